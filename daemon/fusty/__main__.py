@@ -1,0 +1,3 @@
+from fusty.cli import main
+
+main()

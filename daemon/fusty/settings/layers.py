@@ -1,0 +1,184 @@
+"""Reading settings files and stacking them, remembering which file set what."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from fusty.errors import UsageError, explain
+from fusty.settings.schema import LISTS, REPOSITORY_KEYS, TABLES, VERSION, Settings, TypeFacts
+from fusty.system.places import Places, resolved
+from fusty.text.frontmatter import canonical
+from fusty.text.source import plain
+
+PROJECT_FILE = ".fusty.toml"
+_ACCUMULATING = ("ignore", "exclude")
+
+
+class SettingsError(UsageError):
+    def __init__(self, path: str, cause: str, line: int | None = None) -> None:
+        super().__init__(cause, "Correct it and save the file.", path=f"{path}:{line}" if line else path)
+        self.file = path
+        self.line = line
+
+
+class Layer(Struct, frozen=True):
+    source: str
+    values: dict[str, Any] = {}
+    trusted: bool = False  # written by the person, as opposed to found in a repository
+    warnings: tuple[str, ...] = ()
+
+
+class Layered(Struct, frozen=True):
+    """The settings in force somewhere, and the layers they came from."""
+
+    values: Settings
+    layers: tuple[Layer, ...] = ()
+
+    def layer_of(self, key: str) -> Layer | None:
+        for layer in reversed(self.layers):
+            value: Any = layer.values
+            for part in key.split("."):
+                value = value.get(part) if isinstance(value, dict) else None
+            if value is not None:
+                return layer
+        return None
+
+    def source_of(self, key: str) -> str:
+        return layer.source if (layer := self.layer_of(key)) else "fusty's defaults"
+
+
+class Config(Struct, frozen=True):
+    """The person's own settings file."""
+
+    own: Layer
+    projects: dict[Path, Layer] = {}
+    settings: Settings = msgspec.field(default_factory=Settings)
+
+    def layered(self, project: Path, *between: Layer | None) -> Layered:
+        layers = tuple(layer for layer in (self.own, *between, self.projects.get(project)) if layer)
+        merged: dict[str, Any] = {}
+        for layer in layers:
+            _merge(merged, layer.values)
+        return Layered(msgspec.convert(merged, Settings), layers)
+
+    def watches(self, project: Path) -> bool | None:
+        """True if it was added, False if it was removed, None if the person has not said."""
+        return bool(layer.values.get("watch", True)) if (layer := self.projects.get(project)) else None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for layer in (self.own, *self.projects.values()) for warning in layer.warnings]
+
+
+def _merge(into: dict[str, Any], values: dict[str, Any]) -> None:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            _merge(into.setdefault(key, {}), value)
+        else:
+            into[key] = [*into.get(key, ()), *value] if key in _ACCUMULATING else value
+
+
+def load_config(places: Places) -> Config:
+    try:
+        return parse_config(places.settings_file.read_bytes(), places)
+    except FileNotFoundError:
+        return Config(Layer(str(places.settings_file), trusted=True))
+    except OSError as error:
+        raise SettingsError(str(places.settings_file), explain(error).cause) from None
+
+
+def parse_config(data: bytes, places: Places) -> Config:
+    source, text = str(places.settings_file), plain(data)
+    values = _parse_toml(text, source)
+    sections = values.pop("projects", {})
+    if not isinstance(sections, dict) or not all(isinstance(table, dict) for table in sections.values()):
+        raise SettingsError(source, 'each project must be a table such as [projects."/path/to/it"]')
+    projects = {}
+    for name, table in sections.items():
+        if "\0" in name or not (path := places.expand(name)).is_absolute():
+            raise SettingsError(source, f'[projects."{name}"] must name an absolute path')
+        projects[resolved(path)] = _layer(table, source, text, trusted=True, prefix=f'projects."{name}".')
+    own = _layer(values, source, text, trusted=True)
+    return Config(own, projects, msgspec.convert(own.values, Settings))
+
+
+def parse_project_file(text: str, source: str) -> Layer:
+    return _layer(_parse_toml(text, source), source, text, trusted=False)
+
+
+def _parse_toml(text: str, source: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"line (\d+)", str(error))
+        cause = re.sub(r" \(at .*\)$", "", str(error))
+        raise SettingsError(source, f"not valid TOML ({cause})", int(line[1]) if line else None) from None
+
+
+def _layer(values: dict[str, Any], source: str, text: str, *, trusted: bool, prefix: str = "") -> Layer:
+    version = values.get("version", VERSION)
+    if isinstance(version, int) and version > VERSION:
+        raise SettingsError(source, f"version {version} needs a newer fusty; this one reads up to {VERSION}")
+    warnings = [f"{source}: {warning}" for warning in _unknown_keys(values, prefix)]
+    known = {key: value for key, value in values.items() if key in Settings.__struct_fields__}
+    if not trusted:
+        refused = sorted(known.keys() - REPOSITORY_KEYS)
+        warnings += [f"{source}: `{key}` is ignored here; only your own settings set it." for key in refused]
+        known = {key: value for key, value in known.items() if key in REPOSITORY_KEYS}
+    if isinstance(checks := known.get("checks"), dict):
+        known["checks"] = {name: _level_name(level) for name, level in checks.items() if level is not True}
+    if isinstance(types := known.get("types"), dict):
+        known["types"] = {canonical(name): facts for name, facts in types.items()}
+    try:
+        msgspec.convert(known, Settings)
+    except msgspec.ValidationError as error:
+        cause, _, where = str(error).partition(" - at `$.")
+        key = where.rstrip("`").replace("[...]", "")
+        if key == "checks":
+            cause += "; use off, info, notice, warning or urgent"
+        name = re.escape(re.sub(r"\[\d+\]", "", key).rpartition(".")[2])
+        match = re.search(rf"^[ \t]*{name}[ \t]*=", text, re.MULTILINE)
+        line = text.count("\n", 0, match.start()) + 1 if match else None
+        raise SettingsError(source, f"`{prefix}{key}`: {cause[0].lower()}{cause[1:]}", line) from None
+    return Layer(source, known, trusted, tuple(warnings))
+
+
+def _level_name(level: object) -> object:
+    return "off" if level is False else level.lower() if isinstance(level, str) else level
+
+
+def _unknown_keys(values: dict[str, Any], prefix: str) -> Iterator[str]:
+    everything = [*Settings.__struct_fields__, "projects"]
+    everything += [f"{name}.{key}" for name, table in TABLES.items() for key in table.__struct_fields__]
+    for key, value in values.items():
+        if key not in Settings.__struct_fields__:
+            yield unknown("setting", key, everything, prefix)
+        elif key in TABLES:
+            yield from _unknown_in([value], TABLES[key], f"{prefix}{key}.")
+        elif key in LISTS and isinstance(value, list):
+            yield from _unknown_in(value, LISTS[key], f"{prefix}{key}.")
+        elif key == "types" and isinstance(value, dict):
+            for name, table in value.items():
+                yield from _unknown_in([table], TypeFacts, f"{prefix}types.{name}.")
+
+
+def _unknown_in(tables: Iterable[object], schema: type[Struct], prefix: str) -> Iterator[str]:
+    for table in tables:
+        for key in table if isinstance(table, dict) else ():
+            if key not in schema.__struct_fields__:
+                yield unknown("setting", key, schema.__struct_fields__, prefix)
+
+
+def unknown(what: str, name: str, known: Collection[str], prefix: str = "") -> str:
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name[:100], known, n=1, cutoff=0.4)
+    return f"unknown {what} `{prefix}{name}`" + (
+        f"; did you mean `{prefix}{nearest[0]}`?" if nearest else "."
+    )

@@ -1,0 +1,130 @@
+"""Every setting, declared once. `config/default.toml` explains each, and a test keeps the two in step."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+VERSION = 1
+FORMATS = ("ctx", "aria", "playbook", "pyrite", "agent", "log", "markdown", "codemap")
+
+Days = Annotated[int, Meta(ge=1, le=36500)]
+Seconds = Annotated[float, Meta(gt=0, le=604800)]
+Count = Annotated[int, Meta(ge=0, le=10**9)]
+Limit = Annotated[int, Meta(ge=-(10**9), le=10**9)]  # 0 or less switches the rule off
+Share = Annotated[float, Meta(ge=0, le=1)]
+LevelName = Literal["off", "info", "notice", "warning", "urgent"]
+AgentName = Literal["claude", "codex", "gemini", "cursor", "copilot", "kiro", "cline"]
+_CLOCK = r"([01]?\d|2[0-3]):[0-5]\d"
+
+
+class Limits(Struct, frozen=True):
+    learnings: Limit = 30
+    decisions: Limit = 20
+    lessons: Limit = 100
+    convention_lines: Limit = 200
+    convention_sections: Limit = 12
+    instruction_lines: Limit = 200
+    file_bytes: Limit = 65536
+    finished_tasks: Limit = 10
+    context_characters: Limit = 40000
+    audit_backlog: Limit = 20
+    audit_days: Limit = 7
+    config_audit_days: Limit = 14
+    idea_days: Limit = 7
+    index_days: Limit = 7
+    knowledge_months: Limit = 6
+    freshness_days: Limit = 90
+    status_days: Limit = 30
+    drift_commits: Limit = 20
+    codemap_days: Limit = 30
+    codemap_busy_days: Limit = 14
+    codemap_busy_files: Limit = 20
+    archive_candidates: Limit = 20
+
+
+class Compact(Struct, frozen=True):
+    done_items: bool = True
+    replaced_designs: bool = True
+    note_importance: Limit = 3
+    unlinked_months: Limit = 6
+    playbook_minimum: Count = 20
+    lesson_importance: Annotated[int, Meta(ge=0, le=7)] = 5
+    lesson_confidence: Share = 0.5
+
+
+class TypeFacts(Struct, frozen=True):
+    freshness_matters: bool | None = None
+    freshness_days: Days | None = None
+    search_boost: Annotated[float, Meta(gt=0, le=1000)] = 1.0
+
+
+class DeclaredRoot(Struct, frozen=True):
+    path: Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
+    format: Literal["ctx", "aria", "playbook", "pyrite", "agent", "log", "markdown", "codemap"]
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+
+class IgnoreRule(Struct, frozen=True):
+    check: str = ""
+    path: str = ""
+    id: str = ""
+    reason: str = ""
+
+
+class Desktop(Struct, frozen=True):
+    enabled: bool = True
+    per_day: Count = 3
+    quiet_hours: Annotated[str, Meta(pattern=rf"^$|^{_CLOCK}-{_CLOCK}$")] = ""
+    loss_wait_seconds: Seconds = 120
+
+
+class Daemon(Struct, frozen=True):
+    debounce_seconds: Seconds = 0.2
+    deadline_seconds: Seconds = 2
+    tick_seconds: Seconds = 15
+    rescan_seconds: Seconds = 300
+    missing_root_seconds: Annotated[int, Meta(ge=0, le=604800)] = 600
+    git_seconds: Seconds = 20
+    forget_days: Days = 60
+    poll: bool = False
+
+
+class Backups(Struct, frozen=True):
+    enabled: bool = True
+    days: Days = 30
+    max_mib: Annotated[int, Meta(ge=1, le=10**6)] = 256
+    journal_days: Days = 90
+
+
+class Settings(Struct, frozen=True):
+    version: int = VERSION
+    discover: bool = True
+    watch: bool = True
+    agents: tuple[AgentName, ...] = ()
+    repeat_days: Annotated[tuple[Days, ...], Meta(min_length=1)] = (1, 2, 4, 7, 14)
+    growth: Annotated[float, Meta(gt=0, le=100)] = 0.25
+    snooze_days: Days = 7
+    desktop_only: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    compact: Compact = Compact()
+    desktop: Desktop = Desktop()
+    daemon: Daemon = Daemon()
+    backups: Backups = Backups()
+    checks: dict[str, LevelName] = {}
+    types: dict[str, TypeFacts] = {}
+    roots: tuple[DeclaredRoot, ...] = ()
+    ignore: tuple[IgnoreRule, ...] = ()
+
+
+# A repository is not trusted with delivery, backups or the daemon.
+REPOSITORY_KEYS = frozenset({"version", "exclude", "limits", "compact", "checks", "types", "roots", "ignore"})
+TABLES: dict[str, type[Struct]] = {
+    "limits": Limits,
+    "compact": Compact,
+    "desktop": Desktop,
+    "daemon": Daemon,
+    "backups": Backups,
+}
+LISTS: dict[str, type[Struct]] = {"roots": DeclaredRoot, "ignore": IgnoreRule}

@@ -1,0 +1,205 @@
+"""What the daemon and the commands remember: scopes, their findings, deliveries and answers."""
+
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from msgspec import Struct
+
+from fusty.model import Finding, Level, Root, Scope
+from fusty.store import codec
+from fusty.store.database import Database
+from fusty.system.places import Places
+
+T = TypeVar("T")
+
+MIGRATIONS = (
+    """
+    CREATE TABLE scopes (key TEXT PRIMARY KEY, family TEXT NOT NULL, record BLOB NOT NULL);
+    CREATE INDEX scopes_by_family ON scopes (family);
+    CREATE TABLE findings (scope TEXT PRIMARY KEY, findings BLOB NOT NULL);
+    CREATE TABLE families (key TEXT PRIMARY KEY, record BLOB NOT NULL);
+    CREATE TABLE nudges (id TEXT PRIMARY KEY, family TEXT NOT NULL, at REAL NOT NULL, record BLOB NOT NULL);
+    CREATE INDEX nudges_by_time ON nudges (at);
+    CREATE TABLE counts (root TEXT, day TEXT, counts BLOB NOT NULL, PRIMARY KEY (root, day)) WITHOUT ROWID;
+    CREATE TABLE marks (kind TEXT, key TEXT, at REAL NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value BLOB NOT NULL)
+    """,
+)
+# A mark says when something last happened to a key.
+MarkKind = Literal["hook-fired", "rejected-group", "declined-promotion", "searched"]
+
+
+class KnownRoot(Struct, frozen=True):
+    root: Root
+    counts: dict[str, int]
+    missing_since: float | None = None
+
+
+class ScopeRecord(Struct, frozen=True):
+    scope: Scope
+    family: str
+    roots: tuple[KnownRoot, ...] = ()
+    visited: float = 0
+    scanned: float = 0
+    retired: float | None = None  # since when its whole folder has been gone
+    foreign: bool = False  # a discovered repository in which the person has no commit
+    device: int = 0
+    witnesses: tuple[int, ...] = ()  # what identifies the folder after a rename
+    former: tuple[Path, ...] = ()
+
+
+class LineState(Struct, omit_defaults=True):
+    first_seen: float
+    epoch: str = ""
+    on_arrival: bool = False
+    cleared: float | None = None
+    times: int = 0
+    delivered: float | None = None
+    size: int = 0  # when last delivered
+    level: Level = Level.INFO  # the highest delivered
+    desktop_level: Level = Level.INFO
+
+
+class Answer(Struct, frozen=True, omit_defaults=True):
+    kind: Literal["snooze", "accept"]
+    at: float
+    until: float | None = None
+    size: int = 0
+    level: Level = Level.INFO
+
+
+class FamilyRecord(Struct, omit_defaults=True):
+    """Shared by the worktrees of a repository."""
+
+    lines: dict[str, LineState] = {}
+    answers: dict[str, Answer] = {}  # by the id of a line or finding, or the name of a check
+    last_nudge: float | None = None
+    settled: bool = False  # False until its first scan, whose lines were there on arrival
+
+
+class SpokenLine(Struct, frozen=True):
+    id: str
+    check: str
+    size: int
+    level: Level
+    text: str
+
+
+class NudgeRecord(Struct, frozen=True):
+    id: str
+    scope: str
+    family: str
+    written: float
+    lines: tuple[SpokenLine, ...]
+    rationed: bool = False  # counts against what discovered projects may say in a day
+    version: int = 1
+
+
+class State:
+    def __init__(self, places: Places) -> None:
+        self.db = Database(self.path(places), MIGRATIONS)
+
+    @staticmethod
+    def path(places: Places) -> Path:
+        return places.state / "state.db"
+
+    def close(self) -> None:
+        self.db.close()
+
+    def _put(self, table: str, key_column: str, column: str, key: str, value: object) -> None:
+        """An idle daemon must not write, so an unchanged value is left alone."""
+        data = codec.dumps(value)
+        if not self.db.value(f"SELECT {column} = ? FROM {table} WHERE {key_column} = ?", data, key):
+            self.db.run(f"INSERT OR REPLACE INTO {table} ({key_column}, {column}) VALUES (?, ?)", key, data)
+
+    def scopes(self, family: str | None = None) -> list[ScopeRecord]:
+        if family is None:
+            rows = self.db.column("SELECT record FROM scopes ORDER BY key")
+        else:
+            rows = self.db.column("SELECT record FROM scopes WHERE family = ? ORDER BY key", family)
+        return [codec.loads(row, ScopeRecord) for row in rows]
+
+    def scope(self, key: str) -> ScopeRecord | None:
+        row = self.db.value("SELECT record FROM scopes WHERE key = ?", key)
+        return codec.loads(row, ScopeRecord) if row else None
+
+    def save_scope(self, record: ScopeRecord) -> None:
+        self.db.run(
+            "INSERT OR REPLACE INTO scopes VALUES (?, ?, ?)",
+            record.scope.key,
+            record.family,
+            codec.dumps(record),
+        )
+
+    def forget_scope(self, key: str) -> None:
+        self.db.run("DELETE FROM scopes WHERE key = ?", key)
+        self.db.run("DELETE FROM findings WHERE scope = ?", key)
+
+    def findings(self, scope_key: str) -> list[Finding]:
+        row = self.db.value("SELECT findings FROM findings WHERE scope = ?", scope_key)
+        return codec.loads(row, list[Finding]) if row else []
+
+    def save_findings(self, scope_key: str, findings: list[Finding]) -> None:
+        self._put("findings", "scope", "findings", scope_key, findings)
+
+    def family(self, key: str) -> FamilyRecord:
+        row = self.db.value("SELECT record FROM families WHERE key = ?", key)
+        return codec.loads(row, FamilyRecord) if row else FamilyRecord()
+
+    def save_family(self, key: str, record: FamilyRecord) -> None:
+        self._put("families", "key", "record", key, record)
+
+    def add_nudge(self, nudge: NudgeRecord, at: float) -> bool:
+        """False if this delivery was already recorded."""
+        if self.db.value("SELECT 1 FROM nudges WHERE id = ?", nudge.id):
+            return False
+        self.db.run("INSERT INTO nudges VALUES (?, ?, ?, ?)", nudge.id, nudge.family, at, codec.dumps(nudge))
+        return True
+
+    def nudges(self, since: float = 0) -> list[tuple[float, NudgeRecord]]:
+        rows = self.db.run("SELECT at, record FROM nudges WHERE at >= ? ORDER BY at", since)
+        return [(at, codec.loads(record, NudgeRecord)) for at, record in rows]
+
+    def save_counts(self, root: Root, day: str, counts: dict[str, int]) -> None:
+        """One row for each day on which they changed."""
+        key, data = f"{root.format}:{root.location}", codec.dumps(counts)
+        if self.db.value("SELECT counts FROM counts WHERE root = ? ORDER BY day DESC LIMIT 1", key) != data:
+            self.db.run("INSERT OR REPLACE INTO counts VALUES (?, ?, ?)", key, day, data)
+
+    def counts(self, root: Root) -> dict[str, dict[str, int]]:
+        rows = self.db.run(
+            "SELECT day, counts FROM counts WHERE root = ? ORDER BY day", f"{root.format}:{root.location}"
+        )
+        return {day: codec.loads(data, dict[str, int]) for day, data in rows}
+
+    def mark(self, kind: MarkKind, keys: Iterable[str], at: float) -> None:
+        with self.db.transaction():
+            for key in keys:
+                self.db.run("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", kind, key, at)
+
+    def marks(self, kind: MarkKind) -> dict[str, float]:
+        return dict(self.db.run("SELECT key, at FROM marks WHERE kind = ?", kind))
+
+    def fact(self, name: str, kind: type[T], default: T) -> T:
+        row = self.db.value("SELECT value FROM facts WHERE name = ?", name)
+        return codec.loads(row, kind) if row else default
+
+    def save_fact(self, name: str, value: object) -> None:
+        self._put("facts", "name", "value", name, value)
+
+    def prune(self, now: float) -> None:
+        """Keep the file bounded: a year of nudges, two of counts, and nothing about scopes that are gone."""
+        day = 86400
+        with self.db.transaction():
+            self.db.run("DELETE FROM nudges WHERE at < ?", now - 365 * day)
+            self.db.run("DELETE FROM counts WHERE day < ?", str(date.fromtimestamp(now - 730 * day)))
+            self.db.run("DELETE FROM marks WHERE kind = 'searched' AND at < ?", now - 30 * day)
+            for key in self.db.column(
+                "SELECT key FROM families WHERE key NOT IN (SELECT family FROM scopes)"
+            ):
+                family = self.family(key)
+                times = [family.last_nudge or 0, *(answer.at for answer in family.answers.values())]
+                if max(times) < now - 365 * day:
+                    self.db.run("DELETE FROM families WHERE key = ?", key)

@@ -1,0 +1,68 @@
+"""Where fusty and the agents keep their files."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+_AGENT_FOLDERS = {
+    "claude": ("CLAUDE_CONFIG_DIR", ".claude"),
+    "codex": ("CODEX_HOME", ".codex"),
+    "gemini": ("", ".gemini"),
+    "cursor": ("", ".cursor"),
+    "copilot": ("COPILOT_HOME", ".copilot"),
+    "kiro": ("", ".kiro"),
+    "cline": ("", ".cline"),
+}
+# A daemon started by a service manager must be handed these to see what the person's shell sees.
+LOCATING_VARIABLES = (
+    "HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_STATE_HOME",
+    "XDG_CACHE_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "COPILOT_HOME",
+    "KT_CONFIG",
+    "ARIA_KNOWLEDGE_CONFIG",
+)
+
+
+def shipped(name: str) -> Path:
+    """A file that comes with fusty: under `share/` in a wheel, at the top of a checkout."""
+    share = _PACKAGE / "share"
+    return (share if share.is_dir() else _PACKAGE.parent.parent) / name
+
+
+def resolved(path: str | Path) -> Path:
+    """Like `Path.resolve`, but a symlink loop is left for the reader to report."""
+    return Path(os.path.realpath(path))
+
+
+class Places:
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self.environ = environ
+        self.home = resolved(environ.get("HOME") or os.path.expanduser("~"))
+        self.config_home = self._folder("XDG_CONFIG_HOME", ".config")
+        self.config = self.config_home / "fusty"
+        self.state = self._folder("XDG_STATE_HOME", ".local/state") / "fusty"
+        self.cache = self._folder("XDG_CACHE_HOME", ".cache") / "fusty"
+        self.settings_file = self.config / "config.toml"
+        self.queue = self.state / "queue"
+        self.shim = self.state / "hook.sh"
+        self.wake_script = self.state / "wake.sh"
+        self.heartbeat = self.state / "heartbeat"
+        self.log = self.state / "daemon.log"
+        self.agents = {name: self._folder(*where) for name, where in _AGENT_FOLDERS.items()}
+
+    def _folder(self, variable: str, default: str) -> Path:
+        value = self.environ.get(variable, "")
+        return Path(value) if os.path.isabs(value) else self.home / default
+
+    def expand(self, path: str) -> Path:
+        """A path from a settings file, where `~` means the home folder."""
+        return self.home / path[2:] if path == "~" or path.startswith("~/") else Path(path)
+
+    def abbreviate(self, path: str | Path) -> str:
+        text, home = str(path), str(self.home)
+        return "~" + text[len(home) :] if text == home or text.startswith(home + "/") else text

@@ -1,0 +1,1 @@
+"""Bytes in, values out. Nothing here touches the disk."""
