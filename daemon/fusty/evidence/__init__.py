@@ -1,0 +1,1 @@
+"""What is known across entries: the link graph, git history, ages and similarity."""

@@ -1,0 +1,151 @@
+"""The link graph: one for all formats, with each kind of link resolved as that format's users expect."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import cached_property
+from posixpath import basename, dirname, normpath
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from fusty.formats.agent.collection import follows_imports
+from fusty.formats.pyrite import PyriteReading
+from fusty.formats.reader import Reader, Reading
+from fusty.model import Document, Link
+
+_PLACEHOLDER = re.compile(r"[{}<>$*|]|\.\.\.|…|\bpath/to\b|\b(?:xxx+|nnn+|yyyy+)\b", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,7}(?::\d[\d:-]*)?$")
+_HOST_NAME = re.compile(r"(?:www\.|[\w.-]{1,100}\.(?:com|org|net|io|dev)(?:/|$))")
+_OTHER_KB = re.compile(r"([a-z0-9-]+):(\S.*)")
+
+
+class Graph(Struct):
+    inbound: dict[str, list[tuple[Document, Link]]] = {}
+    outbound: dict[str, list[tuple[Document, Link]]] = {}
+    broken: list[tuple[Document, Link, str]] = []  # with the absolute path looked for, if it is a path
+
+
+class Linker:
+    def __init__(self, reading: Reading, reader: Reader) -> None:
+        self._reading = reading
+        self._reader = reader
+        self._root = root = reading.root
+        self._by_path = {document.path: document for document in reading.documents}
+        self._kb = reading.name if isinstance(reading, PyriteReading) else ""
+        self._bases = list(dict.fromkeys(map(str, filter(None, (root.path, root.project, root.boundary)))))
+        # Elsewhere `[[x]]` is as likely to be plain text, or a note that an agent means to write.
+        self._uses_wikilinks = root.format == "pyrite" or (
+            root.format == "markdown" and root.style in ("vault", "")
+        )
+
+    def graph(self) -> Graph:
+        graph = Graph()
+        inbound, outbound = graph.inbound, graph.outbound
+        for source in self._reading.documents:
+            for link in source.links:
+                if link.kind == "wiki" or link.kind == "id":
+                    targets = self._by_id.get(link.target) or self._named(source, link, graph)
+                else:
+                    targets = self._located(source, link, graph)
+                for target in targets:
+                    if target is not source:
+                        inbound.setdefault(target.path, []).append((source, link))
+                        outbound.setdefault(source.path, []).append((target, link))
+        return graph
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[Document]]:
+        """Where two files claim one id, a link counts for both: neither should look unwanted."""
+        found: dict[str, list[Document]] = {}
+        for document in self._reading.documents:
+            if len(document.entries) == 1 and (name := document.entries[0].name):
+                found.setdefault(name, []).append(document)
+        return found
+
+    @cached_property
+    def _by_other_name(self) -> Callable[[str], Document | None]:
+        """By id in any case, then file name or path, then title, then alias."""
+        notes = [document for document in reversed(self._reading.documents) if len(document.entries) == 1]
+        found = {alias.lower(): note for note in notes for alias in note.entries[0].aliases}
+        found.update({note.entries[0].title.lower(): note for note in notes})
+        found.update({note.path.rpartition("/")[2][:-3].lower(): note for note in notes})
+        found.update({note.entries[0].name.lower(): note for note in notes})
+        return lambda name: found.get(name.lower().removesuffix(".md"))
+
+    @cached_property
+    def _endings(self) -> frozenset[str]:
+        """Every way to name a vault's file, attachments included, by the end of its path."""
+        paths = (path.lower().removesuffix(".md").split("/") for path in self._reader.walk("", ("",)))
+        return frozenset("/".join(parts[at:]) for parts in paths for at in range(len(parts)))
+
+    def _named(self, source: Document, link: Link, graph: Graph) -> list[Document]:
+        name = link.target
+        if self._kb and (prefixed := _OTHER_KB.match(name)):
+            if prefixed[1] != self._kb:
+                return []
+            name = prefixed[2]
+        if not name or (self._kb and ("/" in name or "\\" in name)):
+            return []
+        if found := self._by_other_name(name) or ("/" in name and self._by_other_name(basename(name))):
+            return [found]
+        if self._root.style == "adr" and (number := re.fullmatch(r"(?i:adr)?[- ]?(\d{1,5})", name)):
+            if numbered := self._by_id.get(os.path.join(dirname(source.path), f"ADR-{int(number[1]):04}")):
+                return numbered
+        elif self._root.format != "pyrite" and link.kind == "id" and self._root.style != "devt":
+            if link.relation != "superseded_by" or " " in name:
+                return []  # only some formats promise that such a value is an id
+        if link.kind == "wiki" and not self._uses_wikilinks:
+            return []
+        elsewhere = (
+            self._root.style == "vault" and name.lower().removesuffix(".md").lstrip("./") in self._endings
+        )
+        if not elsewhere and not _PLACEHOLDER.search(name):
+            graph.broken.append((source, link, ""))
+        return []
+
+    def _located(self, source: Document, link: Link, graph: Graph) -> list[Document]:
+        target = unquote(link.target) if "%" in link.target else link.target
+        beside = normpath(f"{dirname(source.path) or '.'}/{target}")
+        if (
+            found := self._by_path.get(beside)
+            or self._by_path.get(beside + ".md")
+            or self._by_path.get(target)
+        ):
+            return [found]
+        if not self._checkable(source, link, target):
+            return []
+        if target.startswith("~"):
+            places = self._reader.around.places
+            candidates = [str(places.expand(target))] if places and not self._root.boundary else []
+        elif target.startswith("/"):
+            candidates = [os.path.normpath(base + target) for base in self._bases] + [target]
+        else:
+            candidates = [
+                self._reader.absolute(beside),
+                *(os.path.normpath(f"{base}/{target}") for base in self._bases),
+            ]
+        if not candidates or not self._reader.inside(candidates[0]):
+            return []
+        for candidate in filter(self._reader.inside, dict.fromkeys(candidates)):
+            bare = re.sub(r":\d[\d:-]*$", "", candidate)
+            spellings = (candidate, bare, f"{bare.removesuffix('.html')}.md", f"{bare}.mdx")
+            if any(map(self._reader.disk.glance, dict.fromkeys(spellings))):
+                linked = self._by_path.get(os.path.relpath(candidate, self._root.path))
+                return [linked] if linked else []
+        if self._root.style == "vault" and target.lower().removesuffix(".md").lstrip("./") in self._endings:
+            return []
+        graph.broken.append((source, link, candidates[0]))
+        return []
+
+    def _checkable(self, source: Document, link: Link, target: str) -> bool:
+        """False for what only looks like a link to a file: a handle, a package, a page of a site, a blank to fill."""
+        if _PLACEHOLDER.search(target) or _HOST_NAME.match(target) or not target.isprintable():
+            return False
+        if link.kind == "import":
+            return (
+                follows_imports(source.path) and target.lower().endswith(".md") and not target.startswith("/")
+            )
+        if target.startswith("/"):
+            return target.endswith(".md") and not target.startswith(("/home/", "/Users/", "/tmp/"))
+        return bool(_FILE_NAME.search(target)) or target.startswith("./")

@@ -1,0 +1,139 @@
+"""Which entries are about the same thing: TF-IDF cosine, joined by average link."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+
+from msgspec import Struct
+
+from fusty.model import Entry
+from fusty.text.words import keywords, stems
+
+FEWEST_ENTRIES = 10
+_LARGEST_GROUP = 8
+_TITLE_WEIGHT = 3
+_SAME_DAY_BONUS = 0.04
+_CUT = 0.14
+_SHARED_KEYWORDS = 2
+# Only an entry's likeliest neighbours are compared, which keeps the work near linear.
+_POSTINGS = 50
+_NEIGHBOURS = 16
+
+Vector = dict[str, float]
+
+
+class Text(Struct, frozen=True):
+    title: str
+    body: str
+    day: date | None = None
+
+
+class Group(Struct, frozen=True):
+    title: str
+    entries: tuple[Entry, ...]
+    score: float
+
+
+def text_of(entry: Entry, lines: Sequence[str]) -> Text:
+    return Text(entry.title, "\n".join(lines[entry.line : entry.end]), entry.created)
+
+
+def overlapping(entries: Sequence[Entry], lines: Sequence[str]) -> list[Group]:
+    """Groups among one file's entries, best first, each entry in at most one."""
+    entries = [entry for entry in entries if entry.lifecycle == "active" and not entry.hidden]
+    if len(entries) < FEWEST_ENTRIES:
+        return []
+    space = Space([text_of(entry, lines) for entry in entries])
+    return [
+        Group(space.topic(members), tuple(entries[at] for at in members), score)
+        for members, score in space.clusters(_CUT, _LARGEST_GROUP)
+    ]
+
+
+class Space:
+    def __init__(self, texts: Sequence[Text]) -> None:
+        self._texts = texts
+        self._counts = [Counter(stems(text.title) * _TITLE_WEIGHT + stems(text.body)) for text in texts]
+        spread = Counter(term for counts in self._counts for term in counts)
+        rarity = {term: math.log((1 + len(texts)) / found) for term, found in spread.items()}
+        self.vectors: list[Vector] = []
+        for counts in self._counts:
+            weights = {term: (1 + math.log(count)) * rarity[term] for term, count in counts.items()}
+            length = math.hypot(*weights.values()) or 1
+            self.vectors.append(
+                {term: weight / length for term, weight in weights.items() if spread[term] > 1}
+            )
+        self._known: dict[tuple[int, int], float] = {}
+
+    def similarity(self, first: int, second: int) -> float:
+        key = (first, second) if first < second else (second, first)
+        if (value := self._known.get(key)) is None:
+            one, other = self.vectors[first], self.vectors[second]
+            value = math.fsum(one[term] * other[term] for term in one.keys() & other.keys())
+            if (day := self._texts[first].day) and day == self._texts[second].day:
+                value += _SAME_DAY_BONUS
+            self._known[key] = value
+        return value
+
+    def neighbours(self) -> list[list[int]]:
+        postings: dict[str, list[tuple[float, int]]] = {}
+        for at, vector in enumerate(self.vectors):
+            for term, weight in vector.items():
+                postings.setdefault(term, []).append((weight, at))
+        for holders in postings.values():
+            holders.sort(reverse=True)
+            del holders[_POSTINGS:]
+        result = []
+        for at, vector in enumerate(self.vectors):
+            sums: dict[int, float] = {}
+            for term in heapq.nlargest(_POSTINGS, vector, key=vector.__getitem__):
+                for weight, other in postings[term]:
+                    sums[other] = sums.get(other, 0) + weight * vector[term]
+            sums.pop(at, None)
+            result.append(heapq.nlargest(_NEIGHBOURS, sums, key=sums.__getitem__))
+        return result
+
+    def clusters(self, cut: float, largest: int) -> list[tuple[list[int], float]]:
+        near: dict[int, set[int]] = {at: set() for at in range(len(self.vectors))}
+        for at, others in enumerate(self.neighbours()):
+            for other in others:
+                shared = self.vectors[at].keys() & self.vectors[other].keys()
+                if len(shared) >= _SHARED_KEYWORDS and self.similarity(at, other) >= cut:
+                    near[at].add(other)
+                    near[other].add(at)
+        members = {at: [at] for at in near}
+        heap = [(-self.similarity(at, other), at, other) for at in near for other in near[at] if at < other]
+        heapq.heapify(heap)
+        merged = len(members)
+        while heap:
+            _, first, second = heapq.heappop(heap)
+            if first not in members or second not in members:
+                continue
+            group = members[merged] = members.pop(first) + members.pop(second)
+            near[merged] = (near.pop(first) | near.pop(second)) & members.keys()
+            for other in near[merged]:
+                near[other].add(merged)
+                if len(group) + len(members[other]) <= largest:
+                    pairs = [self.similarity(one, two) for one in group for two in members[other]]
+                    if (average := sum(pairs) / len(pairs)) >= cut:
+                        heapq.heappush(heap, (-average, other, merged))
+            merged += 1
+        scored = [(sorted(group), self._cohesion(group)) for group in members.values() if len(group) > 1]
+        return sorted(scored, key=lambda pair: (-pair[1], pair[0]))
+
+    def _cohesion(self, group: list[int]) -> float:
+        pairs = [self.similarity(one, two) for one in group for two in group if one < two]
+        return sum(pairs) / len(pairs)
+
+    def topic(self, group: Sequence[int]) -> str:
+        """The three words that most set the group apart, as its entries spell them."""
+        weights: dict[str, list[float]] = {}
+        for at in group:
+            for term, weight in self.vectors[at].items():
+                weights.setdefault(term, []).append(weight)
+        best = sorted(weights, key=lambda term: (-sum(weights[term]) * len(weights[term]), term))[:3]
+        text = " ".join([self._texts[at].title for at in group] + [self._texts[at].body for at in group])
+        spelling = dict(reversed(list(zip(stems(text), keywords(text), strict=True))))
+        return ", ".join(spelling[term] for term in best).capitalize() or self._texts[group[0]].title

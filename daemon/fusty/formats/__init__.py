@@ -1,0 +1,27 @@
+"""The formats: how each is found and read."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from fusty.formats import agent, aria, codemap, ctx, log, markdown, playbook, pyrite
+from fusty.formats.reader import Reader, Reading
+from fusty.formats.site import Site
+from fusty.model import Root
+
+
+class Format(Protocol):
+    def find(self, site: Site) -> Iterable[Root]: ...
+
+    def read(self, reader: Reader) -> Reading: ...
+
+
+REGISTRY: dict[str, Format] = {
+    "ctx": ctx,
+    "aria": aria,
+    "playbook": playbook,
+    "pyrite": pyrite,
+    "agent": agent,
+    "log": log,
+    "markdown": markdown,
+    "codemap": codemap,
+}

@@ -1,0 +1,103 @@
+"""ARIA: a knowledge folder with backlogs and ideas that a regular audit turns into notes."""
+
+import os
+from collections.abc import Iterator
+from datetime import date
+
+from fusty.formats.aria import config, parsing
+from fusty.formats.aria.config import AriaConfig
+from fusty.formats.aria.parsing import AuditLog, Backlog, Idea, Index, Note
+from fusty.formats.reader import Reader, Reading
+from fusty.formats.site import Site
+from fusty.model import Entry, Root
+
+BACKLOGS = {kind: f"intake/{kind}-backlog.md" for kind in ("insights", "decisions", "extraction", "rules")}
+IDEAS = "intake/ideas"
+LEGACY_IDEAS = "intake/ideas-backlog.md"
+AUDIT_LOG = "logs/knowledge-audit-log.md"
+CONFIG_LOG = "logs/config-audit-log.md"
+INDEX = "index.md"
+CAPTURES = ("pre-compact-captures", "subagent-captures", "task-boundary-captures", "clippings")
+IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+INDEXED = ("approaches", "decisions", "guides", "references", "projects", "logs/prospect", "logs/retrospect")
+
+
+class AriaReading(Reading, frozen=True, kw_only=True):
+    config: AriaConfig | None
+    backlogs: dict[str, Backlog]
+    live: list[Entry]
+    ideas: list[Idea]
+    notes: list[Note]  # what the index lists
+    rules: list[Note]
+    index: Index | None
+    audits: AuditLog
+    config_audits: AuditLog
+    captures: dict[str, dict[str, int]]  # by kind, each path with its size
+    absent: list[str]
+    legacy_ideas: bool
+
+
+def find(site: Site) -> Iterator[Root]:
+    for folder, names in site.folders.items():
+        if "intake" in names and any(
+            site.reader.exists(os.path.join(folder, path)) for path in BACKLOGS.values()
+        ):
+            yield site.root(folder, "aria")
+
+
+def read(reader: Reader) -> Reading:
+    backlogs = {
+        kind: found for kind, path in BACKLOGS.items() if (found := reader.document(path, parsing.backlog))
+    }
+    audits = reader.parse(AUDIT_LOG, parsing.audit_log) or AuditLog()
+    config_audits = reader.parse(CONFIG_LOG, parsing.audit_log) or AuditLog()
+    reader.problems += [*audits.problems, *config_audits.problems]
+    live = [
+        entry for backlog in backlogs.values() for entry in backlog.entries if _is_live(entry, audits.last)
+    ]
+    ideas = reader.documents(_without_readme(reader.walk(IDEAS, deep=False)), parsing.idea)
+    notes = reader.documents(
+        _without_readme([p for folder in INDEXED for p in reader.walk(folder)]), parsing.note
+    )
+    rules = reader.documents(_without_readme(reader.walk("rules")), parsing.note)
+    archives = reader.documents(_without_readme(reader.walk("archive")), parsing.archived)
+    index = reader.document(INDEX, parsing.index)
+    settings = config.for_root(reader)
+    return AriaReading(
+        root=reader.root,
+        documents=[*backlogs.values(), *ideas, *notes, *rules, *archives, *([index] if index else [])],
+        counts={"backlog": len(live), "ideas": len(ideas)},
+        layer=settings.layer if settings else None,
+        config=settings,
+        backlogs=backlogs,
+        live=live,
+        ideas=ideas,
+        notes=notes,
+        rules=rules,
+        index=index,
+        audits=audits,
+        config_audits=config_audits,
+        captures={kind: _captures(reader, kind) for kind in CAPTURES},
+        absent=[
+            path for path in (*BACKLOGS.values(), IDEAS, AUDIT_LOG, CONFIG_LOG) if not reader.exists(path)
+        ],
+        legacy_ideas=reader.exists(LEGACY_IDEAS),
+    )
+
+
+def _is_live(entry: Entry, last_audit: date | None) -> bool:
+    """Clearing demotes a heading to `####` and marks it, so an unmarked one from since the audit still waits."""
+    if entry.status == "demoted":
+        return last_audit is not None and entry.created is not None and entry.created >= last_audit
+    return entry.lifecycle == "active"
+
+
+def _without_readme(paths: list[str]) -> list[str]:
+    return [path for path in paths if path.rpartition("/")[2].lower() != "readme.md"]
+
+
+def _captures(reader: Reader, kind: str) -> dict[str, int]:
+    """Captures are raw transcripts of any size, so they are measured and never parsed."""
+    suffixes = (".md", *IMAGES, *map(str.upper, IMAGES)) if kind == "clippings" else (".md",)
+    paths = _without_readme(reader.walk(f"intake/{kind}", suffixes, deep=False))
+    return {path: found[1].st_size for path in paths if (found := reader.stat(path))}

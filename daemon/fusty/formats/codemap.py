@@ -1,0 +1,88 @@
+"""CODEMAP.md and STITCH.md: maps of a code base that say when they were last brought up to date."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+
+from fusty.formats import common
+from fusty.formats.reader import Reader, Reading
+from fusty.formats.site import Site
+from fusty.model import Document, Entry, Root
+from fusty.text.dates import BadDateError, parse_date
+from fusty.text.markdown import outline
+from fusty.text.source import count_lines
+
+NAMES = ("CODEMAP.md", "STITCH.md")
+_STAMP = re.compile(r"last (?:updated|verified)\W{0,4}:\W{0,4}([^|]*)", re.IGNORECASE)
+_ENVIRONMENT = ("env matrix", "env var table")
+_CONCERNS = {
+    "Django": (
+        ("urlconf tree",),
+        ("signal registry", "post_save", "pre_save"),
+        ("migration state", "latest migration"),
+        _ENVIRONMENT,
+    ),
+    "Next.js": (("route tree", "route overview"), ("api client", "interceptor"), _ENVIRONMENT),
+    "Laravel": (
+        ("route file", "routes/web.php"),
+        ("job registry", "queue"),
+        ("service provider",),
+        _ENVIRONMENT,
+    ),
+    "Expo": (("screen tree", "navigation config"), ("api client",), _ENVIRONMENT),
+}
+
+
+class CodeMap(Document, frozen=True, kw_only=True, gc=False):
+    stamp_line: int = 0
+    gaps: tuple[tuple[str, str], ...] = ()  # a stack, and a concern of it that the map never mentions
+
+
+def _paths(reader: Reader) -> list[str]:
+    nested = [
+        path for path in reader.around.nested(reader.root.path) if "/" in path and basename(path) in NAMES
+    ]
+    return [*filter(reader.exists, NAMES), *nested]
+
+
+def find(site: Site) -> Iterator[Root]:
+    if _paths(site.reader):
+        yield site.root("", "codemap")
+
+
+def read(reader: Reader) -> Reading:
+    maps = reader.documents([reader.root.file] if reader.root.file else _paths(reader), _parse)
+    return Reading(root=reader.root, documents=list(maps), counts={"maps": len(maps)})
+
+
+def _parse(path: str, text: str) -> CodeMap:
+    lines = text.split("\n", 50)[:50]
+    stamps = (
+        (match[1], number) for number, line in enumerate(lines[:15], 1) if (match := _STAMP.search(line))
+    )
+    stamp, line = next(stamps, ("", 0))
+    updated, problems = None, []
+    try:
+        updated = parse_date(stamp) if line else None
+    except BadDateError as error:
+        problems.append(common.malformed(path, line, f"its date {error}", "Write it as YYYY-MM-DD."))
+    head, lowered = "\n".join(lines), text.lower()
+    gaps = tuple(
+        (stack, spellings[0])
+        for stack, concerns in _CONCERNS.items()
+        if basename(path) != "STITCH.md" and re.search(rf"\b{re.escape(stack)}\b", head)
+        for spellings in concerns
+        if not any(spelling in lowered for spelling in spellings)
+    )
+    entry = Entry(
+        path=path, line=1, end=count_lines(text), title=path, type="codemap", key="", updated=updated
+    )
+    return CodeMap(
+        path=path,
+        role="other",
+        entries=(entry,),
+        problems=tuple(problems),
+        ignores=common.ignores(outline(text)) if "fusty:" in text else (),
+        stamp_line=line,
+        gaps=gaps,
+    )
