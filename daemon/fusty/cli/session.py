@@ -1,0 +1,187 @@
+"""What every command starts from: the environment, the clock, the settings and the paths it was given."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from fusty.errors import FustyError, UsageError
+from fusty.evidence.git import Git
+from fusty.model import Scope
+from fusty.projects.explorer import Explorer
+from fusty.projects.scopes import Target, project_of
+from fusty.settings.layers import Config, Layer, load_config
+from fusty.settings.schema import FORMATS
+from fusty.system.places import Places, resolved
+from fusty.text.words import printable
+
+if TYPE_CHECKING:
+    from fusty.scan import Scan, Scanner
+    from fusty.store.state import ScopeRecord
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def format_option(*others: str) -> Callable[[F], F]:
+    choices = click.Choice(["text", "json", *others])
+    return click.option("--format", "output", type=choices, default="text", help="How to print the result.")
+
+
+today_option = click.option(
+    "--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Act as if it were this day."
+)
+as_option = click.option("--as", "as_format", type=click.Choice(FORMATS), help="Read PATH in this format.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would be done, and do nothing.")
+paths_argument = click.argument(
+    "paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]..."
+)
+path_argument = click.argument("path", required=False, type=click.Path(path_type=Path, readable=False))
+
+
+def say(message: str = "") -> None:
+    """Messages go to stderr, so that stdout holds only results."""
+    click.echo("\n".join(map(printable, message.split("\n"))), err=True)
+
+
+def at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def confirm(question: str, *, yes: bool) -> bool:
+    if not yes and not at_terminal():
+        raise FustyError("there is no terminal to ask at, so nothing was changed", "Pass --yes to go ahead.")
+    return yes or click.confirm(question, err=True)
+
+
+class Session:
+    def __init__(self, today: datetime | None = None, *, repository_only: bool = False) -> None:
+        self.places = Places(os.environ)
+        self.repository_only = repository_only
+        self._today = today.date() if today else None
+        self._warned: set[str] = set()
+
+    @property
+    def now(self) -> float:
+        """With --today, the same time of day on that date."""
+        return (
+            datetime.combine(self._today, datetime.now().time()).timestamp() if self._today else time.time()
+        )
+
+    @property
+    def today(self) -> date:
+        return self._today or date.today()
+
+    @cached_property
+    def config(self) -> Config:
+        config = Config(Layer("")) if self.repository_only else load_config(self.places)
+        self.warn(config.warnings)
+        return config
+
+    def warn(self, warnings: Sequence[str]) -> None:
+        for warning in warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                say(f"warning: {warning}")
+
+    @cached_property
+    def scanner(self) -> "Scanner":
+        from fusty.scan import Scanner, unknown_checks
+
+        for layer in (self.config.own, *self.config.projects.values()):
+            self.warn(unknown_checks(layer))
+        return Scanner(self.places, self.config, repository_only=self.repository_only)
+
+    def explorer(self) -> Explorer:
+        git = Git(self.config.settings.daemon.git_seconds)
+        return Explorer(self.places, self.config, git, repository_only=self.repository_only)
+
+    def records(self) -> "list[ScopeRecord]":
+        """What the daemon knows. Asking creates nothing."""
+        from fusty.store.state import State
+
+        if self.repository_only or not State.path(self.places).exists():
+            return []
+        state = State(self.places)
+        try:
+            return state.scopes()
+        finally:
+            state.close()
+
+    @cached_property
+    def global_scopes(self) -> list[Scope]:
+        return self.explorer().global_scopes()
+
+    @property
+    def folder(self) -> Path:
+        try:
+            return Path.cwd()
+        except FileNotFoundError:
+            raise UsageError("the current folder no longer exists", "Change to another.") from None
+
+    def project(self, path: Path | None = None) -> Scope:
+        added = {project for project in self.config.projects if self.config.watches(project)}
+        project = project_of(path or self.folder, self.places, added)
+        return Scope(project, "added" if project in added else "unwatched")
+
+    def existing(self, path: Path) -> Path:
+        if not os.path.exists(path) and not os.path.islink(path):
+            raise UsageError("no such file or folder", "Check the path.", path=path)
+        real = resolved(path)
+        # A linked file is still checked as part of the project that holds the link.
+        return real if os.path.isdir(real) else resolved(path.absolute().parent) / path.name
+
+    def targets(self, paths: Sequence[Path | None] = (), as_format: str | None = None) -> list[Target]:
+        """With no path: the current project and the global roots."""
+        named = [self.existing(path) for path in paths if path] or ([self.folder] if as_format else [])
+        if not named:
+            here = self.project()
+            others = [Target(scope) for scope in self.global_scopes]
+            return (
+                others
+                if any(scope.path == here.path for scope in self.global_scopes)
+                else [Target(here), *others]
+            )
+        return list(dict.fromkeys(self._target(path, as_format or "") for path in named))
+
+    def _target(self, path: Path, as_format: str) -> Target:
+        for scope in [] if as_format else self.global_scopes:
+            root = scope.root
+            if (
+                root
+                and path.is_relative_to(root.location)
+                and (not root.style or path.parent == root.path or path == root.path)
+            ):
+                return Target(scope, None if path == root.location else path)
+        scope = self.project(path)
+        return Target(scope, None if path == scope.path else path, as_format)
+
+    def all_targets(self) -> list[Target]:
+        """Every watched project that still exists, and the global roots."""
+        added = [Scope(path, "added") for path in self.config.projects if self.config.watches(path)]
+        known = [record.scope for record in self.records() if self.config.watches(record.scope.path) is None]
+        roots = {scope.path for scope in self.global_scopes}
+        projects = [
+            scope
+            for scope in added + known
+            if not scope.root and scope.path not in roots and scope.path.is_dir()
+        ]
+        return [Target(scope) for scope in (*projects, *self.global_scopes)]
+
+    def scan(self, targets: Sequence[Target]) -> "list[Scan]":
+        from fusty.cli.progress import progress
+        from fusty.scan import without_repeats
+
+        scanner, scans = self.scanner, []
+        with progress("Reading", len(targets)) as advance:
+            for target in targets:
+                scans.append(scanner.scan(target, self.today))
+                advance()
+        self.warn([warning for scan in scans for warning in scan.warnings])
+        return without_repeats(scans)

@@ -1,0 +1,95 @@
+"""Findings for a person at a terminal, grouped by root, with long lists rolled up."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from click import style
+
+from fusty.model import Finding, Level, Root
+from fusty.scan import Scan
+from fusty.settings.layers import Layered
+from fusty.system.places import Places
+from fusty.text.words import plural, printable
+
+COLOURS = {Level.INFO: "blue", Level.NOTICE: "yellow", Level.WARNING: "magenta", Level.URGENT: "red"}
+_NOUNS = {"decisions": "decision", "learnings": "learning", "entries": "entry", "backlog": "backlog entry"}
+_INDENT = " " * 10
+
+
+def dim(text: str) -> str:
+    return style(printable(text), dim=True)
+
+
+def level_label(level: Level) -> str:
+    return style(f"{level!s:<7}", fg=COLOURS[level], bold=level >= Level.WARNING)
+
+
+def counts_text(counts: dict[str, int]) -> str:
+    nouns = {name: _NOUNS.get(name, name.replace("_", " ").removesuffix("s")) for name in counts}
+    return ", ".join(plural(count, nouns[name]) for name, count in counts.items()) or "not read"
+
+
+def root_heading(root: Root, counts: dict[str, int], places: Places) -> str:
+    name = style(printable(places.abbreviate(root.location)), bold=True)
+    return f"{name}  {dim(f'{root.format}: {counts_text(counts)}')}"
+
+
+def sentence(finding: Finding) -> str:
+    """The message, led by its place unless it already names it."""
+    where = finding.path + (f":{finding.line}" if finding.line else "")
+    if finding.message.startswith(finding.path):
+        return printable(where + finding.message[len(finding.path) :])
+    return printable(finding.message if finding.path == "." else f"{where}: {finding.message}")
+
+
+def setting_text(finding: Finding, settings: Layered | None, places: Places) -> str:
+    if not finding.setting or not settings:
+        return ""
+    return f"{finding.setting}, from {places.abbreviate(settings.source_of(finding.setting))}"
+
+
+def findings_text(scans: Sequence[Scan], places: Places, *, everything: bool) -> Iterator[str]:
+    hidden = 0
+    for scan in scans:
+        by_root: dict[str, list[Finding]] = {snapshot.root.name: [] for snapshot in scan.snapshots}
+        for finding in scan.findings:
+            by_root.setdefault(finding.root_name, []).append(finding)
+        snapshots = {snapshot.root.name: snapshot for snapshot in scan.snapshots}
+        for name, findings in by_root.items():
+            if snapshot := snapshots.get(name):
+                yield root_heading(snapshot.root, snapshot.reading.counts, places)
+            else:
+                yield style(printable(places.abbreviate(findings[0].root)), bold=True)
+            groups: dict[tuple[Level, str], list[Finding]] = {}
+            for finding in sorted(findings, key=lambda finding: -finding.level):
+                groups.setdefault((finding.level, finding.check), []).append(finding)
+            for (level, _), group in groups.items():
+                shown = len(group) if everything or len(group) <= 3 else 2 if level else 1
+                hidden += len(group) - shown
+                yield from _group_text(group, shown, snapshot.settings if snapshot else None, places)
+            yield ""
+    yield summary([finding for scan in scans for finding in scan.findings]) + (
+        dim(f" {hidden:,} are rolled up; --all lists them.") if hidden else ""
+    )
+
+
+def _group_text(group: list[Finding], shown: int, settings: Layered | None, places: Places) -> Iterator[str]:
+    first = group[0]
+    yield f"  {level_label(first.level)} {style(first.check, bold=True)}" + (
+        f" ({len(group):,})" if group[1:] else ""
+    )
+    for finding in group[:shown]:
+        evidence = "; ".join(filter(None, (finding.evidence, setting_text(finding, settings, places))))
+        yield f"{_INDENT}{sentence(finding)} {dim(f'[{finding.id}]')}"
+        if evidence:
+            yield f"{_INDENT}  {dim(evidence)}"
+    if len(group) > shown:
+        yield f"{_INDENT}{dim(f'… and {len(group) - shown:,} more')}"
+    for remedy in dict.fromkeys(finding.remedy for finding in group[:shown]):
+        yield f"{_INDENT}{style(f'→ {printable(remedy)}', fg='green')}"
+
+
+def summary(findings: Sequence[Finding]) -> str:
+    levels = Counter(finding.level for finding in findings)
+    parts = ", ".join(f"{levels[level]:,} {level}" for level in sorted(levels, reverse=True))
+    return f"{plural(len(findings), 'finding')}: {parts}." if findings else "Nothing needs attention."
