@@ -28,7 +28,7 @@ MIGRATIONS = (
     """,
 )
 # A mark says when something last happened to a key.
-MarkKind = Literal["hook-fired", "rejected-group", "declined-promotion", "searched"]
+MarkKind = Literal["hook-fired", "rejected-group", "declined-promotion", "searched", "own-change"]
 
 
 class KnownRoot(Struct, frozen=True):
@@ -195,7 +195,7 @@ class State:
         with self.db.transaction():
             self.db.run("DELETE FROM nudges WHERE at < ?", now - 365 * day)
             self.db.run("DELETE FROM counts WHERE day < ?", str(date.fromtimestamp(now - 730 * day)))
-            self.db.run("DELETE FROM marks WHERE kind = 'searched' AND at < ?", now - 30 * day)
+            self.db.run("DELETE FROM marks WHERE kind IN ('searched', 'own-change') AND at < ?", now - 30 * day)
             for key in self.db.column(
                 "SELECT key FROM families WHERE key NOT IN (SELECT family FROM scopes)"
             ):

@@ -1,0 +1,1 @@
+"""What each root held, and what has gone missing."""

@@ -1,0 +1,1 @@
+"""From findings to a nudge: policy, wording, queue and desktop."""

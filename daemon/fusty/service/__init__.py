@@ -1,0 +1,1 @@
+"""The daemon: watcher, scheduler and main loop."""
