@@ -33,6 +33,10 @@ class NewerFormatError(FustyError):
         )
 
 
+class Quit(Exception):
+    """The person has had enough. What they approved stays."""
+
+
 def explain(error: OSError) -> FustyError:
     """The operating system's complaint, with what to do about it."""
     import errno

@@ -18,7 +18,7 @@ from fusty.formats.agent import layout, memory_root
 from fusty.formats.disk import Disk, Parsed
 from fusty.formats.reader import Reading
 from fusty.model import Finding, Problem, Root, Scope
-from fusty.projects.explorer import Explorer
+from fusty.projects.explorer import SETTINGS, Explorer
 from fusty.projects.scopes import Target
 from fusty.settings.layers import Config, Layer, Layered, unknown
 from fusty.system.places import Places
@@ -60,6 +60,9 @@ class Scanner:
             export=export,
             last_good=self._last_good,
         )
+
+    def parsed(self, scope_key: str) -> Parsed | None:
+        return self._parsed.get(scope_key)
 
     def forget(self, scope_key: str) -> None:
         self._parsed.pop(scope_key, None)
@@ -141,7 +144,7 @@ class Scanner:
 
 def loose_findings(problems: list[Problem], folder: Path, settings: Layered, today: date) -> list[Finding]:
     """Findings for faults that belong to no root, such as a broken settings file."""
-    reading = Reading(root=Root(folder, "settings", folder, folder), problems=problems)
+    reading = Reading(root=Root(folder, SETTINGS, folder, folder), problems=problems)
     return checks.findings_of(Snapshot(reading, settings, Graph()), today) if problems else []
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
+from msgspec.structs import replace
+
 from fusty.checks.registry import LOSS, check
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria
@@ -92,11 +94,11 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[F
 def duplicate_id(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     first: dict[str, str] = {}
     for document in snapshot.reading.documents:  # in path order, so the winner is stable
-        if len(document.entries) == 1 and not document.archive and (name := document.entries[0].name):
-            if (winner := first.setdefault(name, document.path)) != document.path:
-                yield Finding(
-                    document.path, 1, f'Its id "{shorten(name, 80)}" is also that of {winner}.', key=name
-                )
+        name = document.entries[0].name if len(document.entries) == 1 and not document.archive else ""
+        if name and (winner := first.setdefault(name, document.path)) != document.path:
+            yield Finding(
+                document.path, 1, f'Its id "{shorten(name, 80)}" is also that of {winner}.', key=name
+            )
 
 
 def as_findings(problems: Iterable[Problem], check_name: str, settings: Settings) -> Iterator[Finding]:
@@ -134,7 +136,8 @@ def malformed(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[F
                 for day, line in log.dates
                 if day > today + timedelta(1)
             ]
-    return as_findings(problems, "malformed", settings)
+    found = as_findings(problems, "malformed", settings)
+    return (replace(f, phrase="settings") if f.path.endswith(".toml") else f for f in found)
 
 
 @check("unreadable", None, remedy="Make it readable.", rolled=True)

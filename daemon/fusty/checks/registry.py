@@ -112,6 +112,10 @@ def _ignored_in(document: Document, name: str, finding: Finding) -> bool:
         if finding.line is None:
             if comment.whole_file or comment.checks:
                 return True
-        elif comment.whole_file or 0 <= finding.line - comment.line <= 2 or ((entry := document.entry_at(comment.line)) and entry.line == finding.line):
+        elif (
+            comment.whole_file
+            or 0 <= finding.line - comment.line <= 2
+            or ((entry := document.entry_at(comment.line)) and entry.line == finding.line)
+        ):
             return True
     return False

@@ -8,7 +8,7 @@ from typing import cast
 
 import click
 
-from fusty.errors import FustyError, explain
+from fusty.errors import FustyError, Quit, explain
 
 # For each command: the module that holds it, and its line in --help, which must not cost an import.
 COMMANDS = {
@@ -20,8 +20,8 @@ COMMANDS = {
         "hook": ("setup", "Install or uninstall the hook in an agent's settings."),
         "service": ("setup", "Install or uninstall the systemd or launchd service."),
         "config": ("config", "Get, set or edit settings."),
-        "doctor": ("setup", "Test the chain from a file to a nudge, link by link."),
-        "demo": ("setup", "See a nudge arrive, in a throwaway home."),
+        "doctor": ("doctor", "Test the chain from a file to a nudge, link by link."),
+        "demo": ("doctor", "See a nudge arrive, in a throwaway home."),
     },
     "Run": {
         "daemon": ("running", "Run the daemon in the foreground."),
@@ -45,7 +45,7 @@ COMMANDS = {
     },
     "Change": {
         "review": ("review", "Walk through the findings and fix them."),
-        "consolidate": ("tidying", "Merge overlapping entries, archiving the originals."),
+        "consolidate": ("merging", "Merge overlapping entries, archiving the originals."),
         "split": ("tidying", "Move entries or sections to side files."),
         "compact": ("tidying", "Archive what has served its purpose."),
         "archive": ("entries", "Archive one entry."),
@@ -106,6 +106,8 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         fusty(prog_name="fusty")
+    except Quit:
+        sys.exit(0)
     except (FustyError, OSError) as raised:
         from fusty.text.words import printable
 

@@ -12,18 +12,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from fusty.errors import FustyError, UsageError
-from fusty.evidence.git import Git
 from fusty.model import Scope
-from fusty.projects.explorer import Explorer
 from fusty.projects.scopes import Target, project_of
-from fusty.settings.layers import Config, Layer, load_config
+from fusty.settings.layers import Config, Layer, load_config, load_or_last_good
 from fusty.settings.schema import FORMATS
 from fusty.system.places import Places, resolved
 from fusty.text.words import printable
 
 if TYPE_CHECKING:
+    from fusty.projects.explorer import Explorer
     from fusty.scan import Scan, Scanner
-    from fusty.store.state import ScopeRecord
+    from fusty.service.rounds import Rounds
+    from fusty.service.standing import Standing
+    from fusty.store.state import MarkKind, ScopeRecord
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -61,7 +62,11 @@ def confirm(question: str, *, yes: bool) -> bool:
 
 
 class Session:
-    def __init__(self, today: datetime | None = None, *, repository_only: bool = False) -> None:
+    def __init__(
+        self, today: datetime | None = None, *, repository_only: bool = False, forgiving: bool = False
+    ) -> None:
+        """A `forgiving` session goes on with the last good settings if the file is broken."""
+        self._load = load_or_last_good if forgiving else load_config
         self.places = Places(os.environ)
         self.repository_only = repository_only
         self._today = today.date() if today else None
@@ -80,8 +85,8 @@ class Session:
 
     @cached_property
     def config(self) -> Config:
-        config = Config(Layer("")) if self.repository_only else load_config(self.places)
-        self.warn(config.warnings)
+        config = Config(Layer("")) if self.repository_only else self._load(self.places)
+        self.warn([*config.warnings, *([str(config.fault)] if config.fault else [])])
         return config
 
     def warn(self, warnings: Sequence[str]) -> None:
@@ -98,7 +103,10 @@ class Session:
             self.warn(unknown_checks(layer))
         return Scanner(self.places, self.config, repository_only=self.repository_only)
 
-    def explorer(self) -> Explorer:
+    def explorer(self) -> "Explorer":
+        from fusty.evidence.git import Git
+        from fusty.projects.explorer import Explorer
+
         git = Git(self.config.settings.daemon.git_seconds)
         return Explorer(self.places, self.config, git, repository_only=self.repository_only)
 
@@ -108,11 +116,22 @@ class Session:
 
         if self.repository_only or not State.path(self.places).exists():
             return []
-        state = State(self.places)
-        try:
+        with State(self.places) as state:
             return state.scopes()
-        finally:
-            state.close()
+
+    def marks(self, kind: "MarkKind", days: float = float("inf")) -> set[str]:
+        from fusty.store.state import State
+
+        if not State.path(self.places).exists():
+            return set()
+        with State(self.places) as state:
+            return {key for key, at in state.marks(kind).items() if self.now - at <= days * 86400}
+
+    def mark(self, kind: "MarkKind", keys: Sequence[str]) -> None:
+        from fusty.store.state import State
+
+        with State(self.places) as state:
+            state.mark(kind, keys, self.now)
 
     @cached_property
     def global_scopes(self) -> list[Scope]:
@@ -185,3 +204,28 @@ class Session:
                 advance()
         self.warn([warning for scan in scans for warning in scan.warnings])
         return without_repeats(scans)
+
+    @cached_property
+    def rounds(self) -> "Rounds":
+        from fusty.service.rounds import Rounds
+
+        return Rounds(self.places, self.config, lambda: self.now, self.scanner)
+
+    def scopes(self, path: Path | None = None) -> list[Scope]:
+        """Everything that can speak in this folder, or the one scope that holds the path."""
+        from fusty.delivery.queue import Queue
+
+        scopes = [target.scope for target in self.targets([path])]
+        # In a repository nested in a watched project, the shim prints that project's nudges.
+        nearest = None if path else Queue(self.places).nearest_project(self.folder)
+        if nearest and all(scope.path != nearest for scope in scopes):
+            scopes.insert(0, Scope(nearest, "added" if self.config.watches(nearest) else "unwatched"))
+        known = [r.scope for r in self.records() if r.scope.root and not path]
+        return list({scope.key: scope for scope in (*scopes, *known, *scopes)}.values())
+
+    def standings(self, path: Path | None = None) -> "list[Standing]":
+        from fusty.cli.progress import progress
+        from fusty.service import standing
+
+        with progress("Reading"):
+            return standing.of(self.rounds, self.scopes(path))

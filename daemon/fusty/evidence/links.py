@@ -34,6 +34,8 @@ class Linker:
         self._by_path = {document.path: document for document in reading.documents}
         self._kb = reading.name if isinstance(reading, PyriteReading) else ""
         self._bases = list(dict.fromkeys(map(str, filter(None, (root.path, root.project, root.boundary)))))
+        # Only these promise that a bare word in front matter is an id.
+        self._has_ids = root.format == "pyrite" or root.style == "devt"
         # Elsewhere `[[x]]` is as likely to be plain text, or a note that an agent means to write.
         self._uses_wikilinks = root.format == "pyrite" or (
             root.format == "markdown" and root.style in ("vault", "")
@@ -92,9 +94,8 @@ class Linker:
         if self._root.style == "adr" and (number := re.fullmatch(r"(?i:adr)?[- ]?(\d{1,5})", name)):
             if numbered := self._by_id.get(os.path.join(dirname(source.path), f"ADR-{int(number[1]):04}")):
                 return numbered
-        elif self._root.format != "pyrite" and link.kind == "id" and self._root.style != "devt":
-            if link.relation != "superseded_by" or " " in name:
-                return []  # only some formats promise that such a value is an id
+        elif link.kind == "id" and not self._has_ids and (link.relation != "superseded_by" or " " in name):
+            return []
         if link.kind == "wiki" and not self._uses_wikilinks:
             return []
         elsewhere = (

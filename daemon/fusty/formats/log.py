@@ -143,7 +143,8 @@ def _parse(path: str, text: str, *, archived: bool, titled: bool) -> LogDocument
 def _bullets(found: Outline, headings: list[Heading], lines: list[str]) -> list[tuple[Heading, int, str]]:
     seen: Counter[str] = Counter()
     pointers = next((heading.line for heading in headings if heading.title == "Topics"), len(lines) + 1)
-    titles = ((item_text(lines[first - 1]), first, last) for first, last in found.items if first < pointers)
+    items = [span for span in found.items if span[0] < pointers or "-topics/" not in lines[span[0] - 1]]
+    titles = ((item_text(lines[first - 1]), first, last) for first, last in items)
     return [(Heading(0, title, first), last, common.unique_key(title, seen)) for title, first, last in titles]
 
 

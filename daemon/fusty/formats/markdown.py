@@ -122,6 +122,11 @@ def memory(path: str, text: str) -> Document:
     return replace(_general(path, text, strict=False), role="memory")
 
 
+def page(path: str, text: str) -> Document:
+    """A section that was split from an instruction file. Its links were written for where it stood."""
+    return replace(_general(path, text, strict=False, current=True), links=())
+
+
 def _top_level_memory(path: str, text: str) -> Document:
     current = "/" not in path and not re.search(r"\d{4}[-_]?\d\d[-_]?\d\d", path)
     document = _general(path, text, strict=False, current=current)

@@ -22,6 +22,8 @@ from fusty.settings.schema import DeclaredRoot
 from fusty.system.places import Places, resolved
 from fusty.text.globs import matches_any
 
+# Stands in for a format, so that a fault in a settings file has a root to speak from.
+SETTINGS = "settings"
 _NESTED_NAMES = (*layout.INSTRUCTION_NAMES, *codemap.NAMES)
 _HOLDS_OTHERS = ("pyrite", "aria", "markdown")
 
@@ -109,10 +111,14 @@ class Explorer:
         roots = [self._declared(root, places.home, None) for root in self.config.settings.roots]
         if (aria := aria_config.load(places, self.disk, self)) and aria.folder:
             roots.append(Root(aria.folder, "aria", aria.folder, aria.folder))
-        elif aria:
-            self.problems[places.home] = list(aria.problems)
+        faults = list(aria.problems) if aria and not aria.folder else []
+        if fault := self.config.fault:
+            faults.append(malformed(fault.file, fault.line, fault.cause, fault.remedy))
+        if faults:
+            self.problems[places.config] = faults
+            roots.append(Root(places.config, SETTINGS, places.config, places.config))
         roots += layout.user_roots(places, self.disk, self)
-        scopes = {}
+        scopes: dict[str, Scope] = {}
         for root in roots:
             scope = Scope(root.path, "global", replace(root, project=root.path))
             if self.config.watches(root.location) is not False:
@@ -121,6 +127,9 @@ class Explorer:
 
     def roots(self, target: Target) -> list[Root]:
         scope, within = target.scope, target.within
+        if scope.root and scope.root.format == SETTINGS:
+            self.global_scopes()  # for the faults that it finds
+            return []
         if scope.root:
             return [scope.root]
         project, boundary = scope.path, boundary_of(scope.path, self._places)

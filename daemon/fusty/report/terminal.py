@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from click import style
 
@@ -93,3 +94,7 @@ def summary(findings: Sequence[Finding]) -> str:
     levels = Counter(finding.level for finding in findings)
     parts = ", ".join(f"{levels[level]:,} {level}" for level in sorted(levels, reverse=True))
     return f"{plural(len(findings), 'finding')}: {parts}." if findings else "Nothing needs attention."
+
+
+def moment(timestamp: float) -> str:
+    return f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}".removesuffix(" 00:00")

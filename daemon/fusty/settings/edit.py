@@ -99,3 +99,11 @@ def forget_root(table: Table, places: Places, base: Path, root: Path) -> bool:
     for at in reversed(found):
         del roots[at]
     return bool(found)
+
+
+def forget_project(document: Table, places: Places, project: Path) -> None:
+    """Take back a `remove`, keeping any other settings in the section."""
+    sections, section = document.get("projects", {}), project_section(document, places, project)
+    section.pop("watch", None)
+    for name in [name for name in sections if resolved(places.expand(name)) == project and not section]:
+        del sections[name]

@@ -1,5 +1,6 @@
 """Reading settings files and stacking them, remembering which file set what."""
 
+import contextlib
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -7,9 +8,11 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.errors import UsageError, explain
 from fusty.settings.schema import LISTS, REPOSITORY_KEYS, TABLES, VERSION, Settings, TypeFacts
+from fusty.system.files import read_if_there, replace_file
 from fusty.system.places import Places, resolved
 from fusty.text.frontmatter import canonical
 from fusty.text.source import plain
@@ -57,6 +60,7 @@ class Config(Struct, frozen=True):
     own: Layer
     projects: dict[Path, Layer] = {}
     settings: Settings = msgspec.field(default_factory=Settings)
+    fault: SettingsError | None = None  # set when these are the last good settings, and not the file's
 
     def layered(self, project: Path, *between: Layer | None) -> Layered:
         layers = tuple(layer for layer in (self.own, *between, self.projects.get(project)) if layer)
@@ -89,6 +93,22 @@ def load_config(places: Places) -> Config:
         return Config(Layer(str(places.settings_file), trusted=True))
     except OSError as error:
         raise SettingsError(str(places.settings_file), explain(error).cause) from None
+
+
+def load_or_last_good(places: Places) -> Config:
+    """For the daemon, and for the commands that a nudge names: a mistake in the file must not stop them."""
+    kept = places.state / "last-good.toml"
+    try:
+        config = load_config(places)
+    except SettingsError as error:
+        if (data := read_if_there(kept)) is None:
+            raise
+        return replace(parse_config(data, places), fault=error)
+    with contextlib.suppress(OSError, SettingsError):
+        data = read_if_there(places.settings_file) or b""
+        if places.state.is_dir() and data != read_if_there(kept) and parse_config(data, places):
+            replace_file(kept, data, durable=False)
+    return config
 
 
 def parse_config(data: bytes, places: Places) -> Config:

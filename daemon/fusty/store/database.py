@@ -100,6 +100,11 @@ class Database:
                 storable = [item.translate(_HIDE) if isinstance(item, str) else item for item in parameters]
                 return self._connection.execute(sql, storable).fetchall()
 
+    def insert(self, sql: str, *parameters: object) -> int:
+        """The new row's id."""
+        self.run(sql, *parameters)
+        return int(self.value("SELECT last_insert_rowid()"))
+
     def value(self, sql: str, *parameters: object) -> Any:
         rows = self.run(sql, *parameters)
         return rows[0][0] if rows else None

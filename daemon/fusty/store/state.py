@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, Self, TypeVar
 
 from msgspec import Struct
 
@@ -28,13 +28,12 @@ MIGRATIONS = (
     """,
 )
 # A mark says when something last happened to a key.
-MarkKind = Literal["hook-fired", "rejected-group", "declined-promotion", "searched", "own-change"]
+MarkKind = Literal["rejected-group", "declined-promotion", "searched", "own-change"]
 
 
 class KnownRoot(Struct, frozen=True):
     root: Root
     counts: dict[str, int]
-    missing_since: float | None = None
 
 
 class ScopeRecord(Struct, frozen=True):
@@ -45,7 +44,6 @@ class ScopeRecord(Struct, frozen=True):
     scanned: float = 0
     retired: float | None = None  # since when its whole folder has been gone
     foreign: bool = False  # a discovered repository in which the person has no commit
-    device: int = 0
     witnesses: tuple[int, ...] = ()  # what identifies the folder after a rename
     former: tuple[Path, ...] = ()
 
@@ -76,6 +74,7 @@ class FamilyRecord(Struct, omit_defaults=True):
     lines: dict[str, LineState] = {}
     answers: dict[str, Answer] = {}  # by the id of a line or finding, or the name of a check
     last_nudge: float | None = None
+    nudges: int = 0
     settled: bool = False  # False until its first scan, whose lines were there on arrival
 
 
@@ -85,6 +84,7 @@ class SpokenLine(Struct, frozen=True):
     size: int
     level: Level
     text: str
+    epoch: str = ""
 
 
 class NudgeRecord(Struct, frozen=True):
@@ -94,6 +94,7 @@ class NudgeRecord(Struct, frozen=True):
     written: float
     lines: tuple[SpokenLine, ...]
     rationed: bool = False  # counts against what discovered projects may say in a day
+    skew: float = 0  # how far the writer's idea of the time, under --today, was from the clock
     version: int = 1
 
 
@@ -105,7 +106,10 @@ class State:
     def path(places: Places) -> Path:
         return places.state / "state.db"
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         self.db.close()
 
     def _put(self, table: str, key_column: str, column: str, key: str, value: object) -> None:
@@ -162,6 +166,10 @@ class State:
         rows = self.db.run("SELECT at, record FROM nudges WHERE at >= ? ORDER BY at", since)
         return [(at, codec.loads(record, NudgeRecord)) for at, record in rows]
 
+    def nudge(self, nudge_id: str) -> NudgeRecord | None:
+        row = self.db.value("SELECT record FROM nudges WHERE id = ?", nudge_id)
+        return codec.loads(row, NudgeRecord) if row else None
+
     def save_counts(self, root: Root, day: str, counts: dict[str, int]) -> None:
         """One row for each day on which they changed."""
         key, data = f"{root.format}:{root.location}", codec.dumps(counts)
@@ -179,6 +187,9 @@ class State:
             for key in keys:
                 self.db.run("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", kind, key, at)
 
+    def marked(self, kind: MarkKind, key: str) -> bool:
+        return bool(self.db.value("SELECT 1 FROM marks WHERE kind = ? AND key = ?", kind, key))
+
     def marks(self, kind: MarkKind) -> dict[str, float]:
         return dict(self.db.run("SELECT key, at FROM marks WHERE kind = ?", kind))
 
@@ -195,7 +206,9 @@ class State:
         with self.db.transaction():
             self.db.run("DELETE FROM nudges WHERE at < ?", now - 365 * day)
             self.db.run("DELETE FROM counts WHERE day < ?", str(date.fromtimestamp(now - 730 * day)))
-            self.db.run("DELETE FROM marks WHERE kind IN ('searched', 'own-change') AND at < ?", now - 30 * day)
+            self.db.run(
+                "DELETE FROM marks WHERE kind IN ('searched', 'own-change') AND at < ?", now - 30 * day
+            )
             for key in self.db.column(
                 "SELECT key FROM families WHERE key NOT IN (SELECT family FROM scopes)"
             ):

@@ -52,6 +52,9 @@ class Places:
         self.shim = self.state / "hook.sh"
         self.wake_script = self.state / "wake.sh"
         self.heartbeat = self.state / "heartbeat"
+        self.visits = self.state / "visits"
+        self.poke = self.state / "poke"
+        self.summary = self.state / "summary"
         self.log = self.state / "daemon.log"
         self.agents = {name: self._folder(*where) for name, where in _AGENT_FOLDERS.items()}
 

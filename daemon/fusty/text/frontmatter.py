@@ -14,7 +14,9 @@ _MAX_DEPTH = 30
 _OPENING = re.compile(r"(?:[ \t]*\n)*+---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _GLUED = re.compile(r"[^-\s|]---[ \t]*$", re.MULTILINE)
-_STARTS_WITH_KEY = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|[\"']?\w[\w .\-]{0,80}[\"']?:(?:\s|$)|$)")
+_STARTS_WITH_KEY = re.compile(
+    r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|[\"']?\w[\w .\-]{0,80}[\"']?:(?:\s|$)|---[ \t]*\n|$)"
+)
 _KEY_LINE = re.compile(r"([A-Za-z_][\w \-]{0,80}):[ \t]*(.*)")
 
 
@@ -101,6 +103,13 @@ def split(text: str) -> FrontMatter:
     return FrontMatter(fields, text[closing.end() + 1 :], last + 1, first - 1, last)
 
 
+def body_line(text: str) -> int:
+    """Where the body starts, found without parsing any YAML."""
+    opening = _OPENING.match(text)
+    closing = opening and _STARTS_WITH_KEY.match(text, opening.end()) and _CLOSING.search(text, opening.end())
+    return text.count("\n", 0, closing.end()) + 2 if closing else 1
+
+
 def load(text: str, first_line: int = 1) -> Fields:
     import yaml
 
@@ -110,7 +119,7 @@ def load(text: str, first_line: int = 1) -> Fields:
         # libyaml takes quadratic time over unclosed brackets, so those never reach it.
         if len(text) > 1000 and _bracket_depth(text) > 200:
             raise RecursionError
-        node = yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        node: Any = yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         if node is None:
             return Fields()
         if node.id == "mapping":
@@ -219,3 +228,13 @@ def set_field(source: Source, key: str, value: str | None) -> Source:
     comment = re.search(r"[ \t]+#\s[^\"']*$", content)
     rewritten = f"{content.partition(':')[0]}: {value}{comment[0] if comment else ''}{line[len(content) :]}"
     return source.splice(first, last, [rewritten])
+
+
+def without(source: Source, *keys: str) -> Source:
+    """Remove keys, and the fences too if that leaves nothing between them."""
+    before = source
+    for key in keys:
+        source = set_field(source, key, None)
+    front = split(source.text)
+    emptied = source != before and front.closing == front.opening + 1
+    return source.splice(front.opening, front.closing) if emptied else source

@@ -47,9 +47,11 @@ def read(reader: Reader) -> Reading:
             else markdown.archived
         )
         archives += reader.documents([path], parser)
+    loaded = {document.path for document in files.documents}
+    pages = [path for path in reader.walk(layout.topic_folder(root), deep=False) if path not in loaded]
     return AgentReading(
         root=root,
-        documents=[*files.documents, *archives],
+        documents=[*files.documents, *reader.documents(pages, markdown.page), *archives],
         counts={"files": len(files.documents), "lines": sum(document.lines for document in files.documents)},
         loads=loads,
         cuts=cuts,

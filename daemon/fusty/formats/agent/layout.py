@@ -73,6 +73,11 @@ def archive_folder(root: Root) -> str:
     return "instructions-archive" if root.style else ".claude/instructions-archive"
 
 
+def topic_folder(root: Root) -> str:
+    """For sections that `split` moved out, where no agent loads them by itself."""
+    return "agent-topics" if root.style else "docs/agent-topics"
+
+
 def memory_name(project: Path) -> str:
     """Claude Code's name for a project. It is lossy, so it is only ever computed forwards."""
     encoded = str(project).encode("utf-16-be", "surrogatepass")

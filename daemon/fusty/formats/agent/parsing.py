@@ -113,7 +113,9 @@ def _sections(path: str, lines: list[str], found: Outline, start: int, *, bullet
             line=head.line,
             end=end,
             title=head.title,
-            type="introduction" if head.line == intro or (head.line in stops and head.level) else "instruction",
+            type="introduction"
+            if head.line == intro or (head.line in stops and head.level)
+            else "instruction",
             key=key,
         )
         for head, end, key in common.sections(heads, stops, lines)

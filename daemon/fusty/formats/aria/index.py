@@ -20,3 +20,9 @@ def listed_files(index: Index, exists: Callable[[str], bool]) -> Iterator[tuple[
         if prefixes and not text.startswith(("~", "/")):
             found = next(filter(exists, reversed(prefixes)), None)
             yield row, found or prefixes[0], found is not None
+
+
+def known_tags(index: Index | None) -> set[str]:
+    rows = (row.text for row in (index.rows if index else ()) if row.section == "Known Tags")
+    names = (name.strip(" -`") for row in rows for name in re.sub(r"\[[^\]]*\]", "", row).split(","))
+    return {name.lower() for name in names if name}

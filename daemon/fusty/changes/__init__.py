@@ -1,0 +1,1 @@
+"""Plans, the one executor, the journal and undo."""

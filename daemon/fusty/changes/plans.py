@@ -1,0 +1,235 @@
+"""The plan that `apply` takes. These classes are its JSON Schema, and their docstrings its descriptions."""
+
+import json
+import re
+from typing import Annotated, Any, Literal, cast
+
+import msgspec
+from msgspec import Meta, Struct
+
+from fusty.errors import UsageError
+from fusty.text.source import plain
+
+Name = Annotated[str, Meta(min_length=1, max_length=1000, pattern=r"^[^\x00\r\n]+$")]
+Line = Annotated[str, Meta(max_length=1000, pattern=r"^[^\x00\r\n]*$")]
+Tag = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,60}$")]
+Names = Annotated[list[Name], Meta(min_length=1)]
+Backlog = Literal["insights", "decisions", "extraction", "rules"]
+
+
+class Strict(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Action(
+    Strict, frozen=True, tag_field="action", tag=lambda name: re.sub(r"(?<=.)([A-Z])", r"-\1", name).lower()
+):
+    pass
+
+
+class Consolidate(Action, frozen=True):
+    """Replace 2 to 8 entries of one file with one. `text` is its body; without it fusty drafts one."""
+
+    entries: Annotated[list[Name], Meta(min_length=2, max_length=8)]
+    title: Name
+    text: str = ""
+
+
+class Split(Action, frozen=True):
+    """Move entries or sections of one file, unchanged, to a side file. `paths` makes it a path-scoped rule."""
+
+    entries: Names
+    title: Name
+    paths: list[Name] = []
+
+
+class Archive(Action, frozen=True):
+    """Archive one entry in its format's own way."""
+
+    id: Name
+    superseded_by: Line = ""
+
+
+class Verify(Action, frozen=True):
+    """Stamp today's date on an entry, or renew a lesson."""
+
+    id: Name
+
+
+class Related(Strict, frozen=True):
+    path: Name
+    why: Name
+
+
+class Promote(Action, frozen=True):
+    """Make backlog entries or memory files a note, an ADR, a rule or a memory file. With no `text` they go in verbatim."""
+
+    to: Literal["note", "adr", "rule", "memory"]
+    entries: list[Name] = []
+    title: Line = ""
+    text: str = ""
+    tags: list[Tag] = []
+    folder: Literal["approaches", "guides", "references"] = "approaches"
+    project: Tag | None = None
+    memory_type: Literal["feedback", "project", "reference", "user"] = "feedback"
+    related: list[Related] = []
+
+
+class Merge(Action, frozen=True):
+    """Add backlog entries to a note that exists."""
+
+    entries: Names
+    into: Name
+    text: str = ""
+
+
+class Reject(Action, frozen=True):
+    """Archive a backlog entry or an idea, with the reason."""
+
+    id: Name
+    reason: Name
+
+
+class Defer(Action, frozen=True):
+    """Leave it for the next audit. It still counts."""
+
+    id: Name
+
+
+class Reclassify(Action, frozen=True):
+    """Move an idea to a backlog, or a backlog entry to another backlog or to the ideas."""
+
+    id: Name
+    to: Backlog | Literal["ideas"]
+
+
+class Route(Action, frozen=True):
+    """Accept an idea and send it to one of its destinations. `text` replaces its body there."""
+
+    id: Name
+    to: Literal["tracker", "roadmap", "todo", "adr", "backlog", "rule"]
+    text: str = ""
+
+
+class Bundle(Action, frozen=True):
+    """Accept a cluster of ideas as one."""
+
+    entries: Annotated[list[Name], Meta(min_length=2)]
+    title: Name
+    to: Literal["tracker", "roadmap", "todo", "adr", "backlog"]
+    text: str = ""
+
+
+class Mined(Strict, frozen=True):
+    to: Backlog | Literal["ideas"]
+    title: Name
+    text: Annotated[str, Meta(min_length=1)]
+
+
+class Graduate(Action, frozen=True):
+    """Move a clipping to references/sources/. For an image, `text` is its transcription."""
+
+    path: Name
+    tags: list[Tag] = []
+    text: str = ""
+    mined: list[Mined] = []
+
+
+class LedgerClear(Action, frozen=True):
+    """Remove a capture and note it in REMOVED.md. A subagent's must be `approved` or `rejected`, after reading it."""
+
+    path: Name
+    disposition: Literal["clear", "approved", "rejected"] = "clear"
+    reason: Line = ""
+    mined: list[Mined] = []
+
+
+class StubAndReference(Action, frozen=True):
+    """Promote a cross-project candidate to approaches/. Its sources are archived and become stubs, unless told otherwise."""
+
+    id: Name
+    title: Line = ""
+    text: str = ""
+    sources: Literal["stub", "remove", "keep"] = "stub"
+
+
+class Decline(Action, frozen=True):
+    """Do not offer this cross-project candidate again, unless its files change."""
+
+    id: Name
+
+
+class Tags(Action, frozen=True):
+    """Add tags to one note or remove them, rename tags in every note, or make tags known."""
+
+    path: Line = ""
+    add: list[Tag] = []
+    remove: list[Name] = []
+    rename: dict[str, Tag] = {}
+    known: list[Tag] = []
+
+
+class Link(Action, frozen=True):
+    """Link two notes to each other under `## Related`."""
+
+    notes: Annotated[list[Name], Meta(min_length=2, max_length=2)]
+    why: Name
+
+
+class MigrateIdeas(Action, frozen=True):
+    """Give each idea in the old intake/ideas-backlog.md a file of its own."""
+
+
+General = Consolidate | Split | Archive | Verify
+Disposition = (
+    Promote
+    | Merge
+    | Reject
+    | Defer
+    | Reclassify
+    | Route
+    | Bundle
+    | Graduate
+    | LedgerClear
+    | StubAndReference
+    | Decline
+    | Tags
+    | Link
+    | MigrateIdeas
+)
+
+
+class PlanFile(Strict, frozen=True):
+    """A plan for `fusty apply`. `files` gives the digests from the worksheet, so that an outdated plan is refused."""
+
+    items: list[General | Disposition]
+    version: Literal[1] = 1
+    root: Line = ""
+    files: dict[str, str] = {}
+    themes: Line = ""
+    notes: Line = ""
+    schema: str = msgspec.field(default="", name="$schema")
+
+
+def schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(PlanFile)}
+
+
+def parse(data: bytes, source: str) -> PlanFile:
+    remedy = "Nothing was changed. `fusty apply --schema` prints what a plan may hold."
+    try:
+        value = json.loads(plain(data))
+        json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair could not be written
+        return msgspec.convert(value, PlanFile)
+    except msgspec.ValidationError as error:
+        cause, _, where = str(error).partition(" - at `$.")
+        where = re.sub(
+            r"^items\[(\d+)\]\.?", lambda match: f"item {int(match[1]) + 1}, ", where.rstrip("`")
+        ).rstrip(", ")
+        raise UsageError(f"{where}: {cause}" if where else cause, remedy, path=source) from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"not valid JSON ({error})", remedy, path=source) from None
+
+
+def action(fields: dict[str, object]) -> Disposition:
+    return cast(Disposition, msgspec.convert(fields, Disposition))

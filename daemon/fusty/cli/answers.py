@@ -1,0 +1,148 @@
+"""`fusty snooze`, `accept`, `pause` and `resume`."""
+
+import re
+from datetime import datetime
+
+import click
+
+from fusty.checks import CHECKS, LOSS
+from fusty.cli.session import Session, at_terminal, say, today_option
+from fusty.delivery.lines import Line
+from fusty.errors import FustyError, UsageError
+from fusty.report.terminal import moment
+from fusty.service import standing
+from fusty.service.standing import Standing
+from fusty.settings.layers import unknown
+from fusty.store.state import Answer
+
+name_argument = click.argument("name", required=False, metavar="[ID|CHECK]")
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+
+
+def _seconds(context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    match = re.fullmatch(
+        r"(\d{1,4}(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)?",
+        text.strip().lower(),
+    )
+    if not match or not float(match[1]):
+        raise click.BadParameter("give a length of time such as 90m, 12h, 3d or 2w")
+    return float(match[1]) * _UNITS[(match[2] or "d")[0]]
+
+
+for_option = click.option(
+    "--for", "seconds", metavar="TIME", callback=_seconds, help="Such as 12h, 3d or 2w."
+)
+
+
+def named_lines(standings: list[Standing], name: str) -> list[tuple[Standing, Line]]:
+    found = [(item, line) for item in standings for line in item.named(name)]
+    if not found and name not in CHECKS:
+        if re.fullmatch(r"[0-9a-f]{8}", name):
+            raise UsageError(
+                f"no finding here has the id {name}",
+                "It may be fixed, or in another project; see `fusty why`.",
+            )
+        raise UsageError(unknown("check", name, CHECKS))
+    return found
+
+
+def _chosen(session: Session, standings: list[Standing], name: str | None) -> list[tuple[Standing, Line]]:
+    if name:
+        return named_lines(standings, name)
+    if not (lines := standing.last_nudge(session.rounds, standings, session.folder)):
+        raise FustyError(
+            "no nudge is waiting for an answer here", "Name a finding or a check; `fusty why` lists them."
+        )
+    return lines
+
+
+def _without_losses(lines: list[tuple[Standing, Line]]) -> list[tuple[Standing, Line]]:
+    others = [pair for pair in lines if not pair[1].is_loss]
+    if loss := next((line for _, line in lines if line.is_loss), None):
+        remedy = f"Put it back with `fusty restore --lost`, or type `fusty accept {loss.id}` at a terminal."
+        if not others:
+            raise FustyError("that does not cover a loss", remedy)
+        say(f"That does not cover the loss. {remedy}")
+    return others
+
+
+def _report(session: Session, lines: list[tuple[Standing, Line]], outcome: str) -> None:
+    say(outcome)
+    for _, line in lines:
+        say(f"  {session.rounds.wording.text(line) if line.findings[1:] else line.first.message}")
+
+
+@click.command()
+@name_argument
+@for_option
+@today_option
+def snooze(name: str | None, seconds: float | None, today: datetime | None) -> None:
+    """Keep a finding or a check quiet for a time; 7 days unless told. With no name: the last nudge here."""
+    session = Session(today, forgiving=True)
+    standings = session.standings()
+    if name == LOSS:
+        raise FustyError(
+            "a loss cannot be snoozed", "Put it back with `fusty restore --lost`, or accept it by its id."
+        )
+    lines = _without_losses(_chosen(session, standings, name))
+    until = session.now + (
+        seconds or session.config.layered(session.project().path).values.snooze_days * 86400
+    )
+    if name in CHECKS:
+        standing.snooze_check(session.rounds, standings, str(name), until)
+    else:
+        standing.answer(session.rounds, lines, until)
+    _report(session, lines, f"Snoozed until {moment(until)}{':' if lines else '.'}")
+
+
+@click.command()
+@name_argument
+@today_option
+def accept(name: str | None, today: datetime | None) -> None:
+    """Keep a finding quiet until it grows by a quarter or its level rises. With no name: the last nudge here.
+
+    A loss is accepted only by its id, at a terminal.
+    """
+    session = Session(today, forgiving=True)
+    lines = _chosen(session, session.standings(), name)
+    loss = any(line.is_loss and line.id == name for _, line in lines) and at_terminal()
+    if not (lines := lines if loss else _without_losses(lines)):
+        raise FustyError(f"`{name}` has found nothing here, so there is nothing to accept")
+    standing.answer(session.rounds, lines, None)
+    _report(
+        session,
+        lines,
+        "Accepted as meant; `fusty restore --lost --list` still has it:"
+        if loss
+        else "Accepted until it gets worse:",
+    )
+
+
+@click.command()
+@for_option
+@today_option
+def pause(seconds: float | None, today: datetime | None) -> None:
+    """Keep every project quiet, until `fusty resume` or for a time. A loss still speaks."""
+    session = Session(today, forgiving=True)
+    until = session.now + seconds if seconds else None
+    standing.set_pause(session.rounds, Answer("snooze", session.now, until))
+    say(f"Paused until {moment(until) if until else '`fusty resume`'}.")
+
+
+@click.command()
+@name_argument
+@today_option
+def resume(name: str | None, today: datetime | None) -> None:
+    """End a pause. With a name: take back the snooze or accept of that finding or check."""
+    session = Session(today, forgiving=True)
+    if not name:
+        say("Resumed." if standing.set_pause(session.rounds, None) else "fusty was not paused.")
+        return
+    named_lines(standings := session.standings(), name)
+    say(
+        "It can speak again."
+        if standing.take_back(session.rounds, standings, name)
+        else "It had no answer to take back."
+    )

@@ -1,0 +1,94 @@
+"""`fusty audit`, `apply` and `reindex`."""
+
+import json
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec.structs import asdict
+
+from fusty.audit import worksheet
+from fusty.changes import apply as applying
+from fusty.changes import aria_index, plans, tables
+from fusty.changes.draft import Draft
+from fusty.cli.changing import Changer, change_options
+from fusty.cli.session import Session, format_option, path_argument, today_option
+from fusty.errors import UsageError
+from fusty.formats.aria import AriaReading
+from fusty.formats.ctx.parsing import CtxDocument
+from fusty.report import as_json
+from fusty.report.worksheet import markdown
+from fusty.search.lookup import Catalogue
+from fusty.system.places import resolved
+from fusty.text.words import plural
+
+
+def with_this_project(session: Session, path: Path | None) -> tuple[Catalogue, Path | None]:
+    """An audit also looks at the current project's memory and code maps. Returns the ARIA folder at the path."""
+    named = (
+        worksheet.aria_root(Catalogue(session.scan(session.targets([path])), session.folder))
+        if path
+        else None
+    )
+    targets = [*(session.targets([path]) if path else ()), *(session.targets() if named or not path else ())]
+    return Catalogue(session.scan(targets), session.folder), named[1].root.path if named else None
+
+
+@click.command()
+@path_argument
+@click.option("--digest", is_flag=True, help="Include a digest of each captured transcript.")
+@format_option("markdown")
+@today_option
+def audit(path: Path | None, digest: bool, output: str, today: datetime | None) -> None:
+    """Print the audit worksheet, as Markdown or JSON. It changes nothing."""
+    session = Session(today)
+    catalogue, named = with_this_project(session, path)
+    declined = session.marks("declined-promotion")
+    sheet = worksheet.build(catalogue, session.places, session.today, declined, digests=digest, named=named)
+    click.echo(as_json.document(**asdict(sheet)) if output == "json" else markdown(sheet))
+
+
+@click.command()
+@click.argument("file", metavar="PLAN", required=False, type=click.Path(path_type=Path, allow_dash=True))
+@click.option("--schema", is_flag=True, help="Print the JSON Schema of a plan.")
+@change_options
+def apply(file: Path | None, schema: bool, **options: Any) -> None:
+    """Check a filled-in PLAN (a JSON file, or - for stdin) and carry it out, whole or not at all."""
+    if schema:
+        click.echo(json.dumps(plans.schema(), indent=1))
+        return
+    if file is None:
+        raise UsageError("name a plan", "`fusty apply --schema` prints what one may hold.")
+    changer = Changer(**options)
+    session = changer.session
+    plan = plans.parse(
+        sys.stdin.buffer.read() if str(file) == "-" else session.existing(file).read_bytes(), str(file)
+    )
+    catalogue, _ = with_this_project(session, resolved(plan.root) if plan.root else None)
+    changer.scopes |= {scan.scope.key: scan.scope for scan in catalogue.scans}
+    draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")
+    declined = applying.fill(draft, plan, str(file), catalogue, session.places, changer.now)
+    if changer.carry_out(draft):
+        session.mark("declined-promotion", declined)
+
+
+def rebuild_indexes(changer: Changer, catalogue: Catalogue) -> bool:
+    draft = Draft("Rebuild the index")
+    for _, snapshot in catalogue.snapshots():
+        if isinstance(snapshot.reading, AriaReading):
+            aria_index.reindex(draft, snapshot, changer.session.today)
+    for _, snapshot, document in catalogue.documents():
+        if isinstance(document, CtxDocument) and document.index and not document.archive:
+            draft.change(draft.open(snapshot.root, document)[0], tables.reindexed)
+    return changer.carry_out(draft, "Every index here is up to date.")
+
+
+@click.command()
+@path_argument
+@change_options
+def reindex(path: Path | None, **options: Any) -> None:
+    """Rebuild ARIA's index.md, and any index table that a ctx file has."""
+    changer = Changer(**options)
+    rebuild_indexes(changer, changer.catalogue(path))

@@ -1,0 +1,155 @@
+"""`fusty undo` and `fusty purge`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fusty.changes import purge as purging
+from fusty.changes import tables
+from fusty.changes.draft import Draft, Plan
+from fusty.changes.executor import reversed_writes
+from fusty.cli.changing import Changer, change_options
+from fusty.cli.entries import catalogue_for
+from fusty.cli.session import at_terminal, dry_run_option, say
+from fusty.errors import FustyError, UsageError
+from fusty.report import as_json
+from fusty.report.terminal import moment
+from fusty.search.lookup import Catalogue, text_in
+from fusty.text.source import plain
+from fusty.text.words import plural, printable, shorten
+
+_SHORTEST = 4
+_TELLING = 12
+
+
+@click.command()
+@click.argument("name", required=False, metavar="[ID]")
+@click.option("--list", "listing", is_flag=True, help="List the changes that the journal has.")
+@change_options
+def undo(name: str | None, listing: bool, **options: Any) -> None:
+    """Revert the last change, or the one named, to the exact bytes. It refuses to overwrite later edits."""
+    changer = Changer(**options)
+    journal = changer.executor.journal
+    if listing:
+        changes = journal.changes("done", "undone")[::-1]
+        if changer.output == "json":
+            rows = [
+                {
+                    "id": c.id,
+                    "at": moment(c.at),
+                    "title": c.title,
+                    "undone": stage == "undone",
+                    "files": [s.path for s in c.steps],
+                }
+                for c, stage in changes
+            ]
+            click.echo(as_json.document(changes=rows))
+        for change, stage in changes if changer.output == "text" else ():
+            where = changer.name(Path(os.path.commonpath([step.path for step in change.steps])))
+            click.echo(
+                printable(
+                    f"{change.id}  {moment(change.at)}  {change.title}  ({where}){'  undone' * (stage == 'undone')}"
+                )
+            )
+        return
+    if not (found := [change for change, _ in journal.changes("done") if name in (None, change.id)]):
+        raise FustyError(
+            f"there is no change {f'{name} ' if name else ''}to undo",
+            "`fusty undo --list` shows the journal.",
+        )
+    change, undone = found[-1], None
+    plan = Plan(f"Undo: {change.title}", reversed_writes(journal.writes(change, "done")))
+    if changer.approved(plan):
+        known = changer.session.records()
+        scopes = [
+            r.scope
+            for r in known
+            if any(s.path.is_relative_to(k.root.path) for s in change.steps for k in r.roots)
+        ]
+        changer.refresh(scopes)
+        changer.executor.undo(change)
+        changer.refresh(scopes)
+        say("Undone.")
+        undone = change.id
+    changer.print_result(plan, undone)
+
+
+def _doomed(draft: Draft, catalogue: Catalogue, name: str) -> tuple[str, str]:
+    """Plan its deletion. Returns what it is, and its text."""
+    file = Path(os.path.normpath(catalogue.folder / name))
+    for _, snapshot in catalogue.snapshots():
+        if (
+            file.is_file()
+            and file.is_relative_to(snapshot.root.path)
+            and (
+                snapshot.root.format not in ("agent", "codemap", "log")
+                or any(snapshot.root.absolute(d.path) == file for d in snapshot.reading.documents)
+            )
+        ):
+            return f"the file {name}", plain(draft.delete(draft.within(snapshot.root, str(file))))
+    item = catalogue.find(name)
+    if not item.entry.key:
+        return f"the file {item.entry.path}", plain(draft.delete(draft.open(item.root, item.document)[0]))
+    draft.cut(item)
+    if item.root.format == "ctx":
+        draft.change(item.file, tables.reindexed)
+    return f'the entry "{item.entry.title}" in {item.entry.path}', f"{item.entry.title}\n{item.text()}"
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[ENTRY]...")
+@click.option(
+    "--text", "texts", multiple=True, help="Remove this text, such as a secret. Pass - to type it unseen."
+)
+@dry_run_option
+def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None:
+    """Remove text from fusty's backups, journal and indexes, for good. It needs a terminal.
+
+    Each ENTRY (an id, a file, or FILE:LINE) is also deleted from your files, with no archive and no undo.
+    """
+    if not dry_run and not at_terminal():
+        raise FustyError(
+            "purge cannot be undone, so it needs a terminal", "Run it yourself. Nothing was changed."
+        )
+    texts = tuple(click.prompt("Text", hide_input=True, err=True) if text == "-" else text for text in texts)
+    needles = {line.strip() for text in texts for line in text.splitlines() if line.strip()}
+    if (not names and not needles) or any(len(needle) < _SHORTEST for needle in needles):
+        raise UsageError(f"name an entry, or give --text of at least {_SHORTEST} characters")
+    changer = Changer(dry_run=dry_run)
+    places, catalogue, draft = changer.session.places, catalogue_for(changer, names), Draft("Purge")
+    doomed = [_doomed(draft, catalogue, name) for name in names]
+    plan = draft.plan()
+    remaining = {
+        file: plain(draft.content(file) or b"")
+        if file in draft.paths
+        else text_in(scan, snapshot.root, document.path)
+        for scan, snapshot, document in catalogue.documents()
+        for file in [snapshot.root.absolute(document.path)]
+    }
+    kept = "\n".join(remaining.values())
+    lines = {line.strip() for _, text in doomed for line in text.split("\n")}
+    sought = needles | {line for line in lines if len(line) >= _TELLING and line not in kept}
+    if not dry_run:
+        changer.refresh()
+    deleted = [write.path for write in plan.writes if write.new is None]
+    found = purging.traces(places, sought, deleted)
+    say("This will be lost for good:")
+    for what, text in doomed:
+        say(f"  {what} ({plural(text.count(chr(10)) + 1, 'line')}): {shorten(text, 200)}")
+    say(f"  that text, in {plural(len(found.versions), 'backup')} and in the search index")
+    for change, _ in found.changes:
+        say(f"  the means to undo {change.id} ({change.title})")
+    for path in found.damaged:
+        say(f"  {path.name}, a damaged database that cannot be searched")
+    for file in (file for file, text in remaining.items() if any(needle in text for needle in needles)):
+        say(f"It is still in {changer.name(file)}. Remove it there first, or it will be backed up again.")
+    if dry_run or not click.confirm("Purge it? Git's history is not touched.", err=True):
+        return
+    with changer.executor.lock():
+        changer.executor.destroy(plan)
+        changer.refresh()
+        purging.erase(places, purging.traces(places, sought, deleted), sought)
+    changer.refresh(record.scope for record in changer.session.records())
+    say("Purged.")

@@ -1,0 +1,176 @@
+"""`fusty consolidate`."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from fusty.changes import consolidate as merging
+from fusty.changes.consolidate import Merge
+from fusty.changes.draft import Draft
+from fusty.cli import keys
+from fusty.cli.changing import Changer, change_options
+from fusty.cli.session import as_option, confirm, path_argument, say
+from fusty.cli.tidying import catalogue_of, split_files
+from fusty.errors import Quit, UsageError
+from fusty.evidence.similarity import FEWEST_ENTRIES
+from fusty.report.terminal import dim
+from fusty.search.lookup import Catalogue
+from fusty.service import standing
+from fusty.text.words import plural, printable
+
+
+def offered(changer: Changer, catalogue: Catalogue) -> list[Merge]:
+    rejected = changer.session.marks("rejected-group")
+    return [merge for merge in merging.proposals(catalogue) if merge.mark not in rejected]
+
+
+def _described(merge: Merge) -> dict[str, object]:
+    entries = [item.described() for item in merge.members]
+    return {
+        "id": merge.id,
+        "title": merge.title,
+        "entries": entries,
+        "draft": merging.body_of(merge),
+        "dropped": merging.dropped(merge),
+    }
+
+
+def _listing(merge: Merge, heading: str) -> str:
+    title = click.style(printable(f'{heading}: "{merge.title}"'), bold=True)
+    rows = (
+        f"  {number}. {printable(f'[{item.entry.created}] ' * bool(item.entry.created) + item.entry.title)} {dim(f':{item.entry.line}')}"
+        for number, item in enumerate(merge.members, 1)
+    )
+    return "\n".join((f"{title} {dim(f'{merge.members[0].entry.path} [{merge.id}]')}", *rows))
+
+
+def _reviewed(changer: Changer, merges: Sequence[Merge]) -> Iterator[Merge]:
+    for number, offer in enumerate(merges, 1):
+        merge, key = offer, ""
+        while key not in ("a", "r", "n"):
+            click.echo(f"\n{_listing(merge, f'Group {number} of {len(merges)}')}\n", err=True)
+            say(merging.body_of(merge))
+            if lost := merging.dropped(merge):
+                click.secho(printable(f"\nNot in the draft: {', '.join(lost)}"), fg="yellow", err=True)
+            choices = {
+                "a": "approve",
+                "e": "edit",
+                **({"d": "drop a member"} if merge.members[2:] else {}),
+                "r": "reject",
+                "n": "skip",
+            }
+            if (key := keys.choose(choices)) == "e":
+                merge = _edited(merge)
+            elif key == "d":
+                at = int(keys.choose({str(n): f"drop {n}" for n in range(1, len(merge.members) + 1)})) - 1
+                merge = replace(merge, members=merge.members[:at] + merge.members[at + 1 :], body="")
+        if key == "a":
+            yield merge
+        elif key == "r":
+            changer.session.mark("rejected-group", [offer.mark])
+
+
+def _edited(merge: Merge) -> Merge:
+    text = (
+        click.edit(f"# {merge.title}\n\n{merging.body_of(merge)}\n", extension=".md", require_save=False)
+        or ""
+    )
+    match = re.match(r"\s*(?:#+ +(.*)\n)?", text)
+    assert match
+    return replace(merge, title=(match[1] or merge.title).strip(), body=text[match.end() :].strip())
+
+
+def merge_groups(
+    changer: Changer, catalogue: Catalogue, merges: Sequence[Merge], *, ask: bool
+) -> list[Merge]:
+    """Returns those that were merged."""
+    chosen = [] if ask else list(merges)
+    with contextlib.suppress(Quit):
+        for merge in _reviewed(changer, merges) if ask else ():
+            chosen.append(merge)
+    draft = Draft(f"Consolidate {sum(len(merge.members) for merge in chosen)} entries into {len(chosen)}")
+    for merge in chosen:
+        merging.consolidate(draft, merge, changer.now)
+    if not changer.carry_out(draft, groups=list(map(_described, chosen))):
+        return []
+    for first in {merge.members[0].file: merge.members[0] for merge in chosen}.values():
+        own = [merge for merge in chosen if merge.members[0].file == first.file]
+        before = sum(entry.hidden != "comment" for entry in first.document.entries)
+        after = before - sum(len(merge.members) - 1 for merge in own)
+        archive = changer.name(first.root.absolute(merging.archive_name(first, changer.now)))
+        say(
+            f"{first.entry.path}: {plural(before, 'entry')} before, {after} now. The originals are in {archive}."
+        )
+    return chosen
+
+
+@click.command()
+@path_argument
+@as_option
+@click.option(
+    "--group",
+    "names",
+    multiple=True,
+    metavar="ID",
+    help="Merge this group as drafted. --yes needs at least one.",
+)
+@change_options
+def consolidate(path: Path | None, as_format: str | None, names: tuple[str, ...], **options: Any) -> None:
+    """Merge overlapping learnings or decisions, group by group. The originals are archived word for word."""
+    changer = Changer(**options)
+    catalogue = catalogue_of(changer, path, as_format)
+    merges = offered(changer, catalogue)
+    if unknown := set(names) - {merge.id for merge in merges}:
+        raise UsageError(
+            f"there is no group {', '.join(sorted(unknown))} now", "`fusty consolidate --dry-run` lists them."
+        )
+    if names:
+        merges = [merge for merge in merges if merge.id in names]
+    elif changer.dry_run or not merges:
+        if changer.output == "json":
+            files = catalogue.digests(item for merge in merges for item in merge.members)
+            changer.print_result(Draft("").plan(), None, groups=list(map(_described, merges)), files=files)
+        elif merges:
+            click.echo(
+                "\n\n".join(_listing(merge, f"Group {number}") for number, merge in enumerate(merges, 1))
+            )
+        if not merges:
+            say(
+                f"No entries overlap. A file of under {FEWEST_ENTRIES} is left alone; `fusty split` suits one that is just big."
+            )
+        return
+    elif changer.yes:
+        raise UsageError(
+            "--yes merges only the groups named with --group ID", "`fusty consolidate --dry-run` lists them."
+        )
+    elif not changer.asks:
+        confirm("", yes=False)
+    if merged := merge_groups(changer, catalogue, merges, ask=not names):
+        _offer_more(changer, path, as_format, {merge.members[0].file for merge in merged})
+
+
+def _offer_more(changer: Changer, path: Path | None, as_format: str | None, files: set[Path]) -> None:
+    for file in sorted(files):
+        catalogue = catalogue_of(changer, file, as_format if path else None)
+        for finding in (
+            f for scan in catalogue.scans for f in scan.findings if f.check == "too-many-entries"
+        ):
+            say(f"Still over its limit: {finding.message}")
+            if not changer.asks:
+                say(
+                    f"Move the rest to side files with `fusty split`, or keep them with `fusty accept {finding.id}`."
+                )
+            elif (key := keys.choose({"p": "split", "a": "accept", "n": "leave it"})) == "p":
+                split_files(changer, catalogue)
+            elif key == "a":
+                lines = [
+                    (item, line)
+                    for item in changer.session.standings(file)
+                    for line in item.named(finding.id)
+                ]
+                standing.answer(changer.session.rounds, lines, None)

@@ -1,0 +1,110 @@
+"""The long form of `fusty status`: what the daemon last found, and one next step."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import click
+
+from fusty.cli.session import Session
+from fusty.delivery.policy import Policy
+from fusty.model import Finding, Level
+from fusty.report import as_json
+from fusty.report.terminal import counts_text, dim, level_label, moment
+from fusty.service import standing
+from fusty.store.state import Answer, ScopeRecord, State
+from fusty.system.instance import daemon_pid
+from fusty.text.words import printable
+
+Row = tuple[ScopeRecord, list[Finding], Policy]
+
+
+def _gather(session: Session, *, running: bool) -> tuple[list[Row], Answer | None]:
+    if not session.config.projects and not State.path(session.places).exists():
+        return [], None
+    known = {record.scope.key for record in session.records()}
+    new = [target.scope for target in session.all_targets() if target.scope.key not in known]
+    if behind := [scope for scope in new if scope.origin == "added"] + ([] if running else session.scopes()):
+        standing.refresh(session.rounds, behind)
+    with session.rounds.courier() as courier:
+        state = courier.state
+        records = [
+            record for record in state.scopes() if session.config.watches(record.scope.path) is not False
+        ]
+        rows = [
+            (r, [] if r.retired else state.findings(r.scope.key), courier.policy(r, state.family(r.family)))
+            for r in records
+        ]
+        return rows, courier.pause
+
+
+def show(output: str) -> None:
+    session = Session(forgiving=True)
+    pid = daemon_pid(session.places)
+    rows, pause = _gather(session, running=pid is not None)
+    if output == "json":
+        projects = [
+            {
+                "path": record.scope.path,
+                "origin": record.scope.origin,
+                "retired": bool(record.retired),
+                "scanned": datetime.fromtimestamp(record.scanned).astimezone(),
+                "roots": [as_json.root(known.root, known.counts) for known in record.roots],
+            }
+            for record, *_ in rows
+        ]
+        findings = [as_json.finding(finding) for _, found, _ in rows for finding in found]
+        daemon = {"running": pid is not None, "pid": pid}
+        click.echo(as_json.document(daemon=daemon, paused=bool(pause), projects=projects, findings=findings))
+        return
+    state = (
+        click.style(f"running (pid {pid})", fg="green")
+        if pid is not None
+        else click.style("not running", fg="red")
+    )
+    paused = f"; paused until {moment(pause.until) if pause.until else '`fusty resume`'}" if pause else ""
+    click.echo(f"The daemon is {state}{paused}.")
+    for row in rows:
+        click.echo("\n".join(_scope_text(session, *row)))
+    click.echo(f"\n{click.style('Next:', bold=True)} {_next_step(session, rows, running=pid is not None)}")
+
+
+def _scope_text(
+    session: Session, record: ScopeRecord, findings: list[Finding], policy: Policy
+) -> Iterator[str]:
+    name = click.style(printable(session.places.abbreviate(record.scope.path)), bold=True)
+    if record.retired:
+        yield f"\n{name}  {dim(f'retired: its folder has been gone since {moment(record.retired)}; its backups stay')}"
+        return
+    yield f"\n{name}  {dim(f'{record.scope.origin}; scanned {moment(record.scanned)}')}"
+    yield from (
+        f"  {dim(known.root.name.replace(':', '  ', 1) + ': ' + counts_text(known.counts))}"
+        for known in record.roots
+    )
+    lines = policy.lines(findings)
+    for line in (line for line in lines if line.level):
+        quiet = f" {dim(f'({silence.reason})')}" if (silence := policy.silence(line)) else ""
+        text = line.first.message if len(line.findings) == 1 and line.first.line is None else ""
+        yield f"  {level_label(line.level)} {printable(text or session.rounds.wording.text(line))} {dim(f'[{line.id}]')}{quiet}"
+    if minor := sum(len(line.findings) for line in lines if not line.level):
+        yield f"  {level_label(Level.INFO)} {dim(f'{minor:,} more, which `fusty check` lists')}"
+
+
+def _next_step(session: Session, rows: list[Row], *, running: bool) -> str:
+    if not session.places.shim.exists() and not running:
+        return "`fusty init` in a project sets fusty up; `fusty demo` shows what it does."
+    here = {scope.key for scope in session.scopes()}
+    waiting = [
+        (record, line)
+        for record, found, policy in rows
+        for line in policy.lines(found)
+        if not policy.silence(line)
+    ]
+    if worst := max(waiting, key=lambda pair: (pair[1].level, pair[0].scope.key in here), default=None):
+        where = (
+            ""
+            if worst[0].scope.key in here
+            else f" in {printable(session.places.abbreviate(worst[0].scope.path))}"
+        )
+        if running or worst[1].is_loss:
+            return f"`fusty {'restore --lost' if worst[1].is_loss else 'review'}`{where}"
+    return "nothing needs attention." if running else "`fusty start`"

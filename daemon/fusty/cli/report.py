@@ -1,0 +1,50 @@
+"""`fusty report`."""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from fusty.checks import LOSS
+from fusty.cli.progress import progress
+from fusty.cli.session import Session, format_option, paths_argument, today_option
+from fusty.report import as_json
+from fusty.report.health import Report
+from fusty.store.state import State
+from fusty.system.files import replace_file
+
+
+@click.command()
+@paths_argument
+@click.option(
+    "--output",
+    "-o",
+    "file",
+    type=click.Path(path_type=Path, dir_okay=False, allow_dash=True),
+    default="fusty-report.html",
+    show_default=True,
+    help="Where to write it; - is stdout.",
+)
+@format_option()
+@today_option
+def report(paths: tuple[Path, ...], file: Path, output: str, today: datetime | None) -> None:
+    """Write a health report, as one HTML file: of each PATH, or of this project and all that are watched."""
+    session = Session(today)
+    targets = session.targets(paths) + ([] if paths else session.all_targets())
+    scans = session.scan(list({(t.scope.key, t.within): t for t in targets}.values()))
+    with progress("Drawing"), State(session.places) as state:
+        stored = [
+            [f for f in state.findings(scan.scope.key) if f.check in (LOSS, "stranded-memory")]
+            for scan in scans
+        ]
+        scans = [
+            replace(scan, findings=[*own, *scan.findings]) for scan, own in zip(scans, stored, strict=True)
+        ]
+        shown = [scan for scan in scans if scan.snapshots or scan.findings]
+        page = Report(shown, state, session.places, session.scanner.histories, session.today).html()
+    if str(file) == "-":
+        click.echo(page.encode())
+        return
+    replace_file(file, page.encode(), durable=False)
+    click.echo(as_json.document(path=file.absolute()) if output == "json" else file.absolute())

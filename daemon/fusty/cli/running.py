@@ -1,0 +1,51 @@
+"""`fusty daemon`, `start` and `stop`."""
+
+import os
+from datetime import datetime
+
+import click
+
+from fusty.cli.session import Session, say, today_option
+from fusty.errors import UsageError
+from fusty.system.instance import daemon_pid
+from fusty.system.places import Places
+from fusty.text.words import plural
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="Do one full round, then exit.")
+@click.option("--detached", is_flag=True, hidden=True)
+@today_option
+def daemon(once: bool, detached: bool, today: datetime | None) -> None:
+    """Run the daemon in the foreground."""
+    if once:
+        from fusty.service.once import run as run_once
+
+        say(f"Checked {plural(run_once(Session(today, forgiving=True).rounds), 'place')}.")
+    elif today:
+        raise UsageError("--today needs --once", "A running daemon follows the clock.")
+    else:
+        from fusty.service.daemon import run
+
+        run(Places(os.environ), detached=detached)
+
+
+@click.command()
+def start() -> None:
+    """Start the daemon in the background. From now on the hook restarts it if it dies."""
+    from fusty.install import control
+
+    session = Session(forgiving=True)
+    _ = session.config  # a mistake in the settings is better reported here than in the log
+    started = control.start(session.places)
+    say(
+        f"The daemon {'has started' if started else 'is already running'} (pid {daemon_pid(session.places)})."
+    )
+
+
+@click.command()
+def stop() -> None:
+    """Stop the daemon. The hook will not restart it until `fusty start`."""
+    from fusty.install import control
+
+    say("The daemon has stopped." if control.stop(Places(os.environ)) else "The daemon was not running.")

@@ -1,0 +1,79 @@
+"""`fusty search`."""
+
+import os
+import re
+from pathlib import Path
+
+import click
+
+from fusty.cli.progress import progress
+from fusty.cli.session import Session, as_option, format_option, paths_argument, say
+from fusty.errors import UsageError
+from fusty.report import as_json
+from fusty.search import query as searching
+from fusty.search.index import MARKS
+from fusty.settings.schema import FORMATS
+from fusty.system.places import resolved
+from fusty.text.words import printable
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("query")
+@paths_argument
+@as_option
+@click.option("--include-archived", is_flag=True, help="Also search archived and superseded entries.")
+@click.option("--all-projects", is_flag=True, help="Search every watched project.")
+@click.option("--type", "types", multiple=True, help="Only entries of this type.")
+@click.option("--tag", "tags", multiple=True, help="Only entries with this tag.")
+@click.option("--root", "roots", multiple=True, help="Only this root: its path, or the name of its format.")
+@click.option(
+    "--limit", "-n", type=click.IntRange(1), default=20, show_default=True, help="The most results to give."
+)
+@format_option()
+def search(
+    query: str,
+    paths: tuple[Path, ...],
+    as_format: str | None,
+    include_archived: bool,
+    all_projects: bool,
+    types: tuple[str, ...],
+    tags: tuple[str, ...],
+    roots: tuple[str, ...],
+    limit: int,
+    output: str,
+) -> None:
+    """Find the entries that have every word of QUERY: under each PATH, or here and in the global roots.
+
+    "Quoted words" must stand together, and a final * matches any ending.
+    """
+    session = Session()
+    if all_projects and paths:
+        raise UsageError("--all-projects cannot be used with a PATH")
+    targets = session.targets(paths, as_format)
+    if all_projects:
+        targets = list({target.scope.key: target for target in (*targets, *session.all_targets())}.values())
+    places = [root if root in FORMATS else str(resolved(root)) for root in roots]
+    with progress("Indexing"):
+        asked = searching.Query(query, include_archived, types, tags, places, limit)
+        results = searching.search(session.places, targets, session.explorer, asked)
+    if output == "json":
+        click.echo(as_json.document(results=[result.described() for result in results]))
+        return
+    for result in results:
+        file = os.path.normpath(os.path.join(result.root, result.path))
+        shown = min(os.path.relpath(file), session.places.abbreviate(file), key=len)
+        fate = result.lifecycle + (f" by {result.superseded_by}" if result.superseded_by else "")
+        label = "" if result.lifecycle == "active" else click.style(f" [{printable(fate)}]", fg="yellow")
+        pieces = enumerate(map(printable, re.split(f"[{MARKS}]", result.snippet)))
+        click.echo(click.style(printable(result.title), bold=True) + label)
+        click.secho(
+            printable(f"  {shown}:{result.snippet_line}  {result.type or 'note'}  [{result.id}]"), dim=True
+        )
+        click.echo(
+            "  "
+            + "".join(click.style(piece, fg="green", bold=True) if at % 2 else piece for at, piece in pieces)
+        )
+    if not results:
+        say(
+            "Nothing found." + ("" if include_archived else " --include-archived also looks in the archives.")
+        )

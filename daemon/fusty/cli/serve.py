@@ -1,0 +1,25 @@
+"""`fusty mcp`."""
+
+import click
+
+from fusty.cli.session import Session
+from fusty.errors import FustyError
+from fusty.projects.scopes import Target
+
+
+@click.command()
+def mcp() -> None:
+    """Serve search, entries, findings and the audit worksheet to an agent, read-only, over stdio."""
+    try:
+        from fusty.mcp import build
+    except ModuleNotFoundError:
+        raise FustyError("the MCP server needs the `mcp` extra", "Install fusty as `fusty[mcp]`.") from None
+    first = Session(forgiving=True)
+
+    def targets(all_projects: bool) -> list[Target]:
+        session = Session(forgiving=True)  # afresh, so that `fusty remove` takes effect at once
+        first.scanner.config = session.config
+        found = [*session.targets(), *(session.all_targets() if all_projects else ())]
+        return list({target.scope.key: target for target in found}.values())
+
+    build(first.scanner, first.folder, targets, lambda: first.marks("declined-promotion")).run()

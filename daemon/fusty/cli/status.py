@@ -1,0 +1,30 @@
+"""`fusty status`. With --short it runs at every shell prompt, so the rest is imported only when needed."""
+
+import os
+
+import click
+
+
+@click.command()
+@click.option(
+    "--short", is_flag=True, help="One segment for a shell prompt or a status line; empty when all is well."
+)
+@click.option(
+    "--format", "output", type=click.Choice(["text", "json"]), default="text", help="How to print the result."
+)
+def status(short: bool, output: str) -> None:
+    """Show the daemon, the projects and what needs attention."""
+    if not short:
+        from fusty.cli.overview import show
+
+        show(output)
+        return
+    from fusty.delivery.summary import unanswered
+    from fusty.system.places import Places
+
+    places = Places(os.environ)
+    count, level = unanswered(places, os.getcwd())
+    if output == "json":
+        click.echo(f'{{"version": 1, "count": {count}, "level": "{level}"}}')
+    elif count:
+        click.echo(f"fusty: {count} {level}")

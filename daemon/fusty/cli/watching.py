@@ -1,0 +1,113 @@
+"""`fusty add` and `fusty remove`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from fusty.cli.session import Session, as_option, dry_run_option, say, yes_option
+from fusty.errors import UsageError
+from fusty.model import Root, Scope
+from fusty.projects.scopes import Target, is_personal
+from fusty.report.terminal import root_heading
+from fusty.service.standing import poke
+from fusty.settings import edit
+from fusty.system.instance import daemon_pid
+from fusty.system.places import resolved
+
+path_argument = click.argument("path", type=click.Path(path_type=Path, readable=False))
+
+
+def _root_at(session: Session, path: Path) -> Root | None:
+    roots = session.explorer().roots(Target(session.project(path), path))
+    return next(
+        (root for root in roots if root.location == path and root.format not in ("agent", "codemap")), None
+    )
+
+
+@click.command()
+@path_argument
+@as_option
+@click.option("--global", "everywhere", is_flag=True, help="Make it a root that speaks in every project.")
+@yes_option
+@dry_run_option
+def add(path: Path, as_format: str | None, everywhere: bool, yes: bool, dry_run: bool) -> None:
+    """Watch the project at PATH. With --as, watch PATH itself as a root in that format."""
+    session = Session()
+    places, real = session.places, session.existing(path)
+    # A root that the person names may be a link, and stays part of the project that holds the link.
+    named = resolved(path.absolute().parent) / path.name if path.is_symlink() and as_format else real
+    found = _root_at(session, real)
+    if everywhere and not as_format and not found:
+        raise UsageError("fusty cannot tell its format", "Name it with --as.", path=real)
+    inner = as_format or found or not real.is_dir()
+    project = session.project(named.parent if named != real else real).path if inner else real
+    if not everywhere and is_personal(project, places):
+        raise UsageError(
+            "the home folder holds every project, so it cannot be one",
+            "Use --global for a root there.",
+            path=project,
+        )
+    if dry_run:
+        say(f"Would watch {places.abbreviate(named if everywhere else project)}.")
+        return
+    with edit.editing(places) as document:
+        if session.config.watches(named) is False:
+            edit.forget_project(document, places, named)
+        if everywhere:
+            edit.declare_root(document, str(named), as_format or (found.format if found else ""))
+        else:
+            section = edit.project_section(document, places, project)
+            section.pop("watch", None)
+            if as_format:
+                edit.declare_root(section, os.path.relpath(named, project), as_format)
+    session = Session()
+    scopes = [s for s in session.global_scopes if s.root and named in (s.root.location, s.path)]
+    session.rounds.reconcile(session.global_scopes)
+    outcomes = session.rounds.settle(scopes or [Scope(project, "added")])
+    poke(places)
+    snapshots = [snapshot for outcome in outcomes if outcome.scan for snapshot in outcome.scan.snapshots]
+    say(
+        f"Watching {places.abbreviate(named if everywhere else project)}{'.' if snapshots else ', which has no knowledge files yet.'}"
+    )
+    for snapshot in snapshots:
+        click.echo(f"  {root_heading(snapshot.root, snapshot.reading.counts, places)}", err=True)
+        if snapshot.root.format == "aria" and not scopes:
+            say(
+                "An ARIA folder usually serves every project. To hear from it everywhere, add it with --global."
+            )
+    if daemon_pid(places) is None:
+        say("The daemon is not running: `fusty start`.")
+
+
+@click.command()
+@path_argument
+@yes_option
+@dry_run_option
+def remove(path: Path, yes: bool, dry_run: bool) -> None:
+    """Stop watching the project or root at PATH. It is not discovered again; `fusty add` brings it back."""
+    session = Session()
+    places, real = session.places, resolved(path)
+    known = {
+        place for r in session.records() for place in (r.scope.path, *(k.root.location for k in r.roots))
+    }
+    if real not in known and real not in session.config.projects:
+        session.existing(path)
+    if dry_run:
+        say(f"Would stop watching {places.abbreviate(real)}.")
+        return
+    project = session.project(real).path
+    with edit.editing(places) as document:
+        declared = edit.forget_root(document, places, places.home, real)
+        if project in session.config.projects and project != real:
+            declared |= edit.forget_root(
+                edit.project_section(document, places, project), places, project, real
+            )
+        if not declared or real in session.config.projects or _root_at(session, real):
+            edit.project_section(document, places, real)["watch"] = False
+    session = Session()
+    session.rounds.settle(
+        scope for scope in session.rounds.reconcile(session.global_scopes) if scope.path == project
+    )
+    poke(places)
+    say(f"No longer watching {places.abbreviate(real)}. Its files and backups are untouched.")

@@ -1,0 +1,126 @@
+"""`fusty why`."""
+
+from datetime import datetime
+
+import click
+
+from fusty.checks import CHECKS
+from fusty.cli.answers import name_argument, named_lines
+from fusty.cli.session import Session, format_option, say, today_option
+from fusty.delivery import policy
+from fusty.delivery.lines import Line
+from fusty.model import Finding
+from fusty.report import as_json, manual
+from fusty.report.terminal import dim, level_label, moment, sentence, setting_text
+from fusty.service.standing import Standing, alone
+from fusty.text.words import plural, printable
+
+_SHOWN = 5
+
+
+def _timing(standing: Standing, line: Line) -> tuple[str, str]:
+    """When it was last delivered, and when it will speak next."""
+    family, whole = standing.policy.family, standing.line_of(line.first)
+    answer = family.answers.get(line.id) or family.answers.get(whole.id)
+    verdict = policy.answered(answer) if answer else standing.policy.judge(whole)
+    state = family.lines.get(whole.id)
+    last = (
+        f"{moment(state.delivered)} ({plural(state.times, 'time')} in all)"
+        if state and state.delivered
+        else "never"
+    )
+    if not standing.watched:
+        return last, "never: this place is not watched; `fusty add` changes that"
+    when = (
+        "at the next prompt"
+        if verdict.due
+        else f"from {moment(verdict.until)}"
+        if verdict.until
+        else "not for now"
+    )
+    return last, f"{when}: {verdict.reason}"
+
+
+def _setting(session: Session, standing: Standing, finding: Finding) -> str:
+    snapshot = standing.scan.snapshot_of(finding)
+    text = setting_text(finding, snapshot.settings if snapshot else None, session.places)
+    return (
+        text.replace(",", f" = {finding.limit},", 1)
+        if finding.limit is not None and "months" not in text
+        else text
+    )
+
+
+@click.command()
+@name_argument
+@format_option()
+@today_option
+def why(name: str | None, output: str, today: datetime | None) -> None:
+    """Explain a finding, a check, or everything here: the rule, the setting, and when it will speak."""
+    session = Session(today, forgiving=True)
+    standings = session.standings()
+    if name:
+        chosen = named_lines(standings, name)
+    else:
+        # Those that were answered one by one have left their lines, and are explained by themselves.
+        chosen = [(s, line) for s in standings for line in s.lines]
+        listed = {finding.id for _, line in chosen for finding in line.findings}
+        chosen += [
+            (s, alone(f))
+            for s in standings
+            for f in s.scan.findings
+            if f.id in s.policy.family.answers and f.id not in listed
+        ]
+    chosen.sort(key=lambda pair: -pair[1].level)
+    if output == "json":
+        findings = [
+            as_json.finding(finding)
+            | {
+                "line_id": line.id,
+                "rule": manual.rule(line.check),
+                "setting": _setting(session, s, finding),
+                "last_delivered": last,
+                "next": following,
+            }
+            for s, line in chosen
+            for last, following in [_timing(s, line)]
+            for finding in line.findings
+        ]
+        click.echo(
+            as_json.document(
+                findings=findings, **({"manual": manual.sections()[name]} if name in CHECKS else {})
+            )
+        )
+        return
+    if name in CHECKS:
+        click.echo(f"{click.style(name, bold=True)}\n\n{manual.sections()[name]}\n")
+    for standing, line in chosen:
+        first, (last, following) = line.first, _timing(standing, line)
+        click.echo(
+            f"{level_label(line.level)} {click.style(line.check, bold=True)} {dim(f'[{line.id}] in {session.places.abbreviate(first.root)}')}"
+        )
+        shown = line.findings if name else line.findings[: _SHOWN if line.level else 1]
+        for finding in shown:
+            click.echo(f"  {sentence(finding)}" + ("" if finding.id == line.id else dim(f" [{finding.id}]")))
+            if finding.evidence:
+                click.echo(f"    {dim(finding.evidence)}")
+        if more := len(line.findings) - len(shown):
+            click.echo(f"  {dim(f'… and {more:,} more: `fusty why {line.id}`')}")
+        rule = "" if name in CHECKS else manual.rule(line.check)
+        rows = {
+            "rule": rule,
+            "setting": _setting(session, standing, first),
+            "told": last,
+            "speaks": following,
+            "to fix": first.remedy,
+        }
+        click.echo(
+            "\n".join(
+                click.wrap_text(printable(text), 100, f"  {label:<9}", " " * 11)
+                for label, text in rows.items()
+                if text
+            )
+            + "\n"
+        )
+    if not chosen:
+        say("It has found nothing here." if name else "Nothing needs attention here.")

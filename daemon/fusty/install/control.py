@@ -1,0 +1,102 @@
+"""Starting and stopping the daemon, through the service manager if there is one."""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+
+from fusty.delivery.queue import Queue
+from fusty.delivery.wording import Wording
+from fusty.errors import FustyError
+from fusty.install import launch, services
+from fusty.service.upkeep import install_shim
+from fusty.system.files import replace_file
+from fusty.system.instance import daemon_pid
+from fusty.system.places import Places, shipped
+
+
+def wait_for(condition: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True
+
+
+def is_beating(places: Places) -> bool:
+    with contextlib.suppress(OSError):
+        return places.heartbeat.stat().st_mtime > time.time()
+    return False
+
+
+def _write_wake_script(places: Places) -> None:
+    variables = (f"{name}={value}" for name, value in launch.environment(places, desktop=True).items())
+    script = shipped("nudges/wake.sh").read_text(encoding="utf-8")
+    Queue(places).prepare()
+    replace_file(places.state / "down.nudge", Wording(places).down().for_shim().encode())
+    replace_file(
+        places.wake_script,
+        os.fsencode(script.replace("@START@", shlex.join((*variables, *launch.command("start"))))),
+        mode=0o700,
+    )
+
+
+def start(places: Places) -> bool:
+    """False if it was already running."""
+    install_shim(places)
+    _write_wake_script(places)
+    if daemon_pid(places) is not None:
+        return False
+    places.heartbeat.unlink(missing_ok=True)
+
+    def running() -> bool:
+        return daemon_pid(places) is not None and is_beating(places)
+
+    if service := services.in_charge(places):
+        service.start()
+        wait_for(running, 30)
+        return True
+    with tempfile.TemporaryFile(dir=places.state) as errors:
+        child = subprocess.Popen(
+            launch.command("daemon", "--detached"),
+            cwd="/",
+            env=launch.environment(places, desktop=True),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,
+        )
+        # Of two that start together one exits, and the other is what was asked for.
+        wait_for(lambda: running() or (child.poll() is not None and daemon_pid(places) is None), 60)
+        if not running():
+            errors.seek(0)
+            said = (
+                errors.read().decode("utf-8", "replace").strip().rpartition("\n")[2].removeprefix("fusty: ")
+            )
+            raise FustyError(
+                f"the daemon did not start: {said or 'it gave no reason'}", f"Its log is {places.log}."
+            )
+    return True
+
+
+def stop(places: Places) -> bool:
+    """False if it was not running."""
+    for path in (places.wake_script, places.state / "wake.failed", Queue(places).shared / "down.0"):
+        path.unlink(missing_ok=True)
+    was_running = daemon_pid(places) is not None
+    if service := services.in_charge(places):
+        service.stop()
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        if (pid := daemon_pid(places)) == 0:
+            raise FustyError("the daemon runs in another container", "Stop it there.")
+        if pid is not None:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+            wait_for(lambda: daemon_pid(places) is None, 15)
+    places.heartbeat.unlink(missing_ok=True)
+    return was_running

@@ -1,0 +1,246 @@
+"""The daemon's work: turning hints and ticks into scans, slots and announcements. It runs on the worker thread."""
+
+import contextlib
+import logging
+import os
+import time
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import partial
+
+from fusty.backups.tracker import SECOND_LOOK
+from fusty.delivery.courier import Outlook
+from fusty.delivery.desktop import Announcement
+from fusty.delivery.queue import Queue
+from fusty.formats.disk import unchanged
+from fusty.model import Scope
+from fusty.projects.scopes import Target
+from fusty.scan import unknown_checks
+from fusty.search.index import Index
+from fusty.service import announcer, upkeep, visits
+from fusty.service.agenda import Agenda
+from fusty.service.rounds import Rounds
+from fusty.service.visits import Visit
+from fusty.service.watcher import Interest, Watcher, interest_of
+from fusty.settings.layers import load_or_last_good
+from fusty.settings.schema import Daemon
+from fusty.store.state import State
+from fusty.system.places import Places
+
+log = logging.getLogger("fusty")
+_SETTINGS, _GLOBALS, _VISITS, _RECEIPTS, _POKE = "settings", "globals", "visits", "receipts", "poke"
+_DIGEST_WAIT = 1.0
+_DESKTOP_RETRY = 120
+_INDEX_WAIT = 5
+
+
+class Keeper:
+    def __init__(self, places: Places, agenda: Agenda, show: Callable[[Announcement], None] | None) -> None:
+        self.rounds = Rounds(places, load_or_last_good(places))
+        self.watcher = Watcher(self.hint)
+        self._places = places
+        self._agenda = agenda
+        self._show = show
+        self._scopes: dict[str, Scope] = {}
+        self._outlooks: dict[str, Outlook] = {}
+        self._gone: dict[str, float] = {}
+        self._visits: set[Visit] = set()
+        self._day = (date.today(), time.timezone)
+        self._storage: object = None
+        self._settings_stamp: object = None
+        self._desktop_free_at = 0.0
+        self._tasks = {
+            _SETTINGS: self.reload,
+            _GLOBALS: self._reconcile,
+            _VISITS: self._read_visits,
+            _RECEIPTS: lambda: self.note(self.rounds.publish([])),
+            _POKE: lambda: self.note(self.rounds.publish()),
+        }
+
+    @property
+    def timing(self) -> Daemon:
+        return self.rounds.config.settings.daemon
+
+    def hint(self, key: str) -> None:
+        """Safe to call from any thread."""
+        delay = 0 if key == _RECEIPTS else self.timing.debounce_seconds
+        self._schedule(key, delay, self.timing.deadline_seconds)
+
+    def _schedule(self, key: str, delay: float = 0, deadline: float | None = None) -> None:
+        self._agenda.put(key, self._tasks.get(key) or partial(self._refresh, key), delay, deadline)
+
+    def begin(self) -> None:
+        """At the start, and again whenever the stored state has been taken away."""
+        places, queue = self._places, Queue(self._places)
+        upkeep.install_shim(places)
+        queue.prepare()
+        upkeep.sweep(self.rounds)
+        self._storage = self._storage_identity()
+        for key, folder in ((_VISITS, places.visits), (_RECEIPTS, queue.receipts)):
+            self.watcher.follow(key, Interest(spots=[(str(folder), False)], anything=True))
+        self.watcher.follow(_POKE, Interest({str(places.poke): 0}, spots=[(str(places.state), False)]))
+        self._visits.clear()
+        self.reload(everything=True)
+        self._read_visits()
+        self.hint(_RECEIPTS)
+
+    def _storage_identity(self) -> object:
+        queue = Queue(self._places)
+        paths = (
+            State.path(self._places),
+            self._places.shim,
+            queue.receipts,
+            queue.shared,
+            self._places.visits,
+        )
+        with contextlib.suppress(OSError), State(self._places) as state:
+            # Inodes are reused, so the database is also asked whether it is the one that was here.
+            if not (born := state.fact("born", float, 0.0)):
+                state.save_fact("born", born := time.time())
+            return born, [os.stat(path).st_ino for path in paths]
+        return None
+
+    def _settings_identity(self) -> object:
+        paths = (self._places.settings_file, self.rounds.wording.path)
+        return [
+            (status.st_ctime_ns, status.st_ino) for path in paths if path.exists() and (status := path.stat())
+        ]
+
+    def reload(self, *, everything: bool = False) -> None:
+        self._settings_stamp = self._settings_identity()
+        old, config = self.rounds.config, load_or_last_good(self._places)
+        self.rounds.configure(config)
+        files = {os.path.realpath(path): 0 for path in (self._places.settings_file, self.rounds.wording.path)}
+        files |= {str(self._places.settings_file): 0}
+        self.watcher.follow(
+            _SETTINGS, Interest(files, spots={(os.path.dirname(path), False) for path in files})
+        )
+        unknown = [
+            warning for layer in (config.own, *config.projects.values()) for warning in unknown_checks(layer)
+        ]
+        for warning in filter(None, (*config.warnings, *unknown, config.fault, self.rounds.wording.fault)):
+            log.warning("%s", warning)
+        self._reconcile()
+        for key, scope in self._scopes.items():
+            changed = old.own != config.own or old.projects.get(scope.path) != config.projects.get(scope.path)
+            if (
+                everything
+                or changed
+                or scope.root
+                or any(scope.path in path.parents for path in config.projects.keys() ^ old.projects.keys())
+            ):
+                self._schedule(key)
+        self._schedule(_POKE)
+
+    def _reconcile(self) -> None:
+        explorer = self.rounds.scanner.explorer()
+        scopes = {scope.key: scope for scope in self.rounds.reconcile(explorer.global_scopes())}
+        self._follow(_GLOBALS, interest_of(explorer.disk, (), str(self._places.home)))
+        for key in self._scopes.keys() - scopes.keys():
+            self.watcher.follow(key, None)
+            self._gone.pop(key, None)
+            self._outlooks.clear()
+            self._schedule(_POKE)
+        for key, scope in scopes.items():
+            if self._scopes.get(key) != scope:
+                self._schedule(key)
+        self._scopes = scopes
+
+    def _read_visits(self) -> None:
+        notes = visits.read(self._places)
+        oldest = time.time() - self.timing.forget_days * 86400
+        for visit in {
+            visit.folder: visit for visit in notes if visit not in self._visits and visit.at > oldest
+        }.values():
+            if scope := visits.scope_for(
+                visit, self._scopes.values(), self.rounds.scanner.explorer(), self._places
+            ):
+                self._scopes[scope.key] = scope
+                self._refresh(scope.key, visit.at)
+        self._visits = set(notes)
+
+    def _follow(self, key: str, interest: Interest) -> None:
+        if self.watcher.follow(key, interest) and not unchanged(interest.stamps):
+            self.hint(key)
+
+    def _refresh(self, key: str, visited: float = 0) -> None:
+        if not (scope := self._scopes.get(key)):
+            return
+        outcome = self.rounds.refresh(scope, visited=visited)
+        self.note(outcome.outlooks)
+        if (scan := outcome.scan) is None:
+            self.watcher.follow(key, None)
+            # It is often being replaced, and is back in a moment. After that the ticks look for it.
+            if time.monotonic() - self._gone.setdefault(key, time.monotonic()) < 2 * self.timing.tick_seconds:
+                self._schedule(key, 1)
+            return
+        self._gone.pop(key, None)
+        for warning in scan.warnings:
+            log.warning("%s", warning)
+        roots = [snapshot.root for snapshot in scan.snapshots]
+        self._follow(key, interest_of(scan.explorer.disk, roots, str(self._places.home)))
+        if outcome.tracked.unsure or outcome.tracked.recent:
+            self._schedule(key, SECOND_LOOK if outcome.tracked.unsure else self.timing.tick_seconds)
+        self._agenda.put(("index", key), partial(self._warm_index, key), _INDEX_WAIT, 12 * _INDEX_WAIT)
+
+    def _warm_index(self, key: str) -> None:
+        scanner = self.rounds.scanner
+        if key in self._scopes and key not in self._gone:
+            with Index(self._places) as index:
+                index.update(Target(self._scopes[key]), scanner.explorer(scanner.parsed(key)))
+        scanner.histories.release()
+
+    def note(self, outlooks: dict[str, Outlook]) -> None:
+        self._outlooks |= outlooks
+        if self._show and any(outlook.notices for outlook in outlooks.values()):
+            self._agenda.put("desktop", self._announce, _DIGEST_WAIT, 10 * _DIGEST_WAIT)
+
+    def _announce(self) -> None:
+        if (
+            self._show
+            and time.monotonic() >= self._desktop_free_at
+            and (note := announcer.pending(self.rounds, self._outlooks.values()))
+        ):
+            self._desktop_free_at = time.monotonic() + min(_DESKTOP_RETRY, 8 * self.timing.tick_seconds + 4)
+            self._show(note)
+
+    def shown(self, note: Announcement) -> None:
+        self.note(announcer.record_shown(self.rounds, note))
+        self._desktop_free_at = 0
+
+    def snoozed(self, note: Announcement) -> None:
+        self.note(announcer.snooze(self.rounds, note))
+
+    def tick(self) -> None:
+        """Whatever may have happened with no event to tell of it."""
+        time.tzset()
+        if self._storage != self._storage_identity():
+            log.warning("the stored state has gone or been replaced, so everything is read again")
+            self.begin()
+        if self._settings_stamp != self._settings_identity():
+            self.reload()
+        if self._day != (today := (date.today(), time.timezone)):
+            self._day = today
+            self.reload(everything=True)
+        doubtful = self.watcher.repair()
+        self.rescan(self.watcher.interests.keys() if self.timing.poll else doubtful)
+        for key in self._gone:
+            if os.path.isdir(self._scopes[key].path):
+                self._schedule(key)
+        now = time.time()
+        if due := [family for family, outlook in self._outlooks.items() if outlook.wake <= now]:
+            self.note(self.rounds.publish(due))
+        self._announce()
+        self._report_watches()
+
+    def rescan(self, keys: Iterable[str] | None = None) -> None:
+        """By `stat` alone, so that an idle daemon parses nothing."""
+        for key in list(self.watcher.interests if keys is None else keys):
+            interest = self.watcher.interests[key]
+            if key not in (_SETTINGS, _POKE) and (interest.anything or not unchanged(interest.stamps)):
+                self._schedule(key)
+
+    def _report_watches(self) -> None:
+        with State(self._places) as state:
+            watched, _ = self.watcher.counts
+            state.save_fact("watches", {"folders": watched, "limited": int(self.watcher.limited)})

@@ -1,0 +1,36 @@
+"""`fusty daemon --once`: everything that the daemon does, done one time."""
+
+import asyncio
+import time
+
+from fusty.delivery.desktop import Announcement, Notifier
+from fusty.service import announcer, upkeep, visits
+from fusty.service.rounds import Rounds
+
+
+def run(rounds: Rounds) -> int:
+    """Returns how many projects and global roots there are."""
+    places, explorer = rounds.places, rounds.scanner.explorer()
+    upkeep.install_shim(places)
+    scopes = {scope.key: scope for scope in rounds.reconcile(explorer.global_scopes())}
+    oldest = rounds.clock() - rounds.config.settings.daemon.forget_days * 86400
+    for visit in {visit.folder: visit for visit in visits.read(places)}.values():
+        at = min(visit.at, time.time())
+        if at > oldest and (scope := visits.scope_for(visit, scopes.values(), explorer, places)):
+            scopes[scope.key] = scope
+            rounds.refresh(scope, visited=at)
+    rounds.settle(scopes.values())
+    upkeep.sweep(rounds)
+    upkeep.housekeep(rounds)
+    note = announcer.pending(rounds, rounds.publish().values())
+    if note and asyncio.run(_show(note)):
+        announcer.record_shown(rounds, note)
+    return len(scopes)
+
+
+async def _show(note: Announcement) -> bool:
+    notifier = Notifier()
+    try:
+        return notifier.possible and await notifier.show(note)
+    finally:
+        notifier.close()
