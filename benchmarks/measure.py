@@ -64,19 +64,13 @@ class Sandbox:
 
     def run(self, command: Command, cwd: Path | None = None) -> str:
         """Exit status 1 only means that there were findings."""
-        done = subprocess.run(
-            command, cwd=cwd or self.home, env=self.env, input="", capture_output=True, text=True
-        )
+        done = subprocess.run(command, cwd=cwd or self.home, env=self.env, input="", capture_output=True, text=True)
         if done.returncode not in (0, 1) or "Traceback" in done.stderr:
             raise RuntimeError(f"{command} failed:\n{done.stderr}")
         return done.stdout
 
     def race(
-        self,
-        *commands: Command,
-        runs: int = 15,
-        cwd: Path | None = None,
-        before: Callable[[], object] = lambda: None,
+        self, *commands: Command, runs: int = 15, cwd: Path | None = None, before: Callable[[], object] = lambda: None
     ) -> list[float]:
         """Each command's median whole-process time in ms. They take turns, so that load hits all alike."""
         times: list[list[float]] = [[] for _ in commands]

@@ -34,10 +34,7 @@ def _result(**keys: object) -> dict[str, Any]:
 
 
 def build(
-    scanner: Scanner,
-    folder: Path,
-    targets: Callable[[bool], list[Target]],
-    declined: Callable[[], Collection[str]],
+    scanner: Scanner, folder: Path, targets: Callable[[bool], list[Target]], declined: Callable[[], Collection[str]]
 ) -> MCPServer:
     """`targets` gives this project and the global roots, or with True every watched project too."""
     server, lock = MCPServer("fusty", instructions=_INSTRUCTIONS, log_level="WARNING"), threading.Lock()
@@ -47,17 +44,12 @@ def build(
     def catalogue(all_projects: bool) -> Iterator[Catalogue]:
         with lock:
             try:
-                yield Catalogue(
-                    [scanner.scan(target, date.today()) for target in targets(all_projects)], folder
-                )
+                yield Catalogue([scanner.scan(target, date.today()) for target in targets(all_projects)], folder)
             except (FustyError, OSError) as error:
                 raise ToolError(str(error)) from None
 
     def trust(item: Located) -> dict[str, object]:
-        age, entry = (
-            Ages(item.scan, item.snapshot, scanner.histories).of(item.document, item.entry),
-            item.entry,
-        )
+        age, entry = (Ages(item.scan, item.snapshot, scanner.histories).of(item.document, item.entry), item.entry)
         days = (date.today() - age.day).days if age.day else None
         return {
             "lifecycle": entry.lifecycle,
@@ -76,7 +68,7 @@ def build(
         all_projects: bool = False,
         limit: int = 10,
     ) -> dict[str, Any]:
-        """Find entries that have every word of the query. Archived and superseded ones are left out unless asked for."""
+        """Find entries that have every word of the query. Archived ones are left out unless asked for."""
         with catalogue(all_projects) as known:
             asked = searching.Query(
                 query, include_archived, [type] * bool(type), [tag] * bool(tag), limit=min(max(limit, 1), 100)
@@ -93,11 +85,7 @@ def build(
                 raise ToolError("no entry has that id; search again, since ids change with titles")
             item = items[0]
             return _result(
-                **item.described(),
-                **trust(item),
-                type=item.entry.type,
-                tags=item.entry.tags,
-                text=item.text(),
+                **item.described(), **trust(item), type=item.entry.type, tags=item.entry.tags, text=item.text()
             )
 
     @tool
@@ -106,9 +94,7 @@ def build(
         if minimum_level.upper() not in Level.__members__:
             raise ToolError("minimum_level must be info, notice, warning or urgent")
         with catalogue(all_projects) as known:
-            findings = [
-                f for scan in known.scans for f in scan.findings if f.level >= Level[minimum_level.upper()]
-            ]
+            findings = [f for scan in known.scans for f in scan.findings if f.level >= Level[minimum_level.upper()]]
             return _result(
                 total=len(findings),
                 findings=[as_json.finding(f) for f in sorted(findings, key=lambda f: -f.level)[:200]],

@@ -33,9 +33,7 @@ class Scan(Struct, frozen=True):
     warnings: list[str]
 
     def snapshot_of(self, finding: Finding) -> Snapshot | None:
-        return next(
-            (snapshot for snapshot in self.snapshots if snapshot.root.name == finding.root_name), None
-        )
+        return next((snapshot for snapshot in self.snapshots if snapshot.root.name == finding.root_name), None)
 
 
 class Scanner:
@@ -122,24 +120,18 @@ class Scanner:
         if repository and (inside := repository.relative(path)):
             with contextlib.suppress(GitError):
                 literal = (repository, "--literal-pathspecs")
-                at_head = self.git.head(repository) and self.git.run(
-                    *literal, "ls-tree", "HEAD", "--", inside
-                )
+                at_head = self.git.head(repository) and self.git.run(*literal, "ls-tree", "HEAD", "--", inside)
                 return not at_head and bool(self.git.run(*literal, "rev-list", "-1", "--all", "--", inside))
         return False
 
-    def _stranded(
-        self, explorer: Explorer, scope: Scope, project: Path, others: list[Snapshot]
-    ) -> Snapshot | None:
+    def _stranded(self, explorer: Explorer, scope: Scope, project: Path, others: list[Snapshot]) -> Snapshot | None:
         folder = layout.memory_folder(self.places, project)
         if not os.path.isdir(folder) or any(snapshot.root.path == folder for snapshot in others):
             return None
         snapshot = self._snapshot(explorer, memory_root(folder, scope.path))
         copied = {document.digest for other in others for document in other.reading.documents}
         left = [document for document in snapshot.reading.documents if not document.archive]
-        return (
-            replace(snapshot, former_project=project) if any(d.digest not in copied for d in left) else None
-        )
+        return replace(snapshot, former_project=project) if any(d.digest not in copied for d in left) else None
 
 
 def loose_findings(problems: list[Problem], folder: Path, settings: Layered, today: date) -> list[Finding]:
@@ -152,11 +144,7 @@ def unknown_checks(layer: Layer) -> list[str]:
     values = layer.values
     named = [*values.get("checks", ()), *values.get("desktop_only", ())]
     named += [rule["check"] for rule in values.get("ignore", ()) if rule.get("check")]
-    return [
-        f"{layer.source}: {unknown('check', name, checks.CHECKS)}"
-        for name in named
-        if name not in checks.CHECKS
-    ]
+    return [f"{layer.source}: {unknown('check', name, checks.CHECKS)}" for name in named if name not in checks.CHECKS]
 
 
 def _narrowed(scan: Scan, within: Path) -> Scan:
@@ -174,9 +162,7 @@ def _narrowed(scan: Scan, within: Path) -> Scan:
         or any(under(snapshot.root.path, problem.path) for problem in snapshot.reading.problems)
     ]
     findings = [
-        f
-        for f in scan.findings
-        if f.root_name in whole or f.root_name == "settings:." or under(f.root, f.path)
+        f for f in scan.findings if f.root_name in whole or f.root_name == "settings:." or under(f.root, f.path)
     ]
     return replace(scan, snapshots=snapshots, findings=findings)
 

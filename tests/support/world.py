@@ -43,12 +43,7 @@ class World:
         self.home.mkdir()
         self.state = self.home / ".local/state/fusty"
         self.settings_file = self.home / ".config/fusty/config.toml"
-        self.env = {
-            "HOME": str(self.home),
-            "PATH": "/usr/local/bin:/usr/bin:/bin",
-            "LANG": "C.UTF-8",
-            "TZ": "UTC",
-        }
+        self.env = {"HOME": str(self.home), "PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC"}
 
     def project(self, files=(), name="app"):
         (self.folder / name).mkdir(parents=True, exist_ok=True)
@@ -77,9 +72,7 @@ class World:
         )
         assert "Traceback" not in done.stderr, done.stderr
         allowed = (expect,) if isinstance(expect, int) else expect
-        assert allowed is None or done.returncode in allowed, (
-            f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
-        )
+        assert allowed is None or done.returncode in allowed, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
 
     def json(self, *arguments, expect=(0, 1), **options):
@@ -93,14 +86,7 @@ class World:
         return [finding for finding in found if name in (None, finding["check"])]
 
     def git(self, folder, *arguments, day=None):
-        identity = (
-            "-c",
-            "user.name=Test",
-            "-c",
-            "user.email=test@example.com",
-            "-c",
-            "init.defaultBranch=main",
-        )
+        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "init.defaultBranch=main")
         dated = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z") if day else {}
         command = ["git", *identity, *map(str, arguments)]
         done = subprocess.run(command, cwd=folder, env=self.env | dated, capture_output=True, text=True)

@@ -30,11 +30,7 @@ def _digested(transcript: str) -> Iterator[str]:
         try:
             message = json.loads(row)["message"]
             role, content = message["role"], message["content"]
-            blocks = (
-                [content]
-                if isinstance(content, str)
-                else [b["text"] for b in content if b.get("type") == "text"]
-            )
+            blocks = [content] if isinstance(content, str) else [b["text"] for b in content if b.get("type") == "text"]
             text = "\n".join(blocks).strip()
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             continue
@@ -43,8 +39,6 @@ def _digested(transcript: str) -> Iterator[str]:
         elif text:
             lines = [line for line in text.split("\n") if line.strip()]
             kept = (
-                line
-                for at, line in enumerate(lines)
-                if at < _EDGE or at >= len(lines) - _EDGE or _SIGNAL.search(line)
+                line for at, line in enumerate(lines) if at < _EDGE or at >= len(lines) - _EDGE or _SIGNAL.search(line)
             )
             yield "assistant: " + "\n  ".join(shorten(line, 300) for line in kept)

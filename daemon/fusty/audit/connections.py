@@ -27,9 +27,7 @@ def overlaps(text: str, notes: Sequence[Entry]) -> list[tuple[Entry, list[str]]]
     found = []
     for note in notes:
         tags = [
-            tag
-            for tag in note.tags
-            if (words := _stems(tag)) and words <= said and f"projects/{tag}/" not in note.path
+            tag for tag in note.tags if (words := _stems(tag)) and words <= said and f"projects/{tag}/" not in note.path
         ]
         titled = sorted(said & _stems(note.title))
         if shared := tags + (titled if len(titled) >= 2 else []):
@@ -43,14 +41,10 @@ def unlinked(notes: Sequence[Entry], graph: Graph) -> list[tuple[str, str, int]]
     for note in notes:
         for tag in note.tags:
             by_tag.setdefault(tag.lower(), []).append(note.path)
-    pairs = Counter(
-        pair for paths in by_tag.values() if len(paths) <= _MOST_PER_TAG for pair in combinations(paths, 2)
-    )
+    pairs = Counter(pair for paths in by_tag.values() if len(paths) <= _MOST_PER_TAG for pair in combinations(paths, 2))
     linked = {frozenset((path, target.path)) for path, links in graph.outbound.items() for target, _ in links}
     return [
-        (*pair, count)
-        for pair, count in pairs.most_common()
-        if count >= _SHARED_TAGS and frozenset(pair) not in linked
+        (*pair, count) for pair, count in pairs.most_common() if count >= _SHARED_TAGS and frozenset(pair) not in linked
     ]
 
 
@@ -63,9 +57,7 @@ def _alike(one: Entry, other: Entry) -> bool:
     names = [[word for word in stems(PurePosixPath(n.path).stem) if word != "pattern"] for n in (one, other)]
     tags = {tag.lower() for tag in one.tags} & {tag.lower() for tag in other.tags}
     words = significant(one.title) & significant(other.title)
-    return (
-        (bool(names[0]) and names[0] == names[1]) or len(tags - projects) >= 3 or len(words - projects) >= 3
-    )
+    return (bool(names[0]) and names[0] == names[1]) or len(tags - projects) >= 3 or len(words - projects) >= 3
 
 
 def promotion_candidates(notes: Sequence[Entry], threshold: int) -> Iterator[tuple[str, list[Entry]]]:

@@ -10,9 +10,7 @@ from fusty.formats.aria.config import AriaConfig
 from fusty.formats.aria.parsing import Idea
 from fusty.system.places import Places
 
-_STOP_WORDS = frozenset(
-    ["and", "the", "for", "with", "from", "but", "not", "did", "has", "had", "will", "can"]
-)
+_STOP_WORDS = frozenset(["and", "the", "for", "with", "from", "but", "not", "did", "has", "had", "will", "can"])
 ALWAYS = ("tracker", "adr", "rule")
 
 
@@ -28,18 +26,14 @@ def bundles(ideas: Sequence[Idea]) -> list[list[Idea]]:
     found = []
     while left:
         lead, *rest = left
-        members = [
-            i for i in rest if i.project == lead.project and len(words[i.path] & words[lead.path]) >= 2
-        ]
+        members = [i for i in rest if i.project == lead.project and len(words[i.path] & words[lead.path]) >= 2]
         left = [idea for idea in rest if all(idea is not member for member in members)]
         if members:
             found.append([lead, *members])
     return found
 
 
-def project_folder(
-    tag: str, config: AriaConfig | None, knowledge: Path, places: Places, cwd: Path
-) -> Path | None:
+def project_folder(tag: str, config: AriaConfig | None, knowledge: Path, places: Places, cwd: Path) -> Path | None:
     if config and (named := config.projects.get(tag)):
         explicit = config.fields.text("pm_projects_root")
         bases = [*([places.expand(explicit)] if explicit else []), knowledge.parent, places.home / "Projects"]

@@ -12,9 +12,7 @@ from fusty.system.places import Places
 from fusty.text.source import plain
 
 _FOLDERS = ("plugins/marketplaces/*aria*/*/skills", "plugins/cache/*/*aria*/*/skills", "skills")
-_BLOCK = re.compile(
-    r"^[ \t]*<!-- shared-block: (\S+) -->[ \t]*\n(.*?)^[ \t]*<!-- /shared-block: \1 -->", re.M | re.S
-)
+_BLOCK = re.compile(r"^[ \t]*<!-- shared-block: (\S+) -->[ \t]*\n(.*?)^[ \t]*<!-- /shared-block: \1 -->", re.M | re.S)
 
 
 def installed(places: Places) -> dict[str, Path]:
@@ -22,10 +20,7 @@ def installed(places: Places) -> dict[str, Path]:
     if plugin := places.environ.get("CLAUDE_PLUGIN_ROOT"):
         folders.append(Path(plugin, "skills"))
     return {
-        path.parent.name: path
-        for folder in folders
-        for path in sorted(folder.glob("*/SKILL.md"))
-        if path.is_file()
+        path.parent.name: path for folder in folders for path in sorted(folder.glob("*/SKILL.md")) if path.is_file()
     }
 
 
@@ -48,8 +43,4 @@ def drifted_blocks(skills: dict[str, Path]) -> dict[str, dict[str, str]]:
         with contextlib.suppress(OSError):
             for name, text in _BLOCK.findall(plain(path.read_bytes())):
                 blocks.setdefault(name, {})[skill] = text
-    return {
-        name: copies
-        for name, copies in blocks.items()
-        if len({" ".join(t.split()) for t in copies.values()}) > 1
-    }
+    return {name: copies for name, copies in blocks.items() if len({" ".join(t.split()) for t in copies.values()}) > 1}

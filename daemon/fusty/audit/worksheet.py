@@ -87,9 +87,7 @@ def aria_root(catalogue: Catalogue, named: Path | None = None) -> tuple[Scan, Sn
     found = [pair for pair in found if named in (None, pair[1].root.path)]
     if found[1:]:
         listed = " and ".join(str(snapshot.root.path) for _, snapshot in found)
-        raise UsageError(
-            f"there are several ARIA folders here: {listed}", "Name one as PATH, or as the plan's `root`."
-        )
+        raise UsageError(f"there are several ARIA folders here: {listed}", "Name one as PATH, or as the plan's `root`.")
     return found[0] if found else None
 
 
@@ -106,9 +104,7 @@ def build(
     findings = [finding for scan in catalogue.scans for finding in scan.findings]
     items = {
         "memory": list(_memory(catalogue)),
-        "plans": [
-            Item(path.name, path=str(path)) for path in sorted((places.agents["claude"] / "plans").glob("*"))
-        ],
+        "plans": [Item(path.name, path=str(path)) for path in sorted((places.agents["claude"] / "plans").glob("*"))],
         "structure": _of(findings, "missing-structure", "stale-index"),
         "integrity": _of(findings, *_INTEGRITY),
         "stale": _of(findings, "unverified", "stale-status"),
@@ -119,10 +115,7 @@ def build(
     if folder:
         items |= folder.items(declined, digests=digests)
         waiting = [*folder.reading.backlogs.values(), *folder.reading.ideas]
-        plan |= {
-            "root": folder.root.path,
-            "files": {str(folder.root.absolute(d.path)): d.digest for d in waiting},
-        }
+        plan |= {"root": folder.root.path, "files": {str(folder.root.absolute(d.path)): d.digest for d in waiting}}
     return Worksheet(
         today,
         folder.root.path if folder else None,
@@ -184,23 +177,14 @@ class Folder:
             return {}
         threshold = config.number("projects_promotion_threshold", 2) if config else 2
         stubs = {note.path for note in self.reading.notes if note.lines <= 4 and note.links}
-        return dict(
-            connections.promotion_candidates([n for n in self.notes if n.path not in stubs], threshold)
-        )
+        return dict(connections.promotion_candidates([n for n in self.notes if n.path not in stubs], threshold))
 
     def items(self, declined: Collection[str], *, digests: bool) -> dict[str, list[Item]]:
         found: dict[str, list[Item]] = {kind: [] for kind in (*aria.BACKLOGS, "misfiled", "cross-references")}
         for kind, item, text in self.waiting:
             entry = item.entry
             found[kind].append(
-                Item(
-                    entry.title,
-                    item.id,
-                    entry.path,
-                    entry.line,
-                    text,
-                    {"date": entry.created, "tags": entry.tags},
-                )
+                Item(entry.title, item.id, entry.path, entry.line, text, {"date": entry.created, "tags": entry.tags})
             )
             signals = {"extraction": _PROPOSAL, "rules": _PROPOSED_RULE}.get(kind)
             if signals and (match := signals.search(text)):
@@ -212,11 +196,7 @@ class Folder:
                     Item(summary, item.id, entry.path, entry.line, facts={"note": note.path})
                 )
         promotions = (
-            Item(
-                f'"{group[0].title}" in {len(group)} files',
-                name,
-                facts={"notes": [note.path for note in group]},
-            )
+            Item(f'"{group[0].title}" in {len(group)} files', name, facts={"notes": [note.path for note in group]})
             for name, group in self.promotions().items()
             if f"{self.root.path}:{name}" not in declined
         )
@@ -237,9 +217,7 @@ class Folder:
     def _ideas(self) -> Iterator[Item]:
         config, limit = self.reading.config, self.snapshot.settings.values.limits.idea_days
         led = {group[0].path: group for group in ideas.bundles(self.reading.ideas)}
-        for idea in sorted(
-            self.reading.ideas, key=lambda idea: (idea.entries[0].created or date.max, idea.path)
-        ):
+        for idea in sorted(self.reading.ideas, key=lambda idea: (idea.entries[0].created or date.max, idea.path)):
             item = self._located(idea)
             age = max((self._today - item.entry.created).days, 0) if item.entry.created else None
             stale = age is not None and 0 < limit < age
@@ -255,9 +233,7 @@ class Folder:
             if idea.path in led:
                 facts["bundle"] = [self._located(member).id for member in led[idea.path]]
             if project is None:
-                facts["note"] = (
-                    "roadmap, todo and backlog are not offered: its project's folder was not found"
-                )
+                facts["note"] = "roadmap, todo and backlog are not offered: its project's folder was not found"
             if config and (command := config.pairs("ticketing_plugins").get(idea.project)):
                 facts["hint"] = f"/{command} can draft this as a ticket"
             filed = "undated" if age is None else f"filed {plural(age, 'day')} ago"
@@ -285,9 +261,7 @@ class Folder:
         tags = Counter(tag for note in self.notes for tag in note.tags)
         config, known = self.reading.config, known_tags(self.reading.index)
         for common, *others in connections.similar_tags(tags):
-            yield Item(
-                f"{', '.join(others)} could be spelt {common}", facts={"tag": common, "spellings": others}
-            )
+            yield Item(f"{', '.join(others)} could be spelt {common}", facts={"tag": common, "spellings": others})
         for tag, count in tags.most_common():
             if tag.lower() not in known and count >= (
                 config.number("freeform_promotion_threshold", 3) if config else 3

@@ -98,6 +98,5 @@ def finding(members: Sequence[Removal], settings: Layered) -> list[Finding]:
         level=Level.NOTICE if safe else Level.URGENT,
     )
     return [
-        replace(found, id=first.loss)
-        for found in checks.completed(checks.LOSS, [draft], first.before.root, settings)
+        replace(found, id=first.loss) for found in checks.completed(checks.LOSS, [draft], first.before.root, settings)
     ]

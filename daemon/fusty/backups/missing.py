@@ -121,6 +121,4 @@ def was_consolidated(removal: Removal, added: Text) -> bool:
 
 
 def gone_lines(removal: Removal, old: Text) -> list[str]:
-    return [line for piece in removal.entries for line in old.of(piece)] + [
-        old.lines[n - 1] for n in removal.lines
-    ]
+    return [line for piece in removal.entries for line in old.of(piece)] + [old.lines[n - 1] for n in removal.lines]

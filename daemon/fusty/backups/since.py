@@ -46,12 +46,9 @@ def changes_since(revision: str, scanner: Scanner, target: Target, today: date) 
             return top / path.relative_to(repository.top)
 
         config = replace(
-            scanner.config,
-            projects={there(project): own} if (own := scanner.config.projects.get(project)) else {},
+            scanner.config, projects={there(project): own} if (own := scanner.config.projects.get(project)) else {}
         )
-        earlier = Target(
-            Scope(there(project), "added"), target.within and there(target.within), target.format
-        )
+        earlier = Target(Scope(there(project), "added"), target.within and there(target.within), target.format)
         then = Scanner(scanner.places, config, repository_only=True).scan(
             earlier, today, export=replace(repository, top=top, pinned=commit)
         )
@@ -66,13 +63,9 @@ def _export(git: Git, repository: Repository, commit: str, top: Path, now: Scan)
         for path, item in git.tree(repository, commit).items()
         if not {"..", ".git", ""} & set(path.split("/"))
     }
-    read_now = {
-        repository.relative(s.root.absolute(d.path)) for s in now.snapshots for d in s.reading.documents
-    }
+    read_now = {repository.relative(s.root.absolute(d.path)) for s in now.snapshots for d in s.reading.documents}
     wanted = [
-        blob
-        for path, (mode, blob) in tree.items()
-        if path.endswith(_READ) or path in read_now or mode == "120000"
+        blob for path, (mode, blob) in tree.items() if path.endswith(_READ) or path in read_now or mode == "120000"
     ]
     contents = git.contents(repository, wanted, MAX_FILE_BYTES)
     # Links come last, so that nothing is written through one.
@@ -109,9 +102,7 @@ def _lost(then: Scan, now: Scan, repository: Repository) -> Iterator[Finding]:
         return
     present = {snapshot.root.name: snapshot for snapshot in now.snapshots}
     added: list[str] = []
-    found = [
-        list(_removals(then, old, now, present.pop(old.root.name, None), added)) for old in then.snapshots
-    ]
+    found = [list(_removals(then, old, now, present.pop(old.root.name, None), added)) for old in then.snapshots]
     for snapshot in present.values():
         reader = Reader(snapshot.root, now.explorer.disk, now.explorer)
         added += [line for d in snapshot.reading.documents for line in text_of(reader.read(d.path)).lines]
@@ -120,9 +111,7 @@ def _lost(then: Scan, now: Scan, repository: Repository) -> Iterator[Finding]:
         for removal, old in pairs:
             missing.strike(removal, old, written, exact=False)
         pairs = [pair for pair in pairs if not missing.was_consolidated(pair[0], written)]
-        for text in (
-            excuses.written_nearby(repository.top, 0) if losses.is_loss([pair[0] for pair in pairs]) else ()
-        ):
+        for text in excuses.written_nearby(repository.top, 0) if losses.is_loss([pair[0] for pair in pairs]) else ():
             for removal, old in pairs:
                 missing.strike(removal, old, text, exact=True)
         if losses.is_loss(removals := [removal for removal, _ in pairs if removal.entries or removal.lines]):
@@ -141,28 +130,18 @@ def _removals(
     root = (
         new.root
         if new
-        else replace(
-            old.root, path=Path(os.path.normpath(path)), project=now.scope.path, boundary=now.scope.path
-        )
+        else replace(old.root, path=Path(os.path.normpath(path)), project=now.scope.path, boundary=now.scope.path)
     )
-    past, reader = (
-        Reader(old.root, then.explorer.disk, then.explorer),
-        Reader(root, now.explorer.disk, now.explorer),
-    )
+    past, reader = (Reader(old.root, then.explorer.disk, then.explorer), Reader(root, now.explorer.disk, now.explorer))
     documents = {document.path: document for document in new.reading.documents} if new else {}
     big = {f.path for f in then.findings if f.root_name == root.name and f.check.startswith(losses.TOO_BIG)}
     for document in old.reading.documents:
         after = documents.pop(document.path, None)
         if after.digest == document.digest if after else os.path.lexists(root.absolute(document.path)):
             continue
-        was, is_now = (
-            text_of(past.read(document.path)),
-            text_of(reader.read(document.path) if after else None),
-        )
+        was, is_now = (text_of(past.read(document.path)), text_of(reader.read(document.path) if after else None))
         name = short_id(root.name, checks.LOSS)
-        removal = Removal(
-            name, Look(root, 0), document.path, "", Outline.of(document), 0, committed=True, loss=name
-        )
+        removal = Removal(name, Look(root, 0), document.path, "", Outline.of(document), 0, committed=True, loss=name)
         missing.compare(removal, was, is_now, Outline.of(after) if after else None)
         added += missing.added_lines(was, removal.outline, is_now, Outline.of(after)) if after else []
         if not losses.routine(removal) and (removal.emptied or document.path not in big):

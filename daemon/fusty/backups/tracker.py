@@ -49,11 +49,7 @@ class Tracker:
         self._added: list[str] = []
         self._replaced: list[str] = []
         self._oversized = cache(
-            lambda: {
-                (f.root_name, f.path)
-                for f in state.findings(self._scope)
-                if f.check.startswith(losses.TOO_BIG)
-            }
+            lambda: {(f.root_name, f.path) for f in state.findings(self._scope) if f.check.startswith(losses.TOO_BIG)}
         )
         self._old = cache(lambda digest: text_of(vault.content(digest)))
 
@@ -84,9 +80,7 @@ class Tracker:
     def _back_up(self) -> Iterator[Removal]:
         looks = self._vault.looks(self._scope)
         readings = {s.root.name: s.reading for s in self._scan.snapshots if not s.former_project}
-        readings |= {
-            name: Reading(root=look.root) for name, (_, look) in looks.items() if name not in readings
-        }
+        readings |= {name: Reading(root=look.root) for name, (_, look) in looks.items() if name not in readings}
         for name, reading in readings.items():
             number, look = looks.get(name, (0, None))
             if look and _unmounted(look):
@@ -152,9 +146,7 @@ class Tracker:
         self._added += missing.added_lines(old, before, new, after) if after else []
         if not any(old.lines):
             return  # there was no room to back it up
-        removal = Removal(
-            short_id(self._scope, path, digest, str(self._now)), look, path, digest, before, self._now
-        )
+        removal = Removal(short_id(self._scope, path, digest, str(self._now)), look, path, digest, before, self._now)
         missing.compare(removal, old, new, after)
         removal.rootless = not os.path.lexists(look.root.path)
         if removal.entries or removal.lines:
@@ -171,9 +163,7 @@ class Tracker:
                 removal.excuse = "consolidated"
         doubtful = [r for r in removals if not r.excuse and (r.entries or r.lines)]
         if not losses.is_loss(doubtful) and not any(removal.loss for removal in doubtful):
-            doubtful = [
-                removal for removal in doubtful if removal in fresh
-            ]  # for git to explain while it can
+            doubtful = [removal for removal in doubtful if removal in fresh]  # for git to explain while it can
         elif recent := [r for r in doubtful if abs(self._now - r.at) <= losses.WINDOW or not r.confirmed]:
             self._search(recent)
         pending = [(r, self._old(r.digest)) for r in doubtful if (r.entries or r.lines) and not r.confirmed]

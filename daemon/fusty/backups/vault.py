@@ -128,15 +128,11 @@ class Vault:
         return dict(self.db.run("SELECT path, digest FROM files WHERE root = ?", root))
 
     def outline(self, root: int, path: str) -> Outline:
-        return codec.loads(
-            self.db.value("SELECT outline FROM files WHERE root = ? AND path = ?", root, path), Outline
-        )
+        return codec.loads(self.db.value("SELECT outline FROM files WHERE root = ? AND path = ?", root, path), Outline)
 
     def track(self, root: int, document: Document) -> None:
         outline = codec.dumps(Outline.of(document))
-        self.db.run(
-            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", root, document.path, document.digest, outline
-        )
+        self.db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", root, document.path, document.digest, outline)
 
     def untrack(self, root: int, path: str) -> None:
         self.db.run("DELETE FROM files WHERE root = ? AND path = ?", root, path)
@@ -158,9 +154,7 @@ class Vault:
         if not removal.entries and not removal.lines:
             self.db.run("DELETE FROM removals WHERE id = ?", removal.id)
             self.release(removal.digest)
-        elif self.db.value("SELECT record FROM removals WHERE id = ?", removal.id) != (
-            data := codec.dumps(removal)
-        ):
+        elif self.db.value("SELECT record FROM removals WHERE id = ?", removal.id) != (data := codec.dumps(removal)):
             row = (removal.id, scope, removal.at, removal.digest, removal.loss, data)
             self.db.run("INSERT OR REPLACE INTO removals VALUES (?, ?, ?, ?, ?, ?)", *row)
 

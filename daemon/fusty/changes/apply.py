@@ -49,12 +49,8 @@ def fill(
                 audit.carry_out(action)
             _require_current(draft, plan)
         except FustyError as error:
-            where = f"item {number} ({action.__struct_config__.tag})" + (
-                f": {error.path}" if error.path else ""
-            )
-            raise UsageError(
-                f"{where}: {error.cause}", f"Nothing was changed. {error.remedy}", path=source
-            ) from None
+            where = f"item {number} ({action.__struct_config__.tag})" + (f": {error.path}" if error.path else "")
+            raise UsageError(f"{where}: {error.cause}", f"Nothing was changed. {error.remedy}", path=source) from None
     if not audit or not folder:
         return []
     for name, text in (("Themes", plan.themes), ("Notes", plan.notes)):

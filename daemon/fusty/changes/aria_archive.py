@@ -100,9 +100,7 @@ def clear(draft: Draft, item: Located, now: datetime, reason: str) -> None:
         fields = frontmatter.split(source.text).fields
         reasons = dict.fromkeys(filter(None, (*fields.text("reason").split("; "), shorten(reason, 120))))
         through = max(fields.text("cleared_through_date"), str(item.entry.created or now.date()))
-        source = _stamped(
-            source, {"cleared_through_date": through, "reason": shorten("; ".join(reasons), 2000)}
-        )
+        source = _stamped(source, {"cleared_through_date": through, "reason": shorten("; ".join(reasons), 2000)})
         return set_field(source, "entry_count", str(int(fields.text("entry_count") or 0) + 1))
 
     draft.change(path, counted)
@@ -111,16 +109,12 @@ def clear(draft: Draft, item: Located, now: datetime, reason: str) -> None:
 def ledger(draft: Draft, root: Root, kind: str, cells: list[str], today: date) -> None:
     path = draft.within(root, f"{folder(today)}/{kind}/REMOVED.md")
     pattern = f"canonical_source_pattern: {_TRANSCRIPTS}\n" if kind == "pre-compact-captures" else ""
-    note = (
-        "note: The bodies are not kept here. `fusty undo` can bring them back while its journal has them.\n"
-    )
-    head = f"---\naudit_date: {today}\nremoved_count: 0\n{pattern}{note * (kind != 'clippings')}---\n\n# Removed from intake/{kind}"
+    note = "note: The bodies are not kept here. `fusty undo` can bring them back while its journal has them.\n"
+    note = "" if kind == "clippings" else note
+    head = f"---\naudit_date: {today}\nremoved_count: 0\n{pattern}{note}---\n\n# Removed from intake/{kind}"
     _add_row(draft, path, "- " + " | ".join(" ".join(cell.split()) for cell in cells), head)
     draft.change(
-        path,
-        lambda source: set_field(
-            source, "removed_count", str(len(re.findall(r"^- .* \| ", source.text, re.M)))
-        ),
+        path, lambda source: set_field(source, "removed_count", str(len(re.findall(r"^- .* \| ", source.text, re.M))))
     )
 
 
@@ -136,15 +130,11 @@ def restore(draft: Draft, item: Located) -> None:
     path, source = draft.open(item.root, item.document)
     if item.entry.key:
         if (kind := path.name.split("-")[2]) not in aria.BACKLOGS:
-            raise FustyError(
-                "its name does not say which backlog it came from", "Copy it back by hand.", path=path
-            )
+            raise FustyError("its name does not say which backlog it came from", "Copy it back by hand.", path=path)
         add_to_backlog(draft, item.root, kind, draft.cut(item))
         return
     origin = os.path.normpath(frontmatter.split(source.text).fields.text("archived_from"))
-    if not origin.startswith((*(f"{name}/" for name in aria.INDEXED), "rules/")) or not origin.endswith(
-        ".md"
-    ):
+    if not origin.startswith((*(f"{name}/" for name in aria.INDEXED), "rules/")) or not origin.endswith(".md"):
         origin = f"{aria.IDEAS if item.entry.type == 'idea' else 'references'}/{path.name}"
     draft.move(path, home := draft.free(draft.within(item.root, origin)))
     draft.change(home, lambda source: frontmatter.without(source, *_POINTERS))

@@ -39,9 +39,7 @@ class Ideas:
                 self._draft, self._root, kind, f"### {heading}\n{aria_notes.nested(body)}"
             )
         project = slug(project, "no-project")
-        path = self._draft.free(
-            self._draft.within(self._root, f"{aria.IDEAS}/{day}-{project}-{slug(title)}.md")
-        )
+        path = self._draft.free(self._draft.within(self._root, f"{aria.IDEAS}/{day}-{project}-{slug(title)}.md"))
         text = f"---\ndate: {day}\nproject: {project}\ntype: feature\ntitle: {scalar(title)}\n---\n\n{body.strip()}\n"
         self._draft.create(path, text.encode())
         return f"{aria.IDEAS}/{path.name}"
@@ -66,15 +64,11 @@ class Ideas:
         if found[1:] and not any(
             paths <= {i.path for i in group} for group in ideas.bundles(self._folder.reading.ideas)
         ):
-            raise UsageError(
-                "these ideas are not a cluster: they must share a project and two words of their titles"
-            )
+            raise UsageError("these ideas are not a cluster: they must share a project and two words of their titles")
         parts = [f"**{item.entry.title}**\n\n{_body(item)}" if items[1:] else _body(item) for item in items]
         title, body = title or items[0].entry.title, text or "\n\n".join(parts)
         where, written = self._deliver(found[0], to, title, body)
-        lacking = (
-            no_loss.warning("\n".join(map(_body, items)), f"{title}\n{written}") if to != "tracker" else []
-        )
+        lacking = no_loss.warning("\n".join(map(_body, items)), f"{title}\n{written}") if to != "tracker" else []
         self._draft.notes += lacking
         summary = lacking or to in ("tracker", "todo") or text
         for item in items:
@@ -98,8 +92,7 @@ class Ideas:
                 else "its project's folder was not found"
             )
             raise UsageError(
-                f"`{to}` is not available for this idea: {why}",
-                f"Choose from: {', '.join((*ideas.ALWAYS, *files))}.",
+                f"`{to}` is not available for this idea: {why}", f"Choose from: {', '.join((*ideas.ALWAYS, *files))}."
             )
         path = self._draft.within(Root(project, "", project, project), str(files[to]))
         if to == "todo":
@@ -118,8 +111,6 @@ class Ideas:
         lines = plain(data).split("\n")
         for entry in parsing.backlog(aria.LEGACY_IDEAS, plain(data)).entries:
             body = "\n".join(lines[entry.line : entry.end]).strip().removesuffix("---")
-            self.file_under(
-                "ideas", entry.title, body, entry.created or self._now.date(), "".join(entry.tags[:1])
-            )
+            self.file_under("ideas", entry.title, body, entry.created or self._now.date(), "".join(entry.tags[:1]))
         self._draft.move(old, self._draft.free(old.with_name(f"{old.name}.pre-2.11-migration")))
         self._tally.add("Integrity fixes", "gave each legacy idea its own file")

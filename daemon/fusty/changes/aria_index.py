@@ -41,12 +41,8 @@ def _grouped(groups: dict[str, list[str]]) -> list[str]:
     return [line for name in sorted(groups) for line in (f"### {name}", *groups[name], "")]
 
 
-def _computed(
-    snapshot: Snapshot, notes: list[Note], known: Collection[str], today: date
-) -> dict[str, list[str]]:
-    described = {
-        path: row.text for row, path, there in snapshot.index_rows if there and row.section in TAG_SECTIONS
-    }
+def _computed(snapshot: Snapshot, notes: list[Note], known: Collection[str], today: date) -> dict[str, list[str]]:
+    described = {path: row.text for row, path, there in snapshot.index_rows if there and row.section in TAG_SECTIONS}
     tags: dict[str, list[str]] = {}
     hints: dict[str, list[str]] = {}
     stale, untagged = list[str](), []
@@ -66,11 +62,7 @@ def _computed(
             and day < months_before(today, months)
         ):
             age = (today.year - day.year) * 12 + today.month - day.month - (today.day < day.day)
-            stale += [
-                f"### {note.path}",
-                f"Last updated: {day} ({age} months ago) — threshold: {months} months",
-                "",
-            ]
+            stale += [f"### {note.path}", f"Last updated: {day} ({age} months ago) — threshold: {months} months", ""]
     return {
         TAG_SECTIONS[0]: _grouped({tag: rows for tag, rows in tags.items() if tag in known or not known}),
         TAG_SECTIONS[1]: _grouped({tag: rows for tag, rows in tags.items() if tag not in known and known}),
@@ -94,11 +86,7 @@ def reindex(draft: Draft, snapshot: Snapshot, today: date, newly_known: Collecti
         return not name.isprintable() or draft.exists(reading.root.absolute(name))
 
     def rebuilt(source: Source) -> Source:
-        dead = {
-            row.line
-            for row, _, found in listed_files(parsing.index(aria.INDEX, source.text), there)
-            if not found
-        }
+        dead = {row.line for row, _, found in listed_files(parsing.index(aria.INDEX, source.text), there) if not found}
         sections = dict(_sections(source, dead))
         head = [line for line in sections.pop("") if not line.lower().lstrip("*").startswith("last rebuilt:")]
         sections |= {name: [f"## {name}", "", *rows] if rows else [] for name, rows in computed.items()}

@@ -29,9 +29,7 @@ class Tally(Struct):
 
 
 def _ordinal(number: int) -> str:
-    return (
-        f"{number}{'th' if 10 <= number % 100 <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
-    )
+    return f"{number}{'th' if 10 <= number % 100 <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
 
 def _fields(before: Snapshot, tally: Tally, today: date) -> list[str]:
@@ -45,9 +43,8 @@ def _fields(before: Snapshot, tally: Tally, today: date) -> list[str]:
         if days is not None and 0 < limits.audit_days <= days
         else "user-invoked"
     )
-    fields = {
-        "Trigger": f"count={count} threshold={limits.audit_backlog} days={'never' if days is None else days} cadence={limits.audit_days} — {fired}"
-    }
+    elapsed = f"days={'never' if days is None else days} cadence={limits.audit_days}"
+    fields = {"Trigger": f"count={count} threshold={limits.audit_backlog} {elapsed} — {fired}"}
     if tally.reviewed:
         fields["Counts"] = ", ".join(f"{tally.reviewed[kind]} {kind}" for kind in aria.BACKLOGS) + " reviewed"
     if not tally.lists.keys() & {"New files", "Extended files", "Memory"}:
@@ -82,28 +79,20 @@ def _logged(source: Source, today: date, number: str, fields: list[str]) -> Sour
     headings = [h for h in outline(source.text).headings if h.level <= 2 and not h.underlined]
     entry = [f"- **Date:** {today} ({number} pass)", *fields]
     if not (last := next((h for h in headings if "last audit" in h.title.lower()), None)):
-        dated = (
-            n
-            for n, line in enumerate(source.lines, 1)
-            if DATE_LINE.match(line[:300]) or line.startswith("## ")
-        )
+        dated = (n for n, line in enumerate(source.lines, 1) if DATE_LINE.match(line[:300]) or line.startswith("## "))
         return source.insert_block(next(dated, len(source.lines) + 1), ["## Last Audit", *entry])
     end = next((h.line for h in headings if h.line > last.line), len(source.lines) + 1)
     old = list(source.between(last.line + 1, end - 1))
     while old and not old[-1].strip():
         old.pop()
     if any(line.startswith(f"- **Date:** {today} ") for line in old):
-        return source.insert(
-            last.line + len(old) + 1, [f"- **{number} pass:**", *(f"  {line}" for line in fields)]
-        )
+        return source.insert(last.line + len(old) + 1, [f"- **{number} pass:**", *(f"  {line}" for line in fields)])
     source = source.splice(last.line + 1, last.line + len(old), entry)
     if not any(re.search(r"\d{4}", line) for line in old):
         return source.insert(
             last.line + len(entry) + 1, [line for line in old if line.strip() and not line.startswith("- **")]
         )
-    previous = next(
-        (h for h in outline(source.text).headings if h.title.lower().startswith("previous audit")), None
-    )
+    previous = next((h for h in outline(source.text).headings if h.title.lower().startswith("previous audit")), None)
     return (
         source.insert_block(previous.line + 1, old)
         if previous

@@ -42,9 +42,7 @@ def retagged(
 def _related(source: Source) -> tuple[int, int]:
     """The line of its `## Related` heading and the last line of that section, or zeros."""
     text = source.text
-    headings = [
-        heading for heading in outline(text).headings if heading.level <= 2 and not heading.underlined
-    ]
+    headings = [heading for heading in outline(text).headings if heading.level <= 2 and not heading.underlined]
     own = next((heading.line for heading in headings if heading.title.lower() == "related"), 0)
     end = next((heading.line for heading in headings if heading.line > own), len(source.lines) + 1)
     return (own, last_filled(text.split("\n"), own, end - 1)) if own else (0, 0)

@@ -42,9 +42,7 @@ def candidates(
         for finding in checks.run("decayed-lesson" if lessons else "archive-candidate", snapshot, today):
             if item := catalogue.at(finding):
                 reason = (
-                    finding.evidence
-                    if lessons
-                    else finding.message.removeprefix(f'"{item.entry.title}" ').rstrip(".")
+                    finding.evidence if lessons else finding.message.removeprefix(f'"{item.entry.title}" ').rstrip(".")
                 )
                 in_use = f"{item.root.path}:{item.id}" in searched
                 yield Candidate(
@@ -59,12 +57,7 @@ def _in_ctx(scan: Scan, snapshot: Snapshot, reading: CtxReading) -> Iterator[Can
         for first, last in document.finished:
             title = item_text(lines[first - 1]).removeprefix("[x] ")
             entry = Entry(
-                path=path,
-                line=first,
-                end=last,
-                title=shorten(title, 120),
-                type="task",
-                key=f"{title}:{first}",
+                path=path, line=first, end=last, title=shorten(title, 120), type="task", key=f"{title}:{first}"
             )
             yield Candidate(Located(scan, snapshot, document, entry), "is finished")
         if path in ("TASKS.md", "CONSTITUTION.md"):
@@ -110,9 +103,7 @@ def compact(draft: Draft, chosen: Sequence[Candidate], now: datetime) -> None:
             shelving.archive(draft, item, now)
     for snapshot in {item.root.location: item.snapshot for item in (c.item for c in chosen)}.values():
         if isinstance(snapshot.reading, PlaybookReading):
-            draft.notes += _coverage(
-                snapshot.reading.lessons, [c for c in chosen if c.item.snapshot is snapshot]
-            )
+            draft.notes += _coverage(snapshot.reading.lessons, [c for c in chosen if c.item.snapshot is snapshot])
 
 
 def _coverage(lessons: Sequence[Lesson], chosen: Sequence[Candidate]) -> Iterator[str]:

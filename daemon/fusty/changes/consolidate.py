@@ -40,9 +40,7 @@ class Merge(Struct, frozen=True):
 
 
 def can_merge(item: Located) -> bool:
-    return (
-        item.root.format in ("ctx", "log") and item.document.role == "entries" and not item.document.archive
-    )
+    return item.root.format in ("ctx", "log") and item.document.role == "entries" and not item.document.archive
 
 
 def proposals(catalogue: Catalogue) -> Iterator[Merge]:
@@ -50,9 +48,7 @@ def proposals(catalogue: Catalogue) -> Iterator[Merge]:
     for scan, snapshot, document in catalogue.documents():
         if document.entries and can_merge(Located(scan, snapshot, document, document.entries[0])):
             for group in groups_in(reader_for(scan, snapshot.root), document):
-                yield Merge(
-                    group.title, tuple(Located(scan, snapshot, document, entry) for entry in group.entries)
-                )
+                yield Merge(group.title, tuple(Located(scan, snapshot, document, entry) for entry in group.entries))
 
 
 def _sentences(text: str, width: int) -> str:
@@ -69,9 +65,7 @@ def _point(item: Located) -> str:
     first, _, body = item.text().partition("\n")
     if not first.lstrip("\ufeff").startswith("#"):
         return " ".join(f"{item_text(first)} {body}".split())
-    body = re.sub(r"^(?:---+[ \t]*$|#+ )|```.*?```|<!--.*?-->", " ", body, flags=re.M | re.S).replace(
-        "<!--", ""
-    )
+    body = re.sub(r"^(?:---+[ \t]*$|#+ )|```.*?```|<!--.*?-->", " ", body, flags=re.M | re.S).replace("<!--", "")
     lead, *rest = _FIELD.split(body)
     fields = {name.lower(): text for name, text in zip(rest[::2], rest[1::2], strict=True)}
     main = next((fields[name] for name in _POINTS if name in fields), None)
@@ -81,10 +75,7 @@ def _point(item: Located) -> str:
     elif main is None:
         parts = [_sentences(" ".join((lead, *others)), 320)]
     else:
-        parts = [
-            _sentences(main, 280),
-            _sentences(next((fields[n] for n in _FOLLOW_UPS if n in fields), ""), 160),
-        ]
+        parts = [_sentences(main, 280), _sentences(next((fields[n] for n in _FOLLOW_UPS if n in fields), ""), 160)]
     said = [part for part in parts if part and unstyled(part).rstrip(".") != unstyled(item.entry.title)]
     return " ".join(f"**{item.entry.title.replace('**', '')}**{': ' if said else ''}{' '.join(said)}".split())
 
@@ -94,23 +85,17 @@ def body_of(merge: Merge) -> str:
 
 
 def dropped(merge: Merge) -> list[str]:
-    return no_loss.dropped(
-        "\n".join(item.text() for item in merge.members), f"{merge.title}\n{body_of(merge)}"
-    )
+    return no_loss.dropped("\n".join(item.text() for item in merge.members), f"{merge.title}\n{body_of(merge)}")
 
 
 def entry_text(merge: Merge, now: datetime) -> str:
     document = merge.members[0].document
     level = document.level if isinstance(document, LogDocument) else 2
     days = sorted(filter(None, (item.entry.created for item in merge.members)))
-    origin = f"**Consolidated from**: {len(merge.members)} entries" + (
-        f" ({days[0]} to {days[-1]})" if days else ""
-    )
+    origin = f"**Consolidated from**: {len(merge.members)} entries" + (f" ({days[0]} to {days[-1]})" if days else "")
     title = f"[{now:%Y-%m-%d-%H%M%S}] {_title(merge)} (consolidated)"
     if not level:
-        return "\n".join(
-            (f"- {title}", *(f"  {line}" for line in (origin, *body_of(merge).split("\n")) if line))
-        )
+        return "\n".join((f"- {title}", *(f"  {line}" for line in (origin, *body_of(merge).split("\n")) if line)))
     ruled = any(item.text().rstrip().endswith("\n---") for item in merge.members)
     return f"{'#' * level} {title}\n\n{origin}\n\n{body_of(merge).strip()}\n\n" + ("---\n\n" if ruled else "")
 
@@ -147,12 +132,11 @@ def consolidate(draft: Draft, merge: Merge, now: datetime) -> None:
     draft.edit(path, at, at - 1, entry_text(merge, now))
     archive = draft.within(first.root, archive_name(first, now))
     kind = f"{first.entry.type.title()}s"
-    header = f"# Archived {kind} (consolidated {now:%Y-%m-%d})\n\nOriginals replaced by consolidated entries in {first.entry.path}."
+    header = f"# Archived {kind} (consolidated {now:%Y-%m-%d})\n\n"
+    header += f"Originals replaced by consolidated entries in {first.entry.path}."
     for item in members:
         block = draft.cut(item)
-        draft.append(
-            archive, block.insert_block(1, f"## Group: {_title(merge)}") if item is first else block, header
-        )
+        draft.append(archive, block.insert_block(1, f"## Group: {_title(merge)}") if item is first else block, header)
     if first.root.format == "ctx":
         draft.change(path, tables.reindexed)
     if lost := dropped(merge):

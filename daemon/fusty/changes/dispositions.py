@@ -65,9 +65,7 @@ class Dispositions:
         return self._draft.within(self._root, path, self._root.path)
 
     def _note(self, path: str) -> Path:
-        promoted = os.path.normpath(path).startswith(
-            tuple(f"{folder}/" for folder in (*aria.INDEXED, "rules"))
-        )
+        promoted = os.path.normpath(path).startswith(tuple(f"{folder}/" for folder in (*aria.INDEXED, "rules")))
         if not promoted or not path.endswith(".md") or not self._draft.exists(self._file(path)):
             raise UsageError(f"`{path}` is not a note in {self._root.path}")
         return self._file(path)
@@ -122,19 +120,14 @@ class Dispositions:
             and not draft.exists(self._file(base))
             and not draft.exists(readme := self._file(f"{base}README.md"))
         ):
-            draft.create(
-                readme, f"# {action.project}\n\nDecisions, patterns and rules of this project.\n".encode()
-            )
-            draft.notes.append(
-                f"Add `{action.project}` to projects_list in ARIA's settings, if it is not there."
-            )
+            draft.create(readme, f"# {action.project}\n\nDecisions, patterns and rules of this project.\n".encode())
+            draft.notes.append(f"Add `{action.project}` to projects_list in ARIA's settings, if it is not there.")
         if action.to == "memory":
             path = self._remember(action.memory_type, title, body)
         elif action.to == "rule":
             path = self._file(f"{base}rules/{'working' if base else 'user'}-rules.md")
             self._tally.add(
-                "Extended files" if draft.exists(path) else "New files",
-                os.path.relpath(path, self._root.path),
+                "Extended files" if draft.exists(path) else "New files", os.path.relpath(path, self._root.path)
             )
             draft.append(
                 path,
@@ -143,9 +136,7 @@ class Dispositions:
             )
             draft.change(
                 path,
-                lambda source: (
-                    aria_notes.dated(source, self._today) if "**Last updated:**" in source.text else source
-                ),
+                lambda source: aria_notes.dated(source, self._today) if "**Last updated:**" in source.text else source,
             )
         else:
             folder = (
@@ -157,9 +148,7 @@ class Dispositions:
             )
             number = f"{self._next_number(self._file(base + folder)):03}-" if action.to == "adr" else ""
             path = draft.free(self._file(f"{base}{folder}/{number}{slug(title)}.md"))
-            status = (
-                f"**Status:** Accepted\n**Date:** {self._today}\n\n" if number and not action.text else ""
-            )
+            status = f"**Status:** Accepted\n**Date:** {self._today}\n\n" if number and not action.text else ""
             draft.create(path, aria_notes.note(title, status + body, tags, self._today))
             self._tally.add("New files", os.path.relpath(path, self._root.path))
         for related in action.related:
@@ -169,18 +158,13 @@ class Dispositions:
     def _next_number(self, folder: Path) -> int:
         names = [path.name for path in (*folder.glob("*.md"), *self._draft.paths) if path.parent == folder]
         return (
-            max(
-                (int(match[1]) for name in names if (match := re.match(r"(\d{1,3})-(?!\d\d-)", name))),
-                default=0,
-            )
-            + 1
+            max((int(match[1]) for name in names if (match := re.match(r"(\d{1,3})-(?!\d\d-)", name))), default=0) + 1
         )
 
     def _remember(self, kind: str, title: str, body: str) -> Path:
         path = self._draft.free(self._memory / f"{kind}_{slug(title).replace('-', '_')}.md")
         gist = shorten(
-            next((line.strip("-* ") for line in body.split("\n") if line.strip() and line[0] != "#"), title),
-            120,
+            next((line.strip("-* ") for line in body.split("\n") if line.strip() and line[0] != "#"), title), 120
         )
         head = f"---\nname: {scalar(title)}\ndescription: {scalar(gist)}\ntype: {kind}\n---"
         self._draft.append(path, body, head)
@@ -194,9 +178,7 @@ class Dispositions:
     def _merge(self, action: plans.Merge) -> None:
         items, path = [self._source(name) for name in action.entries], self._note(action.into)
         text = action.text or "\n\n".join(frontmatter.split(item.text()).body.strip() for item in items)
-        self._draft.change(
-            path, lambda source: aria_notes.dated(aria_notes.extended(source, text), self._today)
-        )
+        self._draft.change(path, lambda source: aria_notes.dated(aria_notes.extended(source, text), self._today))
         self._tally.add("Extended files", action.into)
         self._consume(items, f"merged into {action.into}", text)
 
@@ -219,14 +201,10 @@ class Dispositions:
         if old.suffix == ".md":
             fields = frontmatter.split((draft.content(new) or b"").decode("utf-8", "replace")).fields
             source = fields.text("source") or fields.text("url") or source
-            draft.change(
-                new, lambda text: aria_notes.retagged(aria_notes.dated(text, self._today), action.tags)
-            )
+            draft.change(new, lambda text: aria_notes.retagged(aria_notes.dated(text, self._today), action.tags))
         else:
             body = f"![{old.stem}]({new.name.replace(' ', '%20')})\n\n{action.text}"
-            draft.create(
-                draft.free(new.with_suffix(".md")), aria_notes.note(old.stem, body, action.tags, self._today)
-            )
+            draft.create(draft.free(new.with_suffix(".md")), aria_notes.note(old.stem, body, action.tags, self._today))
         self._mine(action.mined)
         cells = [
             old.name,
@@ -248,10 +226,7 @@ class Dispositions:
                 "Read it, then give `approved` or `rejected`.",
             )
         facts = captures.facts_of(kind, action.path)
-        cells = [
-            Path(action.path).name,
-            *(f"{name.replace('_', ' ')} {value}" for name, value in facts.items()),
-        ]
+        cells = [Path(action.path).name, *(f"{name.replace('_', ' ')} {value}" for name, value in facts.items())]
         cells += [f"disposition: {action.disposition}", f"reason: {action.reason or 'none given'}"]
         if kind == "pre-compact-captures" and facts:
             cells.append(f"canonical: ~/.claude/projects/*/{facts['session']}*.jsonl")
@@ -266,20 +241,14 @@ class Dispositions:
             self.declined.append(f"{self._root.path}:{action.id}")
             self._tally.add("Notes", f"declined to promote {group[0].path}")
             return
-        draft, items = (
-            self._draft,
-            [self._catalogue.find(str(self._root.absolute(note.path))) for note in group],
-        )
+        draft, items = (self._draft, [self._catalogue.find(str(self._root.absolute(note.path))) for note in group])
         title, projects = action.title or group[0].title, {note.path.split("/")[1] for note in group}
         bodies = (
-            f"## From {item.entry.path}\n\n{aria_notes.nested(frontmatter.split(item.text()).body)}"
-            for item in items
+            f"## From {item.entry.path}\n\n{aria_notes.nested(frontmatter.split(item.text()).body)}" for item in items
         )
         body = action.text or "\n\n".join(bodies)
         path = draft.free(self._file(f"approaches/{slug(title)}.md"))
-        origin = (
-            f"{group[0].path} (merged with {', '.join(note.path for note in group[1:])} on {self._today})"
-        )
+        origin = f"{group[0].path} (merged with {', '.join(note.path for note in group[1:])} on {self._today})"
         tags = [tag for note in group for tag in note.tags if tag not in projects]
         draft.create(path, aria_notes.note(title, body, tags, self._today, origin))
         self._tally.add("New files", f"approaches/{path.name} (sources: {action.sources})")
@@ -288,17 +257,13 @@ class Dispositions:
             aria_archive.archive(draft, item, self._now, "superseded-by", f"approaches/{path.name}")
             if action.sources == "stub":
                 link = f"[approaches/{path.name}]({os.path.relpath(path, item.file.parent)})"
-                draft.create(
-                    item.file, f"# {item.entry.title}\n\nPromoted to {link} on {self._today}.\n".encode()
-                )
+                draft.create(item.file, f"# {item.entry.title}\n\nPromoted to {link} on {self._today}.\n".encode())
 
     def _tags(self, action: plans.Tags) -> None:
         if (action.add or action.remove) and not action.path:
             raise UsageError("`add` and `remove` need a `path`")
         paths = (
-            [action.path]
-            if action.path
-            else [n.path for n in self._folder.notes if action.rename.keys() & set(n.tags)]
+            [action.path] if action.path else [n.path for n in self._folder.notes if action.rename.keys() & set(n.tags)]
         )
         for path in paths:
             self._draft.change(

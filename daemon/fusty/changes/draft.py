@@ -31,8 +31,7 @@ class Write(Struct, frozen=True):
         if self.old is None or self.new is None:
             return 0 if self.old is None else 2
         before, after = (
-            Counter(line.strip() for line in data.splitlines() if line.strip())
-            for data in (self.old, self.new)
+            Counter(line.strip() for line in data.splitlines() if line.strip()) for data in (self.old, self.new)
         )
         return 0 if not before - after else 1 if after - before else 2
 
@@ -75,9 +74,7 @@ class Draft:
             if os.path.lexists(path) and not os.path.isfile(path):
                 raise FustyError("it is not a regular file", "Move it out of the way.", path=path)
             data = path.read_bytes() if os.path.isfile(path) else None
-            self._files[path] = _File(
-                data, data, stat.S_IMODE(path.stat().st_mode) if data is not None else None
-            )
+            self._files[path] = _File(data, data, stat.S_IMODE(path.stat().st_mode) if data is not None else None)
         return self._files[path]
 
     def open(self, root: Root, document: Document) -> tuple[Path, Source]:
@@ -93,9 +90,7 @@ class Draft:
 
     def free(self, path: Path) -> Path:
         """The path, or the first of `-2`, `-3`, ... that nothing has."""
-        names = (
-            path if number == 1 else path.with_stem(f"{path.stem}-{number}") for number in range(1, 10**6)
-        )
+        names = (path if number == 1 else path.with_stem(f"{path.stem}-{number}") for number in range(1, 10**6))
         return next(name for name in names if not self.exists(name) and not os.path.lexists(name))
 
     def edit(self, path: Path, first: int, last: int, new: str | Iterable[str] = ()) -> None:
@@ -158,9 +153,7 @@ class Draft:
                 source = how(source)
             return source.encode()
         except ValueError as error:
-            raise FustyError(
-                f"it cannot be edited safely: {error}", "Correct that first.", path=path
-            ) from None
+            raise FustyError(f"it cannot be edited safely: {error}", "Correct that first.", path=path) from None
 
     @property
     def paths(self) -> list[Path]:
@@ -168,9 +161,7 @@ class Draft:
 
     def plan(self) -> Plan:
         writes = [
-            Write(
-                path, file.old, new, file.mode, os.readlink(path) if new is None and path.is_symlink() else ""
-            )
+            Write(path, file.old, new, file.mode, os.readlink(path) if new is None and path.is_symlink() else "")
             for path, file in self._files.items()
             if (new := self.content(path)) != file.old
         ]

@@ -27,17 +27,13 @@ class Executor:
         self._now = now
 
     def lock(self) -> AbstractContextManager[None]:
-        return locked(
-            self._places.state / "changes.lock", patience=10, holder="another fusty that is changing files"
-        )
+        return locked(self._places.state / "changes.lock", patience=10, holder="another fusty that is changing files")
 
     def execute(self, plan: Plan) -> Change:
         with self.lock():
             self._recover()
             _require(
-                plan.writes,
-                "it has changed since the plan was made",
-                "Nothing was changed. Run the command again.",
+                plan.writes, "it has changed since the plan was made", "Nothing was changed. Run the command again."
             )
             change = self.journal.record(plan, self._now)
             try:
@@ -53,20 +49,14 @@ class Executor:
         with self.lock():
             self._recover()
             writes = reversed_writes(self.journal.writes(change, "done"))
-            remedy = (
-                f"Undoing would overwrite that. The old bytes are in {self.journal.place(change, 'done')}."
-            )
+            remedy = f"Undoing would overwrite that. The old bytes are in {self.journal.place(change, 'done')}."
             _require(writes, "it has been edited since that change", remedy)
             self.journal.advance(change, "done", "undoing")
             self._finish_undo(change, writes)
 
     def destroy(self, plan: Plan) -> None:
         """For `purge` alone: no journal, and so no way back."""
-        _require(
-            plan.writes,
-            "it has changed since the plan was made",
-            "Nothing was changed. Run the command again.",
-        )
+        _require(plan.writes, "it has changed since the plan was made", "Nothing was changed. Run the command again.")
         self._write(plan.writes)
 
     def recover(self) -> list[str]:
@@ -105,9 +95,7 @@ class Executor:
         for write in writes:
             if (found := read_if_there(write.path)) != write.new:
                 if found != write.old:
-                    raise FustyError(
-                        "it changed while fusty was at work", "Run the command again.", path=write.path
-                    )
+                    raise FustyError("it changed while fusty was at work", "Run the command again.", path=write.path)
                 _put(write)
 
     def _roll_back(self, change: Change, writes: Sequence[Write], stage: str = "pending") -> Path:
@@ -138,12 +126,8 @@ def _require(writes: Sequence[Write], cause: str, remedy: str) -> None:
         if read_if_there(write.path) != write.old:
             raise FustyError(cause, remedy, path=write.path)
         # Replacing a file needs only its folder to be writable, but read-only is the person's wish.
-        if write.old is not None and not (
-            write.path.stat().st_mode & 0o222 and os.access(write.path, os.W_OK)
-        ):
-            raise FustyError(
-                "it is read-only", "Nothing was changed. Make it writable first.", path=write.path
-            )
+        if write.old is not None and not (write.path.stat().st_mode & 0o222 and os.access(write.path, os.W_OK)):
+            raise FustyError("it is read-only", "Nothing was changed. Make it writable first.", path=write.path)
 
 
 def _put(write: Write) -> None:

@@ -1,4 +1,7 @@
-"""Each change's old and new bytes, as plain files. A folder's suffix is its state, so a full disk cannot stop that changing."""
+"""Each change's old and new bytes, as plain files.
+
+A folder's suffix is the change's state, since renaming works even on a full disk.
+"""
 
 import os
 import shutil

@@ -31,20 +31,14 @@ def _merged(removal: Removal, old: Source, now: Source) -> Source:
     if not removal.entries or not lists_entries(removal.outline):
         return _with_lines(removal, old, now)
     merged = _with_entries(removal, old, now)
-    return (
-        tables.reindexed(merged)
-        if removal.before.root.format == "ctx" and merged.lines != old.lines
-        else merged
-    )
+    return tables.reindexed(merged) if removal.before.root.format == "ctx" and merged.lines != old.lines else merged
 
 
 def _with_lines(removal: Removal, old: Source, now: Source) -> Source:
     gone = set(removal.lines)
     before, after = ([line.rstrip() for line in source.lines] for source in (old, now))
     present = set(after)
-    for kind, first, last, at, _ in reversed(
-        SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-    ):
+    for kind, first, last, at, _ in reversed(SequenceMatcher(None, before, after, autojunk=False).get_opcodes()):
         if kind != "equal" and any(
             number + 1 in gone and before[number] not in present for number in range(first, last)
         ):
@@ -64,9 +58,7 @@ def _with_entries(removal: Removal, old: Source, now: Source) -> Source:
         if seen[first] < len(where.get(first, ())):
             stands[piece.key] = where[first][seen[first]]
             seen[first] += 1
-    if not stands and not any(
-        said(line) and line.strip() in where for line in old.lines[: pieces[0].line - 1]
-    ):
+    if not stands and not any(said(line) and line.strip() in where for line in old.lines[: pieces[0].line - 1]):
         return old.append(now.lines)  # nothing of it is left, not even its title
     separated = removal.before.root.format == "playbook"
     at = _end(pieces, old, now, where)

@@ -21,9 +21,7 @@ class Strict(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Action(
-    Strict, frozen=True, tag_field="action", tag=lambda name: re.sub(r"(?<=.)([A-Z])", r"-\1", name).lower()
-):
+class Action(Strict, frozen=True, tag_field="action", tag=lambda name: re.sub(r"(?<=.)([A-Z])", r"-\1", name).lower()):
     pass
 
 
@@ -62,7 +60,7 @@ class Related(Strict, frozen=True):
 
 
 class Promote(Action, frozen=True):
-    """Make backlog entries or memory files a note, an ADR, a rule or a memory file. With no `text` they go in verbatim."""
+    """Make backlog entries or memories a note, ADR, rule or memory file. With no `text` they go in verbatim."""
 
     to: Literal["note", "adr", "rule", "memory"]
     entries: list[Name] = []
@@ -145,7 +143,7 @@ class LedgerClear(Action, frozen=True):
 
 
 class StubAndReference(Action, frozen=True):
-    """Promote a cross-project candidate to approaches/. Its sources are archived and become stubs, unless told otherwise."""
+    """Promote a cross-project candidate to approaches/. By default its sources are archived and become stubs."""
 
     id: Name
     title: Line = ""
@@ -223,9 +221,9 @@ def parse(data: bytes, source: str) -> PlanFile:
         return msgspec.convert(value, PlanFile)
     except msgspec.ValidationError as error:
         cause, _, where = str(error).partition(" - at `$.")
-        where = re.sub(
-            r"^items\[(\d+)\]\.?", lambda match: f"item {int(match[1]) + 1}, ", where.rstrip("`")
-        ).rstrip(", ")
+        where = re.sub(r"^items\[(\d+)\]\.?", lambda match: f"item {int(match[1]) + 1}, ", where.rstrip("`")).rstrip(
+            ", "
+        )
         raise UsageError(f"{where}: {cause}" if where else cause, remedy, path=source) from None
     except (ValueError, RecursionError) as error:
         raise UsageError(f"not valid JSON ({error})", remedy, path=source) from None

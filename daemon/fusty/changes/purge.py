@@ -39,8 +39,7 @@ def traces(places: Places, needles: Collection[str], files: Collection[Path]) ->
         for change, stage in journal.changes()
         if any(needle in change.title for needle in needles)
         or any(
-            w.path in files or _holds(w.old, needles) or _holds(w.new, needles)
-            for w in journal.writes(change, stage)
+            w.path in files or _holds(w.old, needles) or _holds(w.new, needles) for w in journal.writes(change, stage)
         )
     ]
     return Traces(versions, changes, sorted(places.state.glob("*.corrupt-*")))
@@ -94,9 +93,7 @@ def _erase_backups(vault: Vault, versions: list[str], needles: Collection[str]) 
     for digest in versions:
         vault.keep(digest, data := _redacted_bytes(vault.content(digest) or b"", needles))
         lines = plain(data).split("\n")
-        for root, path, record in vault.db.run(
-            "SELECT root, path, outline FROM files WHERE digest = ?", digest
-        ):
+        for root, path, record in vault.db.run("SELECT root, path, outline FROM files WHERE digest = ?", digest):
             outline = codec.dumps(cleaned(codec.loads(record, Outline), lines))
             vault.db.run("UPDATE files SET outline = ? WHERE root = ? AND path = ?", outline, root, path)
         for scope, record in vault.db.run("SELECT scope, record FROM removals WHERE digest = ?", digest):

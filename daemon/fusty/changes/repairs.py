@@ -24,8 +24,7 @@ def rename_path(draft: Draft, root: Root, dead: DeadPath) -> None:
     path, _ = draft.open(root, dead.document)
     pattern, at = re.compile(rf"(?<![\w/.-]){re.escape(dead.mention.path)}(?![\w/-])"), dead.mention.line
     draft.change(
-        path,
-        lambda source: source.splice(at, at, [pattern.sub(lambda _: dead.new_name, source.lines[at - 1])]),
+        path, lambda source: source.splice(at, at, [pattern.sub(lambda _: dead.new_name, source.lines[at - 1])])
     )
 
 
@@ -40,9 +39,7 @@ def unlink(draft: Draft, root: Root, document: Document, line: int, target: str)
         return False
 
     def plain(source: Source) -> Source:
-        return source.splice(
-            line, line, [pattern.sub(lambda m: m[1] or m[2] or target, source.lines[line - 1])]
-        )
+        return source.splice(line, line, [pattern.sub(lambda m: m[1] or m[2] or target, source.lines[line - 1])])
 
     draft.change(path, plain)
     return True

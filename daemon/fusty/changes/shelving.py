@@ -30,10 +30,7 @@ def archive(draft: Draft, item: Located, now: datetime, replaced_by: str = "") -
     root, entry = item.root, item.entry
     replaced_by = " ".join(replaced_by.split())
     if item.document.archive or (
-        entry.lifecycle != "active"
-        and not entry.key
-        and not replaced_by
-        and root.style not in markdown.ARCHIVES
+        entry.lifecycle != "active" and not entry.key and not replaced_by and root.style not in markdown.ARCHIVES
     ):
         raise _refuse(item, f"is already {entry.lifecycle}")
     if root.format == "codemap" or entry.path.endswith(".yaml") or entry.hidden:
@@ -43,11 +40,7 @@ def archive(draft: Draft, item: Located, now: datetime, replaced_by: str = "") -
     path, _ = draft.open(root, item.document)
     if root.format == "aria":
         aria_archive.archive(
-            draft,
-            item,
-            now,
-            "superseded-by" if replaced_by else "dismissal-reason",
-            replaced_by or "archived",
+            draft, item, now, "superseded-by" if replaced_by else "dismissal-reason", replaced_by or "archived"
         )
     elif isinstance(entry, Lesson):
         block = _cut_lesson(draft, item)
@@ -63,9 +56,7 @@ def archive(draft: Draft, item: Located, now: datetime, replaced_by: str = "") -
     elif root.format == "agent" or root.style in markdown.ARCHIVES:
         _move_aside(draft, item, now.date(), replaced_by)
     else:
-        draft.change(
-            path, lambda source: set_field(source, "lifecycle", "superseded" if replaced_by else "archived")
-        )
+        draft.change(path, lambda source: set_field(source, "lifecycle", "superseded" if replaced_by else "archived"))
         if replaced_by:
             draft.change(path, lambda source: set_field(source, notes.REPLACED_BY, scalar(replaced_by)))
 
@@ -95,7 +86,8 @@ def _archive_section(draft: Draft, item: Located, today: date, replaced_by: str)
         name = f"{layout.archive_folder(root)}/{layout.SECTIONS_PREFIX}{today}-{flat}"
     else:
         own = re.sub(r"\W+", "-", entry.path.lower().removesuffix(".md"))
-        name = f"archive/{own if root.format == 'ctx' or own.startswith(log.stem(root)) else log.stem(root)}-{fate}-{today}.md"
+        stem = own if root.format == "ctx" or own.startswith(log.stem(root)) else log.stem(root)
+        name = f"archive/{stem}-{fate}-{today}.md"
     if replaced_by and item.document.role == "entries":
         block = block.insert_block(1, f"## Group: {replaced_by}")
     elif replaced_by:
@@ -106,11 +98,7 @@ def _archive_section(draft: Draft, item: Located, today: date, replaced_by: str)
 
 
 def _shelf(item: Located) -> str:
-    return (
-        layout.archive_folder(item.root)
-        if item.root.format == "agent"
-        else markdown.ARCHIVES[item.root.style]
-    )
+    return layout.archive_folder(item.root) if item.root.format == "agent" else markdown.ARCHIVES[item.root.style]
 
 
 def _move_aside(draft: Draft, item: Located, today: date, replaced_by: str) -> None:
@@ -163,9 +151,7 @@ def restore(draft: Draft, item: Located) -> None:
 
 def _with_lesson(source: Source, block: Source) -> Source:
     """Above any archive section of the person's own."""
-    headings = (
-        number for number, line in enumerate(source.lines, 1) if re.match(r"#{1,2}\s+archive", line, re.I)
-    )
+    headings = (number for number, line in enumerate(source.lines, 1) if re.match(r"#{1,2}\s+archive", line, re.I))
     at = next(headings, len(source.lines) + 1)
     parted = next((line.strip() for line in reversed(source.lines[: at - 1]) if line.strip()), "") == "---"
     return source.insert(at, [*([] if parted else ["---"]), *block.lines, "---"])
@@ -195,9 +181,7 @@ def _restore_section(draft: Draft, item: Located, archive: Source) -> None:
 
 def _above_pointers(source: Source) -> int:
     lines = enumerate(source.lines, 1)
-    return next(
-        (n for n, line in lines if line.strip().lower() in ("## themes", "## topics")), len(source.lines) + 1
-    )
+    return next((n for n, line in lines if line.strip().lower() in ("## themes", "## topics")), len(source.lines) + 1)
 
 
 def _restore_pointer(draft: Draft, item: Located, name: str) -> None:
@@ -221,8 +205,6 @@ def verify(draft: Draft, item: Located, today: date) -> None:
         )
         draft.edit(path, at, entry.renewed_line or entry.end, f"{lead}renewed_at: {today}")
     elif entry.key or item.root.format == "codemap" or entry.path.endswith(".yaml"):
-        raise _refuse(
-            item, "has no date to stamp", "Only lessons, and entries that are whole files, are verified."
-        )
+        raise _refuse(item, "has no date to stamp", "Only lessons, and entries that are whole files, are verified.")
     else:
         draft.change(path, lambda source: set_field(source, "last_verified", str(today)))

@@ -51,11 +51,7 @@ class Part(Struct, frozen=True):
 
 def movable(item: Located) -> bool:
     document, entry = item.document, item.entry
-    if (
-        item.root.format not in ("ctx", "log", "agent")
-        or document.archive
-        or basename(entry.path) == "CONSTITUTION.md"
-    ):
+    if item.root.format not in ("ctx", "log", "agent") or document.archive or basename(entry.path) == "CONSTITUTION.md":
         return False
     return bool(entry.key) and not entry.hidden and entry.title.lower() not in _POINTERS
 
@@ -66,13 +62,11 @@ def proposals(items: Sequence[Located], findings: Sequence[Finding]) -> list[Par
         return []
     first = items[0]
     lines = text_in(first.scan, first.root, first.entry.path).split("\n")
-    sizes = {
-        item.id: sum(len(line) + 1 for line in lines[item.entry.line - 1 : item.entry.end]) for item in items
-    }
+    sizes = {item.id: sum(len(line) + 1 for line in lines[item.entry.line - 1 : item.entry.end]) for item in items}
     share = max((_excess(finding, first.document.size) for finding in findings), default=0.5)
-    if first.entry.type in ("instruction", "introduction", "convention") and lines[
-        items[-1].entry.line - 1
-    ].startswith("#"):
+    if first.entry.type in ("instruction", "introduction", "convention") and lines[items[-1].entry.line - 1].startswith(
+        "#"
+    ):
         return _sections(items, sizes, share)
     dated = all(item.entry.created for item in items)
     by_age = sorted(items, key=lambda item: (item.entry.created, -item.entry.line)) if dated else items
@@ -85,9 +79,7 @@ def _excess(finding: Finding, size: int) -> float:
     return min((value - _AIM * limit) / (max(size, 1) if finding.check == "heavy-context" else value), 1)
 
 
-def _enough(
-    items: Sequence[Located], sizes: dict[str, int], share: float, *, by_count: bool = True
-) -> list[Located]:
+def _enough(items: Sequence[Located], sizes: dict[str, int], share: float, *, by_count: bool = True) -> list[Located]:
     def measures(item: Located) -> Counter[str]:
         return Counter(size=sizes[item.id], lines=item.entry.end - item.entry.line, count=int(by_count))
 
@@ -123,11 +115,7 @@ def _scope(item: Located) -> tuple[str, ...]:
         or os.path.islink(item.root.path / "AGENTS.md")
     ):
         return ()
-    named = [
-        m.path
-        for m in item.document.mentions
-        if item.entry.line <= m.line <= item.entry.end and "/" in m.path
-    ]
+    named = [m.path for m in item.document.mentions if item.entry.line <= m.line <= item.entry.end and "/" in m.path]
     folder = os.path.commonpath([dirname(path).lstrip("./") for path in named]) if len(named) >= 3 else ""
     return (f"{folder}/**",) if folder and os.path.isdir(item.root.path / folder) else ()
 
@@ -181,9 +169,7 @@ def split(draft: Draft, part: Part) -> str:
     if part.paths:
         header = "---\npaths:\n" + "".join(f"  - {frontmatter.scalar(glob)}\n" for glob in part.paths) + "---"
     elif first.document.role == "memory":
-        header = (
-            f"---\nname: {frontmatter.scalar(name)}\ndescription: {frontmatter.scalar(_gist(members))}\n---"
-        )
+        header = f"---\nname: {frontmatter.scalar(name)}\ndescription: {frontmatter.scalar(_gist(members))}\n---"
     for item in members:
         draft.append(side, draft.cut(item), header)
     home = first.file

@@ -22,9 +22,7 @@ def reindexed(source: Source) -> Source:
     while last + 1 < above and source.lines[last].lstrip().startswith("|"):
         last += 1
     titles = (
-        (entry.name[:10], entry.title.replace("|", "\\|"))
-        for entry in document.entries
-        if entry.hidden != "comment"
+        (entry.name[:10], entry.title.replace("|", "\\|")) for entry in document.entries if entry.hidden != "comment"
     )
     rows = [f"| {day} | {title} |" for day, title in titles]
     present = {line.strip(): line for line in source.between(rule + 1, last)}

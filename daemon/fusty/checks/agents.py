@@ -57,9 +57,7 @@ def heavy_context(snapshot: Snapshot, settings: Settings, today: date) -> Iterat
                 load.total,
                 limit,
                 key=load.agent,
-                evidence=", ".join(
-                    parts + ([f"outside this root {load.elsewhere:,}"] if load.elsewhere else [])
-                ),
+                evidence=", ".join(parts + ([f"outside this root {load.elsewhere:,}"] if load.elsewhere else [])),
                 setting="limits.context_characters",
             )
 
@@ -83,16 +81,15 @@ def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[F
 def near_limit(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     for cut in _cuts(snapshot, settings):
         if not cut.line and cut.size >= _NEAR * cut.limit:
-            message = f"{cut.path} is at {cut.size:,} of the {cut.limit:,} {cut.unit} that {AGENT_NAMES[cut.agent]} loads."
+            agent = AGENT_NAMES[cut.agent]
+            message = f"{cut.path} is at {cut.size:,} of the {cut.limit:,} {cut.unit} that {agent} loads."
             yield Finding(cut.path, None, message, cut.size, cut.limit, cut.agent, cut.why)
 
 
 @check("stranded-memory", Level.NOTICE, "agent", remedy="Move it to the project's new place: `fusty review`.")
 def stranded_memory(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     if snapshot.former_project and (files := snapshot.reading.counts["files"]):
-        message = (
-            f"Claude Code no longer loads {plural(files, 'memory file')} from before this project moved."
-        )
+        message = f"Claude Code no longer loads {plural(files, 'memory file')} from before this project moved."
         yield Finding(".", None, message, files, evidence=f"it was at {snapshot.former_project}")
 
 
@@ -100,9 +97,7 @@ def stranded_memory(snapshot: Snapshot, settings: Settings, today: date) -> Iter
 def duplicate_instruction(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     """Only within what one agent loads: the same rule in CLAUDE.md and GEMINI.md is said once to each."""
     reading, reported = snapshot.read_as(AgentReading), set()
-    documents = {
-        document.path: document for document in reading.documents if isinstance(document, Instructions)
-    }
+    documents = {document.path: document for document in reading.documents if isinstance(document, Instructions)}
     for load in loads_in_use(reading, settings):
         first: dict[int, tuple[str, int]] = {}
         for path in load.files:
@@ -118,6 +113,4 @@ def shadowed_instructions(snapshot: Snapshot, settings: Settings, today: date) -
     reading = snapshot.read_as(AgentReading)
     if reading.shadowed and uses(reading, settings, "claude"):
         hidden, by = reading.shadowed
-        yield Finding(
-            hidden, None, f"Claude Code ignores {hidden}, because {by} exists and does not import it."
-        )
+        yield Finding(hidden, None, f"Claude Code ignores {hidden}, because {by} exists and does not import it.")

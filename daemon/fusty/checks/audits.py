@@ -77,9 +77,7 @@ def audit_due(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[F
     )
 
 
-@check(
-    "config-audit-due", Level.INFO, "aria", remedy="Run ARIA's own config audit in your agent.", sized=False
-)
+@check("config-audit-due", Level.INFO, "aria", remedy="Run ARIA's own config audit in your agent.", sized=False)
 def config_audit_due(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     reading, cadence = snapshot.read_as(AriaReading), settings.limits.config_audit_days
     last = last_audit(reading.config_audits, today)
@@ -90,20 +88,12 @@ def config_audit_due(snapshot: Snapshot, settings: Settings, today: date) -> Ite
         )
     elif not last and cadence > 0 and reading.audits.last:
         yield Finding(
-            aria.CONFIG_LOG,
-            None,
-            "Config audit due: there has never been one.",
-            phrase="never-config-audited",
+            aria.CONFIG_LOG, None, "Config audit due: there has never been one.", phrase="never-config-audited"
         )
 
 
 @check(
-    "stale-ideas",
-    Level.NOTICE,
-    "aria",
-    remedy="Accept, reject or defer it: `fusty review`.",
-    rolled=True,
-    sized=False,
+    "stale-ideas", Level.NOTICE, "aria", remedy="Accept, reject or defer it: `fusty review`.", rolled=True, sized=False
 )
 def stale_ideas(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     reading, limit = snapshot.read_as(AriaReading), settings.limits.idea_days
@@ -126,23 +116,17 @@ def stale_index(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
     reading, limit = snapshot.read_as(AriaReading), settings.limits.index_days
     if not (index := reading.index):
         if reading.notes:
-            yield Finding(
-                aria.INDEX, None, f"There is no index of the {plural(len(reading.notes), 'knowledge file')}."
-            )
+            yield Finding(aria.INDEX, None, f"There is no index of the {plural(len(reading.notes), 'knowledge file')}.")
         return
     # A recent date proves nothing, so the contents are compared too.
-    listed = {
-        (row.heading.lower(), path) for row, path, _ in snapshot.index_rows if row.section in TAG_SECTIONS
-    }
+    listed = {(row.heading.lower(), path) for row, path, _ in snapshot.index_rows if row.section in TAG_SECTIONS}
     active = (note.entries[0] for note in reading.notes if note.entries[0].lifecycle == "active")
     missing = sum((tag.lower(), entry.path) not in listed for entry in active for tag in entry.tags)
     dead = sum(not there for *_, there in snapshot.index_rows)
     days = (today - index.rebuilt).days if index.rebuilt else None
     evidence = f"last rebuilt {index.rebuilt or 'at an unknown date'}"
     if missing or dead:
-        message = (
-            f"The index lacks {plural(missing, 'tag-and-file pair')} and has {plural(dead, 'dead row')}."
-        )
+        message = f"The index lacks {plural(missing, 'tag-and-file pair')} and has {plural(dead, 'dead row')}."
         yield Finding(aria.INDEX, None, message, missing + dead, evidence=evidence)
     elif days is not None and 0 < limit < days and reading.live:
         message = f"The index is {days} days old and entries are waiting."
@@ -159,13 +143,7 @@ def pending_captures(snapshot: Snapshot, settings: Settings, today: date) -> Ite
             yield Finding(f"intake/{kind}", None, message, len(sizes), evidence=costly)
 
 
-@check(
-    "missing-structure",
-    Level.INFO,
-    "aria",
-    remedy="Run ARIA's /setup, which repairs the folder.",
-    rolled=True,
-)
+@check("missing-structure", Level.INFO, "aria", remedy="Run ARIA's /setup, which repairs the folder.", rolled=True)
 def missing_structure(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     reading = snapshot.read_as(AriaReading)
     yield from (Finding(path, None, f"{path} is missing.") for path in reading.absent)

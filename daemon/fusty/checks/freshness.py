@@ -34,26 +34,17 @@ def unverified(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[
         if 0 < window < (days := (today - age.day).days):
             kind = entry.type.replace("_", " ") or "entry"
             message = f'The {kind} "{entry.title}" has not been verified for {days} days.'
-            yield Finding(
-                path, 1, message, days, window, evidence=f"{age.day}, from {age.source}", setting=setting
-            )
+            yield Finding(path, 1, message, days, window, evidence=f"{age.day}, from {age.source}", setting=setting)
 
 
-@check(
-    "age-unknown",
-    Level.INFO,
-    *_DATED,
-    remedy="Fetch the history (`git fetch --unshallow`), or use `fusty verify`.",
-)
+@check("age-unknown", Level.INFO, *_DATED, remedy="Fetch the history (`git fetch --unshallow`), or use `fusty verify`.")
 def age_unknown(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     if unknown := [snapshot.ages[path] for path in snapshot.current if not snapshot.ages[path].day]:
         message = f"The age of {plural(len(unknown), 'entry')} cannot be known."
         yield Finding(".", None, message, len(unknown), evidence=unknown[0].source)
 
 
-@check(
-    "code-drift", Level.INFO, "pyrite", "markdown", "agent", remedy="Compare it with the code.", rolled=True
-)
+@check("code-drift", Level.INFO, "pyrite", "markdown", "agent", remedy="Compare it with the code.", rolled=True)
 def code_drift(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     limit = settings.limits.drift_commits
     for path, commits in snapshot.drift.items():
@@ -62,15 +53,7 @@ def code_drift(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[
             yield Finding(path, 1, message, commits, limit, setting="limits.drift_commits")
 
 
-@check(
-    "stale-status",
-    Level.INFO,
-    "agent",
-    "markdown",
-    remedy="See whether it still holds.",
-    rolled=True,
-    sized=False,
-)
+@check("stale-status", Level.INFO, "agent", "markdown", remedy="See whether it still holds.", rolled=True, sized=False)
 def stale_status(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     limit = settings.limits.status_days
     for document in snapshot.reading.documents:
@@ -81,9 +64,7 @@ def stale_status(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
             if 0 < limit < days and (entry := document.entry_at(line)) and entry.lifecycle == "active":
                 message = f"This called something pending or in progress at least {days} days ago."
                 evidence = f"{age.day}, from {age.source}"
-                yield Finding(
-                    document.path, line, message, days, limit, entry.key, evidence, "limits.status_days"
-                )
+                yield Finding(document.path, line, message, days, limit, entry.key, evidence, "limits.status_days")
 
 
 def _expired(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[tuple[Lesson, Finding]]:
@@ -99,19 +80,11 @@ def _expired(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[tu
                 f"importance {lesson.importance:g}, confidence {lesson.confidence:g}"
             )
             message = f'"{shorten(lesson.title, 80)}" is past its shelf life'
-            yield (
-                lesson,
-                Finding(lesson.path, lesson.line, message, days, lesson.decay_days, lesson.key, evidence),
-            )
+            yield (lesson, Finding(lesson.path, lesson.line, message, days, lesson.decay_days, lesson.key, evidence))
 
 
 @check(
-    "decayed-lesson",
-    Level.NOTICE,
-    "playbook",
-    remedy="Archive or renew it: `fusty compact`.",
-    rolled=True,
-    sized=False,
+    "decayed-lesson", Level.NOTICE, "playbook", remedy="Archive or renew it: `fusty compact`.", rolled=True, sized=False
 )
 def decayed_lesson(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     for lesson, finding in _expired(snapshot, settings, today):
@@ -148,15 +121,7 @@ def codemap_stale(snapshot: Snapshot, settings: Settings, today: date) -> Iterat
         message = f"{path} is {verdict}: {days} days old, with {plural(changed, 'file')} changed since."
         evidence = f"{age.day}, from {age.source}"
         yield Finding(
-            path,
-            None,
-            message,
-            days,
-            getattr(limits, setting),
-            "",
-            evidence,
-            f"limits.{setting}",
-            level=level,
+            path, None, message, days, getattr(limits, setting), "", evidence, f"limits.{setting}", level=level
         )
 
 

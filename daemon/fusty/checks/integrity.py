@@ -25,9 +25,7 @@ def hidden_entries(snapshot: Snapshot, settings: Settings, today: date) -> Itera
     for document in snapshot.read_as(CtxReading).files.values():
         for entry in document.entries:
             if entry.hidden:
-                yield Finding(
-                    entry.path, entry.line, f'"{entry.title}" is {where[entry.hidden]}.', key=entry.key
-                )
+                yield Finding(entry.path, entry.line, f'"{entry.title}" is {where[entry.hidden]}.', key=entry.key)
 
 
 def _is_checked(document: Document, line: int) -> bool:
@@ -42,16 +40,8 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
         replacement = link.relation == REPLACED_BY
         if (document.path, link.target) not in seen and (replacement or _is_checked(document, link.line)):
             seen.add((document.path, link.target))
-            what = (
-                "`superseded_by` names"
-                if replacement
-                else "It imports"
-                if link.kind == "import"
-                else "It links to"
-            )
-            yield Finding(
-                document.path, link.line, f'{what} "{link.target}", which does not exist.', key=link.target
-            )
+            what = "`superseded_by` names" if replacement else "It imports" if link.kind == "import" else "It links to"
+            yield Finding(document.path, link.line, f'{what} "{link.target}", which does not exist.', key=link.target)
     for row, path, there in snapshot.index_rows:
         if not there and (aria.INDEX, path) not in seen:
             seen.add((aria.INDEX, path))
@@ -64,9 +54,7 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
             for number, line in dict(reversed(note.cited)).items():
                 own = number in note.rules or number in defined
                 if not own and number.startswith("U") in series and _is_checked(note, line):
-                    yield Finding(
-                        note.path, line, f"It cites Rule {number}, which rules/ does not have.", key=number
-                    )
+                    yield Finding(note.path, line, f"It cites Rule {number}, which rules/ does not have.", key=number)
 
 
 @check("dead-path", Level.NOTICE, remedy="Correct the path, or remove what is said about it.", rolled=True)
@@ -77,28 +65,16 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[F
         if (path, line) not in linked and _is_checked(dead.document, line):
             fate = f'renamed to "{dead.new_name}"' if dead.new_name else "deleted"
             message = f'It names "{dead.mention.path}", which was {fate} in commit {dead.commit[:7]}.'
-            yield Finding(
-                path, line, message, key=dead.mention.path, evidence=f"commit {dead.commit[:7]}, {dead.day}"
-            )
+            yield Finding(path, line, message, key=dead.mention.path, evidence=f"commit {dead.commit[:7]}, {dead.day}")
 
 
-@check(
-    "duplicate-id",
-    Level.NOTICE,
-    "pyrite",
-    "markdown",
-    "agent",
-    remedy="Give one of them another id.",
-    rolled=True,
-)
+@check("duplicate-id", Level.NOTICE, "pyrite", "markdown", "agent", remedy="Give one of them another id.", rolled=True)
 def duplicate_id(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     first: dict[str, str] = {}
     for document in snapshot.reading.documents:  # in path order, so the winner is stable
         name = document.entries[0].name if len(document.entries) == 1 and not document.archive else ""
         if name and (winner := first.setdefault(name, document.path)) != document.path:
-            yield Finding(
-                document.path, 1, f'Its id "{shorten(name, 80)}" is also that of {winner}.', key=name
-            )
+            yield Finding(document.path, 1, f'Its id "{shorten(name, 80)}" is also that of {winner}.', key=name)
 
 
 def as_findings(problems: Iterable[Problem], check_name: str, settings: Settings) -> Iterator[Finding]:
@@ -130,9 +106,7 @@ def malformed(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[F
     if isinstance(reading, AriaReading):
         for path, log in ((aria.AUDIT_LOG, reading.audits), (aria.CONFIG_LOG, reading.config_audits)):
             problems += [
-                Problem(
-                    "malformed", path, line, f"the audit date {day} is in the future", "Correct the date."
-                )
+                Problem("malformed", path, line, f"the audit date {day} is in the future", "Correct the date.")
                 for day, line in log.dates
                 if day > today + timedelta(1)
             ]
@@ -145,9 +119,7 @@ def unreadable(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[
     return as_findings(snapshot.reading.problems, "unreadable", settings)
 
 
-@check(
-    LOSS, None, remedy="Put it back with `fusty restore --lost`, or say it was meant with `fusty accept ID`."
-)
+@check(LOSS, None, remedy="Put it back with `fusty restore --lost`, or say it was meant with `fusty accept ID`.")
 def knowledge_lost(snapshot: Snapshot, settings: Settings, today: date) -> Iterable[Finding]:
     """A loss shows only between two snapshots, so `fusty.backups` makes these findings."""
     return ()

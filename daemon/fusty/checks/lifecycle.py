@@ -30,9 +30,7 @@ def _open_referrers(snapshot: Snapshot, entry: Entry) -> list[Entry]:
 
 def _in_force(entry: Entry) -> bool:
     undecided = ("proposed", "draft", "candidate")
-    return (
-        entry.type in _DECISIONS and entry.lifecycle == "active" and entry.status not in (*CLOSED, *undecided)
-    )
+    return entry.type in _DECISIONS and entry.lifecycle == "active" and entry.status not in (*CLOSED, *undecided)
 
 
 def _shared_words(one: Entry, other: Entry) -> int:
@@ -44,9 +42,7 @@ def _sole_decision(snapshot: Snapshot, design: Entry) -> Entry | None:
     """The ADR on the same topic, if the design links to nothing but ADRs."""
     targets = [target.entries[0] for target, _ in snapshot.graph.outbound.get(design.path, ())]
     if all(target.type in _DECISIONS for target in targets):
-        return next(
-            (target for target in targets if _in_force(target) and _shared_words(design, target)), None
-        )
+        return next((target for target in targets if _in_force(target) and _shared_words(design, target)), None)
     return None
 
 
@@ -72,17 +68,11 @@ def archive_candidate(snapshot: Snapshot, settings: Settings, today: date) -> It
             if not rules.done_items or (linked and _open_referrers(snapshot, entry)):
                 continue
             reason = "is done, and no open entry links to it"
-        elif (
-            entry.type in _DESIGNS and rules.replaced_designs and (decision := _replacement(snapshot, entry))
-        ):
+        elif entry.type in _DESIGNS and rules.replaced_designs and (decision := _replacement(snapshot, entry)):
             reason, evidence = f'was replaced by the ADR "{decision.title}"', decision.path
         elif linked or entry.type in HISTORICAL_TYPES or entry.type == "collection":
             continue
-        elif (
-            entry.type == "note"
-            and entry.importance is not None
-            and entry.importance <= rules.note_importance
-        ):
+        elif entry.type == "note" and entry.importance is not None and entry.importance <= rules.note_importance:
             reason = f"is a note of importance {entry.importance:g} that nothing links to"
         elif (day := snapshot.ages[entry.path].day) and day < cutoff:
             reason = f"has no link to it and is unchanged for over {rules.unlinked_months} months"
@@ -93,24 +83,16 @@ def archive_candidate(snapshot: Snapshot, settings: Settings, today: date) -> It
 
 
 @check(
-    "superseded-design",
-    Level.INFO,
-    *_FORMATS,
-    remedy="Mark it: `fusty archive PATH --superseded-by ADR`.",
-    rolled=True,
+    "superseded-design", Level.INFO, *_FORMATS, remedy="Mark it: `fusty archive PATH --superseded-by ADR`.", rolled=True
 )
 def superseded_design(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     for entry in _active(snapshot):
         if entry.type in _DESIGNS and (decision := _sole_decision(snapshot, entry)):
-            message = (
-                f'The design "{entry.title}" links only to ADRs, and "{decision.title}" covers its topic.'
-            )
+            message = f'The design "{entry.title}" links only to ADRs, and "{decision.title}" covers its topic.'
             yield Finding(entry.path, 1, message, evidence=decision.path)
 
 
-@check(
-    "orphan", Level.INFO, *_FORMATS, remedy="Link to it, or archive it: `fusty archive PATH`.", rolled=True
-)
+@check("orphan", Level.INFO, *_FORMATS, remedy="Link to it, or archive it: `fusty archive PATH`.", rolled=True)
 def orphan(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     most = settings.compact.note_importance
     for document in snapshot.reading.documents:
@@ -122,19 +104,11 @@ def orphan(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Find
             yield Finding(entry.path, 1, message, setting="compact.note_importance")
 
 
-@check(
-    "done-but-referenced",
-    Level.INFO,
-    *_FORMATS,
-    remedy="See whether those entries need updating.",
-    rolled=True,
-)
+@check("done-but-referenced", Level.INFO, *_FORMATS, remedy="See whether those entries need updating.", rolled=True)
 def done_but_referenced(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     for entry in _active(snapshot):
         if entry.status not in DONE or entry.path not in snapshot.graph.inbound or entry.type in _DESIGNS:
             continue
-        if paths := sorted(
-            {e.path for e in _open_referrers(snapshot, entry) if e.type not in HISTORICAL_TYPES}
-        ):
+        if paths := sorted({e.path for e in _open_referrers(snapshot, entry) if e.type not in HISTORICAL_TYPES}):
             message = f'"{entry.title}" is done, yet still linked from {plural(len(paths), "open entry")}.'
             yield Finding(entry.path, 1, message, len(paths), evidence=", ".join(paths[:3]))

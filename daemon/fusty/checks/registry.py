@@ -96,10 +96,7 @@ def completed(name: str, found: Iterable[Finding], root: Root, settings: Layered
                 finding
                 for finding in result
                 if rule.id not in ("", finding.id)
-                or (
-                    rule.path
-                    and not matches(os.path.relpath(root.absolute(finding.path), root.project), rule.path)
-                )
+                or (rule.path and not matches(os.path.relpath(root.absolute(finding.path), root.project), rule.path))
             ]
     return result
 

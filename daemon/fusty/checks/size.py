@@ -11,28 +11,17 @@ from fusty.model import Finding, Level, short_id
 from fusty.settings.schema import Settings
 
 
-def _over(
-    path: str, value: int, unit: str, settings: Settings, setting: str, level: Level
-) -> Iterator[Finding]:
+def _over(path: str, value: int, unit: str, settings: Settings, setting: str, level: Level) -> Iterator[Finding]:
     limit: int = getattr(settings.limits, setting)
     # The playbook's own rule is "100 or more"; every other limit is the most that is fine.
     if 0 < limit <= value - (setting != "lessons"):
         shown = limit - (setting == "lessons")
         message = f"{path} has {value} {unit} (recommended: ≤{shown})."
         phrase = "playbook-size" if setting == "lessons" else ""
-        yield Finding(
-            path, None, message, value, limit, setting=f"limits.{setting}", level=level, phrase=phrase
-        )
+        yield Finding(path, None, message, value, limit, setting=f"limits.{setting}", level=level, phrase=phrase)
 
 
-@check(
-    "too-many-entries",
-    None,
-    "ctx",
-    "log",
-    "playbook",
-    remedy="Merge, split or archive entries: `fusty review`.",
-)
+@check("too-many-entries", None, "ctx", "log", "playbook", remedy="Merge, split or archive entries: `fusty review`.")
 def too_many_entries(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     reading, file = snapshot.reading, snapshot.root.file
     if isinstance(reading, CtxReading):
@@ -55,9 +44,7 @@ def too_many_lines(snapshot: Snapshot, settings: Settings, today: date) -> Itera
         return
     for document in reading.documents:
         if document.role == "instructions":
-            yield from _over(
-                document.path, document.lines, "lines", settings, "instruction_lines", Level.INFO
-            )
+            yield from _over(document.path, document.lines, "lines", settings, "instruction_lines", Level.INFO)
 
 
 @check("too-many-sections", Level.NOTICE, "ctx", remedy="Fold sections into themes: `fusty split`.")
@@ -80,14 +67,10 @@ def file_too_large(snapshot: Snapshot, settings: Settings, today: date) -> Itera
 @check("finished-tasks", Level.INFO, "ctx", remedy="Archive them: `fusty compact`.")
 def finished_tasks(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     if tasks := snapshot.read_as(CtxReading).files.get("TASKS.md"):
-        yield from _over(
-            tasks.path, len(tasks.finished), "finished tasks", settings, "finished_tasks", Level.INFO
-        )
+        yield from _over(tasks.path, len(tasks.finished), "finished tasks", settings, "finished_tasks", Level.INFO)
 
 
-@check(
-    "overlapping-entries", Level.INFO, "ctx", "log", remedy="Merge them: `fusty consolidate`.", rolled=True
-)
+@check("overlapping-entries", Level.INFO, "ctx", "log", remedy="Merge them: `fusty consolidate`.", rolled=True)
 def overlapping_entries(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     for path, groups in snapshot.groups.items():
         for group in groups:

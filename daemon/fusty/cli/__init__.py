@@ -85,9 +85,7 @@ class _Commands(click.Group):
                 formatter.write_dl([(f"{name:<11}", summary) for name, (_, summary) in section.items()])
 
 
-@click.group(
-    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fusty", prog_name="fusty")
 @click.pass_context
 def fusty(ctx: click.Context) -> None:

@@ -23,17 +23,14 @@ def _seconds(context: click.Context, parameter: click.Parameter, text: str | Non
     if text is None:
         return None
     match = re.fullmatch(
-        r"(\d{1,4}(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)?",
-        text.strip().lower(),
+        r"(\d{1,4}(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)?", text.strip().lower()
     )
     if not match or not float(match[1]):
         raise click.BadParameter("give a length of time such as 90m, 12h, 3d or 2w")
     return float(match[1]) * _UNITS[(match[2] or "d")[0]]
 
 
-for_option = click.option(
-    "--for", "seconds", metavar="TIME", callback=_seconds, help="Such as 12h, 3d or 2w."
-)
+for_option = click.option("--for", "seconds", metavar="TIME", callback=_seconds, help="Such as 12h, 3d or 2w.")
 
 
 def named_lines(standings: list[Standing], name: str) -> list[tuple[Standing, Line]]:
@@ -41,8 +38,7 @@ def named_lines(standings: list[Standing], name: str) -> list[tuple[Standing, Li
     if not found and name not in CHECKS:
         if re.fullmatch(r"[0-9a-f]{8}", name):
             raise UsageError(
-                f"no finding here has the id {name}",
-                "It may be fixed, or in another project; see `fusty why`.",
+                f"no finding here has the id {name}", "It may be fixed, or in another project; see `fusty why`."
             )
         raise UsageError(unknown("check", name, CHECKS))
     return found
@@ -52,9 +48,7 @@ def _chosen(session: Session, standings: list[Standing], name: str | None) -> li
     if name:
         return named_lines(standings, name)
     if not (lines := standing.last_nudge(session.rounds, standings, session.folder)):
-        raise FustyError(
-            "no nudge is waiting for an answer here", "Name a finding or a check; `fusty why` lists them."
-        )
+        raise FustyError("no nudge is waiting for an answer here", "Name a finding or a check; `fusty why` lists them.")
     return lines
 
 
@@ -83,13 +77,9 @@ def snooze(name: str | None, seconds: float | None, today: datetime | None) -> N
     session = Session(today, forgiving=True)
     standings = session.standings()
     if name == LOSS:
-        raise FustyError(
-            "a loss cannot be snoozed", "Put it back with `fusty restore --lost`, or accept it by its id."
-        )
+        raise FustyError("a loss cannot be snoozed", "Put it back with `fusty restore --lost`, or accept it by its id.")
     lines = _without_losses(_chosen(session, standings, name))
-    until = session.now + (
-        seconds or session.config.layered(session.project().path).values.snooze_days * 86400
-    )
+    until = session.now + (seconds or session.config.layered(session.project().path).values.snooze_days * 86400)
     if name in CHECKS:
         standing.snooze_check(session.rounds, standings, str(name), until)
     else:
@@ -114,9 +104,7 @@ def accept(name: str | None, today: datetime | None) -> None:
     _report(
         session,
         lines,
-        "Accepted as meant; `fusty restore --lost --list` still has it:"
-        if loss
-        else "Accepted until it gets worse:",
+        "Accepted as meant; `fusty restore --lost --list` still has it:" if loss else "Accepted until it gets worse:",
     )
 
 

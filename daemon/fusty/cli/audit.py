@@ -27,11 +27,7 @@ from fusty.text.words import plural
 
 def with_this_project(session: Session, path: Path | None) -> tuple[Catalogue, Path | None]:
     """An audit also looks at the current project's memory and code maps. Returns the ARIA folder at the path."""
-    named = (
-        worksheet.aria_root(Catalogue(session.scan(session.targets([path])), session.folder))
-        if path
-        else None
-    )
+    named = worksheet.aria_root(Catalogue(session.scan(session.targets([path])), session.folder)) if path else None
     targets = [*(session.targets([path]) if path else ()), *(session.targets() if named or not path else ())]
     return Catalogue(session.scan(targets), session.folder), named[1].root.path if named else None
 
@@ -63,9 +59,7 @@ def apply(file: Path | None, schema: bool, **options: Any) -> None:
         raise UsageError("name a plan", "`fusty apply --schema` prints what one may hold.")
     changer = Changer(**options)
     session = changer.session
-    plan = plans.parse(
-        sys.stdin.buffer.read() if str(file) == "-" else session.existing(file).read_bytes(), str(file)
-    )
+    plan = plans.parse(sys.stdin.buffer.read() if str(file) == "-" else session.existing(file).read_bytes(), str(file))
     catalogue, _ = with_this_project(session, resolved(plan.root) if plan.root else None)
     changer.scopes |= {scan.scope.key: scan.scope for scan in catalogue.scans}
     draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")

@@ -23,16 +23,7 @@ from fusty.text.words import printable
 Make = Callable[[], plans.Disposition]
 _MOVES = {"i": "insights", "d": "decisions", "e": "extraction", "u": "rules", "a": "ideas"}
 _DESTINATIONS = {"t": "tracker", "o": "roadmap", "l": "todo", "a": "adr", "b": "backlog", "u": "rule"}
-_WALKED = (
-    "structure",
-    *aria.BACKLOGS,
-    "ideas",
-    *aria.CAPTURES,
-    "memory",
-    "connections",
-    "promotions",
-    "tags",
-)
+_WALKED = ("structure", *aria.BACKLOGS, "ideas", *aria.CAPTURES, "memory", "connections", "promotions", "tags")
 
 
 class Auditor:
@@ -49,11 +40,7 @@ class Auditor:
             raise FustyError("this ARIA folder can no longer be read", "See `fusty check`.", path=self._root)
         self._folder = Folder(*pair, session.places, session.folder, session.today)
         sheet = worksheet.build(
-            self._catalogue,
-            session.places,
-            session.today,
-            session.marks("declined-promotion"),
-            named=self._root,
+            self._catalogue, session.places, session.today, session.marks("declined-promotion"), named=self._root
         )
         self._sections = {section.key: section for section in sheet.sections}
 
@@ -65,9 +52,7 @@ class Auditor:
         for key in _WALKED:
             self._walk(key)
         for section in (
-            s
-            for key, s in self._sections.items()
-            if key not in _WALKED and s.items and key != "cross-references"
+            s for key, s in self._sections.items() if key not in _WALKED and s.items and key != "cross-references"
         ):
             say("\n".join((f"\n{section.title}:", *(f"  {item.summary}" for item in section.items[:10]))))
         draft = Draft("Finish the audit: rebuild the index and write the log")
@@ -82,9 +67,7 @@ class Auditor:
             item, choice = left[0], "n"
             if (choices := self._choices(key, item)) and not (skipping and not item.facts.get("stale")):
                 click.secho(
-                    printable(f"\n{self._sections[key].title}, {len(left)} left: {item.summary}"),
-                    bold=True,
-                    err=True,
+                    printable(f"\n{self._sections[key].title}, {len(left)} left: {item.summary}"), bold=True, err=True
                 )
                 hints = (
                     i.summary
@@ -92,11 +75,7 @@ class Auditor:
                     for i in self._sections[name].items
                     if i.id == item.id
                 )
-                say(
-                    "\n".join(
-                        filter(None, (*item.text.split("\n")[:25], *hints, str(item.facts.get("hint", ""))))
-                    )
-                )
+                say("\n".join(filter(None, (*item.text.split("\n")[:25], *hints, str(item.facts.get("hint", ""))))))
                 labels = {name: label for name, (label, _) in choices.items()}
                 choice = keys.choose(labels | {"n": "defer"} | ({"N": "defer the rest"} if left[1:] else {}))
                 skipping |= choice == "N"
@@ -110,9 +89,7 @@ class Auditor:
     def _do(self, action: plans.Disposition) -> bool:
         verb = str(action.__struct_config__.tag).replace("-", " ").capitalize()
         draft, tally = Draft(verb), deepcopy(self._tally)
-        doer = apply.dispositions(
-            draft, self._folder, self._catalogue, self._session.places, self._started, tally
-        )
+        doer = apply.dispositions(draft, self._folder, self._catalogue, self._session.places, self._started, tally)
         try:
             doer.carry_out(action)
             if draft.plan().writes:
@@ -130,17 +107,12 @@ class Auditor:
         return True
 
     def _choices(self, key: str, item: Item) -> dict[str, tuple[str, Make]]:
-        reject: tuple[str, Make] = (
-            "reject",
-            lambda: plans.Reject(item.id, keys.ask("Why", "not worth keeping")),
-        )
+        reject: tuple[str, Make] = ("reject", lambda: plans.Reject(item.id, keys.ask("Why", "not worth keeping")))
         move: tuple[str, Make] = ("reclassify", lambda: self._reclassify(key, item))
         if key in aria.BACKLOGS:
             notes = [note.path for note, _ in connections.overlaps(item.text, self._folder.notes)]
             merge: dict[str, tuple[str, Make]] = (
-                {"m": (f"merge into {printable(notes[0])}", lambda: plans.Merge([item.id], notes[0]))}
-                if notes
-                else {}
+                {"m": (f"merge into {printable(notes[0])}", lambda: plans.Merge([item.id], notes[0]))} if notes else {}
             )
             return {"p": ("promote", lambda: self._promote(item, notes)), **merge, "c": move, "r": reject}
         if key == "ideas":
@@ -165,21 +137,14 @@ class Auditor:
         if key == "structure":
             return {"m": ("migrate", plans.MigrateIdeas)} if item.path.endswith(aria.LEGACY_IDEAS) else {}
         if key == "connections":
-            return {
-                "l": ("link them", lambda: plans.Link(facts["notes"], keys.ask("Why", "shares its tags")))
-            }
+            return {"l": ("link them", lambda: plans.Link(facts["notes"], keys.ask("Why", "shares its tags")))}
         if key == "promotions":
             return {
                 "p": ("promote", lambda: plans.StubAndReference(item.id)),
                 "r": ("decline", lambda: plans.Decline(item.id)),
             }
         if "spellings" in facts:
-            return {
-                "y": (
-                    "respell",
-                    lambda: plans.Tags(rename=dict.fromkeys(facts["spellings"], facts["tag"][0])),
-                )
-            }
+            return {"y": ("respell", lambda: plans.Tags(rename=dict.fromkeys(facts["spellings"], facts["tag"][0])))}
         if "promote" in facts:
             return {"y": ("make it known", lambda: plans.Tags(known=facts["promote"]))}
         return {"t": ("tag it", lambda: plans.Tags(item.path, add=_tags()))}
@@ -187,8 +152,7 @@ class Auditor:
     def _promote(self, item: Item, notes: list[str]) -> plans.Promote:
         tags, config = item.facts.get("tags"), self._folder.reading.config
         project = next(
-            (tag for tag in (tags if isinstance(tags, tuple) else ()) if config and tag in config.projects),
-            None,
+            (tag for tag in (tags if isinstance(tags, tuple) else ()) if config and tag in config.projects), None
         )
         kinds = {"n": "note", "a": "ADR", "u": "rule", "m": "memory file"} | (
             {"j": f"note in project {printable(project)}"} if project else {}
@@ -210,9 +174,7 @@ class Auditor:
         offered, members = item.facts["destinations"], item.facts.get("bundle")
         assert isinstance(offered, list)
         choices = {name: place for name, place in _DESTINATIONS.items() if place in offered}
-        key = keys.choose(
-            choices | ({"g": f"bundle {len(members)} ideas"} if isinstance(members, list) else {})
-        )
+        key = keys.choose(choices | ({"g": f"bundle {len(members)} ideas"} if isinstance(members, list) else {}))
         if key != "g":
             return plans.action({"action": "route", "id": item.id, "to": choices[key]})
         to = choices[keys.choose({name: place for name, place in choices.items() if place != "rule"})]
@@ -224,9 +186,7 @@ class Auditor:
         if keys.choose({"k": "keep a lesson from it", "r": "nothing to keep"}) == "r":
             return plans.LedgerClear(item.path, "rejected", "nothing to keep")
         lesson = keys.ask("The lesson, in a line", "See the journal for this capture.")
-        return plans.LedgerClear(
-            item.path, "approved", mined=[plans.Mined("insights", lesson[:80], f"- {lesson}")]
-        )
+        return plans.LedgerClear(item.path, "approved", mined=[plans.Mined("insights", lesson[:80], f"- {lesson}")])
 
 
 def _tags() -> list[str]:

@@ -106,9 +106,7 @@ class Changer:
         if self.output == "json":
             files = [{"path": write.path, "action": diff.action(write)} for write in plan.writes]
             click.echo(
-                as_json.document(
-                    **result, applied=change is not None, change=change, changes=files, notes=plan.notes
-                )
+                as_json.document(**result, applied=change is not None, change=change, changes=files, notes=plan.notes)
             )
 
     def refresh(self, scopes: Iterable[Scope] = ()) -> None:

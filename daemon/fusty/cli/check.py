@@ -16,9 +16,7 @@ from fusty.report import as_json, terminal
 @as_option
 @format_option("github", "sarif")
 @today_option
-@click.option(
-    "--all", "everything", is_flag=True, help="List every finding instead of rolling up long lists."
-)
+@click.option("--all", "everything", is_flag=True, help="List every finding instead of rolling up long lists.")
 @click.option(
     "--fail-on",
     type=click.Choice([*map(str, Level), "never"]),
@@ -53,20 +51,12 @@ def check(
         scans = session.scan(targets)
     findings = [finding for scan in scans for finding in scan.findings]
     if output == "json":
-        roots = [
-            as_json.root(snapshot.root, snapshot.reading.counts)
-            for scan in scans
-            for snapshot in scan.snapshots
-        ]
-        click.echo(
-            as_json.document(today=session.today, roots=roots, findings=list(map(as_json.finding, findings)))
-        )
+        roots = [as_json.root(snapshot.root, snapshot.reading.counts) for scan in scans for snapshot in scan.snapshots]
+        click.echo(as_json.document(today=session.today, roots=roots, findings=list(map(as_json.finding, findings))))
     elif output != "text":
         from fusty.report import for_ci
 
-        click.echo(
-            (for_ci.github if output == "github" else for_ci.sarif)(findings, session.folder), nl=False
-        )
+        click.echo((for_ci.github if output == "github" else for_ci.sarif)(findings, session.folder), nl=False)
     elif findings or any(scan.snapshots for scan in scans):
         click.echo("\n".join(terminal.findings_text(scans, session.places, everything=everything)))
     else:

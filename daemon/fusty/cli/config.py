@@ -37,24 +37,18 @@ def get(key: str | None, output: str) -> None:
     session = Session()
     settings = session.explorer().settings(session.project().path)
     everything = dict(_flat(msgspec.to_builtins(settings.values)))
-    chosen = {
-        name: value for name, value in everything.items() if not key or f"{name}.".startswith(f"{key}.")
-    }
+    chosen = {name: value for name, value in everything.items() if not key or f"{name}.".startswith(f"{key}.")}
     if key and not chosen:
         if not key.startswith(("checks.", "types.")):
             raise UsageError(unknown("setting", key, everything))
         say(f"`{key}` is not set, so the default applies.")
     if output == "json":
-        click.echo(
-            as_json.document(settings=chosen, sources={name: settings.source_of(name) for name in chosen})
-        )
+        click.echo(as_json.document(settings=chosen, sources={name: settings.source_of(name) for name in chosen}))
     elif key in chosen:
         click.echo(printable(value if isinstance(value := chosen[key], str) else json.dumps(value)))
     else:
         for name, value in chosen.items():
-            source = (
-                f"  # {session.places.abbreviate(layer.source)}" if (layer := settings.layer_of(name)) else ""
-            )
+            source = f"  # {session.places.abbreviate(layer.source)}" if (layer := settings.layer_of(name)) else ""
             click.echo(printable(f"{name} = {json.dumps(value, ensure_ascii=False)}{source}"))
 
 
@@ -71,9 +65,7 @@ def set_(key: str, value: str, project: bool) -> None:
         if parts[1] not in CHECKS:
             raise UsageError(unknown("check", parts[1], CHECKS))
     with editing.editing(session.places) as document:
-        table = (
-            editing.project_section(document, session.places, session.project().path) if project else document
-        )
+        table = editing.project_section(document, session.places, session.project().path) if project else document
         editing.set_value(table, parts, editing.parse_value(value))
 
 

@@ -22,9 +22,8 @@ def doctor(output: str) -> None:
     if output == "json":
         click.echo(as_json.document(results=results))
     for result in results if output == "text" else ():
-        click.echo(
-            f"{click.style(f'{result.status:<8}', fg=_COLOURS[result.status])}{result.name:<14}{printable(result.detail)}"
-        )
+        status = click.style(f"{result.status:<8}", fg=_COLOURS[result.status])
+        click.echo(f"{status}{result.name:<14}{printable(result.detail)}")
         if result.remedy:
             click.echo(f"{'':<22}→ {result.remedy}")
     sys.exit(int(any(result.status == "fault" for result in results)))

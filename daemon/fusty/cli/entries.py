@@ -47,9 +47,7 @@ def catalogue_for(changer: Changer, names: Sequence[str]) -> Catalogue:
 
 
 def _title(verb: str, items: Sequence[Located]) -> str:
-    return (
-        f'{verb} "{shorten(items[0].entry.title, 60)}"' if len(items) == 1 else f"{verb} {len(items)} entries"
-    )
+    return f'{verb} "{shorten(items[0].entry.title, 60)}"' if len(items) == 1 else f"{verb} {len(items)} entries"
 
 
 def archive_these(changer: Changer, items: Sequence[Located], replaced_by: str = "") -> bool:
@@ -83,9 +81,7 @@ def archive(names: tuple[str, ...], superseded_by: str | None, **options: Any) -
     if superseded_by:
         new = catalogue.find(superseded_by, archived=False)
         by_id = new.root == items[0].root and new.root.style != "adr" and not new.entry.key and new.entry.name
-        replaced_by = (
-            new.entry.title if new.entry.key else by_id or os.path.relpath(new.file, items[0].file.parent)
-        )
+        replaced_by = new.entry.title if new.entry.key else by_id or os.path.relpath(new.file, items[0].file.parent)
     archive_these(changer, items, replaced_by)
 
 
@@ -106,9 +102,7 @@ def _removals(changer: Changer, scopes: Sequence[Scope]) -> list[Removal]:
     standing.refresh(changer.session.rounds, scopes, even_if_empty=True)
     changer.scopes |= {scope.key: scope for scope in scopes}
     with Vault(places) as vault:
-        return sorted(
-            (removal for scope in scopes for removal in vault.removals(scope.key)), key=lambda r: r.at
-        )
+        return sorted((removal for scope in scopes for removal in vault.removals(scope.key)), key=lambda r: r.at)
 
 
 def restore_lost(changer: Changer, scopes: Sequence[Scope], names: Sequence[str]) -> bool:
@@ -120,20 +114,14 @@ def restore_lost(changer: Changer, scopes: Sequence[Scope], names: Sequence[str]
     chosen = [r for r in removals if ({r.id, r.loss} & set(names) if names else r.loss)]
     # With no alarm, the likeliest wish is the last thing that went without a good reason.
     chosen = (
-        chosen
-        or [r for r in removals if r.excuse in ("", "trimmed", "consolidated") and (r.entries or r.emptied)][
-            -1:
-        ]
+        chosen or [r for r in removals if r.excuse in ("", "trimmed", "consolidated") and (r.entries or r.emptied)][-1:]
     )
-    draft = Draft(
-        f"Put back what went from {', '.join(dict.fromkeys(removal.path for removal in chosen[:3]))}{', …' * bool(chosen[3:])}"
-    )
+    paths = ", ".join(dict.fromkeys(removal.path for removal in chosen))
+    draft = Draft(f"Put back what went from {shorten(paths, 80)}")
     if chosen:
         with Vault(changer.session.places) as vault:
             lost.put_back(draft, vault, chosen)
-    return changer.carry_out(
-        draft, "Nothing is lost. `fusty restore --lost --list` shows all that can be put back."
-    )
+    return changer.carry_out(draft, "Nothing is lost. `fusty restore --lost --list` shows all that can be put back.")
 
 
 def _list(changer: Changer, removals: Sequence[Removal]) -> None:
@@ -154,9 +142,7 @@ def _list(changer: Changer, removals: Sequence[Removal]) -> None:
         click.echo(as_json.document(removals=rows))
         return
     for removal in removals:
-        size = (
-            plural(len(removal.entries), "entry") if removal.entries else plural(len(removal.lines), "line")
-        )
+        size = plural(len(removal.entries), "entry") if removal.entries else plural(len(removal.lines), "line")
         why = "LOST" if removal.loss else _EXCUSES[removal.excuse]
         titles = shorten("; ".join(losses.titles(removal)), 60)
         click.echo(printable(f"{removal.id}  {moment(removal.at)}  {removal.path}: {size} ({why})  {titles}"))
@@ -167,10 +153,7 @@ def _list(changer: Changer, removals: Sequence[Removal]) -> None:
 @click.command()
 @click.argument("names", nargs=-1, metavar="[ENTRY]...")
 @click.option(
-    "--lost",
-    "from_backups",
-    is_flag=True,
-    help="Put back lost text from the backups: all, or those named by id.",
+    "--lost", "from_backups", is_flag=True, help="Put back lost text from the backups: all, or those named by id."
 )
 @click.option("--list", "listing", is_flag=True, help="With --lost: list every removal that can be put back.")
 @change_options
@@ -186,9 +169,7 @@ def restore(names: tuple[str, ...], from_backups: bool, listing: bool, **options
             restore_lost(changer, scopes, [name for name in names if not os.path.exists(name)])
         return
     if not names:
-        raise UsageError(
-            "name an entry, or pass --lost", "`fusty search --include-archived` finds archived entries."
-        )
+        raise UsageError("name an entry, or pass --lost", "`fusty search --include-archived` finds archived entries.")
     catalogue = catalogue_for(changer, names)
     items = [catalogue.find(name, archived=True) for name in names]
     draft = Draft(_title("Restore", items))

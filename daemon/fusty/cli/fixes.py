@@ -21,14 +21,7 @@ from fusty.text.words import plural
 Fix = tuple[str, str, Callable[[], object]]  # its key, its label, and what it does
 AUDITS = ("audit-backlog", "audit-due", "stale-ideas", "pending-captures")
 _VERIFIABLE = ("unverified", "lesson-needs-review", "code-drift", "decayed-lesson")
-_ARCHIVABLE = (
-    *_VERIFIABLE,
-    "orphan",
-    "superseded-design",
-    "done-but-referenced",
-    "duplicate-id",
-    "stale-status",
-)
+_ARCHIVABLE = (*_VERIFIABLE, "orphan", "superseded-design", "done-but-referenced", "duplicate-id", "stale-status")
 
 
 def fixes_for(changer: Changer, scan: Scan, findings: Sequence[Finding]) -> Iterator[Fix]:
@@ -72,11 +65,7 @@ def fixes_for(changer: Changer, scan: Scan, findings: Sequence[Finding]) -> Iter
             "rebuild the index",
             partial(audit.rebuild_indexes, changer, Catalogue([scan], folder, [snapshot.root.path])),
         )
-    if (
-        check in _VERIFIABLE
-        and items
-        and all(not item.entry.key or item.entry.type == "lesson" for item in items)
-    ):
+    if check in _VERIFIABLE and items and all(not item.entry.key or item.entry.type == "lesson" for item in items):
         yield (
             "v",
             f"{'renew' if 'lesson' in check else 'verify'}{each}",
@@ -110,9 +99,7 @@ def _repair(changer: Changer, catalogue: Catalogue, findings: Sequence[Finding])
         case "stranded-memory":
             draft = Draft("Move the memory here")
             repairs.move_memory(
-                draft,
-                snapshot,
-                memory_folder(changer.session.places, scan.explorer.main_checkout(scan.scope.path)),
+                draft, snapshot, memory_folder(changer.session.places, scan.explorer.main_checkout(scan.scope.path))
             )
         case "shadowed-instructions" if shadowed := snapshot.read_as(AgentReading).shadowed:
             draft = Draft("Import it")

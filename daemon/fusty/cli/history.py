@@ -56,17 +56,14 @@ def undo(name: str | None, listing: bool, **options: Any) -> None:
         return
     if not (found := [change for change, _ in journal.changes("done") if name in (None, change.id)]):
         raise FustyError(
-            f"there is no change {f'{name} ' if name else ''}to undo",
-            "`fusty undo --list` shows the journal.",
+            f"there is no change {f'{name} ' if name else ''}to undo", "`fusty undo --list` shows the journal."
         )
     change, undone = found[-1], None
     plan = Plan(f"Undo: {change.title}", reversed_writes(journal.writes(change, "done")))
     if changer.approved(plan):
         known = changer.session.records()
         scopes = [
-            r.scope
-            for r in known
-            if any(s.path.is_relative_to(k.root.path) for s in change.steps for k in r.roots)
+            r.scope for r in known if any(s.path.is_relative_to(k.root.path) for s in change.steps for k in r.roots)
         ]
         changer.refresh(scopes)
         changer.executor.undo(change)
@@ -100,9 +97,7 @@ def _doomed(draft: Draft, catalogue: Catalogue, name: str) -> tuple[str, str]:
 
 @click.command()
 @click.argument("names", nargs=-1, metavar="[ENTRY]...")
-@click.option(
-    "--text", "texts", multiple=True, help="Remove this text, such as a secret. Pass - to type it unseen."
-)
+@click.option("--text", "texts", multiple=True, help="Remove this text, such as a secret. Pass - to type it unseen.")
 @dry_run_option
 def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None:
     """Remove text from fusty's backups, journal and indexes, for good. It needs a terminal.
@@ -110,9 +105,7 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
     Each ENTRY (an id, a file, or FILE:LINE) is also deleted from your files, with no archive and no undo.
     """
     if not dry_run and not at_terminal():
-        raise FustyError(
-            "purge cannot be undone, so it needs a terminal", "Run it yourself. Nothing was changed."
-        )
+        raise FustyError("purge cannot be undone, so it needs a terminal", "Run it yourself. Nothing was changed.")
     texts = tuple(click.prompt("Text", hide_input=True, err=True) if text == "-" else text for text in texts)
     needles = {line.strip() for text in texts for line in text.splitlines() if line.strip()}
     if (not names and not needles) or any(len(needle) < _SHORTEST for needle in needles):
@@ -122,9 +115,7 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
     doomed = [_doomed(draft, catalogue, name) for name in names]
     plan = draft.plan()
     remaining = {
-        file: plain(draft.content(file) or b"")
-        if file in draft.paths
-        else text_in(scan, snapshot.root, document.path)
+        file: plain(draft.content(file) or b"") if file in draft.paths else text_in(scan, snapshot.root, document.path)
         for scan, snapshot, document in catalogue.documents()
         for file in [snapshot.root.absolute(document.path)]
     }

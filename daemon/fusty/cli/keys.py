@@ -32,8 +32,7 @@ def choose(choices: Mapping[str, str]) -> str:
     """Raises Quit on q, Ctrl-C or Ctrl-D."""
     labels = {**choices, "q": "quit"}
     prompt = (
-        "  ".join(f"{click.style(f'[{key}]', fg='cyan', bold=True)} {label}" for key, label in labels.items())
-        + " › "
+        "  ".join(f"{click.style(f'[{key}]', fg='cyan', bold=True)} {label}" for key, label in labels.items()) + " › "
     )
     while (key := _key(prompt)) not in labels and key not in ("", "\x04"):
         prompt = ""
@@ -56,6 +55,4 @@ def edit_file(path: Path, line: int | None) -> None:
     try:
         subprocess.run([*editor, *([f"+{line}"] if line and knows_lines else []), path])
     except OSError as error:
-        raise FustyError(
-            f"the editor `{editor[0]}` could not be run ({error.strerror})", "Set $EDITOR."
-        ) from None
+        raise FustyError(f"the editor `{editor[0]}` could not be run ({error.strerror})", "Set $EDITOR.") from None

@@ -43,8 +43,8 @@ def _described(merge: Merge) -> dict[str, object]:
 def _listing(merge: Merge, heading: str) -> str:
     title = click.style(printable(f'{heading}: "{merge.title}"'), bold=True)
     rows = (
-        f"  {number}. {printable(f'[{item.entry.created}] ' * bool(item.entry.created) + item.entry.title)} {dim(f':{item.entry.line}')}"
-        for number, item in enumerate(merge.members, 1)
+        f"  {number}. {printable(entry.title)} " + dim(f"{entry.created or ''} line {entry.line}".strip())
+        for number, entry in enumerate((item.entry for item in merge.members), 1)
     )
     return "\n".join((f"{title} {dim(f'{merge.members[0].entry.path} [{merge.id}]')}", *rows))
 
@@ -76,18 +76,13 @@ def _reviewed(changer: Changer, merges: Sequence[Merge]) -> Iterator[Merge]:
 
 
 def _edited(merge: Merge) -> Merge:
-    text = (
-        click.edit(f"# {merge.title}\n\n{merging.body_of(merge)}\n", extension=".md", require_save=False)
-        or ""
-    )
+    text = click.edit(f"# {merge.title}\n\n{merging.body_of(merge)}\n", extension=".md", require_save=False) or ""
     match = re.match(r"\s*(?:#+ +(.*)\n)?", text)
     assert match
     return replace(merge, title=(match[1] or merge.title).strip(), body=text[match.end() :].strip())
 
 
-def merge_groups(
-    changer: Changer, catalogue: Catalogue, merges: Sequence[Merge], *, ask: bool
-) -> list[Merge]:
+def merge_groups(changer: Changer, catalogue: Catalogue, merges: Sequence[Merge], *, ask: bool) -> list[Merge]:
     """Returns those that were merged."""
     chosen = [] if ask else list(merges)
     with contextlib.suppress(Quit):
@@ -103,9 +98,7 @@ def merge_groups(
         before = sum(entry.hidden != "comment" for entry in first.document.entries)
         after = before - sum(len(merge.members) - 1 for merge in own)
         archive = changer.name(first.root.absolute(merging.archive_name(first, changer.now)))
-        say(
-            f"{first.entry.path}: {plural(before, 'entry')} before, {after} now. The originals are in {archive}."
-        )
+        say(f"{first.entry.path}: {plural(before, 'entry')} before, {after} now. The originals are in {archive}.")
     return chosen
 
 
@@ -113,11 +106,7 @@ def merge_groups(
 @path_argument
 @as_option
 @click.option(
-    "--group",
-    "names",
-    multiple=True,
-    metavar="ID",
-    help="Merge this group as drafted. --yes needs at least one.",
+    "--group", "names", multiple=True, metavar="ID", help="Merge this group as drafted. --yes needs at least one."
 )
 @change_options
 def consolidate(path: Path | None, as_format: str | None, names: tuple[str, ...], **options: Any) -> None:
@@ -136,13 +125,9 @@ def consolidate(path: Path | None, as_format: str | None, names: tuple[str, ...]
             files = catalogue.digests(item for merge in merges for item in merge.members)
             changer.print_result(Draft("").plan(), None, groups=list(map(_described, merges)), files=files)
         elif merges:
-            click.echo(
-                "\n\n".join(_listing(merge, f"Group {number}") for number, merge in enumerate(merges, 1))
-            )
+            click.echo("\n\n".join(_listing(merge, f"Group {number}") for number, merge in enumerate(merges, 1)))
         if not merges:
-            say(
-                f"No entries overlap. A file of under {FEWEST_ENTRIES} is left alone; `fusty split` suits one that is just big."
-            )
+            say(f"No entries overlap (files of under {FEWEST_ENTRIES} are left alone). For size, try `fusty split`.")
         return
     elif changer.yes:
         raise UsageError(
@@ -157,20 +142,12 @@ def consolidate(path: Path | None, as_format: str | None, names: tuple[str, ...]
 def _offer_more(changer: Changer, path: Path | None, as_format: str | None, files: set[Path]) -> None:
     for file in sorted(files):
         catalogue = catalogue_of(changer, file, as_format if path else None)
-        for finding in (
-            f for scan in catalogue.scans for f in scan.findings if f.check == "too-many-entries"
-        ):
+        for finding in (f for scan in catalogue.scans for f in scan.findings if f.check == "too-many-entries"):
             say(f"Still over its limit: {finding.message}")
             if not changer.asks:
-                say(
-                    f"Move the rest to side files with `fusty split`, or keep them with `fusty accept {finding.id}`."
-                )
+                say(f"Move the rest to side files with `fusty split`, or keep them with `fusty accept {finding.id}`.")
             elif (key := keys.choose({"p": "split", "a": "accept", "n": "leave it"})) == "p":
                 split_files(changer, catalogue)
             elif key == "a":
-                lines = [
-                    (item, line)
-                    for item in changer.session.standings(file)
-                    for line in item.named(finding.id)
-                ]
+                lines = [(item, line) for item in changer.session.standings(file) for line in item.named(finding.id)]
                 standing.answer(changer.session.rounds, lines, None)

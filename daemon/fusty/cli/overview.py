@@ -27,9 +27,7 @@ def _gather(session: Session, *, running: bool) -> tuple[list[Row], Answer | Non
         standing.refresh(session.rounds, behind)
     with session.rounds.courier() as courier:
         state = courier.state
-        records = [
-            record for record in state.scopes() if session.config.watches(record.scope.path) is not False
-        ]
+        records = [record for record in state.scopes() if session.config.watches(record.scope.path) is not False]
         rows = [
             (r, [] if r.retired else state.findings(r.scope.key), courier.policy(r, state.family(r.family)))
             for r in records
@@ -56,11 +54,7 @@ def show(output: str) -> None:
         daemon = {"running": pid is not None, "pid": pid}
         click.echo(as_json.document(daemon=daemon, paused=bool(pause), projects=projects, findings=findings))
         return
-    state = (
-        click.style(f"running (pid {pid})", fg="green")
-        if pid is not None
-        else click.style("not running", fg="red")
-    )
+    state = click.style(f"running (pid {pid})", fg="green") if pid is not None else click.style("not running", fg="red")
     paused = f"; paused until {moment(pause.until) if pause.until else '`fusty resume`'}" if pause else ""
     click.echo(f"The daemon is {state}{paused}.")
     for row in rows:
@@ -68,23 +62,21 @@ def show(output: str) -> None:
     click.echo(f"\n{click.style('Next:', bold=True)} {_next_step(session, rows, running=pid is not None)}")
 
 
-def _scope_text(
-    session: Session, record: ScopeRecord, findings: list[Finding], policy: Policy
-) -> Iterator[str]:
+def _scope_text(session: Session, record: ScopeRecord, findings: list[Finding], policy: Policy) -> Iterator[str]:
     name = click.style(printable(session.places.abbreviate(record.scope.path)), bold=True)
     if record.retired:
         yield f"\n{name}  {dim(f'retired: its folder has been gone since {moment(record.retired)}; its backups stay')}"
         return
     yield f"\n{name}  {dim(f'{record.scope.origin}; scanned {moment(record.scanned)}')}"
     yield from (
-        f"  {dim(known.root.name.replace(':', '  ', 1) + ': ' + counts_text(known.counts))}"
-        for known in record.roots
+        f"  {dim(known.root.name.replace(':', '  ', 1) + ': ' + counts_text(known.counts))}" for known in record.roots
     )
     lines = policy.lines(findings)
     for line in (line for line in lines if line.level):
         quiet = f" {dim(f'({silence.reason})')}" if (silence := policy.silence(line)) else ""
         text = line.first.message if len(line.findings) == 1 and line.first.line is None else ""
-        yield f"  {level_label(line.level)} {printable(text or session.rounds.wording.text(line))} {dim(f'[{line.id}]')}{quiet}"
+        text = printable(text or session.rounds.wording.text(line))
+        yield f"  {level_label(line.level)} {text} {dim(f'[{line.id}]')}{quiet}"
     if minor := sum(len(line.findings) for line in lines if not line.level):
         yield f"  {level_label(Level.INFO)} {dim(f'{minor:,} more, which `fusty check` lists')}"
 
@@ -94,17 +86,10 @@ def _next_step(session: Session, rows: list[Row], *, running: bool) -> str:
         return "`fusty init` in a project sets fusty up; `fusty demo` shows what it does."
     here = {scope.key for scope in session.scopes()}
     waiting = [
-        (record, line)
-        for record, found, policy in rows
-        for line in policy.lines(found)
-        if not policy.silence(line)
+        (record, line) for record, found, policy in rows for line in policy.lines(found) if not policy.silence(line)
     ]
     if worst := max(waiting, key=lambda pair: (pair[1].level, pair[0].scope.key in here), default=None):
-        where = (
-            ""
-            if worst[0].scope.key in here
-            else f" in {printable(session.places.abbreviate(worst[0].scope.path))}"
-        )
+        where = "" if worst[0].scope.key in here else f" in {printable(session.places.abbreviate(worst[0].scope.path))}"
         if running or worst[1].is_loss:
             return f"`fusty {'restore --lost' if worst[1].is_loss else 'review'}`{where}"
     return "nothing needs attention." if running else "`fusty start`"

@@ -34,13 +34,8 @@ def report(paths: tuple[Path, ...], file: Path, output: str, today: datetime | N
     targets = session.targets(paths) + ([] if paths else session.all_targets())
     scans = session.scan(list({(t.scope.key, t.within): t for t in targets}.values()))
     with progress("Drawing"), State(session.places) as state:
-        stored = [
-            [f for f in state.findings(scan.scope.key) if f.check in (LOSS, "stranded-memory")]
-            for scan in scans
-        ]
-        scans = [
-            replace(scan, findings=[*own, *scan.findings]) for scan, own in zip(scans, stored, strict=True)
-        ]
+        stored = [[f for f in state.findings(scan.scope.key) if f.check in (LOSS, "stranded-memory")] for scan in scans]
+        scans = [replace(scan, findings=[*own, *scan.findings]) for scan, own in zip(scans, stored, strict=True)]
         shown = [scan for scan in scans if scan.snapshots or scan.findings]
         page = Report(shown, state, session.places, session.scanner.histories, session.today).html()
     if str(file) == "-":

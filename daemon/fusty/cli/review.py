@@ -16,7 +16,7 @@ from fusty.delivery.lines import Line
 from fusty.errors import FustyError, Quit, explain
 from fusty.formats.aria import AriaReading
 from fusty.model import Finding
-from fusty.report.terminal import dim, level_label, sentence
+from fusty.report.terminal import dim, line_heading, sentence
 from fusty.search.lookup import Catalogue, text_in
 from fusty.service import standing
 from fusty.service.standing import Standing
@@ -35,9 +35,7 @@ class Review:
     def _open_lines(self) -> list[tuple[Standing, Line]]:
         """Looked at afresh after every step, since one fix often settles several findings."""
         self._standings = self._session.standings(self._path)
-        within = Catalogue(
-            [], self._session.folder, [self._session.existing(self._path)] if self._path else []
-        )
+        within = Catalogue([], self._session.folder, [self._session.existing(self._path)] if self._path else [])
         found = []
         for item in self._standings:
             key, answers = item.record.scope.key, item.policy.family.answers
@@ -48,12 +46,8 @@ class Review:
                 if line.check in AUDITS and line.first.root in self._audited:
                     continue
                 if any(within.covers(Path(f.root, f.path)) for f in line.findings):
-                    parts = (
-                        map(standing.alone, line.findings) if (key, line.id) in self._one_by_one else [line]
-                    )
-                    found += [
-                        (line.level, item, part) for part in parts if (key, part.id) not in self._passed
-                    ]
+                    parts = map(standing.alone, line.findings) if (key, line.id) in self._one_by_one else [line]
+                    found += [(line.level, item, part) for part in parts if (key, part.id) not in self._passed]
         found.sort(key=lambda row: -row[0])
         self._nudging = sum(bool(level) for level, *_ in found)
         return [(item, line) for _, item, line in found]
@@ -63,9 +57,7 @@ class Review:
         while lines := self._open_lines():
             if not self._nudging and not minor:
                 self._offer_audits()
-                say(
-                    f"\nNothing {'else ' * bool(self._passed)}here would nudge. There {'is' if len(lines) == 1 else 'are'} {plural(len(lines), 'minor point')}."
-                )
+                say(f"\nThat is all that can nudge. Left: {plural(len(lines), 'minor point')}.")
                 if keys.choose({"y": "go through them", "n": "finish"}) == "n":
                     return
                 minor = True
@@ -89,18 +81,13 @@ class Review:
                 and (reading.live or reading.ideas or self._path)
             ):
                 self._audited.add(str(root))
-                say(
-                    f"\n{self._session.places.abbreviate(root)} has {len(reading.live) + len(reading.ideas)} waiting."
-                )
+                say(f"\n{self._session.places.abbreviate(root)} has {len(reading.live) + len(reading.ideas)} waiting.")
                 if keys.choose({"r": "run the audit", "n": "not now"}) == "r":
                     Auditor(self._changer, root).run()
 
     def _show(self, item: Standing, findings: Sequence[Finding], line: Line) -> None:
         first = findings[0]
-        click.echo(
-            f"\n{level_label(line.level)} {click.style(line.check, bold=True)} {dim(self._session.places.abbreviate(first.root))}",
-            err=True,
-        )
+        click.echo(f"\n{line_heading(line, self._session.places)}", err=True)
         for finding in findings[:_LISTED]:
             click.echo(f"  {sentence(finding)} {dim(finding.evidence)}", err=True)
         if findings[_LISTED:]:
@@ -121,9 +108,7 @@ class Review:
     def _step(self, item: Standing, line: Line) -> None:
         name, first = (item.record.scope.key, line.id), line.first
         self._show(item, line.findings, line)
-        fixes = {
-            key: (label, action) for key, label, action in fixes_for(self._changer, item.scan, line.findings)
-        }
+        fixes = {key: (label, action) for key, label, action in fixes_for(self._changer, item.scan, line.findings)}
         if not fixes:
             click.secho(f"  → {printable(first.remedy)}", fg="green", err=True)
         choices = {key: label for key, (label, _) in fixes.items()}
@@ -132,9 +117,7 @@ class Review:
         elif Path(first.root, first.path).is_file():
             choices["e"] = "edit"
         key = keys.choose(
-            choices
-            | ({"a": "it was meant"} if line.is_loss else {"s": "snooze", "a": "accept"})
-            | {"n": "skip"}
+            choices | ({"a": "it was meant"} if line.is_loss else {"s": "snooze", "a": "accept"}) | {"n": "skip"}
         )
         if key in fixes:
             fixes[key][1]()
@@ -157,8 +140,6 @@ class Review:
 def review(path: Path | None, today: datetime | None) -> None:
     """Walk through the findings, worst first, and fix each with a key. Quitting keeps what you approved."""
     if not at_terminal():
-        raise FustyError(
-            "review needs a terminal", 'In an agent, say "tidy up". `fusty why` lists the findings.'
-        )
+        raise FustyError("review needs a terminal", 'In an agent, say "tidy up". `fusty why` lists the findings.')
     with contextlib.suppress(Quit):
         Review(Changer(today=today, by_key=True), path).run()

@@ -38,9 +38,7 @@ def start() -> None:
     session = Session(forgiving=True)
     _ = session.config  # a mistake in the settings is better reported here than in the log
     started = control.start(session.places)
-    say(
-        f"The daemon {'has started' if started else 'is already running'} (pid {daemon_pid(session.places)})."
-    )
+    say(f"The daemon {'has started' if started else 'is already running'} (pid {daemon_pid(session.places)}).")
 
 
 @click.command()

@@ -26,9 +26,7 @@ from fusty.text.words import printable
 @click.option("--type", "types", multiple=True, help="Only entries of this type.")
 @click.option("--tag", "tags", multiple=True, help="Only entries with this tag.")
 @click.option("--root", "roots", multiple=True, help="Only this root: its path, or the name of its format.")
-@click.option(
-    "--limit", "-n", type=click.IntRange(1), default=20, show_default=True, help="The most results to give."
-)
+@click.option("--limit", "-n", type=click.IntRange(1), default=20, show_default=True, help="The most results to give.")
 @format_option()
 def search(
     query: str,
@@ -66,14 +64,9 @@ def search(
         label = "" if result.lifecycle == "active" else click.style(f" [{printable(fate)}]", fg="yellow")
         pieces = enumerate(map(printable, re.split(f"[{MARKS}]", result.snippet)))
         click.echo(click.style(printable(result.title), bold=True) + label)
-        click.secho(
-            printable(f"  {shown}:{result.snippet_line}  {result.type or 'note'}  [{result.id}]"), dim=True
-        )
+        click.secho(printable(f"  {shown}:{result.snippet_line}  {result.type or 'note'}  [{result.id}]"), dim=True)
         click.echo(
-            "  "
-            + "".join(click.style(piece, fg="green", bold=True) if at % 2 else piece for at, piece in pieces)
+            "  " + "".join(click.style(piece, fg="green", bold=True) if at % 2 else piece for at, piece in pieces)
         )
     if not results:
-        say(
-            "Nothing found." + ("" if include_archived else " --include-archived also looks in the archives.")
-        )
+        say("Nothing found." + ("" if include_archived else " --include-archived also looks in the archives."))

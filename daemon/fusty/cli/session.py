@@ -40,9 +40,7 @@ today_option = click.option(
 as_option = click.option("--as", "as_format", type=click.Choice(FORMATS), help="Read PATH in this format.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would be done, and do nothing.")
-paths_argument = click.argument(
-    "paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]..."
-)
+paths_argument = click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]...")
 path_argument = click.argument("path", required=False, type=click.Path(path_type=Path, readable=False))
 
 
@@ -75,9 +73,7 @@ class Session:
     @property
     def now(self) -> float:
         """With --today, the same time of day on that date."""
-        return (
-            datetime.combine(self._today, datetime.now().time()).timestamp() if self._today else time.time()
-        )
+        return datetime.combine(self._today, datetime.now().time()).timestamp() if self._today else time.time()
 
     @property
     def today(self) -> date:
@@ -162,11 +158,7 @@ class Session:
         if not named:
             here = self.project()
             others = [Target(scope) for scope in self.global_scopes]
-            return (
-                others
-                if any(scope.path == here.path for scope in self.global_scopes)
-                else [Target(here), *others]
-            )
+            return others if any(scope.path == here.path for scope in self.global_scopes) else [Target(here), *others]
         return list(dict.fromkeys(self._target(path, as_format or "") for path in named))
 
     def _target(self, path: Path, as_format: str) -> Target:
@@ -187,9 +179,7 @@ class Session:
         known = [record.scope for record in self.records() if self.config.watches(record.scope.path) is None]
         roots = {scope.path for scope in self.global_scopes}
         projects = [
-            scope
-            for scope in added + known
-            if not scope.root and scope.path not in roots and scope.path.is_dir()
+            scope for scope in added + known if not scope.root and scope.path not in roots and scope.path.is_dir()
         ]
         return [Target(scope) for scope in (*projects, *self.global_scopes)]
 

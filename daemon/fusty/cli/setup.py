@@ -21,9 +21,7 @@ from fusty.system.instance import daemon_pid
 from fusty.system.places import Places, resolved
 from fusty.text.words import plural
 
-agents_argument = click.argument(
-    "agents", nargs=-1, type=click.Choice(list(hooks.AGENTS)), metavar="[AGENT]..."
-)
+agents_argument = click.argument("agents", nargs=-1, type=click.Choice(list(hooks.AGENTS)), metavar="[AGENT]...")
 _TRUST = "Codex runs a hook only once you trust it: open /hooks there."
 
 
@@ -34,21 +32,15 @@ def init(yes: bool, dry_run: bool) -> None:
     """Watch this project, install the hook for the agents that are here, and start the daemon."""
     session = Session()
     places, scans = session.places, session.scan(session.targets())
-    project = next(
-        (s.scope.path for s in scans if not s.scope.root and not is_personal(s.scope.path, places)), None
-    )
+    project = next((s.scope.path for s in scans if not s.scope.root and not is_personal(s.scope.path, places)), None)
     agents, service = hooks.found(places), services.manager(places)
     managed = service.reachable()
     say("fusty will:")
     for scan in scans:
         if scan.scope.root or scan.scope.path == project:
-            say(
-                f"  watch {places.abbreviate(scan.scope.path)}{' in every project' if scan.scope.root else ''}"
-            )
+            say(f"  watch {places.abbreviate(scan.scope.path)}{' in every project' if scan.scope.root else ''}")
             for snapshot in scan.snapshots:
-                say(
-                    f"    {snapshot.root.name.replace(':', '  ', 1)}  ({counts_text(snapshot.reading.counts)})"
-                )
+                say(f"    {snapshot.root.name.replace(':', '  ', 1)}  ({counts_text(snapshot.reading.counts)})")
     for agent in agents:
         say(f"  add its hook to {places.abbreviate(hooks.settings_file(places, agent))}, and two skills")
     say(
@@ -60,9 +52,7 @@ def init(yes: bool, dry_run: bool) -> None:
         return
     roots = [snapshot.root for scan in scans for snapshot in scan.snapshots]
     yielding = [
-        rival
-        for rival in rivals.find(places, session.folder, roots)
-        if not _settle(session, rival, ask=not yes)
+        rival for rival in rivals.find(places, session.folder, roots) if not _settle(session, rival, ask=not yes)
     ]
     with edit.editing(places) as document:
         if project:
@@ -92,17 +82,11 @@ def _settle(session: Session, rival: Rival, *, ask: bool) -> bool:
     if (
         not ask
         or not at_terminal()
-        or not click.confirm(
-            f"{rival.name}'s own hook says the same. Should {choice}, tell the agent?", err=True
-        )
+        or not click.confirm(f"{rival.name}'s own hook says the same. Should {choice}, tell the agent?", err=True)
     ):
         say(f"{rival.name} goes on telling the agent; fusty keeps those lines to the desktop.")
         return False
-    if (
-        (path := rival.override)
-        and not path.exists()
-        and resolved(path).is_relative_to(resolved(rival.root.path))
-    ):
+    if (path := rival.override) and not path.exists() and resolved(path).is_relative_to(resolved(rival.root.path)):
         replace_file(path, b"")
         with State(session.places) as state:
             state.save_fact("silenced", [*state.fact("silenced", list[str], []), str(path)])
@@ -172,9 +156,8 @@ def uninstall(yes: bool, dry_run: bool) -> None:
     # Receipts stay, so that what was delivered is not said again after a new `init`.
     for folder in (places.queue / "projects", places.queue / "global", places.summary, places.cache):
         shutil.rmtree(folder, ignore_errors=True)
-    say(
-        f"Done. Your settings are still in {places.abbreviate(places.config)}, and your backups in {places.abbreviate(places.state)}."
-    )
+    settings, backups = map(places.abbreviate, (places.config, places.state))
+    say(f"Done. Your settings are still in {settings}, and your backups in {backups}.")
     if failed:
         raise click.exceptions.Exit(1)
 
@@ -184,9 +167,7 @@ def hook() -> None:
     """Install or uninstall the hook in an agent's settings."""
 
 
-def _for_agents(
-    agents: Iterable[str], verb: str, action: Callable[[Places, str], bool], *, dry_run: bool
-) -> None:
+def _for_agents(agents: Iterable[str], verb: str, action: Callable[[Places, str], bool], *, dry_run: bool) -> None:
     places = Session().places
 
     def one(agent: str) -> None:
@@ -256,9 +237,7 @@ def uninstall_service(yes: bool, dry_run: bool) -> None:
     places = Session().places
     manager = services.manager(places)
     if dry_run or not manager.file.exists():
-        say(
-            f"{places.abbreviate(manager.file)} {'would be removed' if manager.file.exists() else 'is not installed'}."
-        )
+        say(f"{places.abbreviate(manager.file)} {'would be removed' if manager.file.exists() else 'is not installed'}.")
         return
     if services.in_charge(places):
         control.stop(places)

@@ -6,9 +6,7 @@ import click
 
 
 @click.command()
-@click.option(
-    "--short", is_flag=True, help="One segment for a shell prompt or a status line; empty when all is well."
-)
+@click.option("--short", is_flag=True, help="One segment for a shell prompt or a status line; empty when all is well.")
 @click.option(
     "--format", "output", type=click.Choice(["text", "json"]), default="text", help="How to print the result."
 )

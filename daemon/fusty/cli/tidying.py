@@ -49,21 +49,16 @@ def _parts(catalogue: Catalogue, *, regardless: bool) -> Iterator[Part]:
             yield from splitting.proposals(entries_in(scan, snapshot, document), own)
 
 
-def split_files(
-    changer: Changer, catalogue: Catalogue, names: Sequence[str] = (), *, regardless: bool = False
-) -> bool:
+def split_files(changer: Changer, catalogue: Catalogue, names: Sequence[str] = (), *, regardless: bool = False) -> bool:
     parts = list(_parts(catalogue, regardless=regardless))
     if unknown := set(names) - {part.id for part in parts}:
-        raise UsageError(
-            f"there is no group {', '.join(sorted(unknown))} now", "`fusty split --dry-run` lists them."
-        )
+        raise UsageError(f"there is no group {', '.join(sorted(unknown))} now", "`fusty split --dry-run` lists them.")
     parts = [part for part in parts if not names or part.id in names]
     for part in parts if changer.output == "text" else ():
         titles = shorten("; ".join(item.entry.title for item in part.members), 90) if part.members[1:] else ""
         count = f"{plural(len(part.members), 'entry')} from " if titles else ""
-        click.echo(
-            f"{click.style(printable(part.name), bold=True)} {dim(f'{count}{part.members[0].entry.path} [{part.id}] {titles}')}"
-        )
+        details = dim(f"{count}{part.members[0].entry.path} [{part.id}] {titles}")
+        click.echo(f"{click.style(printable(part.name), bold=True)} {details}")
     if (
         parts[1:]
         and changer.asks
@@ -88,9 +83,8 @@ def split_files(
     for file in dict.fromkeys(part.members[0].file for part in parts):
         before, after = (len(plain(data or b"")) for data in (file.read_bytes(), draft.content(file)))
         saved += before - after
-        draft.notes.append(
-            f"{changer.name(file)}: the agent loads {after:,} characters instead of {before:,} ({1 - after / before:.0%} less)."
-        )
+        change = f"{after:,} characters instead of {before:,} ({after / before - 1:+.0%})"
+        draft.notes.append(f"{changer.name(file)}: the agent loads {change}.")
     files = catalogue.digests(part.members[0] for part in parts)
     nothing = "No file here is over a limit that a split would help with. Name one to split it anyway."
     return changer.carry_out(draft, nothing, groups=groups, characters_saved=saved, files=files)
@@ -111,9 +105,7 @@ def _chosen(parts: Sequence[Part]) -> Iterator[Part]:
 def split(path: Path | None, as_format: str | None, names: tuple[str, ...], **options: Any) -> None:
     """Move entries or sections of a file that is too big, unchanged, to side files, leaving a pointer to each."""
     changer = Changer(**options)
-    split_files(
-        changer, catalogue_of(changer, path, as_format), names, regardless=bool(path and path.is_file())
-    )
+    split_files(changer, catalogue_of(changer, path, as_format), names, regardless=bool(path and path.is_file()))
 
 
 def candidates(changer: Changer, catalogue: Catalogue, *, force: bool = False) -> list[Candidate]:
@@ -124,18 +116,13 @@ def candidates(changer: Changer, catalogue: Catalogue, *, force: bool = False) -
 def compact_these(changer: Changer, found: Sequence[Candidate]) -> bool:
     for candidate in found[: None if changer.dry_run else 15] if changer.output == "text" else ():
         item = candidate.item
-        click.echo(
-            f"{printable(shorten(item.entry.title, 70))} {dim(f'{candidate.reason} ({item.entry.path}:{item.entry.line}) [{item.id}]')}"
-        )
+        details = dim(f"{candidate.reason} ({item.entry.path}:{item.entry.line}) [{item.id}]")
+        click.echo(f"{printable(shorten(item.entry.title, 70))} {details}")
     if found[15:] and not changer.dry_run:
         say(f"… and {len(found) - 15:,} more, which `fusty compact --dry-run` lists.")
     chosen = list(found)
     lessons = any(candidate.item.entry.type == "lesson" for candidate in found)
-    if (
-        changer.asks
-        and (found[1:] or lessons)
-        and keys.choose({"a": "all of them", "o": "one by one"}) == "o"
-    ):
+    if changer.asks and (found[1:] or lessons) and keys.choose({"a": "all of them", "o": "one by one"}) == "o":
         chosen = []
         with contextlib.suppress(Quit):
             for candidate in found:
@@ -145,9 +132,7 @@ def compact_these(changer: Changer, found: Sequence[Candidate]) -> bool:
                     chosen.append(replace(candidate, renew=key == "r"))
     draft = Draft(f"Compact {plural(len(chosen), 'entry')}")
     compacting.compact(draft, chosen, changer.now)
-    described = [
-        c.item.described() | {"reason": c.reason, "action": "renew" if c.renew else "archive"} for c in chosen
-    ]
+    described = [c.item.described() | {"reason": c.reason, "action": "renew" if c.renew else "archive"} for c in chosen]
     return changer.carry_out(draft, "Nothing to compact.", candidates=described)
 
 
@@ -159,12 +144,7 @@ def compact_these(changer: Changer, found: Sequence[Candidate]) -> bool:
 @click.option("--force", is_flag=True, help="Compact a playbook even if it has under 20 lessons.")
 @change_options
 def compact(
-    path: Path | None,
-    as_format: str | None,
-    only: tuple[str, ...],
-    renew: tuple[str, ...],
-    force: bool,
-    **options: Any,
+    path: Path | None, as_format: str | None, only: tuple[str, ...], renew: tuple[str, ...], force: bool, **options: Any
 ) -> None:
     """Archive what has served its purpose, by each format's own rule. Age alone never counts."""
     changer = Changer(**options)

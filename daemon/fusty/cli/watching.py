@@ -20,9 +20,7 @@ path_argument = click.argument("path", type=click.Path(path_type=Path, readable=
 
 def _root_at(session: Session, path: Path) -> Root | None:
     roots = session.explorer().roots(Target(session.project(path), path))
-    return next(
-        (root for root in roots if root.location == path and root.format not in ("agent", "codemap")), None
-    )
+    return next((root for root in roots if root.location == path and root.format not in ("agent", "codemap")), None)
 
 
 @click.command()
@@ -44,9 +42,7 @@ def add(path: Path, as_format: str | None, everywhere: bool, yes: bool, dry_run:
     project = session.project(named.parent if named != real else real).path if inner else real
     if not everywhere and is_personal(project, places):
         raise UsageError(
-            "the home folder holds every project, so it cannot be one",
-            "Use --global for a root there.",
-            path=project,
+            "the home folder holds every project, so it cannot be one", "Use --global for a root there.", path=project
         )
     if dry_run:
         say(f"Would watch {places.abbreviate(named if everywhere else project)}.")
@@ -67,15 +63,12 @@ def add(path: Path, as_format: str | None, everywhere: bool, yes: bool, dry_run:
     outcomes = session.rounds.settle(scopes or [Scope(project, "added")])
     poke(places)
     snapshots = [snapshot for outcome in outcomes if outcome.scan for snapshot in outcome.scan.snapshots]
-    say(
-        f"Watching {places.abbreviate(named if everywhere else project)}{'.' if snapshots else ', which has no knowledge files yet.'}"
-    )
+    ending = "." if snapshots else ", which has no knowledge files yet."
+    say(f"Watching {places.abbreviate(named if everywhere else project)}{ending}")
     for snapshot in snapshots:
         click.echo(f"  {root_heading(snapshot.root, snapshot.reading.counts, places)}", err=True)
         if snapshot.root.format == "aria" and not scopes:
-            say(
-                "An ARIA folder usually serves every project. To hear from it everywhere, add it with --global."
-            )
+            say("An ARIA folder usually serves every project. To hear from it everywhere, add it with --global.")
     if daemon_pid(places) is None:
         say("The daemon is not running: `fusty start`.")
 
@@ -88,9 +81,7 @@ def remove(path: Path, yes: bool, dry_run: bool) -> None:
     """Stop watching the project or root at PATH. It is not discovered again; `fusty add` brings it back."""
     session = Session()
     places, real = session.places, resolved(path)
-    known = {
-        place for r in session.records() for place in (r.scope.path, *(k.root.location for k in r.roots))
-    }
+    known = {place for r in session.records() for place in (r.scope.path, *(k.root.location for k in r.roots))}
     if real not in known and real not in session.config.projects:
         session.existing(path)
     if dry_run:
@@ -100,14 +91,10 @@ def remove(path: Path, yes: bool, dry_run: bool) -> None:
     with edit.editing(places) as document:
         declared = edit.forget_root(document, places, places.home, real)
         if project in session.config.projects and project != real:
-            declared |= edit.forget_root(
-                edit.project_section(document, places, project), places, project, real
-            )
+            declared |= edit.forget_root(edit.project_section(document, places, project), places, project, real)
         if not declared or real in session.config.projects or _root_at(session, real):
             edit.project_section(document, places, real)["watch"] = False
     session = Session()
-    session.rounds.settle(
-        scope for scope in session.rounds.reconcile(session.global_scopes) if scope.path == project
-    )
+    session.rounds.settle(scope for scope in session.rounds.reconcile(session.global_scopes) if scope.path == project)
     poke(places)
     say(f"No longer watching {places.abbreviate(real)}. Its files and backups are untouched.")

@@ -11,7 +11,7 @@ from fusty.delivery import policy
 from fusty.delivery.lines import Line
 from fusty.model import Finding
 from fusty.report import as_json, manual
-from fusty.report.terminal import dim, level_label, moment, sentence, setting_text
+from fusty.report.terminal import dim, line_heading, moment, sentence, setting_text
 from fusty.service.standing import Standing, alone
 from fusty.text.words import plural, printable
 
@@ -24,31 +24,17 @@ def _timing(standing: Standing, line: Line) -> tuple[str, str]:
     answer = family.answers.get(line.id) or family.answers.get(whole.id)
     verdict = policy.answered(answer) if answer else standing.policy.judge(whole)
     state = family.lines.get(whole.id)
-    last = (
-        f"{moment(state.delivered)} ({plural(state.times, 'time')} in all)"
-        if state and state.delivered
-        else "never"
-    )
+    last = f"{moment(state.delivered)} ({plural(state.times, 'time')} in all)" if state and state.delivered else "never"
     if not standing.watched:
         return last, "never: this place is not watched; `fusty add` changes that"
-    when = (
-        "at the next prompt"
-        if verdict.due
-        else f"from {moment(verdict.until)}"
-        if verdict.until
-        else "not for now"
-    )
+    when = "at the next prompt" if verdict.due else f"from {moment(verdict.until)}" if verdict.until else "not for now"
     return last, f"{when}: {verdict.reason}"
 
 
 def _setting(session: Session, standing: Standing, finding: Finding) -> str:
     snapshot = standing.scan.snapshot_of(finding)
     text = setting_text(finding, snapshot.settings if snapshot else None, session.places)
-    return (
-        text.replace(",", f" = {finding.limit},", 1)
-        if finding.limit is not None and "months" not in text
-        else text
-    )
+    return text.replace(",", f" = {finding.limit},", 1) if finding.limit is not None and "months" not in text else text
 
 
 @click.command()
@@ -87,18 +73,14 @@ def why(name: str | None, output: str, today: datetime | None) -> None:
             for finding in line.findings
         ]
         click.echo(
-            as_json.document(
-                findings=findings, **({"manual": manual.sections()[name]} if name in CHECKS else {})
-            )
+            as_json.document(findings=findings, **({"manual": manual.sections()[name]} if name in CHECKS else {}))
         )
         return
     if name in CHECKS:
         click.echo(f"{click.style(name, bold=True)}\n\n{manual.sections()[name]}\n")
     for standing, line in chosen:
         first, (last, following) = line.first, _timing(standing, line)
-        click.echo(
-            f"{level_label(line.level)} {click.style(line.check, bold=True)} {dim(f'[{line.id}] in {session.places.abbreviate(first.root)}')}"
-        )
+        click.echo(line_heading(line, session.places))
         shown = line.findings if name else line.findings[: _SHOWN if line.level else 1]
         for finding in shown:
             click.echo(f"  {sentence(finding)}" + ("" if finding.id == line.id else dim(f" [{finding.id}]")))
@@ -116,9 +98,7 @@ def why(name: str | None, output: str, today: datetime | None) -> None:
         }
         click.echo(
             "\n".join(
-                click.wrap_text(printable(text), 100, f"  {label:<9}", " " * 11)
-                for label, text in rows.items()
-                if text
+                click.wrap_text(printable(text), 100, f"  {label:<9}", " " * 11) for label, text in rows.items() if text
             )
             + "\n"
         )

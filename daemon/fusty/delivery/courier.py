@@ -118,9 +118,7 @@ class Courier:
         findings = [[] if record.retired else self.state.findings(record.scope.key) for record in records]
         blind = any(f.check == "unreadable" and f.level for found in findings for f in found)
         whole = not blind and not all(record.retired for record in records)
-        policy.observe(
-            family, findings, self._config.layered(records[0].scope.path).values, self.now, whole=whole
-        )
+        policy.observe(family, findings, self._config.layered(records[0].scope.path).values, self.now, whole=whole)
         self.state.save_family(key, family)
         receipt = self.queue.receipts / short_id(key, str(family.nudges), str(family.last_nudge))
         for record, found in zip(records, findings, strict=True):
@@ -128,18 +126,14 @@ class Courier:
                 return None
         return outlook
 
-    def _decide(
-        self, record: ScopeRecord, family: FamilyRecord, found: list[Finding], outlook: Outlook
-    ) -> list[Line]:
+    def _decide(self, record: ScopeRecord, family: FamilyRecord, found: list[Finding], outlook: Outlook) -> list[Line]:
         rules = self.policy(record, family)
         lines = rules.lines(found)
         chosen = rules.to_say(lines)
         moments = [rules.judge(line).until for line in lines] + [a.until for a in family.answers.values()]
         outlook.wake = min(outlook.wake, *filter(None, moments), self.now + _RENEW_AFTER / 2)
         open_lines = [line for line in lines if not rules.silence(line)]
-        summary.write(
-            self._places, record.scope.key, len(open_lines), open_lines[0].level if open_lines else 0
-        )
+        summary.write(self._places, record.scope.key, len(open_lines), open_lines[0].level if open_lines else 0)
         if rules.settings.desktop.enabled:
             for line in rules.for_desktop(lines):
                 wait = rules.settings.desktop.loss_wait_seconds if line.is_loss else 0
@@ -160,14 +154,8 @@ class Courier:
                 spoken = tuple(map(_spoken, lines, message.texts))
                 rationed = scope.origin == "discovered" and lines[0].level == Level.NOTICE
                 skew = self.now - time.time()
-                nudge = NudgeRecord(
-                    queue.new_id(scope), scope.key, record.family, self.now, spoken, rationed, skew
-                )
-                if (
-                    len(old) == 1
-                    and old[0].stem == receipt.name
-                    and self._stands(old[0], nudge, message.for_shim())
-                ):
+                nudge = NudgeRecord(queue.new_id(scope), scope.key, record.family, self.now, spoken, rationed, skew)
+                if len(old) == 1 and old[0].stem == receipt.name and self._stands(old[0], nudge, message.for_shim()):
                     old = []
                     return True
                 staged, name = self.queue.stage(nudge, message.for_shim()), f"{receipt.name}.{nudge.id}"
@@ -177,8 +165,7 @@ class Courier:
                 path.unlink(missing_ok=True)
         # Remove first, then look for a receipt: in the other order a nudge could print twice.
         if any(
-            path not in collected and path.exists()
-            for path in {receipt, *(receipt.with_name(p.stem) for p in old)}
+            path not in collected and path.exists() for path in {receipt, *(receipt.with_name(p.stem) for p in old)}
         ):
             if staged:
                 staged.unlink()

@@ -85,9 +85,7 @@ class Policy(Struct, frozen=True):
         if has_grown(line.size, state.size, self.settings):
             return Verdict(f"it has grown from {state.size} to {line.size}", due=True, listed=True)
         if self.discovered and state.on_arrival and line.level == Level.NOTICE:
-            return Verdict(
-                "it was there when the project was discovered, so only growth repeats it", listed=True
-            )
+            return Verdict("it was there when the project was discovered, so only growth repeats it", listed=True)
         waits = self.settings.repeat_days
         again = day_of(state.delivered) + timedelta(waits[min(state.times, len(waits)) - 1])
         if day_of(self.now) >= again:
@@ -105,9 +103,7 @@ class Policy(Struct, frozen=True):
 
     def for_desktop(self, lines: Sequence[Line]) -> list[Line]:
         return [
-            line
-            for line in lines
-            if not self.silence(line) and line.level > self.family.lines[line.id].desktop_level
+            line for line in lines if not self.silence(line) and line.level > self.family.lines[line.id].desktop_level
         ]
 
 
@@ -184,9 +180,7 @@ def _review_answers(
     for name, answer in list(family.answers.items()):
         found = measures[name]
         worse = any(level > answer.level or has_grown(size, answer.size, settings) for size, level in found)
-        if (kept := current(answer, now)) and not (
-            answer.kind == "accept" and (worse or (whole and not found))
-        ):
+        if (kept := current(answer, now)) and not (answer.kind == "accept" and (worse or (whole and not found))):
             family.answers[name] = kept
         else:
             del family.answers[name]

@@ -40,9 +40,7 @@ def unanswered(places: Places, folder: str) -> tuple[int, str]:
     while not (here := _read(_file(places, folder))) and folder != "/":
         folder = os.path.dirname(folder)
     names = os.listdir(places.summary) if os.path.isdir(places.summary) else []
-    shared = (
-        _read(f"{places.summary}/{name}") for name in names if name.startswith("global-") and "." not in name
-    )
+    shared = (_read(f"{places.summary}/{name}") for name in names if name.startswith("global-") and "." not in name)
     found = [pair for pair in (here, *shared) if pair]
     return sum(count for count, _ in found), _LEVELS[max((level for _, level in found), default=0)]
 

@@ -100,9 +100,7 @@ class Wording:
 def _topic(line: Line) -> str:
     if line.is_loss:
         return "loss"
-    return (
-        "growth" if line.check.startswith(_GROWTH) else "audit" if line.check.startswith(_AUDIT) else "health"
-    )
+    return "growth" if line.check.startswith(_GROWTH) else "audit" if line.check.startswith(_AUDIT) else "health"
 
 
 def _overridden(defaults: dict[str, Any], own: dict[str, Any], *, pairs: bool = False) -> dict[str, Any]:

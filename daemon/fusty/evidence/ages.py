@@ -15,17 +15,7 @@ from fusty.settings.schema import Settings
 
 _CURRENT_TYPES = frozenset({"component", "design", "design_doc", "standard", "backlog_item"})
 HISTORICAL_TYPES = frozenset(
-    {
-        "adr",
-        "decision",
-        "rejected",
-        "event",
-        "timeline",
-        "timeline_event",
-        "journal",
-        "daily",
-        "qa_assessment",
-    }
+    {"adr", "decision", "rejected", "event", "timeline", "timeline_event", "journal", "daily", "qa_assessment"}
     | {"relationship", "meeting"}
 )
 
@@ -100,9 +90,7 @@ class Chronicle:
 
     def _committed(self, history: History, path: str, document: Document) -> Age | None:
         blob = history.tree.get(path)
-        if not blob or (
-            blob != document.digest and blob != document.lf_digest and not self._same(blob, document)
-        ):
+        if not blob or (blob != document.digest and blob != document.lf_digest and not self._same(blob, document)):
             return None
         if not (positions := history.touched.get(path)):
             return Age(None, "this clone's history is cut off before its last change")
@@ -126,10 +114,6 @@ class Chronicle:
         real = Path(os.path.realpath(self.reader.absolute(document.path)))
         inner = repository_of(real.parent) if history.submodule_of(path) else history.repository
         try:
-            return (
-                self._committed(self.histories.of(inner), inner.relative(real) or "", document)
-                if inner
-                else None
-            )
+            return self._committed(self.histories.of(inner), inner.relative(real) or "", document) if inner else None
         except GitError as error:
             return Age(None, str(error))

@@ -10,12 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-_GUARDS = (
-    "core.fsmonitor=false",
-    "core.hooksPath=/dev/null",
-    "log.showSignature=false",
-    "protocol.allow=never",
-)
+_GUARDS = ("core.fsmonitor=false", "core.hooksPath=/dev/null", "log.showSignature=false", "protocol.allow=never")
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_LAZY_FETCH": "1",
@@ -63,9 +58,7 @@ class Repository(Struct, frozen=True):
 
     def moves(self) -> list[Move]:
         """The latest ones, oldest first."""
-        found = re.findall(
-            r"^(\w{40,64}) (\w{40,64}) .*?> (\d+) \S+\t?(.*)", _tail(self.git_dir / "logs/HEAD"), re.M
-        )
+        found = re.findall(r"^(\w{40,64}) (\w{40,64}) .*?> (\d+) \S+\t?(.*)", _tail(self.git_dir / "logs/HEAD"), re.M)
         return [Move(old, new, int(at), action) for old, new, at, action in found]
 
     def stashes(self) -> list[str]:
@@ -105,9 +98,7 @@ class Git:
         self.seconds = seconds
         self._hung: dict[Path, float] = {}
 
-    def run(
-        self, repository: Repository, *arguments: str, lines: Iterable[str] = (), end: str = "\n"
-    ) -> bytes:
+    def run(self, repository: Repository, *arguments: str, lines: Iterable[str] = (), end: str = "\n") -> bytes:
         """Exit status 1 is plumbing's way to say "none", so it is no error."""
         import subprocess
 
@@ -131,9 +122,7 @@ class Git:
             raise GitError(f"git could not be run ({error.strerror})") from None
         with process:
             try:
-                output, complaint = process.communicate(
-                    os.fsencode("".join(x + end for x in lines)), self.seconds
-                )
+                output, complaint = process.communicate(os.fsencode("".join(x + end for x in lines)), self.seconds)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
                 self._hung[repository.git_dir] = time.monotonic() + _REST_AFTER_HANG
@@ -142,16 +131,12 @@ class Git:
             raise GitError(os.fsdecode(complaint).strip().rpartition("\n")[2] or "git failed")
         return output
 
-    def fields(
-        self, repository: Repository, *arguments: str, lines: Iterable[str] = (), end: str = "\n"
-    ) -> list[str]:
+    def fields(self, repository: Repository, *arguments: str, lines: Iterable[str] = (), end: str = "\n") -> list[str]:
         """The output of a command run with `-z`."""
         return os.fsdecode(self.run(repository, *arguments, lines=lines, end=end)).split("\0")[:-1]
 
     def resolve(self, repository: Repository, revision: str) -> str | None:
-        output = self.run(
-            repository, "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
-        )
+        output = self.run(repository, "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         return output.decode().strip() or None
 
     def head(self, repository: Repository) -> str | None:
@@ -165,9 +150,7 @@ class Git:
 
     def tree(self, repository: Repository, commit: str) -> dict[str, tuple[str, str]]:
         """Each path's mode and object id."""
-        rows = (
-            row.partition("\t") for row in self.fields(repository, "ls-tree", "-rz", "--full-tree", commit)
-        )
+        rows = (row.partition("\t") for row in self.fields(repository, "ls-tree", "-rz", "--full-tree", commit))
         return {path: (details[:6], details.rpartition(" ")[2]) for details, _, path in rows}
 
     def contents(self, repository: Repository, names: Iterable[str], most: int) -> dict[str, bytes]:
@@ -178,11 +161,7 @@ class Git:
         matches = zip(names, (re.fullmatch(rb"blob (\d+) (\w+)", answer) for answer in answers), strict=False)
         ids = {name: match[2].decode() for name, match in matches if match and int(match[1]) <= most}
         wanted = list(dict.fromkeys(ids.values()))
-        output, blobs, at = (
-            self.run(repository, "cat-file", "--batch", lines=wanted) if wanted else b"",
-            {},
-            0,
-        )
+        output, blobs, at = (self.run(repository, "cat-file", "--batch", lines=wanted) if wanted else b"", {}, 0)
         for object_id in wanted:
             start = output.index(b"\n", at) + 1
             at = start + int(output[at:start].split()[2]) + 1
@@ -191,9 +170,7 @@ class Git:
 
     def ignored(self, repository: Repository, paths: Iterable[str]) -> set[str]:
         try:
-            return set(
-                self.fields(repository, "check-ignore", "--no-index", "-z", "--stdin", lines=paths, end="\0")
-            )
+            return set(self.fields(repository, "check-ignore", "--no-index", "-z", "--stdin", lines=paths, end="\0"))
         except GitError:
             return set()
 

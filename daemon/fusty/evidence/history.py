@@ -18,16 +18,7 @@ _VERSION = 1
 _MOST_COMMITS = 10_000
 _BATCH = 2000
 _KEPT_IN_MEMORY = 4
-_DIFF = (
-    "diff-tree",
-    "--stdin",
-    "-r",
-    "-z",
-    "--root",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--format=%x01%H %at",
-)
+_DIFF = ("diff-tree", "--stdin", "-r", "-z", "--root", "--no-ext-diff", "--no-textconv", "--format=%x01%H %at")
 
 
 class Commit(Struct, frozen=True, array_like=True, gc=False):
@@ -65,9 +56,7 @@ class History:
     def names(self) -> frozenset[str]:
         """The name of every file and folder at HEAD."""
         folders = {path.rpartition("/")[0] for path in self.tree}
-        return frozenset(map(basename, self.tree)) | {
-            name for folder in folders for name in folder.split("/")
-        }
+        return frozenset(map(basename, self.tree)) | {name for folder in folders for name in folder.split("/")}
 
     def under(self, path: str) -> list[str]:
         """The path itself, or else everything ever recorded in a folder of that name."""
@@ -77,9 +66,7 @@ class History:
         return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")]
 
     def submodule_of(self, path: str) -> str | None:
-        return next(
-            (folder for folder in self.record.submodules if f"{path}/".startswith(f"{folder}/")), None
-        )
+        return next((folder for folder in self.record.submodules if f"{path}/".startswith(f"{folder}/")), None)
 
 
 class Histories:
@@ -118,16 +105,11 @@ class Histories:
         return known
 
     def _refreshed(self, repository: Repository, old: _Record, head: str, shallow: list[str]) -> _Record:
-        listed = self.git.run(
-            repository, "rev-list", "--date-order", "--no-merges", f"-{_MOST_COMMITS}", head
-        )
+        listed = self.git.run(repository, "rev-list", "--date-order", "--no-merges", f"-{_MOST_COMMITS}", head)
         # The commit at which a clone is cut seems to add every file, so it proves nothing about any.
         ids = [commit for commit in listed.decode().split() if commit not in shallow]
         known = {commit.id: commit for commit in old.commits}
-        unknown, deadline = (
-            [commit for commit in ids if commit not in known],
-            time.monotonic() + self.git.seconds / 2,
-        )
+        unknown, deadline = ([commit for commit in ids if commit not in known], time.monotonic() + self.git.seconds / 2)
         for start in range(0, len(unknown), _BATCH):
             if start and time.monotonic() > deadline:
                 ids = ids[: ids.index(unknown[start])]

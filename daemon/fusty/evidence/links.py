@@ -37,9 +37,7 @@ class Linker:
         # Only these promise that a bare word in front matter is an id.
         self._has_ids = root.format == "pyrite" or root.style == "devt"
         # Elsewhere `[[x]]` is as likely to be plain text, or a note that an agent means to write.
-        self._uses_wikilinks = root.format == "pyrite" or (
-            root.format == "markdown" and root.style in ("vault", "")
-        )
+        self._uses_wikilinks = root.format == "pyrite" or (root.format == "markdown" and root.style in ("vault", ""))
 
     def graph(self) -> Graph:
         graph = Graph()
@@ -98,9 +96,7 @@ class Linker:
             return []
         if link.kind == "wiki" and not self._uses_wikilinks:
             return []
-        elsewhere = (
-            self._root.style == "vault" and name.lower().removesuffix(".md").lstrip("./") in self._endings
-        )
+        elsewhere = self._root.style == "vault" and name.lower().removesuffix(".md").lstrip("./") in self._endings
         if not elsewhere and not _PLACEHOLDER.search(name):
             graph.broken.append((source, link, ""))
         return []
@@ -108,11 +104,7 @@ class Linker:
     def _located(self, source: Document, link: Link, graph: Graph) -> list[Document]:
         target = unquote(link.target) if "%" in link.target else link.target
         beside = normpath(f"{dirname(source.path) or '.'}/{target}")
-        if (
-            found := self._by_path.get(beside)
-            or self._by_path.get(beside + ".md")
-            or self._by_path.get(target)
-        ):
+        if found := self._by_path.get(beside) or self._by_path.get(beside + ".md") or self._by_path.get(target):
             return [found]
         if not self._checkable(source, link, target):
             return []
@@ -144,9 +136,7 @@ class Linker:
         if _PLACEHOLDER.search(target) or _HOST_NAME.match(target) or not target.isprintable():
             return False
         if link.kind == "import":
-            return (
-                follows_imports(source.path) and target.lower().endswith(".md") and not target.startswith("/")
-            )
+            return follows_imports(source.path) and target.lower().endswith(".md") and not target.startswith("/")
         if target.startswith("/"):
             return target.endswith(".md") and not target.startswith(("/home/", "/Users/", "/tmp/"))
         return bool(_FILE_NAME.search(target)) or target.startswith("./")

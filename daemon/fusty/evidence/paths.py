@@ -24,9 +24,7 @@ def _candidates(chronicle: Chronicle, document: Document, mention: Mention) -> l
     reader, repository = chronicle.reader, chronicle.repository
     assert repository
     bases = (dirname(reader.absolute(document.path)), reader.root.project, repository.top)
-    inside = (
-        repository.relative(os.path.normpath(f"{base}/{mention.path}")) for base in dict.fromkeys(bases)
-    )
+    inside = (repository.relative(os.path.normpath(f"{base}/{mention.path}")) for base in dict.fromkeys(bases))
     return [path for path in inside if path]
 
 
@@ -40,11 +38,7 @@ def dead_paths(chronicle: Chronicle, documents: list[Document]) -> list[DeadPath
         reported = set()
         for mention in document.mentions:
             candidates = _candidates(chronicle, document, mention)
-            if (
-                mention.path in reported
-                or not candidates
-                or any(os.path.lexists(f"{top}/{c}") for c in candidates)
-            ):
+            if mention.path in reported or not candidates or any(os.path.lexists(f"{top}/{c}") for c in candidates):
                 continue
             if not (history := chronicle.history):
                 return []
@@ -96,7 +90,6 @@ def files_changed_since(chronicle: Chronicle, document: Document, day: date) -> 
     commits = history.commits
     skipped = written if written is not None and (local_day(commits[written].at) - day).days <= 1 else None
     return sum(
-        path != own
-        and any(at != skipped and local_day(commits[at].at) >= day for at in history.touched[path])
+        path != own and any(at != skipped and local_day(commits[at].at) >= day for at in history.touched[path])
         for path in history.under(dirname(own))
     )

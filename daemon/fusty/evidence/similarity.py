@@ -62,9 +62,7 @@ class Space:
         for counts in self._counts:
             weights = {term: (1 + math.log(count)) * rarity[term] for term, count in counts.items()}
             length = math.hypot(*weights.values()) or 1
-            self.vectors.append(
-                {term: weight / length for term, weight in weights.items() if spread[term] > 1}
-            )
+            self.vectors.append({term: weight / length for term, weight in weights.items() if spread[term] > 1})
         self._known: dict[tuple[int, int], float] = {}
 
     def similarity(self, first: int, second: int) -> float:

@@ -59,9 +59,7 @@ def gather(
     ages = {d.path: (own_age(d.entries[0]) if d.entries else None) or chronicle.changed(d) for d in dated}
     drift = {}
     if root.format == "codemap":
-        drift = {
-            d.path: paths.files_changed_since(chronicle, d, day) for d in live if (day := ages[d.path].day)
-        }
+        drift = {d.path: paths.files_changed_since(chronicle, d, day) for d in live if (day := ages[d.path].day)}
     elif root.format in ("pyrite", "markdown", "agent") and repository:
         drift = {path: paths.commits_since_change(chronicle, document) for path, document in current.items()}
     graph = Linker(reading, reader).graph()
@@ -94,14 +92,10 @@ def groups_in(reader: Reader, document: Document) -> list[Group]:
     return reader.disk.derived(("groups", reader.absolute(document.path)), hash(document.digest), compute)
 
 
-def _unexcused(
-    broken: list[tuple[Document, Link, str]], chronicle: Chronicle
-) -> list[tuple[Document, Link, str]]:
+def _unexcused(broken: list[tuple[Document, Link, str]], chronicle: Chronicle) -> list[tuple[Document, Link, str]]:
     """A target that git ignores, or that is in a submodule or outside a sparse checkout, is not expected here."""
     repository = chronicle.repository
-    inside = {
-        path: name for *_, path in broken if repository and path and (name := repository.relative(path))
-    }
+    inside = {path: name for *_, path in broken if repository and path and (name := repository.relative(path))}
     if not repository or not inside or not (history := chronicle.history):
         return broken
     excused = {name for name in inside.values() if history.submodule_of(name)}

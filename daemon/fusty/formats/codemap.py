@@ -23,12 +23,7 @@ _CONCERNS = {
         _ENVIRONMENT,
     ),
     "Next.js": (("route tree", "route overview"), ("api client", "interceptor"), _ENVIRONMENT),
-    "Laravel": (
-        ("route file", "routes/web.php"),
-        ("job registry", "queue"),
-        ("service provider",),
-        _ENVIRONMENT,
-    ),
+    "Laravel": (("route file", "routes/web.php"), ("job registry", "queue"), ("service provider",), _ENVIRONMENT),
     "Expo": (("screen tree", "navigation config"), ("api client",), _ENVIRONMENT),
 }
 
@@ -39,9 +34,7 @@ class CodeMap(Document, frozen=True, kw_only=True, gc=False):
 
 
 def _paths(reader: Reader) -> list[str]:
-    nested = [
-        path for path in reader.around.nested(reader.root.path) if "/" in path and basename(path) in NAMES
-    ]
+    nested = [path for path in reader.around.nested(reader.root.path) if "/" in path and basename(path) in NAMES]
     return [*filter(reader.exists, NAMES), *nested]
 
 
@@ -57,9 +50,7 @@ def read(reader: Reader) -> Reading:
 
 def _parse(path: str, text: str) -> CodeMap:
     lines = text.split("\n", 50)[:50]
-    stamps = (
-        (match[1], number) for number, line in enumerate(lines[:15], 1) if (match := _STAMP.search(line))
-    )
+    stamps = ((match[1], number) for number, line in enumerate(lines[:15], 1) if (match := _STAMP.search(line)))
     stamp, line = next(stamps, ("", 0))
     updated, problems = None, []
     try:
@@ -74,9 +65,7 @@ def _parse(path: str, text: str) -> CodeMap:
         for spellings in concerns
         if not any(spelling in lowered for spelling in spellings)
     )
-    entry = Entry(
-        path=path, line=1, end=count_lines(text), title=path, type="codemap", key="", updated=updated
-    )
+    entry = Entry(path=path, line=1, end=count_lines(text), title=path, type="codemap", key="", updated=updated)
     return CodeMap(
         path=path,
         role="other",

@@ -12,9 +12,7 @@ from fusty.text.dates import BadDateError, parse_date
 from fusty.text.frontmatter import Fields
 from fusty.text.markdown import Heading, Outline, last_filled
 
-_PATH_IN_CODE = re.compile(
-    r"((?:[\w.@+\[\]()-]+/)+[\w.@+\[\]()-]*|[\w.-]+\.[A-Za-z]\w{0,7})(?:[:#]\S*|\*\*?)?"
-)
+_PATH_IN_CODE = re.compile(r"((?:[\w.@+\[\]()-]+/)+[\w.@+\[\]()-]*|[\w.-]+\.[A-Za-z]\w{0,7})(?:[:#]\S*|\*\*?)?")
 _PATH_IN_PROSE = re.compile(r"(?<![\w/:.@~$-])[\w.-]++(?:/[\w.@+-]++)++")
 # A sentence that tells of a path's past, or of one yet to be made, is right not to find it.
 _NOT_THE_PRESENT = re.compile(
@@ -35,14 +33,10 @@ _STATUS_WORDING = re.compile(
 def mentions(text: str, outline: Outline) -> tuple[Mention, ...]:
     """Paths that the text names as existing now."""
     named = [
-        (match[1], line)
-        for span, line in outline.spans
-        if len(span) < 300 and (match := _PATH_IN_CODE.fullmatch(span))
+        (match[1], line) for span, line in outline.spans if len(span) < 300 and (match := _PATH_IN_CODE.fullmatch(span))
     ]
     for prose, line in outline.prose:
-        named += [
-            (path.rstrip("."), line) for path in _PATH_IN_PROSE.findall(prose) if "." in path.rstrip(".")[-8:]
-        ]
+        named += [(path.rstrip("."), line) for path in _PATH_IN_PROSE.findall(prose) if "." in path.rstrip(".")[-8:]]
     if not named:
         return ()
     lines = text.split("\n")
@@ -66,9 +60,7 @@ def status_lines(text: str, outline: Outline) -> tuple[int, ...]:
     return tuple(number for number, line in lines if number not in literal and _STATUS_WORDING.search(line))
 
 
-def sections(
-    heads: Iterable[Heading], stops: Iterable[int], lines: list[str]
-) -> Iterator[tuple[Heading, int, str]]:
+def sections(heads: Iterable[Heading], stops: Iterable[int], lines: list[str]) -> Iterator[tuple[Heading, int, str]]:
     """Each heading with its last line and its key. It runs up to the next heading or stop."""
     heads = sorted(heads, key=lambda heading: heading.line)
     ends = sorted({*(heading.line for heading in heads), *stops, len(lines) + 1})
@@ -93,15 +85,11 @@ def unclosed_fence(path: str, lines: list[str], outline: Outline, header: re.Pat
         return []
     first, last = outline.code[-1]
     fences = ("```", "~~~")
-    if not lines[first - 1].startswith(fences) or (
-        last > first and lines[last - 1].lstrip().startswith(fences)
-    ):
+    if not lines[first - 1].startswith(fences) or (last > first and lines[last - 1].lstrip().startswith(fences)):
         return []
     if not any(header.match(line) for line in lines[first:last]):
         return []
-    return [
-        malformed(path, first, "a code fence is never closed, so it hides the entries below", "Close it.")
-    ]
+    return [malformed(path, first, "a code fence is never closed, so it hides the entries below", "Close it.")]
 
 
 class FieldReader:
@@ -147,6 +135,4 @@ class FieldReader:
 
     def limits(self, names: dict[str, str]) -> dict[str, int]:
         """The format's own limits under fusty's names for them."""
-        return {
-            ours: int(value) for theirs, ours in names.items() if (value := self.number(theirs)) is not None
-        }
+        return {ours: int(value) for theirs, ours in names.items() if (value := self.number(theirs)) is not None}

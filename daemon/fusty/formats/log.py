@@ -51,9 +51,7 @@ def read(reader: Reader) -> Reading:
     log = reader.document(root.file, parse)
     topics = reader.documents(reader.walk(topic_folder(root), deep=False), _topic)
     linked = {os.path.normpath(link.target) for link in log.links} if log else set()
-    archives = [
-        path for path in reader.walk("archive", deep=False) if path.startswith(f"archive/{stem(root)}-")
-    ]
+    archives = [path for path in reader.walk("archive", deep=False) if path.startswith(f"archive/{stem(root)}-")]
     return LogReading(
         root=root,
         documents=[
@@ -99,9 +97,7 @@ def _parse(path: str, text: str, *, archived: bool, titled: bool) -> LogDocument
     front, lines = frontmatter.split(text), text.split("\n")
     found = outline(front.body, front.body_line)
     headings = [heading for heading in found.headings if not heading.underlined]
-    candidates = [
-        heading for heading in headings[titled:] if not _NOT_AN_ENTRY.match(unstyled(heading.title))
-    ]
+    candidates = [heading for heading in headings[titled:] if not _NOT_AN_ENTRY.match(unstyled(heading.title))]
     level = _entry_level(candidates)
     if level:
         heads = [heading for heading in candidates if heading.level == level]
@@ -111,9 +107,7 @@ def _parse(path: str, text: str, *, archived: bool, titled: bool) -> LogDocument
     groups = [heading for heading in headings if heading.title.startswith("Group: ")] if archived else []
     entries = []
     for head, end, key in spans:
-        superseded = next(
-            filter(None, (_SUPERSEDED.match(line[:300]) for line in lines[head.line : end])), None
-        )
+        superseded = next(filter(None, (_SUPERSEDED.match(line[:300]) for line in lines[head.line : end])), None)
         group = next((group.title[7:] for group in reversed(groups) if group.line < head.line), "")
         dated = _DATE.search(head.title)
         entries.append(

@@ -15,21 +15,10 @@ from fusty.model import Document, Link, Root
 from fusty.text import frontmatter
 from fusty.text.markdown import Outline, outline, unstyled
 
-_FIXED = {
-    "docs/solutions": "",
-    ".devt/memory": "devt",
-    ".serena/memories": "serena",
-    "memory-bank": "memory-bank",
-}
+_FIXED = {"docs/solutions": "", ".devt/memory": "devt", ".serena/memories": "serena", "memory-bank": "memory-bank"}
 # These agents read every file in their folder whatever its front matter says, so archiving moves it out.
-ARCHIVES = {
-    "devt": "../memory-archive",
-    "serena": "../memories-archive",
-    "memory-bank": "../memory-bank-archive",
-}
-_ADR_FOLDER = re.compile(
-    r"adrs?|(?:architectur(?:e|al)[-_])?decisions?(?:[-_](?:records|log))?", re.IGNORECASE
-)
+ARCHIVES = {"devt": "../memory-archive", "serena": "../memories-archive", "memory-bank": "../memory-bank-archive"}
+_ADR_FOLDER = re.compile(r"adrs?|(?:architectur(?:e|al)[-_])?decisions?(?:[-_](?:records|log))?", re.IGNORECASE)
 _ADR_FILE = re.compile(r"(?:[a-z]{2,5}[-_]?)?(\d{1,8})(?![\d.]\d)[-_ .]", re.IGNORECASE)
 _DATED_FILE = re.compile(r"\d{4}-\d\d-\d\d|(?:19|20)\d{6}")
 _STATUS_LINE = re.compile(r"[-*|>\s]{0,6}status[*\s]{0,4}[:|][*\s]{0,4}(.*)", re.IGNORECASE)
@@ -51,9 +40,7 @@ def find(site: Site) -> Iterator[Root]:
             yield site.root(folder, "markdown", style="vault")
         candidates += sorted(os.path.join(folder, name) for name in names if _ADR_FOLDER.fullmatch(name))
     for folder in dict.fromkeys(map(os.path.normpath, [*_configured(reader), *candidates])):
-        if reader.inside(folder) and any(
-            _ADR_FILE.match(n) and n.endswith(".md") for n in reader.names(folder)
-        ):
+        if reader.inside(folder) and any(_ADR_FILE.match(n) and n.endswith(".md") for n in reader.names(folder)):
             yield site.root(folder, "markdown", style="adr")
 
 
@@ -75,9 +62,7 @@ def style_of(root: Root) -> str:
 
 def read(reader: Reader) -> Reading:
     style = reader.root.style
-    paths = (
-        [reader.root.file] if reader.root.file else [path for path in reader.walk() if _is_entry(path, style)]
-    )
+    paths = [reader.root.file] if reader.root.file else [path for path in reader.walk() if _is_entry(path, style)]
     documents = reader.documents(paths, _PARSERS.get(style, _plain))
     moved = style in ARCHIVES and reader.inside(ARCHIVES[style])
     archives = reader.documents(reader.walk(ARCHIVES[style]), archived) if moved else []
@@ -137,9 +122,7 @@ def _devt(path: str, text: str) -> Document:
     """devt reads a subset of YAML of its own, and real files depend on its leniency."""
     document, fields = _general(path, text, strict=False), frontmatter.split(text).fields
     retired = tuple(
-        common.malformed(
-            path, fields.lines[key], f"devt no longer reads `{key}`, so it does nothing", "Remove it."
-        )
+        common.malformed(path, fields.lines[key], f"devt no longer reads `{key}`, so it does nothing", "Remove it.")
         for key in _RETIRED_KEYS
         if key in fields.values
     )

@@ -23,9 +23,7 @@ def lifecycle_of(fields: Fields, status: str = "") -> Lifecycle:
     written = fields.word("lifecycle") if "lifecycle" in fields.values else ""
     if written == "archived" or (not written and status == "archived"):
         return "archived"
-    if written == "superseded" or (
-        not written and (status == "superseded" or fields.values.get(REPLACED_BY))
-    ):
+    if written == "superseded" or (not written and (status == "superseded" or fields.values.get(REPLACED_BY))):
         return "superseded"
     return "active"
 
@@ -56,13 +54,9 @@ def _front_matter_links(fields: Fields) -> Iterator[Link]:
                     target = next((item[name] for name in ("target", "to", "id") if item.get(name)), "")
                     relation = canonical(str(item.get("relation") or item.get("type") or ""))
                     if isinstance(target, str) and target:
-                        yield Link(
-                            "id", f"{item['kb']}:{target}" if item.get("kb") else target, line, relation
-                        )
+                        yield Link("id", f"{item['kb']}:{target}" if item.get("kb") else target, line, relation)
                 else:
-                    yield from (
-                        reference(text, line, "listed") for text in strings(item) if "://" not in text
-                    )
+                    yield from (reference(text, line, "listed") for text in strings(item) if "://" not in text)
         elif key != REPLACED_BY and (value[:2] == "[[" if type(value) is str else type(value) is list):
             yield from (reference(text, line, key) for text in strings(value) if text.startswith("[["))
     yield from replacement_link(fields)
@@ -89,9 +83,7 @@ def note(
     """`strict` says that the format's own tool needs valid YAML."""
     path, fields = typed.path, front.fields
     if strict and fields.error:
-        typed.problems.insert(
-            0, malformed(path, *fields.error, "Correct it; quote any value that holds a colon.")
-        )
+        typed.problems.insert(0, malformed(path, *fields.error, "Correct it; quote any value that holds a colon."))
     lifecycle = lifecycle_of(fields, status)
     entry = Entry(
         path=path,

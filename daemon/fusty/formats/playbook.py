@@ -89,11 +89,7 @@ def parse(path: str, text: str, *, archive: bool = False) -> Playbook:
                 type="lesson",
                 key=common.unique_key(description, seen),
                 tags=fields.many("tags"),
-                lifecycle="superseded"
-                if replaced_by
-                else "archived"
-                if archive or block.archived
-                else "active",
+                lifecycle="superseded" if replaced_by else "archived" if archive or block.archived else "active",
                 superseded_by=replaced_by,
                 created=typed.day("created_at"),
                 verified=typed.day("renewed_at"),
@@ -139,9 +135,7 @@ def _blocks(text: str) -> Iterator[_Block]:
         deeper = block is not None and len(line) - len(line.lstrip()) > len(block.indent)
         if block and key and (not match or deeper) and (deeper or stripped.startswith("- ")):
             joint = ", " if stripped.startswith("- ") else " "
-            block.fields.values[key] = (
-                f"{block.fields.values[key]}{joint}{stripped.removeprefix('- ')}".strip(", ")
-            )
+            block.fields.values[key] = f"{block.fields.values[key]}{joint}{stripped.removeprefix('- ')}".strip(", ")
             block.last = number
         elif match and (block or match[3].lower() in _MAY_START_EMPTY or match[4]):
             key = match[3].lower()

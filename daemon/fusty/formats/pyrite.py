@@ -29,11 +29,7 @@ class PyriteReading(Reading, frozen=True, kw_only=True):
         rubrics = (table.get("evaluation_rubric") for table in (own, self.kb.values))
         items = [item for rubric in rubrics if isinstance(rubric, list) for item in rubric]
         guidelines = own.get("guidelines")
-        texts = [
-            *_table(guidelines).values(),
-            guidelines,
-            *(_table(item).get("text", item) for item in items),
-        ]
+        texts = [*_table(guidelines).values(), guidelines, *(_table(item).get("text", item) for item in items)]
         return [" ".join(text.split()) for text in strings(texts)]
 
 
@@ -105,15 +101,11 @@ def _entry(path: str, text: str) -> Document:
     fields, typed = front.fields, FieldReader(path, front.fields)
     kind = fields.word("type")
     if not front.opening:
-        typed.complain(
-            "", "it has no front matter, so Pyrite drops it", "Add some, with an id, title and type."
-        )
+        typed.complain("", "it has no front matter, so Pyrite drops it", "Add some, with an id, title and type.")
     elif not kind and not fields.error:
         typed.complain("type", "it has no `type`, so Pyrite takes it for a note", "Add `type:`.")
     elif kind == "task":
         typed.number("priority")
     name = fields.text("id") or re.sub(r"[^a-z0-9]+", "-", fields.text("title").lower()).strip("-")
     found = outline(front.body, front.body_line)
-    return notes.note(
-        text, front, found, typed, name=name, kind=kind or "note", status=notes.status_of(fields)
-    )
+    return notes.note(text, front, found, typed, name=name, kind=kind or "note", status=notes.status_of(fields))

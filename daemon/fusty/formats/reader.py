@@ -69,9 +69,7 @@ class Reader:
             return os.path.normpath(os.path.join(self._base, path))
         return self._base + path
 
-    def report(
-        self, path: str, cause: str, remedy: str, *, missing: bool = False, minor: bool = False
-    ) -> None:
+    def report(self, path: str, cause: str, remedy: str, *, missing: bool = False, minor: bool = False) -> None:
         problem = Problem("unreadable", path or ".", None, cause, remedy, missing, minor)
         if problem not in self.problems[-50:]:
             self.problems.append(problem)
@@ -111,12 +109,8 @@ class Reader:
             if linked := stat.S_ISLNK(status.st_mode):
                 real = os.path.realpath(real)
             if not real.startswith(self._boundary) and real + "/" != self._boundary:
-                remedy = (
-                    "fusty follows such a link only in a root that you name: `fusty add PATH --as FORMAT`."
-                )
-                self.report(
-                    path, "it links to a place outside the project", remedy, minor=self.root.format == "agent"
-                )
+                remedy = "fusty follows such a link only in a root that you name: `fusty add PATH --as FORMAT`."
+                self.report(path, "it links to a place outside the project", remedy, minor=self.root.format == "agent")
                 return None
             if linked and not os.path.lexists(real):
                 self.disk.stamps[real] = ABSENT
@@ -173,9 +167,7 @@ class Reader:
             visited.add(real)
             items = self.listing(current)
             if (total := total + len(items)) > MAX_FILES:
-                self.report(
-                    folder, "it holds over 100,000 files", "Declare a smaller folder, or exclude some."
-                )
+                self.report(folder, "it holds over 100,000 files", "Declare a smaller folder, or exclude some.")
                 return []
             prefix = f"{current}/" if current else ""
             for item in items:

@@ -75,12 +75,8 @@ def start(places: Places) -> bool:
         wait_for(lambda: running() or (child.poll() is not None and daemon_pid(places) is None), 60)
         if not running():
             errors.seek(0)
-            said = (
-                errors.read().decode("utf-8", "replace").strip().rpartition("\n")[2].removeprefix("fusty: ")
-            )
-            raise FustyError(
-                f"the daemon did not start: {said or 'it gave no reason'}", f"Its log is {places.log}."
-            )
+            said = errors.read().decode("utf-8", "replace").strip().rpartition("\n")[2].removeprefix("fusty: ")
+            raise FustyError(f"the daemon did not start: {said or 'it gave no reason'}", f"Its log is {places.log}.")
     return True
 
 

@@ -27,9 +27,7 @@ def run(folder: Path | None) -> Iterator[tuple[str, str]]:
         places = Places({"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"})
 
         def call(*command: str | Path) -> str:
-            done = subprocess.run(
-                command, cwd=project, env=places.environ, input="", capture_output=True, text=True
-            )
+            done = subprocess.run(command, cwd=project, env=places.environ, input="", capture_output=True, text=True)
             if done.returncode > 1:
                 raise FustyError(f"the demo could not go on: {done.stderr.strip()}")
             return done.stdout
@@ -37,8 +35,7 @@ def run(folder: Path | None) -> Iterator[tuple[str, str]]:
         def learnings() -> tuple[Path, int] | None:
             roots = json.loads(call(*launch.command("check", "--format", "json")))["roots"]
             return next(
-                ((Path(r["path"]), r["counts"]["learnings"]) for r in roots if "learnings" in r["counts"]),
-                None,
+                ((Path(r["path"]), r["counts"]["learnings"]) for r in roots if "learnings" in r["counts"]), None
             )
 
         if not (found := learnings()):
@@ -54,37 +51,23 @@ def run(folder: Path | None) -> Iterator[tuple[str, str]]:
                 )
             )
             call(*launch.command("start"))
-            yield (
-                f"The daemon is watching a copy of {folder or 'a small example'}, with {count} learnings.",
-                "",
-            )
+            yield (f"The daemon is watching a copy of {folder or 'a small example'}, with {count} learnings.", "")
             with open(root / "LEARNINGS.md", "a", encoding="utf-8") as file:
                 for number in range(added := 1 if count else 2):
-                    file.write(
-                        f"\n## [{datetime.now():%Y-%m-%d-%H%M%S}] Demos need cleaning up{' too' * number}\n\nSo this one does.\n"
-                    )
+                    file.write(f"\n## [{datetime.now():%Y-%m-%d}] Demo lesson {number + 1}\n\nClean up after a demo.\n")
             yield (
-                "An agent adds one more to LEARNINGS.md."
-                if added == 1
-                else "An agent adds two to LEARNINGS.md.",
+                "An agent adds one more to LEARNINGS.md." if added == 1 else "An agent adds two to LEARNINGS.md.",
                 "",
             )
 
             def queued() -> bool:
                 nudges = filter(None, map(record_in, Queue(places).queued(Scope(project))))
-                return any(
-                    line.size >= count + added and "LEARNINGS" in line.text
-                    for n in nudges
-                    for line in n.lines
-                )
+                return any(line.size >= count + added and "LEARNINGS" in line.text for n in nudges for line in n.lines)
 
             if not control.wait_for(queued, 60):
                 raise FustyError("no nudge arrived", "The project's own settings may switch that check off.")
             yield "At the next prompt, the hook prints:", call(places.shim, "plain", "prompt")
-            yield (
-                "At the prompt after that, it prints:",
-                call(places.shim, "plain", "prompt") or "(nothing)\n",
-            )
+            yield ("At the prompt after that, it prints:", call(places.shim, "plain", "prompt") or "(nothing)\n")
         finally:
             control.stop(places)
 

@@ -56,9 +56,7 @@ def examine(places: Places) -> Iterator[Result]:
         for rival in rivals.find(places, record.scope.path, (known.root for known in record.roots)):
             if not set(rival.checks) <= set(quiet):
                 detail = f"{rival.name}'s own hook also speaks about {rival.root.path}"
-                yield Result(
-                    "second tool", "warning", detail, "Run `fusty init` there and choose which should."
-                )
+                yield Result("second tool", "warning", detail, "Run `fusty init` there and choose which should.")
     yield from _lasting(places)
 
 
@@ -69,9 +67,7 @@ def _settings(places: Places, config: Config) -> Iterator[Result]:
     ]
     if (wording := Wording(places)).fault:
         warnings.append(f"{wording.path}: {wording.fault}")
-    yield from (
-        Result("settings", "warning", warning, "Correct it and save the file.") for warning in warnings
-    )
+    yield from (Result("settings", "warning", warning, "Correct it and save the file.") for warning in warnings)
     if not warnings:
         yield Result("settings", "ok", places.abbreviate(places.settings_file))
 
@@ -81,24 +77,18 @@ def _daemon(places: Places, records: list[ScopeRecord], watches: dict[str, int])
         yield Result("daemon", "fault", "not running", "Run `fusty start`.")
         return
     if not control.is_beating(places):
-        yield Result(
-            "daemon", "fault", f"pid {pid} has stopped its heartbeat", "Run `fusty stop`, then `fusty start`."
-        )
+        yield Result("daemon", "fault", f"pid {pid} has stopped its heartbeat", "Run `fusty stop`, then `fusty start`.")
     else:
         yield Result("daemon", "ok", f"running (pid {pid})")
     live = [record for record in records if not record.retired]
     if watches.get("limited"):
         remedy = "Raise fs.inotify.max_user_watches, then restart the daemon."
-        yield Result(
-            "watches", "warning", "the system's limit is reached, so some folders are polled", remedy
-        )
+        yield Result("watches", "warning", "the system's limit is reached, so some folders are polled", remedy)
     elif not live:
         yield Result("watches", "warning", "nothing is watched yet", "Run `fusty add .` in a project.")
     else:
         yield Result(
-            "watches",
-            "ok",
-            f"{plural(sum(len(r.roots) for r in live), 'root')} in {plural(len(live), 'place')}",
+            "watches", "ok", f"{plural(sum(len(r.roots) for r in live), 'root')} in {plural(len(live), 'place')}"
         )
 
 
@@ -108,16 +98,11 @@ def _shim(places: Places) -> Iterator[Result]:
         yield Result("shim", "fault", f"{places.shim} is missing or out of date", remedy)
     else:
         try:
-            subprocess.run(
-                [places.shim], env={"FUSTY_HOOK": "off"}, stdin=subprocess.DEVNULL, check=True, timeout=10
-            )
+            subprocess.run([places.shim], env={"FUSTY_HOOK": "off"}, stdin=subprocess.DEVNULL, check=True, timeout=10)
             yield Result("shim", "ok", places.abbreviate(places.shim))
         except (OSError, subprocess.SubprocessError):
             yield Result(
-                "shim",
-                "fault",
-                f"{places.shim} cannot be run",
-                f"{remedy} Its disk must not be mounted noexec.",
+                "shim", "fault", f"{places.shim} cannot be run", f"{remedy} Its disk must not be mounted noexec."
             )
     if launch.typed(places) != "fusty":
         yield Result(
@@ -141,13 +126,9 @@ def _agents(places: Places) -> Iterator[Result]:
             continue
         switch = settings.get("hooksConfig")
         if not hooks.is_installed(places, name):
-            yield Result(
-                label, "fault", f"not in {places.abbreviate(file)}", f"Run `fusty hook install {name}`."
-            )
+            yield Result(label, "fault", f"not in {places.abbreviate(file)}", f"Run `fusty hook install {name}`.")
         elif settings.get("disableAllHooks") or (isinstance(switch, dict) and switch.get("enabled") is False):
-            yield Result(
-                label, "fault", f"hooks are switched off in {places.abbreviate(file)}", "Switch them on."
-            )
+            yield Result(label, "fault", f"hooks are switched off in {places.abbreviate(file)}", "Switch them on.")
         elif name in fired:
             old = time.time() - fired[name] > 30 * 86400
             detail = f"last fired {datetime.fromtimestamp(fired[name]):%Y-%m-%d %H:%M}"
@@ -158,11 +139,7 @@ def _agents(places: Places) -> Iterator[Result]:
                 "If you have used it since, check that it trusts the hook." * old,
             )
         else:
-            trust = (
-                "Open /hooks in Codex and trust it."
-                if name == "codex"
-                else "Start it in a folder that it trusts."
-            )
+            trust = "Open /hooks in Codex and trust it." if name == "codex" else "Start it in a folder that it trusts."
             yield Result(label, "warning", "installed, but it has never fired", trust)
 
 
@@ -187,18 +164,14 @@ def _desktop(config: Config) -> Result:
 
 def _lasting(places: Places) -> Iterator[Result]:
     disk = file_system(places.state)
-    contained = (
-        any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv"))) or "container" in places.environ
-    )
+    contained = any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv"))) or "container" in places.environ
     if disk == "tmpfs" or (contained and disk == "overlay"):
         detail = f"{places.state} is on {disk}, so backups and answers will be thrown away"
         yield Result("state", "warning", detail, "Put XDG_STATE_HOME on a volume.")
     elif places.state.exists() and (
         not os.access(places.state, os.W_OK) or shutil.disk_usage(places.state).free < 1 << 20
     ):
-        yield Result(
-            "state", "fault", f"{places.state} is full or read-only", "Make room, or make it writable."
-        )
+        yield Result("state", "fault", f"{places.state} is full or read-only", "Make room, or make it writable.")
     else:
         yield Result("state", "ok", places.abbreviate(places.state))
     for damaged in places.state.glob("*.corrupt-*"):
@@ -213,25 +186,17 @@ def _lasting(places: Places) -> Iterator[Result]:
             yield Result("service", "ok", "none; the hook restarts the daemon when an agent starts")
         else:
             yield Result(
-                "service",
-                "warning",
-                "nothing will restart the daemon",
-                "Run `fusty service install` or `fusty start`.",
+                "service", "warning", "nothing will restart the daemon", "Run `fusty service install` or `fusty start`."
             )
     elif service.stops_at_logout():
         yield Result(
-            "service",
-            "warning",
-            "it stops when you log out",
-            "Run `loginctl enable-linger` to keep it going.",
+            "service", "warning", "it stops when you log out", "Run `loginctl enable-linger` to keep it going."
         )
     else:
         yield Result("service", "ok", f"{service.name}: {places.abbreviate(service.file)}")
 
 
 def file_system(path: Path) -> str:
-    rows = [
-        line.split() for line in os.fsdecode(read_if_there(Path("/proc/self/mounts")) or b"").splitlines()
-    ]
+    rows = [line.split() for line in os.fsdecode(read_if_there(Path("/proc/self/mounts")) or b"").splitlines()]
     holding = [row for row in reversed(rows) if Path(os.path.realpath(path)).is_relative_to(row[1])]
     return max(holding, key=lambda row: len(row[1]))[2] if holding else ""

@@ -34,9 +34,7 @@ AGENTS = {
 
 def found(places: Places) -> list[str]:
     return [
-        name
-        for name in AGENTS
-        if places.agents[name].is_dir() or shutil.which(name, path=places.environ.get("PATH"))
+        name for name in AGENTS if places.agents[name].is_dir() or shutil.which(name, path=places.environ.get("PATH"))
     ]
 
 
@@ -77,9 +75,7 @@ def load(file: Path) -> dict[str, Any]:
         ):
             raise ValueError("`hooks` is not a table of lists")
     except (ValueError, RecursionError) as error:
-        remedy = (
-            "It was left as it is. Correct it (comments count as a fault), then run `fusty hook install`."
-        )
+        remedy = "It was left as it is. Correct it (comments count as a fault), then run `fusty hook install`."
         raise FustyError(f"fusty cannot read this as JSON: {error}", remedy, path=file) from None
     return dict(settings)
 
@@ -125,9 +121,7 @@ def install(places: Places, agent: str) -> bool:
             replace_file(_backup(file), old, mode=0o600)
         _save(file, settings)
     for skill in shipped("nudges/skills").iterdir():
-        text = (
-            (skill / "SKILL.md").read_text(encoding="utf-8").replace("@FUSTY@", launch.typed(places)).encode()
-        )
+        text = (skill / "SKILL.md").read_text(encoding="utf-8").replace("@FUSTY@", launch.typed(places)).encode()
         if read_if_there(path := _skills(places, agent) / skill.name / "SKILL.md") != text:
             replace_file(path, text)
     return changed
@@ -146,9 +140,7 @@ def uninstall(places: Places, agent: str) -> bool:
                 del settings["hooks"][event]
     if changed:
         _restore(file, settings)
-    sharing = (
-        other for other in AGENTS if other != agent and _skills(places, other) == _skills(places, agent)
-    )
+    sharing = (other for other in AGENTS if other != agent and _skills(places, other) == _skills(places, agent))
     if not any(_OURS.search(plain(read_if_there(settings_file(places, other)) or b"")) for other in sharing):
         for skill in shipped("nudges/skills").iterdir():
             folder = _skills(places, agent) / skill.name
@@ -163,9 +155,7 @@ def _restore(file: Path, settings: dict[str, Any]) -> None:
     """If nothing else has changed since fusty came, the file gets its old bytes back."""
 
     def essence(table: dict[str, Any]) -> dict[str, Any]:
-        return table | {
-            "hooks": {event: groups for event, groups in table.get("hooks", {}).items() if groups}
-        }
+        return table | {"hooks": {event: groups for event, groups in table.get("hooks", {}).items() if groups}}
 
     old = read_if_there(_backup(file))
     with contextlib.suppress(FustyError):

@@ -32,19 +32,12 @@ class Rival(Struct, frozen=True):
     @property
     def override(self) -> Path | None:
         """A file which, left blank, silences it."""
-        return (
-            self.root.path / "hooks/messages/check-knowledge/warning.txt"
-            if self.root.format == "ctx"
-            else None
-        )
+        return self.root.path / "hooks/messages/check-knowledge/warning.txt" if self.root.format == "ctx" else None
 
 
 def find(places: Places, project: Path, roots: Iterable[Root]) -> Iterator[Rival]:
     files = [hooks.settings_file(places, agent) for agent in hooks.AGENTS]
-    files += [
-        project / name
-        for name in (".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json")
-    ]
+    files += [project / name for name in (".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json")]
     commands, plugins = "", list[str]()
     for file in filter(Path.is_file, files):
         with contextlib.suppress(FustyError, OSError, AttributeError):
@@ -56,11 +49,7 @@ def find(places: Places, project: Path, roots: Iterable[Root]) -> Iterator[Rival
             command, plugin, checks = _SIGNS[root.format]
             rival = Rival("ctx" if root.format == "ctx" else "ARIA", root, checks)
             silenced = (
-                rival.override
-                and rival.override.is_file()
-                and not (read_if_there(rival.override) or b"").strip()
+                rival.override and rival.override.is_file() and not (read_if_there(rival.override) or b"").strip()
             )
-            if not silenced and (
-                re.search(command, commands) or any(name.startswith(plugin) for name in plugins)
-            ):
+            if not silenced and (re.search(command, commands) or any(name.startswith(plugin) for name in plugins)):
                 yield rival

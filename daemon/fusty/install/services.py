@@ -46,18 +46,12 @@ class Systemd:
 
     def definition(self) -> bytes:
         def quoted(word: str) -> str:
-            return (
-                '"'
-                + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n")
-                + '"'
-            )
+            return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'
 
         variables = launch.environment(self._places, desktop=False)
         program, *arguments = launch.command("daemon")
         command = " ".join((quoted(program), *arguments))
-        environment = "\n".join(
-            f"Environment={quoted(f'{name}={value}')}" for name, value in variables.items()
-        )
+        environment = "\n".join(f"Environment={quoted(f'{name}={value}')}" for name, value in variables.items())
         template = shipped("systemd/fusty.service").read_text(encoding="utf-8").partition("\n")[2]
         return os.fsencode(template.replace("@COMMAND@", command).replace("@ENVIRONMENT@", environment))
 
@@ -78,9 +72,7 @@ class Systemd:
         _run("systemctl", "--user", "stop", "fusty.service")
 
     def stops_at_logout(self) -> bool:
-        return (
-            _run("loginctl", "show-user", str(os.getuid()), "--property=Linger") or ""
-        ).strip() != "Linger=yes"
+        return (_run("loginctl", "show-user", str(os.getuid()), "--property=Linger") or "").strip() != "Linger=yes"
 
 
 class Launchd:

@@ -85,9 +85,7 @@ class Explorer:
             paths = None if self._export else self._listed(folder, "--cached", "--others", "--", *patterns)
             if paths is None:
                 found = survey(folder, 0 if is_personal(folder, self._places) else 5, self.disk)
-                paths = [
-                    os.path.join(at, name) for at in found for name in _NESTED_NAMES if name in found[at]
-                ]
+                paths = [os.path.join(at, name) for at in found for name in _NESTED_NAMES if name in found[at]]
             self._nested[folder] = sorted(
                 path
                 for path in set(paths)
@@ -142,9 +140,7 @@ class Explorer:
             found += self._found_in(project, project, boundary)
         if within and os.path.isdir(within) and not any(self._covers(root, within) for root in found):
             found += [
-                root
-                for root in self._found_in(within, project, boundary)
-                if root.format not in ("agent", "codemap")
+                root for root in self._found_in(within, project, boundary) if root.format not in ("agent", "codemap")
             ]
         return [root for root in self._distinct(found, project) if not within or overlaps(root, within)]
 
@@ -173,13 +169,9 @@ class Explorer:
                 self.problems.setdefault(project, []).append(malformed(PROJECT_FILE, None, cause, remedy))
         return roots
 
-    def _declared(
-        self, declared: DeclaredRoot, base: Path, boundary: Path | None, *, named: bool = False
-    ) -> Root:
+    def _declared(self, declared: DeclaredRoot, base: Path, boundary: Path | None, *, named: bool = False) -> Root:
         personal = named or boundary is None
-        path = Path(
-            os.path.normpath(base / (self._places.expand(declared.path) if personal else declared.path))
-        )
+        path = Path(os.path.normpath(base / (self._places.expand(declared.path) if personal else declared.path)))
         root = self._named(path, declared.format, base, boundary if not personal else None)
         if named and boundary and resolved(path).is_relative_to(boundary):
             root = replace(root, boundary=boundary)
@@ -192,9 +184,7 @@ class Explorer:
             path = path / (".devt" if os.path.isdir(path / ".devt") else "") / playbook.FILE
         elif format_name == "ctx" and os.path.isdir(path / ".context"):
             path = path / ".context"
-        single = format_name in ("log", "playbook") or (
-            not os.path.isdir(path) and path.suffix in (".md", ".mdc")
-        )
+        single = format_name in ("log", "playbook") or (not os.path.isdir(path) and path.suffix in (".md", ".mdc"))
         folder = path.parent if single else path
         boundary = boundary or (resolved(path).parent if single else resolved(path))
         root = Root(folder, format_name, project, boundary, path.name if single else "", declared=True)
@@ -207,8 +197,7 @@ class Explorer:
         for root in roots:
             real, sweeping = resolved(root.location), root.format in ("agent", "codemap") and not root.file
             taken = any(
-                real == resolved(other.location)
-                and (other.format == root.format or (other.declared and not sweeping))
+                real == resolved(other.location) and (other.format == root.format or (other.declared and not sweeping))
                 for other in kept
             ) or (
                 not sweeping
@@ -217,18 +206,14 @@ class Explorer:
                 and any(_holds(other, root) for other in roots)
             )
             if not taken and self.wants(root):
-                kept.append(
-                    replace(root, exclude=root.exclude + _rebased(excluded, root)) if excluded else root
-                )
+                kept.append(replace(root, exclude=root.exclude + _rebased(excluded, root)) if excluded else root)
         return kept
 
     def wants(self, root: Root) -> bool:
         """False for a root that the settings exclude, or that the person removed."""
         if root.location == root.project:
             return True
-        excluded = matches_any(
-            os.path.relpath(root.location, root.project), self.settings(root.project).values.exclude
-        )
+        excluded = matches_any(os.path.relpath(root.location, root.project), self.settings(root.project).values.exclude)
         return not excluded and self.config.watches(root.location) is not False
 
     def _project_layer(self, project: Path, boundary: Path | None) -> Layer | None:
@@ -255,10 +240,7 @@ class Explorer:
         reader = Reader(root, self.disk, self)
         if not reader.exists(root.file):
             reader.report(
-                root.file,
-                "it is missing",
-                "Restore it, or stop watching it with `fusty remove`.",
-                missing=True,
+                root.file, "it is missing", "Restore it, or stop watching it with `fusty remove`.", missing=True
             )
         elif reader.stat(root.file) and not root.file:
             if not os.path.isdir(root.path):
@@ -293,19 +275,12 @@ def _holds(outer: Root, inner: Root) -> bool:
         return False
     if not inside:
         return _HOLDS_OTHERS.index(outer.format) < _HOLDS_OTHERS.index(inner.format)
-    return not matches_any("/".join(inside), outer.exclude) and (
-        outer.format != "markdown" or inner.format != "pyrite"
-    )
+    return not matches_any("/".join(inside), outer.exclude) and (outer.format != "markdown" or inner.format != "pyrite")
 
 
 def _rebased(patterns: tuple[str, ...], root: Root) -> tuple[str, ...]:
     """Patterns relative to the project, made relative to the root."""
     prefix = "" if root.path == root.project else f"{os.path.relpath(root.path, root.project)}/"
-    anywhere = [
-        pattern for pattern in patterns if "/" not in pattern.rstrip("/") or pattern.startswith("**/")
-    ]
+    anywhere = [pattern for pattern in patterns if "/" not in pattern.rstrip("/") or pattern.startswith("**/")]
     anchored = [pattern.removeprefix("./").lstrip("/") for pattern in patterns if pattern not in anywhere]
-    return (
-        *anywhere,
-        *(f"/{pattern.removeprefix(prefix)}" for pattern in anchored if pattern.startswith(prefix)),
-    )
+    return (*anywhere, *(f"/{pattern.removeprefix(prefix)}" for pattern in anchored if pattern.startswith(prefix)))

@@ -13,14 +13,7 @@ from fusty.settings.layers import PROJECT_FILE
 from fusty.system.places import Places
 
 _STRONG_MARKS = (".git", PROJECT_FILE, ".context", ".ctxrc", ".devt")
-_WEAK_MARKS = (
-    *INSTRUCTION_NAMES,
-    "kb.yaml",
-    ".obsidian",
-    ".serena",
-    "memory-bank",
-    "intake/insights-backlog.md",
-)
+_WEAK_MARKS = (*INSTRUCTION_NAMES, "kb.yaml", ".obsidian", ".serena", "memory-bank", "intake/insights-backlog.md")
 
 
 class Target(Struct, frozen=True):
@@ -38,9 +31,7 @@ def is_personal(path: Path, places: Places) -> bool:
 
 def project_of(path: Path, places: Places, known: Container[Path] = ()) -> Path:
     start = path if os.path.isdir(path) else path.parent
-    folders = [
-        folder for folder in (start, *start.parents) if folder in known or not is_personal(folder, places)
-    ]
+    folders = [folder for folder in (start, *start.parents) if folder in known or not is_personal(folder, places)]
 
     def marked(folder: Path, marks: tuple[str, ...]) -> bool:
         return any(os.path.lexists(folder / mark) for mark in marks)

@@ -43,9 +43,7 @@ def _lines(plan: Plan, name: Callable[[Path], str], *, whole: bool) -> Iterator[
         body = _body(write)
         gained, lost = (sum(line[0] == sign for line in body) for sign in "+-")
         yield style(printable(f"{action(write)} {name(write.path)}"), bold=True) + f"  +{gained} -{lost}"
-        yield from (
-            style(printable(line), fg=_COLOURS.get(line[0])) for line in (body if whole else body[:_LINES])
-        )
+        yield from (style(printable(line), fg=_COLOURS.get(line[0])) for line in (body if whole else body[:_LINES]))
         if not whole and body[_LINES:]:
             yield from (style(f"… {plural(len(body) - _LINES, 'more line')}", dim=True), None)
     if not whole and writes[_FILES:]:

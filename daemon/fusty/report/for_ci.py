@@ -25,16 +25,12 @@ def _file(finding: Finding, top: Path) -> str:
 
 
 def _text(finding: Finding) -> str:
-    return " ".join(
-        filter(None, (finding.message, finding.evidence and f"({finding.evidence})", finding.remedy))
-    )
+    return " ".join(filter(None, (finding.message, finding.evidence and f"({finding.evidence})", finding.remedy)))
 
 
 def _data(text: str) -> str:
     """The runner also obeys its older `##[command]` form, anywhere in a line."""
-    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")).replace(
-        "##[", "# #["
-    )
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")).replace("##[", "# #[")
 
 
 def _property(text: str) -> str:
@@ -44,7 +40,8 @@ def _property(text: str) -> str:
 def github(findings: Sequence[Finding], folder: Path) -> str:
     top = _top(folder)
     return "".join(
-        f"::{_GITHUB[f.level]} file={_property(_file(f, top))},line={f.line or 1},title=fusty {f.check}::{_data(_text(f))}\n"
+        f"::{_GITHUB[f.level]} file={_property(_file(f, top))},line={f.line or 1},"
+        f"title=fusty {f.check}::{_data(_text(f))}\n"
         for f in findings
     )
 
@@ -52,11 +49,7 @@ def github(findings: Sequence[Finding], folder: Path) -> str:
 def sarif(findings: Sequence[Finding], folder: Path) -> str:
     top, names = _top(folder), sorted({finding.check for finding in findings})
     rules = [
-        {
-            "id": name,
-            "shortDescription": {"text": manual.rule(name)},
-            "help": {"text": manual.sections()[name]},
-        }
+        {"id": name, "shortDescription": {"text": manual.rule(name)}, "help": {"text": manual.sections()[name]}}
         for name in names
     ]
     results = [
@@ -77,9 +70,6 @@ def sarif(findings: Sequence[Finding], folder: Path) -> str:
         }
         for finding in findings
     ]
-    run = {
-        "tool": {"driver": {"name": "fusty", "version": version("fusty"), "rules": rules}},
-        "results": results,
-    }
+    run = {"tool": {"driver": {"name": "fusty", "version": version("fusty"), "rules": rules}}, "results": results}
     schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"

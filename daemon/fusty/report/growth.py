@@ -43,13 +43,7 @@ def _measures(snapshot: Snapshot) -> Iterator[tuple[str, str, int | None, list[s
         case "ctx":
             yield "learnings", "Learnings", limits.learnings, ["LEARNINGS.md"], _ctx_entries
             yield "decisions", "Decisions", limits.decisions, ["DECISIONS.md"], _ctx_entries
-            yield (
-                "convention_lines",
-                "Lines of conventions",
-                limits.convention_lines,
-                ["CONVENTIONS.md"],
-                count_lines,
-            )
+            yield ("convention_lines", "Lines of conventions", limits.convention_lines, ["CONVENTIONS.md"], count_lines)
         case "aria":
             yield "backlog", "Backlog", limits.audit_backlog, list(aria.BACKLOGS.values()), _backlog
         case "log":
@@ -64,13 +58,7 @@ def _measures(snapshot: Snapshot) -> Iterator[tuple[str, str, int | None, list[s
                 lambda text: len(playbook.parse("", text).entries),
             )
         case "agent":
-            yield (
-                "lines",
-                "Lines",
-                limits.instruction_lines if len(live) == 1 else None,
-                live[:50],
-                count_lines,
-            )
+            yield ("lines", "Lines", limits.instruction_lines if len(live) == 1 else None, live[:50], count_lines)
         case "pyrite" | "markdown":
             yield "entries", "Entries", None, live, None
 
@@ -86,14 +74,10 @@ def series_of(
         if history := chronicle.history:
             inside = [chronicle.in_repository(path) for path in paths]
             with contextlib.suppress(GitError):
-                past = (
-                    _by_content(chronicle, history, inside, count) if count else _by_arrival(history, inside)
-                )
+                past = _by_content(chronicle, history, inside, count) if count else _by_arrival(history, inside)
         points = {day: value for day, value in past.items() if day < min(own, default=today)} | own
         earlier = sorted((day, value) for day, value in points.items() if day < today)
-        yield Series(
-            label, limit if limit and limit > 0 else None, [*earlier, (today, snapshot.reading.counts[name])]
-        )
+        yield Series(label, limit if limit and limit > 0 else None, [*earlier, (today, snapshot.reading.counts[name])])
 
 
 def _by_content(chronicle: Chronicle, history: History, paths: list[str], count: Count) -> dict[date, int]:

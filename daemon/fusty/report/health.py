@@ -43,16 +43,8 @@ def _coded(text: str) -> list[str]:
 
 
 class Report:
-    def __init__(
-        self, scans: Sequence[Scan], state: State, places: Places, histories: Histories, today: date
-    ) -> None:
-        self._scans, self._state, self._places, self._histories, self._today = (
-            scans,
-            state,
-            places,
-            histories,
-            today,
-        )
+    def __init__(self, scans: Sequence[Scan], state: State, places: Places, histories: Histories, today: date) -> None:
+        self._scans, self._state, self._places, self._histories, self._today = (scans, state, places, histories, today)
         self._wording = Wording(places)
         self._nudges = state.nudges()
 
@@ -74,17 +66,12 @@ class Report:
         roots = sum(len(scan.snapshots) for scan in self._scans)
         lead = f"{self._today} · {plural(len(self._scans), 'place')} · {plural(roots, 'root')}"
         lines = {scan.scope.key: lines_of(scan.findings) for scan in self._scans}
-        worst = sorted(
-            self._scans, key=lambda scan: -max((line.level for line in lines[scan.scope.key]), default=-1)
-        )
+        worst = sorted(self._scans, key=lambda scan: -max((line.level for line in lines[scan.scope.key]), default=-1))
         body = (
             tag("header", tag("h1", "Knowledge health"), tag("p", lead)),
             self._attention(lines),
             *(self._project(scan) for scan in worst if scan.snapshots or scan.findings),
-            tag(
-                "footer",
-                _coded("Made by `fusty report`. To fix what is here, run `fusty review` in the project."),
-            ),
+            tag("footer", _coded("Made by `fusty report`. To fix what is here, run `fusty review` in the project.")),
         )
         return "<!doctype html>\n" + tag(
             "html", head, tag("body", tag("main", body), tag("script", Html(script))), lang="en"
@@ -136,12 +123,7 @@ class Report:
         findings = [finding for finding in scan.findings if finding.root_name == root.name]
         return tag(
             "article.card",
-            tag(
-                "h3",
-                title,
-                tag("span.format", root.format),
-                tag("small", counts_text(snapshot.reading.counts)),
-            ),
+            tag("h3", title, tag("span.format", root.format), tag("small", counts_text(snapshot.reading.counts))),
             tag("div.figures", charts, self._ages(snapshot, ages), _loads(snapshot)),
             _findings(findings) if findings else tag("p.well", "No findings."),
             id=_anchor(str(root.path), root.name),
@@ -165,9 +147,7 @@ class Report:
                 if any(counts[at] for _, counts in ordered)
             ]
             totals = {kind: f"{counts.total():,}" for kind, counts in ordered}
-            yield tag(
-                "figure.wide", tag("figcaption", "Ages by type"), bars(rows, totals), tag("div.legend", used)
-            )
+            yield tag("figure.wide", tag("figcaption", "Ages by type"), bars(rows, totals), tag("div.legend", used))
 
     def _history(self, scan: Scan) -> Iterator[Html]:
         family = family_of(scan.scope)
@@ -183,15 +163,9 @@ class Report:
                     outcome = tag("td", "snoozed" if answer.kind == "snooze" else "accepted")
                 else:
                     outcome = tag("td", "unchanged" if line.size == spoken.size else f"now {line.size:,}")
-                rows.append(
-                    tag("tr", tag("td.when", "" if number else moment(at)), tag("td", spoken.text), outcome)
-                )
+                rows.append(tag("tr", tag("td.when", "" if number else moment(at)), tag("td", spoken.text), outcome))
         if rows:
-            yield tag(
-                "article.card",
-                tag("h3", "Nudges, and what followed"),
-                tag("table.nudges", tag("tbody", rows)),
-            )
+            yield tag("article.card", tag("h3", "Nudges, and what followed"), tag("table.nudges", tag("tbody", rows)))
 
 
 def _loads(snapshot: Snapshot) -> Iterator[Html]:
@@ -204,14 +178,9 @@ def _loads(snapshot: Snapshot) -> Iterator[Html]:
             ]
             for load in loads
         }
-        totals = {
-            AGENT_NAMES[load.agent]: f"≈{round(load.total / _CHARACTERS_PER_TOKEN, -1):,.0f}"
-            for load in loads
-        }
+        totals = {AGENT_NAMES[load.agent]: f"≈{round(load.total / _CHARACTERS_PER_TOKEN, -1):,.0f}" for load in loads}
         note = (
-            f"At four characters a token. The limit is about {limit // _CHARACTERS_PER_TOKEN:,}."
-            if limit > 0
-            else ""
+            f"At four characters a token. The limit is about {limit // _CHARACTERS_PER_TOKEN:,}." if limit > 0 else ""
         )
         yield tag(
             "figure",
@@ -228,16 +197,10 @@ def _findings(findings: Sequence[Finding]) -> Html:
     def menu(name: str, counts: Counter[str]) -> Html:
         options = (tag("option", f"{value} ({count:,})", value=value) for value, count in counts.items())
         return tag(
-            "select",
-            tag("option", f"Every {name}", value=""),
-            options,
-            name=name,
-            aria_label=f"Filter by {name}",
+            "select", tag("option", f"Every {name}", value=""), options, name=name, aria_label=f"Filter by {name}"
         )
 
-    search = tag(
-        "input", type="search", name="words", placeholder="Filter by words", aria_label="Filter by words"
-    )
+    search = tag("input", type="search", name="words", placeholder="Filter by words", aria_label="Filter by words")
     items = (
         tag(
             "li",
@@ -266,9 +229,5 @@ def _findings(findings: Sequence[Finding]) -> Html:
     )
     opened = {"open": ""} if ordered[0].level else {}
     return tag(
-        "details.findings",
-        tag("summary", plural(len(findings), "finding")),
-        controls,
-        tag("ul", items),
-        **opened,
+        "details.findings", tag("summary", plural(len(findings), "finding")), controls, tag("ul", items), **opened
     )

@@ -29,10 +29,7 @@ _WIDTH, _HEIGHT, _TOP, _BOTTOM = 300, 120, 10, 100
 
 def line_chart(series: Series) -> Html:
     (start, _), (today, now) = series.points[0], series.points[-1]
-    most, days = (
-        max(*(value for _, value in series.points), series.limit or 0, 1) * 1.05,
-        (today - start).days,
-    )
+    most, days = (max(*(value for _, value in series.points), series.limit or 0, 1) * 1.05, (today - start).days)
 
     def x(day: date) -> float:
         return round(4 + (_WIDTH - 8) * ((day - start).days / days if days else 1), 1)
@@ -58,18 +55,12 @@ def line_chart(series: Series) -> Html:
     ]
     caption = tag("figcaption", series.label, tag("b", f"{now:,}"))
     chart = tag(
-        "svg",
-        shapes,
-        viewBox=f"0 0 {_WIDTH} {_HEIGHT}",
-        role="img",
-        aria_label=f"{series.label}: {now} on {today}",
+        "svg", shapes, viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label=f"{series.label}: {now} on {today}"
     )
     return tag("figure.over" if over else "figure", caption, chart)
 
 
-def bars(
-    rows: Mapping[str, Sequence[tuple[str, str, int]]], totals: Mapping[str, str], most: int = 0
-) -> Html:
+def bars(rows: Mapping[str, Sequence[tuple[str, str, int]]], totals: Mapping[str, str], most: int = 0) -> Html:
     """Each row's segments are a class, a description and a size."""
     most = max(most, *(sum(size for *_, size in segments) for segments in rows.values()), 1)
     cells = (

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from click import style
 
+from fusty.delivery.lines import Line
 from fusty.model import Finding, Level, Root
 from fusty.scan import Scan
 from fusty.settings.layers import Layered
@@ -33,6 +34,11 @@ def counts_text(counts: dict[str, int]) -> str:
 def root_heading(root: Root, counts: dict[str, int], places: Places) -> str:
     name = style(printable(places.abbreviate(root.location)), bold=True)
     return f"{name}  {dim(f'{root.format}: {counts_text(counts)}')}"
+
+
+def line_heading(line: Line, places: Places) -> str:
+    where = dim(f"[{line.id}] in {places.abbreviate(line.first.root)}")
+    return f"{level_label(line.level)} {style(line.check, bold=True)} {where}"
 
 
 def sentence(finding: Finding) -> str:
@@ -76,9 +82,7 @@ def findings_text(scans: Sequence[Scan], places: Places, *, everything: bool) ->
 
 def _group_text(group: list[Finding], shown: int, settings: Layered | None, places: Places) -> Iterator[str]:
     first = group[0]
-    yield f"  {level_label(first.level)} {style(first.check, bold=True)}" + (
-        f" ({len(group):,})" if group[1:] else ""
-    )
+    yield f"  {level_label(first.level)} {style(first.check, bold=True)}" + (f" ({len(group):,})" if group[1:] else "")
     for finding in group[:shown]:
         evidence = "; ".join(filter(None, (finding.evidence, setting_text(finding, settings, places))))
         yield f"{_INDENT}{sentence(finding)} {dim(f'[{finding.id}]')}"

@@ -18,11 +18,7 @@ def _lines(sheet: Worksheet) -> Iterator[str]:
             if sheet.last_audit
             else "never"
         )
-        yield from (
-            f"- Folder: {sheet.root}",
-            f"- Last audit: {last}",
-            f"- Backlog: {plural(sheet.backlog, 'entry')}",
-        )
+        yield from (f"- Folder: {sheet.root}", f"- Last audit: {last}", f"- Backlog: {plural(sheet.backlog, 'entry')}")
     else:
         yield "There is no ARIA folder here, so the sections about one are empty."
     for section in sheet.sections:
@@ -30,10 +26,7 @@ def _lines(sheet: Worksheet) -> Iterator[str]:
         yield from (line for item in section.items for line in _item(item))
         if not section.items:
             yield "0: none."
-    yield from (
-        "",
-        "Go through it with `fusty review`, or fill in the `plan` of `--format json` for `fusty apply`.",
-    )
+    yield from ("", "Go through it with `fusty review`, or fill in the `plan` of `--format json` for `fusty apply`.")
 
 
 def _item(item: Item) -> Iterator[str]:

@@ -79,9 +79,7 @@ class Index:
         scope, config = target.scope, explorer.config
         key = _key([scope.key, target.within, target.format])
         removed = sorted(
-            str(path)
-            for path in config.projects
-            if path.is_relative_to(scope.path) and not config.watches(path)
+            str(path) for path in config.projects if path.is_relative_to(scope.path) and not config.watches(path)
         )
         settings = _key([config.own.values, config.projects.get(scope.path), scope.root, removed])
         nested = [] if scope.root or target.within else explorer.nested(scope.path)
@@ -127,10 +125,7 @@ class Index:
             tags = "".join(f"\n{tag.lower()}\n" for tag in entry.tags)
             values = (entry.line, first, entry.title, entry.type, tags, entry.lifecycle, entry.superseded_by)
             number = db.insert(
-                "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                file,
-                entry_id(root, entry),
-                *values,
+                "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", file, entry_id(root, entry), *values
             )
             body = "\n".join((*lines[first - 1 : entry.end], extra))
             db.run(

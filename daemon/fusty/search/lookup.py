@@ -42,13 +42,7 @@ class Located(Struct, frozen=True):
 
     def described(self) -> dict[str, object]:
         entry = self.entry
-        return {
-            "id": self.id,
-            "root": self.root.path,
-            "path": entry.path,
-            "line": entry.line,
-            "title": entry.title,
-        }
+        return {"id": self.id, "root": self.root.path, "path": entry.path, "line": entry.line, "title": entry.title}
 
 
 def reader_for(scan: Scan, root: Root) -> Reader:
@@ -77,9 +71,7 @@ class Catalogue:
             root = snapshot.root
             whole = self.covers(root.location) and not (root.file and root.location in self._within)
             yield from (
-                (scan, snapshot, d)
-                for d in snapshot.reading.documents
-                if whole or self.covers(root.absolute(d.path))
+                (scan, snapshot, d) for d in snapshot.reading.documents if whole or self.covers(root.absolute(d.path))
             )
 
     def covers(self, path: Path) -> bool:
@@ -121,8 +113,7 @@ class Catalogue:
             raise UsageError(f"no entry here is called `{shorten(name, 80)}`", remedy)
         if found[1:]:
             choices = "".join(
-                f"\n  {item.id}  {item.entry.path}:{item.entry.line}  {item.entry.title}"
-                for item in found[:8]
+                f"\n  {item.id}  {item.entry.path}:{item.entry.line}  {item.entry.title}" for item in found[:8]
             )
             raise UsageError(f"`{name}` could mean {len(found)} entries", f"Give one id:{choices}")
         return found[0]

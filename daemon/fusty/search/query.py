@@ -51,9 +51,7 @@ class Result(Struct, frozen=True):
         return asdict(self) | {"snippet": re.sub(f"[{MARKS}]", "", self.snippet)}
 
 
-def search(
-    places: Places, targets: Sequence[Target], explorer: Callable[[], Explorer], query: Query
-) -> list[Result]:
+def search(places: Places, targets: Sequence[Target], explorer: Callable[[], Explorer], query: Query) -> list[Result]:
     try:
         results = _search(places, targets, explorer, query)
     except (DamagedError, ValueError):
@@ -68,18 +66,14 @@ def search(
     return results
 
 
-def _search(
-    places: Places, targets: Sequence[Target], explorer: Callable[[], Explorer], query: Query
-) -> list[Result]:
+def _search(places: Places, targets: Sequence[Target], explorer: Callable[[], Explorer], query: Query) -> list[Result]:
     with Index(places) as index:
         roots: dict[str, tuple[IndexedRoot, Path | None]] = {}
         for target in targets:
             for found in index.update(target, explorer()):
-                if not query.roots or {
-                    found.root.format,
-                    str(found.root.location),
-                    str(found.root.path),
-                } & set(query.roots):
+                if not query.roots or {found.root.format, str(found.root.location), str(found.root.path)} & set(
+                    query.roots
+                ):
                     roots[found.key] = (found, None if found.key in roots else target.within)
         return _ranked(index, roots, query)
 
@@ -163,6 +157,4 @@ def _snippet(body: str) -> tuple[str, int]:
     start = text.find(" ", start, start + 15) + 1 or start if start else 0
     cut = text[start : start + _SNIPPET]
     closing = MARKS[1] if cut.rfind(MARKS[0]) > cut.rfind(MARKS[1]) else ""
-    return f"{'…' * bool(start)}{cut}{closing}{'…' * (start + _SNIPPET < len(text))}", min(
-        best, max(len(lines) - 2, 0)
-    )
+    return f"{'…' * bool(start)}{cut}{closing}{'…' * (start + _SNIPPET < len(text))}", min(best, max(len(lines) - 2, 0))

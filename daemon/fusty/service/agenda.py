@@ -27,16 +27,12 @@ class Agenda:
         self._busy_since: float | None = None
         self._thread = threading.Thread(target=self._run, name="fusty-worker", daemon=True)
 
-    def put(
-        self, key: Hashable, work: Callable[[], object], delay: float = 0, deadline: float | None = None
-    ) -> None:
+    def put(self, key: Hashable, work: Callable[[], object], delay: float = 0, deadline: float | None = None) -> None:
         """Putting a key again postpones it, but never past the earliest deadline that it was given."""
         now = time.monotonic()
         with self._changed:
             old = self._tasks.get(key)
-            latest = min(
-                now + (delay if deadline is None else deadline), old.deadline if old else float("inf")
-            )
+            latest = min(now + (delay if deadline is None else deadline), old.deadline if old else float("inf"))
             self._tasks[key] = task = _Task(work, min(now + delay, latest), latest)
             if not old or task.due < old.due:
                 self._changed.notify()

@@ -27,9 +27,7 @@ def record_shown(rounds: Rounds, note: Announcement) -> dict[str, Outlook]:
                 line.desktop_level = max(line.desktop_level, notice.line.level)
                 state.save_family(notice.family, family)
         if any(notice.line.check != LOSS for notice in note.notices):
-            recent = [
-                at for at in state.fact("desktop", list[float], []) if abs(courier.now - at) < 2 * 86400
-            ]
+            recent = [at for at in state.fact("desktop", list[float], []) if abs(courier.now - at) < 2 * 86400]
             state.save_fact("desktop", [*recent, courier.now])
     return rounds.publish({notice.family for notice in note.notices})
 

@@ -86,13 +86,7 @@ class Keeper:
 
     def _storage_identity(self) -> object:
         queue = Queue(self._places)
-        paths = (
-            State.path(self._places),
-            self._places.shim,
-            queue.receipts,
-            queue.shared,
-            self._places.visits,
-        )
+        paths = (State.path(self._places), self._places.shim, queue.receipts, queue.shared, self._places.visits)
         with contextlib.suppress(OSError), State(self._places) as state:
             # Inodes are reused, so the database is also asked whether it is the one that was here.
             if not (born := state.fact("born", float, 0.0)):
@@ -102,9 +96,7 @@ class Keeper:
 
     def _settings_identity(self) -> object:
         paths = (self._places.settings_file, self.rounds.wording.path)
-        return [
-            (status.st_ctime_ns, status.st_ino) for path in paths if path.exists() and (status := path.stat())
-        ]
+        return [(status.st_ctime_ns, status.st_ino) for path in paths if path.exists() and (status := path.stat())]
 
     def reload(self, *, everything: bool = False) -> None:
         self._settings_stamp = self._settings_identity()
@@ -112,12 +104,8 @@ class Keeper:
         self.rounds.configure(config)
         files = {os.path.realpath(path): 0 for path in (self._places.settings_file, self.rounds.wording.path)}
         files |= {str(self._places.settings_file): 0}
-        self.watcher.follow(
-            _SETTINGS, Interest(files, spots={(os.path.dirname(path), False) for path in files})
-        )
-        unknown = [
-            warning for layer in (config.own, *config.projects.values()) for warning in unknown_checks(layer)
-        ]
+        self.watcher.follow(_SETTINGS, Interest(files, spots={(os.path.dirname(path), False) for path in files}))
+        unknown = [warning for layer in (config.own, *config.projects.values()) for warning in unknown_checks(layer)]
         for warning in filter(None, (*config.warnings, *unknown, config.fault, self.rounds.wording.fault)):
             log.warning("%s", warning)
         self._reconcile()
@@ -152,9 +140,7 @@ class Keeper:
         for visit in {
             visit.folder: visit for visit in notes if visit not in self._visits and visit.at > oldest
         }.values():
-            if scope := visits.scope_for(
-                visit, self._scopes.values(), self.rounds.scanner.explorer(), self._places
-            ):
+            if scope := visits.scope_for(visit, self._scopes.values(), self.rounds.scanner.explorer(), self._places):
                 self._scopes[scope.key] = scope
                 self._refresh(scope.key, visit.at)
         self._visits = set(notes)

@@ -30,16 +30,10 @@ class _Once(logging.Filter):
 
 def start(places: Places, *, detached: bool) -> None:
     logging.raiseExceptions = False  # a full disk must not fill stderr as well
-    handlers: list[logging.Handler] = [
-        logging.NullHandler() if detached else logging.StreamHandler(sys.stderr)
-    ]
+    handlers: list[logging.Handler] = [logging.NullHandler() if detached else logging.StreamHandler(sys.stderr)]
     with contextlib.suppress(OSError):
-        handlers.append(
-            RotatingFileHandler(places.log, maxBytes=_MOST_BYTES, backupCount=1, encoding="utf-8")
-        )
-    logging.basicConfig(
-        format="%(asctime)s %(levelname)s %(message)s", handlers=handlers, level=logging.ERROR
-    )
+        handlers.append(RotatingFileHandler(places.log, maxBytes=_MOST_BYTES, backupCount=1, encoding="utf-8"))
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=handlers, level=logging.ERROR)
     logger = logging.getLogger("fusty")
     logger.setLevel(logging.INFO)
     logger.addFilter(_Once())

@@ -38,11 +38,7 @@ class Outcome(Struct):
 
 class Rounds:
     def __init__(
-        self,
-        places: Places,
-        config: Config,
-        clock: Callable[[], float] = time.time,
-        scanner: Scanner | None = None,
+        self, places: Places, config: Config, clock: Callable[[], float] = time.time, scanner: Scanner | None = None
     ) -> None:
         self.places = places
         self.clock = clock
@@ -62,16 +58,12 @@ class Rounds:
 
     def publish(self, families: Iterable[str] | None = None) -> dict[str, Outlook]:
         with self.courier() as courier:
-            return courier.publish(
-                {r.family for r in courier.state.scopes()} if families is None else families
-            )
+            return courier.publish({r.family for r in courier.state.scopes()} if families is None else families)
 
     def reconcile(self, global_scopes: list[Scope]) -> list[Scope]:
         """The scopes to watch now. Those that are no longer wanted lose their slots and findings."""
         config, roots = self.config, {scope.path for scope in global_scopes}
-        wanted = [
-            Scope(path, "added") for path in config.projects if config.watches(path) and path not in roots
-        ]
+        wanted = [Scope(path, "added") for path in config.projects if config.watches(path) and path not in roots]
         with self.courier() as courier:
             records = courier.state.scopes()
             oldest = courier.now - config.settings.daemon.forget_days * 86400
@@ -112,17 +104,10 @@ class Rounds:
                     courier.state.save_scope(replace(record, retired=now))
                 return Outcome(None, courier.publish([record.family]))
         scan = self.scanner.scan(
-            Target(scope),
-            date.fromtimestamp(now),
-            known=(known.root for known in record.roots),
-            former=former,
+            Target(scope), date.fromtimestamp(now), known=(known.root for known in record.roots), former=former
         )
         roots = tuple(KnownRoot(s.root, s.reading.counts) for s in scan.snapshots if not s.former_project)
-        foreign = (
-            scope.origin == "discovered"
-            and (record.foreign or not record.scanned)
-            and self._is_foreign(scope)
-        )
+        foreign = scope.origin == "discovered" and (record.foreign or not record.scanned) and self._is_foreign(scope)
         record = replace(
             record,
             family=family_of(scope),
@@ -195,9 +180,7 @@ def _is_gone(project: Path, record: ScopeRecord) -> bool:
     try:
         with os.scandir(project) as scan:
             return (
-                bool(record.roots)
-                and next(scan, None) is None
-                and moves.witnesses(project)[:1] != record.witnesses[:1]
+                bool(record.roots) and next(scan, None) is None and moves.witnesses(project)[:1] != record.witnesses[:1]
             )
     except (FileNotFoundError, NotADirectoryError):
         return True

@@ -65,17 +65,13 @@ def refresh(rounds: Rounds, scopes: Iterable[Scope], *, even_if_empty: bool = Fa
 
 def of(rounds: Rounds, scopes: Sequence[Scope]) -> list[Standing]:
     scans, today = refresh(rounds, scopes), date.fromtimestamp(rounds.clock())
-    others = {
-        scope.key: rounds.scanner.scan(Target(scope), today) for scope in scopes if scope.key not in scans
-    }
+    others = {scope.key: rounds.scanner.scan(Target(scope), today) for scope in scopes if scope.key not in scans}
     found = []
     with rounds.courier() as courier:
         for key, scan in (scans | others).items():
             record = courier.state.scope(key) or ScopeRecord(scan.scope, family_of(scan.scope))
             found.append(
-                Standing(
-                    scan, record, courier.policy(record, courier.state.family(record.family)), key in scans
-                )
+                Standing(scan, record, courier.policy(record, courier.state.family(record.family)), key in scans)
             )
     return found
 
@@ -104,9 +100,7 @@ def answer(rounds: Rounds, lines: Sequence[tuple[Standing, Line]], until: float 
                     vault.accept(standing.record.scope.key, line.id)
                 continue
             family = courier.state.family(standing.record.family)
-            family.answers[line.id] = Answer(
-                "snooze" if until else "accept", courier.now, until, line.size, line.level
-            )
+            family.answers[line.id] = Answer("snooze" if until else "accept", courier.now, until, line.size, line.level)
             courier.state.save_family(standing.record.family, family)
         courier.publish({standing.record.family for standing, _ in lines})
     refresh(rounds, {standing.record.scope for standing, line in lines if line.is_loss})

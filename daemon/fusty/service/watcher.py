@@ -51,11 +51,7 @@ class Interest(Struct):
 def interest_of(disk: Disk, roots: Iterable[Root], home: str) -> Interest:
     folders, awaited = set(disk.listed), set()
     for path, stamp in disk.stamps.items():
-        if (
-            path not in disk.glanced
-            and (parent := path.rpartition("/")[0]) not in folders
-            and path not in disk.listed
-        ):
+        if path not in disk.glanced and (parent := path.rpartition("/")[0]) not in folders and path not in disk.listed:
             while stamp == ABSENT and parent and not os.path.isdir(parent):
                 awaited.add(parent)
                 parent = parent.rpartition("/")[0]
@@ -75,9 +71,7 @@ def interest_of(disk: Disk, roots: Iterable[Root], home: str) -> Interest:
             spots.append((top, True))
             folders -= below
     spots += [(folder, False) for folder in sorted(folders, key=lambda folder: (folder.count("/"), folder))]
-    return Interest(
-        disk.stamps, disk.listed, awaited, spots[:_MOST_WATCHES], polled=len(spots) > _MOST_WATCHES
-    )
+    return Interest(disk.stamps, disk.listed, awaited, spots[:_MOST_WATCHES], polled=len(spots) > _MOST_WATCHES)
 
 
 class _Watch(events.FileSystemEventHandler):
@@ -179,9 +173,7 @@ class Watcher:
         self._disarm(watch)
         watch.identity, watch.broken = self._identity(watch.spot[0]), False
         try:
-            watch.handle = self._observer.schedule(
-                watch, watch.locate(), recursive=watch.spot[1], event_filter=_FILTER
-            )
+            watch.handle = self._observer.schedule(watch, watch.locate(), recursive=watch.spot[1], event_filter=_FILTER)
         except (OSError, RuntimeError) as error:
             if getattr(error, "errno", errno.EMFILE) in (errno.ENOSPC, errno.EMFILE) and not self.limited:
                 self.limited = True

@@ -49,9 +49,7 @@ def split_key(key: str) -> list[str]:
     try:
         table: Any = tomllib.loads(f"{key} = 0")
     except tomllib.TOMLDecodeError:
-        raise UsageError(
-            f"`{key}` is not the name of a setting", "Try one like `limits.learnings`."
-        ) from None
+        raise UsageError(f"`{key}` is not the name of a setting", "Try one like `limits.learnings`.") from None
     parts = []
     while isinstance(table, dict):
         ((part, table),) = table.items()

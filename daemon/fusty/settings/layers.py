@@ -199,6 +199,4 @@ def unknown(what: str, name: str, known: Collection[str], prefix: str = "") -> s
     from difflib import get_close_matches
 
     nearest = get_close_matches(name[:100], known, n=1, cutoff=0.4)
-    return f"unknown {what} `{prefix}{name}`" + (
-        f"; did you mean `{prefix}{nearest[0]}`?" if nearest else "."
-    )
+    return f"unknown {what} `{prefix}{name}`" + (f"; did you mean `{prefix}{nearest[0]}`?" if nearest else ".")

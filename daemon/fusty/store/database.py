@@ -86,9 +86,7 @@ class Database:
             with contextlib.suppress(FileNotFoundError):
                 if self._cache:
                     os.unlink(f"{self.path}{suffix}")
-                elif (
-                    suffix or self.path.stat().st_ino == self._inode
-                ):  # unless another process got there first
+                elif suffix or self.path.stat().st_ino == self._inode:  # unless another process got there first
                     os.rename(f"{self.path}{suffix}", f"{kept}{suffix}")
         return DamagedError("the database was corrupt and has been set aside", "Try again.", path=self.path)
 

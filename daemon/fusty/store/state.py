@@ -131,10 +131,7 @@ class State:
 
     def save_scope(self, record: ScopeRecord) -> None:
         self.db.run(
-            "INSERT OR REPLACE INTO scopes VALUES (?, ?, ?)",
-            record.scope.key,
-            record.family,
-            codec.dumps(record),
+            "INSERT OR REPLACE INTO scopes VALUES (?, ?, ?)", record.scope.key, record.family, codec.dumps(record)
         )
 
     def forget_scope(self, key: str) -> None:
@@ -206,12 +203,8 @@ class State:
         with self.db.transaction():
             self.db.run("DELETE FROM nudges WHERE at < ?", now - 365 * day)
             self.db.run("DELETE FROM counts WHERE day < ?", str(date.fromtimestamp(now - 730 * day)))
-            self.db.run(
-                "DELETE FROM marks WHERE kind IN ('searched', 'own-change') AND at < ?", now - 30 * day
-            )
-            for key in self.db.column(
-                "SELECT key FROM families WHERE key NOT IN (SELECT family FROM scopes)"
-            ):
+            self.db.run("DELETE FROM marks WHERE kind IN ('searched', 'own-change') AND at < ?", now - 30 * day)
+            for key in self.db.column("SELECT key FROM families WHERE key NOT IN (SELECT family FROM scopes)"):
                 family = self.family(key)
                 times = [family.last_nudge or 0, *(answer.at for answer in family.answers.values())]
                 if max(times) < now - 365 * day:

@@ -36,9 +36,7 @@ def replace_file(path: Path, data: bytes, *, mode: int | None = None, durable: b
     if mode is None and old is not None:
         mode = stat.S_IMODE(old.st_mode)
     try:
-        descriptor = os.open(
-            temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600
-        )
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
         with open(descriptor, "wb") as file:
             file.write(data)
             file.flush()

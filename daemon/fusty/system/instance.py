@@ -23,9 +23,7 @@ def daemon_pid(places: Places) -> int | None:
         return None
     try:
         question = (fcntl.F_WRLCK, 0, 0, 0, 0) if _LINUX else (0, 0, 0, fcntl.F_WRLCK, 0)
-        answer = struct.unpack(
-            _LAYOUT, fcntl.fcntl(descriptor, fcntl.F_GETLK, struct.pack(_LAYOUT, *question))
-        )
+        answer = struct.unpack(_LAYOUT, fcntl.fcntl(descriptor, fcntl.F_GETLK, struct.pack(_LAYOUT, *question)))
     finally:
         os.close(descriptor)
     kind, pid = (answer[0], answer[4]) if _LINUX else (answer[3], answer[2])

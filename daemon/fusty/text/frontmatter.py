@@ -14,9 +14,7 @@ _MAX_DEPTH = 30
 _OPENING = re.compile(r"(?:[ \t]*\n)*+---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _GLUED = re.compile(r"[^-\s|]---[ \t]*$", re.MULTILINE)
-_STARTS_WITH_KEY = re.compile(
-    r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|[\"']?\w[\w .\-]{0,80}[\"']?:(?:\s|$)|---[ \t]*\n|$)"
-)
+_STARTS_WITH_KEY = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|[\"']?\w[\w .\-]{0,80}[\"']?:(?:\s|$)|---[ \t]*\n|$)")
 _KEY_LINE = re.compile(r"([A-Za-z_][\w \-]{0,80}):[ \t]*(.*)")
 
 
@@ -176,9 +174,7 @@ def _value(node: Any, budget: list[int], depth: int) -> Any:
     if node.id == "sequence":
         return [_value(item, budget, depth + 1) for item in node.value]
     return {
-        canonical(key.value): _value(value, budget, depth + 1)
-        for key, value in node.value
-        if type(key.value) is str
+        canonical(key.value): _value(value, budget, depth + 1) for key, value in node.value if type(key.value) is str
     }
 
 

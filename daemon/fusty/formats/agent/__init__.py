@@ -41,11 +41,7 @@ def read(reader: Reader) -> Reading:
     installed = [name for name, folder in places.agents.items() if folder.is_dir()] if places else []
     archives: list[Document] = []
     for path in reader.walk(layout.archive_folder(root), (".md", ".mdc")):
-        parser = (
-            parsing.archived
-            if os.path.basename(path).startswith(layout.SECTIONS_PREFIX)
-            else markdown.archived
-        )
+        parser = parsing.archived if os.path.basename(path).startswith(layout.SECTIONS_PREFIX) else markdown.archived
         archives += reader.documents([path], parser)
     loaded = {document.path for document in files.documents}
     pages = [path for path in reader.walk(layout.topic_folder(root), deep=False) if path not in loaded]

@@ -21,16 +21,8 @@ RULE_FOLDERS = {
     ".clinerules": "cline",
     ".github/instructions": "copilot",
 }
-SINGLE_FILES = {
-    ".github/copilot-instructions.md": "copilot",
-    ".cursorrules": "cursor",
-    ".clinerules": "cline",
-}
-_USER_FILES = {
-    "claude": ("CLAUDE.md",),
-    "codex": ("AGENTS.override.md", "AGENTS.md"),
-    "gemini": ("GEMINI.md",),
-}
+SINGLE_FILES = {".github/copilot-instructions.md": "copilot", ".cursorrules": "cursor", ".clinerules": "cline"}
+_USER_FILES = {"claude": ("CLAUDE.md",), "codex": ("AGENTS.override.md", "AGENTS.md"), "gemini": ("GEMINI.md",)}
 
 
 def files_of(reader: Reader) -> list[str]:

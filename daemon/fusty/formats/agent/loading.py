@@ -45,9 +45,7 @@ def at_start(files: Collection) -> list[Load]:
     if root.style == "memory":
         index = files.get(layout.MEMORY_INDEX)
         return [Load("claude", {index.path: min(index.characters, MEMORY_CHARACTERS)})] if index else []
-    agents = (
-        [root.style] if root.style else ["claude", "codex", "gemini", "cursor", "copilot", "kiro", "cline"]
-    )
+    agents = [root.style] if root.style else ["claude", "codex", "gemini", "cursor", "copilot", "kiro", "cline"]
     loads = []
     for agent in agents:
         loaded = {document.path: document.characters for document, _ in _loaded(files, agent)}
@@ -107,9 +105,7 @@ def _elsewhere(reader: Reader, agent: str) -> int:
     for other in others:
         outer = Reader(other, reader.disk, reader.around)
         paths = (
-            layout.files_of(outer)
-            if other.boundary is None
-            else list(filter(outer.exists, layout.INSTRUCTION_NAMES))
+            layout.files_of(outer) if other.boundary is None else list(filter(outer.exists, layout.INSTRUCTION_NAMES))
         )
         total += sum(load.total for load in at_start(Collection(outer, paths)))
     return total

@@ -91,11 +91,7 @@ def _sections(path: str, lines: list[str], found: Outline, start: int, *, bullet
     levels = Counter(heading.level for heading in headings)
     level = 2 if levels[2] else 1 if levels[1] > 1 else 3
     heads = [heading for heading in headings if heading.level == level]
-    stops = [
-        heading.line
-        for heading in headings
-        if heading.level < level and heads and heading.line > heads[0].line
-    ]
+    stops = [heading.line for heading in headings if heading.level < level and heads and heading.line > heads[0].line]
     if bullets and not heads:
         heads = [Heading(0, item_text(lines[first - 1]), first) for first, _ in found.items]
         stops = [last + 1 for _, last in found.items]
@@ -113,9 +109,7 @@ def _sections(path: str, lines: list[str], found: Outline, start: int, *, bullet
             line=head.line,
             end=end,
             title=head.title,
-            type="introduction"
-            if head.line == intro or (head.line in stops and head.level)
-            else "instruction",
+            type="introduction" if head.line == intro or (head.line in stops and head.level) else "instruction",
             key=key,
         )
         for head, end, key in common.sections(heads, stops, lines)

@@ -39,26 +39,18 @@ class AriaReading(Reading, frozen=True, kw_only=True):
 
 def find(site: Site) -> Iterator[Root]:
     for folder, names in site.folders.items():
-        if "intake" in names and any(
-            site.reader.exists(os.path.join(folder, path)) for path in BACKLOGS.values()
-        ):
+        if "intake" in names and any(site.reader.exists(os.path.join(folder, path)) for path in BACKLOGS.values()):
             yield site.root(folder, "aria")
 
 
 def read(reader: Reader) -> Reading:
-    backlogs = {
-        kind: found for kind, path in BACKLOGS.items() if (found := reader.document(path, parsing.backlog))
-    }
+    backlogs = {kind: found for kind, path in BACKLOGS.items() if (found := reader.document(path, parsing.backlog))}
     audits = reader.parse(AUDIT_LOG, parsing.audit_log) or AuditLog()
     config_audits = reader.parse(CONFIG_LOG, parsing.audit_log) or AuditLog()
     reader.problems += [*audits.problems, *config_audits.problems]
-    live = [
-        entry for backlog in backlogs.values() for entry in backlog.entries if _is_live(entry, audits.last)
-    ]
+    live = [entry for backlog in backlogs.values() for entry in backlog.entries if _is_live(entry, audits.last)]
     ideas = reader.documents(_without_readme(reader.walk(IDEAS, deep=False)), parsing.idea)
-    notes = reader.documents(
-        _without_readme([p for folder in INDEXED for p in reader.walk(folder)]), parsing.note
-    )
+    notes = reader.documents(_without_readme([p for folder in INDEXED for p in reader.walk(folder)]), parsing.note)
     rules = reader.documents(_without_readme(reader.walk("rules")), parsing.note)
     archives = reader.documents(_without_readme(reader.walk("archive")), parsing.archived)
     index = reader.document(INDEX, parsing.index)
@@ -78,9 +70,7 @@ def read(reader: Reader) -> Reading:
         audits=audits,
         config_audits=config_audits,
         captures={kind: _captures(reader, kind) for kind in CAPTURES},
-        absent=[
-            path for path in (*BACKLOGS.values(), IDEAS, AUDIT_LOG, CONFIG_LOG) if not reader.exists(path)
-        ],
+        absent=[path for path in (*BACKLOGS.values(), IDEAS, AUDIT_LOG, CONFIG_LOG) if not reader.exists(path)],
         legacy_ideas=reader.exists(LEGACY_IDEAS),
     )
 

@@ -173,9 +173,7 @@ def note(path: str, text: str) -> Note:
         else "note",
         key="",
         tags=tuple(
-            dict.fromkeys(
-                (*fields.many("tags"), *(parts[1:2] if parts[0] == "projects" and parts[2:] else ()))
-            )
+            dict.fromkeys((*fields.many("tags"), *(parts[1:2] if parts[0] == "projects" and parts[2:] else ())))
         ),
         lifecycle=lifecycle_of(fields),
         superseded_by=fields.text("superseded_by"),
@@ -183,9 +181,7 @@ def note(path: str, text: str) -> Note:
         verified=typed.day("last_verified"),
         doubtful=bool(typed.problems),
     )
-    current = (
-        bool(front.opening) and not historical and not path.startswith(("rules/", "references/sources/"))
-    )
+    current = bool(front.opening) and not historical and not path.startswith(("rules/", "references/sources/"))
     source = path.startswith("references/sources/")  # somebody else's text, kept whole
     literal = found.literal_lines()
     cited = [
@@ -216,9 +212,7 @@ def archived(path: str, text: str) -> Document:
         return Document(path=path, role="other", archive=True)
     found = outline(front.body, front.body_line)
     if name.startswith("backlog-cleared-"):
-        heads = [
-            h for h in found.headings if not h.underlined and (h.level in (2, 3) or date_or_none(h.title))
-        ]
+        heads = [h for h in found.headings if not h.underlined and (h.level in (2, 3) or date_or_none(h.title))]
         entries = tuple(
             Entry(
                 path=path,
@@ -283,7 +277,5 @@ def audit_log(path: str, text: str) -> AuditLog:
                 dates.append((in_last, parse_date(match[1]), number))
             except BadDateError as error:
                 if in_last:
-                    problems.append(
-                        malformed(path, number, f"the audit date {error}", "Write it as YYYY-MM-DD.")
-                    )
+                    problems.append(malformed(path, number, f"the audit date {error}", "Write it as YYYY-MM-DD."))
     return AuditLog(tuple((day, line) for _, day, line in sorted(dates, reverse=True)), tuple(problems))

@@ -28,11 +28,7 @@ _MAIN_FILES = {
     "CONSTITUTION.md": parsing.conventions,
     "TASKS.md": parsing.tasks,
 }
-_THEME_FOLDERS = {
-    "decisions": parsing.entries,
-    "learnings": parsing.entries,
-    "conventions": parsing.conventions,
-}
+_THEME_FOLDERS = {"decisions": parsing.entries, "learnings": parsing.entries, "conventions": parsing.conventions}
 
 
 class CtxReading(Reading, frozen=True, kw_only=True):
@@ -51,9 +47,7 @@ def find(site: Site) -> Iterator[Root]:
                 yield site.root(folder, "ctx")  # so that it is reported
             elif folder:
                 reader.problems.append(
-                    malformed(
-                        ".ctxrc", None, "`context_dir` leads outside the project", "Use `fusty add --as ctx`."
-                    )
+                    malformed(".ctxrc", None, "`context_dir` leads outside the project", "Use `fusty add --as ctx`.")
                 )
         elif all(reader.exists(os.path.join(folder, marker)) for marker in MARKERS):
             yield site.root(folder, "ctx")
@@ -72,9 +66,7 @@ def _parse_rc(path: str, text: str) -> Fields:
 
 
 def read(reader: Reader) -> Reading:
-    documents = [
-        document for name, parser in _MAIN_FILES.items() if (document := reader.document(name, parser))
-    ]
+    documents = [document for name, parser in _MAIN_FILES.items() if (document := reader.document(name, parser))]
     for marker in MARKERS:
         if not reader.root.declared and not reader.exists(marker):
             reader.report(marker, "it is missing, and ctx needs it", "Restore it.", missing=True)

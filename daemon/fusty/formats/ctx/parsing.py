@@ -103,19 +103,13 @@ def _commented(lines: list[str], found: Outline, stops: list[int]) -> list[Headi
         dated = [h for h in inner if (match := HEADER.match(h.title)) and date_or_none(match[1] or match[2])]
         if dated:
             result += dated
-            stops += [
-                first,
-                *(heading.line for heading in inner),
-                *([last] if "-->" in lines[last - 1] else []),
-            ]
+            stops += [first, *(heading.line for heading in inner), *([last] if "-->" in lines[last - 1] else [])]
     return result
 
 
 def _index(lines: list[str], found: Outline) -> Span | None:
     markers = {
-        match[1]: first
-        for first, _ in reversed(found.comments)
-        if (match := _INDEX_MARKER.match(lines[first - 1]))
+        match[1]: first for first, _ in reversed(found.comments) if (match := _INDEX_MARKER.match(lines[first - 1]))
     }
     start, end = markers.get("START", 0), markers.get("END", 0)
     return (start, end) if 0 < start < end else None
