@@ -16,4 +16,5 @@ def world(tmp_path, monkeypatch):
     for name, value in world.env.items():
         monkeypatch.setenv(name, value)
     time.tzset()
-    return world
+    yield world
+    world.close()

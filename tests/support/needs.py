@@ -23,6 +23,10 @@ def programs(*names):
     require(not missing, f"needs {', '.join(missing)} (see .ci/run for the packages)")
 
 
+def root():
+    require(os.geteuid() == 0 and shutil.which("unshare"), "needs root on Linux, to make private namespaces")
+
+
 def corpus():
     require(_CORPUS and _CORPUS.is_dir(), "needs the corpus: set FUSTY_CORPUS to its folder")
     return _CORPUS

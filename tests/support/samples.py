@@ -62,3 +62,37 @@ def lesson(number, **fields):
 
 def playbook(*lessons):
     return "# Learning Playbook\n\n---\n" + "---\n".join(lessons)
+
+
+def aria_settings(folder, extra=""):
+    return {".claude/aria-knowledge.local.md": f"---\nknowledge_folder: {folder}\n{extra}---\n"}
+
+
+def idea(title, day="2026-12-01", project="demo", body=None):
+    text = f"**Proposal:** {prose(title)}\n\n**Motivation:** {prose((title, 1))}" if body is None else body
+    name = f"intake/ideas/{day}-{project}-{title.replace(' ', '-')}.md"
+    return {name: f"---\ndate: {day}\nproject: {project}\ntype: feature\ntitle: {title}\n---\n\n{text}\n"}
+
+
+def aria_note(title, tags="", day="2026-12-01", body=None):
+    return f"---\nLast updated: {day}\ntags: [{tags}]\n---\n\n# {title}\n\n{prose(title) if body is None else body}\n"
+
+
+def kb(*notes, settings="name: kb\n", **files):
+    """A Pyrite knowledge base. Each note is filed under its id."""
+    return {"kb.yaml": settings, **{f"{text.split()[2]}.md": text for text in notes}, **files}
+
+
+def sections(count, lines=10, title="Guide"):
+    parts = (f"## Part {n}\n\n" + "".join(f"- {prose((n, i), 8)}\n" for i in range(lines)) for n in range(count))
+    return f"# {title}\n\n" + "\n".join(parts)
+
+
+def overlapping(count=12):
+    """Learnings of which three are about one thing."""
+    alike = (
+        f"## [2026-02-0{n}-120000] Retry flaky uploads {word}\n\n**Context**: Seen in `job_{n}.py` after 4{n} tries.\n\n"
+        f"**Lesson**: Flaky uploads need a retry with backoff {word}.\n\n---\n\n"
+        for n, word in enumerate(("quickly", "politely", "forever"), 1)
+    )
+    return ctx_file(count - 3) + "".join(alike)

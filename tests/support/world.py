@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,11 @@ def write(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return folder
+
+
+def append(path, text):
+    with open(path, "a", encoding="utf-8") as file:
+        file.write(text)
 
 
 def tree(folder):
@@ -39,6 +45,8 @@ def until(condition, what="the condition", patience=60):
 class World:
     def __init__(self, folder):
         self.folder = folder
+        self.processes = []
+        self._holder = None
         self.home = folder / "home"
         self.home.mkdir()
         self.state = self.home / ".local/state/fusty"
@@ -56,13 +64,29 @@ class World:
             os.chmod(folder, 0o755)
         return target
 
+    def mount(self, *arguments):
+        """Mount something in a namespace that only this world's processes share."""
+        needs.root()
+        if not self._holder:
+            holder = self.spawn("unshare", "--mount", "sh", "-c", "echo; exec sleep 3600", stdout=subprocess.PIPE)
+            holder.stdout.readline()
+            self._holder = holder
+        subprocess.run(self.inside(["mount", *map(str, arguments)]), check=True)
+
+    def inside(self, command, cwd=None):
+        entry = ["nsenter", "--mount", f"--target={self._holder.pid}", "env", "-C", str(cwd or self.home)] if self._holder else []
+        return entry + command
+
+    def seen_inside(self, path):
+        return Path(f"/proc/{self._holder.pid}/root{path}") if self._holder else path
+
     def settings(self, text):
         write(self.settings_file.parent, {self.settings_file.name: text})
 
     def run(self, *arguments, cwd=None, env=(), expect=0, input=""):
         """Run fusty. `expect` is the exit status, or several, or None for any."""
         done = subprocess.run(
-            [FUSTY, *map(str, arguments)],
+            self.inside([FUSTY, *map(str, arguments)], cwd),
             cwd=cwd or self.home,
             env=self.env | dict(env),
             input=input,
@@ -101,3 +125,72 @@ class World:
         self.git(folder, "add", "-A")
         self.git(folder, "commit", "-q", "--allow-empty", "-m", "change", day=day)
         return self.git(folder, "rev-parse", "HEAD")
+
+    def once(self, today=None, **options):
+        return self.run("daemon", "--once", *(("--today", today) if today else ()), **options)
+
+    def watch(self, files=(), name="app", today=None):
+        """A project that fusty watches, after one full round."""
+        project = self.project(files, name) if not isinstance(files, Path) else files
+        self.add(project)
+        self.once(today)
+        return project
+
+    def add(self, project, settings=""):
+        self.settings_file.parent.mkdir(parents=True, exist_ok=True)
+        append(self.settings_file, f"\n[projects.{json.dumps(str(project), ensure_ascii=False)}]\n{settings}")
+        return project
+
+    def hook_command(self, agent="claude", event="prompt"):
+        return f"{shlex.quote(str(self.state / 'hook.sh'))} {agent} {event} 2>/dev/null || true"
+
+    def hook(self, cwd, agent="claude", event="prompt", env=(), input='{"prompt": "hello"}', shell=("sh",)):
+        """Run the hook as an agent would, and return what it printed."""
+        command = self.inside([*shell, "-c", self.hook_command(agent, event)], cwd)
+        done = subprocess.run(command, cwd=cwd, env=self.env | dict(env), input=input, capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    def nudge(self, cwd, **options):
+        """The text that the model would get at a prompt, or "" if the hook is silent."""
+        printed = self.hook(cwd, **options)
+        return printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"]
+
+    def queued(self, project=None):
+        """What is waiting for a project, or for the global roots, read without claiming it."""
+        slot = Path(f"{self.state}/queue/projects{project}/.fusty-slot") if project else self.state / "queue/global"
+        try:
+            return "".join(path.read_text().partition("\n\n")[0] for path in self.seen_inside(slot).glob("[!.]*"))
+        except FileNotFoundError:
+            return self.queued(project)
+
+    def stored(self, name=None):
+        """The findings that the daemon has stored."""
+        return [finding for finding in self.json("status")["findings"] if name in (None, finding["check"])]
+
+    def spawn(self, *command, env=(), **options):
+        """Start a process that is killed when the test ends."""
+        process = subprocess.Popen(self.inside(list(map(str, command)), options.get("cwd")), env=self.env | dict(env), **options)
+        self.processes.append(process)
+        return process
+
+    def daemon(self, env=(), command=(FUSTY, "daemon"), **options):
+        (heartbeat := self.seen_inside(self.state / "heartbeat")).unlink(missing_ok=True)
+        with open(self.folder / "daemon.err", "a") as errors:
+            process = self.spawn(*command, env=env, stderr=errors, **options)
+        until(lambda: heartbeat.exists() or process.poll() is not None, "the daemon to start")
+        assert process.poll() is None, self.log
+        return process
+
+    @property
+    def log(self):
+        return (self.folder / "daemon.err").read_text()
+
+    def close(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+        self._holder = None
+        if (self.state / "daemon.lock").exists():
+            self.run("stop", expect=None)
+        assert not (self.folder / "daemon.err").exists() or "Traceback" not in self.log, self.log

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime
+from itertools import zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -64,7 +65,7 @@ def _in_ctx(scan: Scan, snapshot: Snapshot, reading: CtxReading) -> Iterator[Can
             continue
         headings = [heading for heading in outline(text).headings if not heading.underlined]
         dated = {entry.line for entry in document.entries if entry.name}
-        for heading, following in zip(headings, [*headings[1:], None], strict=True):
+        for heading, following in zip_longest(headings, headings[1:]):
             last = following.line - 1 if following else document.lines
             bare = not any(line.strip() for line in lines[heading.line : last]) and (
                 not following or following.level <= 2

@@ -37,7 +37,9 @@ def dead_paths(chronicle: Chronicle, documents: list[Document]) -> list[DeadPath
     for document in documents:
         reported = set()
         for mention in document.mentions:
-            candidates = _candidates(chronicle, document, mention)
+            # A lone `projects/` is as likely a kind of folder as one in this repository.
+            generic = mention.path.endswith("/") and mention.path.count("/") == 1
+            candidates = [] if generic else _candidates(chronicle, document, mention)
             if mention.path in reported or not candidates or any(os.path.lexists(f"{top}/{c}") for c in candidates):
                 continue
             if not (history := chronicle.history):

@@ -24,6 +24,7 @@ _DATED_FILE = re.compile(r"\d{4}-\d\d-\d\d|(?:19|20)\d{6}")
 _STATUS_LINE = re.compile(r"[-*|>\s]{0,6}status[*\s]{0,4}[:|][*\s]{0,4}(.*)", re.IGNORECASE)
 _STATUSES = re.compile(r"supers?[cs]eded|deprecated|rejected|accepted|proposed|draft")
 _PLACEHOLDER = re.compile(r"(?:^|[-_.])template(?:\.md$|s/)|^index\.md$|^toc\.md$|^_", re.IGNORECASE)
+_JOURNAL = re.compile(r"20\d\d(?:[-_][01]\d|[01]\d[0-3]\d)|(?:session|completion)[-_]summary", re.IGNORECASE)
 _RETIRED_KEYS = ("decay_days", "importance")
 
 
@@ -113,8 +114,9 @@ def page(path: str, text: str) -> Document:
 
 
 def _top_level_memory(path: str, text: str) -> Document:
-    current = "/" not in path and not re.search(r"\d{4}[-_]?\d\d[-_]?\d\d", path)
-    document = _general(path, text, strict=False, current=current)
+    document = _general(path, text, strict=False, current="/" not in path and not _JOURNAL.search(path))
+    if path.lower() == "progress.md":  # it tells of past work, in the paths of the time
+        document = replace(document, mentions=())
     return replace(document, role="scratch" if path.lower() == "activecontext.md" else "memory")
 
 

@@ -134,4 +134,6 @@ def _always(path: str, fields: Fields) -> bool:
         return fields.word("inclusion") in ("", "always")
     if path.startswith(".github/instructions/"):
         return fields.text("applyto") in ("**", "**/*")
+    if path.startswith((".clinerules/workflows/", ".clinerules/hooks/")):
+        return False
     return "rules/" not in path or not fields.many("paths")

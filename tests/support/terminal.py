@@ -1,0 +1,67 @@
+"""fusty in a real terminal."""
+
+import os
+import re
+import select
+import termios
+import time
+
+from support.world import FUSTY
+
+
+class Terminal:
+    def __init__(self, world, *arguments, cwd, env=(), command=(FUSTY,)):
+        self._master, slave = os.openpty()
+        termios.tcsetwinsize(slave, (50, 200))
+        streams = {"stdin": slave, "stdout": slave, "stderr": slave}
+        self.process = world.spawn(
+            *command, *arguments, cwd=cwd, env={"TERM": "xterm", **dict(env)}, start_new_session=True, **streams
+        )
+        os.close(slave)
+        self.raw, self._seen = b"", 0
+
+    @property
+    def screen(self):
+        return re.sub(r"\x1b\[[\d;?]*[A-Za-z]|\r", "", self.raw.decode(errors="replace"))
+
+    def _read(self, deadline):
+        """False once the program has closed the terminal."""
+        assert select.select([self._master], [], [], max(deadline - time.monotonic(), 0))[0], self.screen[-3000:]
+        try:
+            self.raw += (data := os.read(self._master, 65536))
+        except OSError:
+            return False
+        return bool(data)
+
+    def prompt(self):
+        """Wait until it asks something, and return what it has printed since the last time. None if it ends."""
+        deadline = time.monotonic() + 120
+        while not re.search(r"(?:› |\]: )$", self.screen[self._seen :]):
+            if not self._read(deadline):
+                return None
+        shown, self._seen = self.screen[self._seen :], len(self.screen)
+        return shown
+
+    def press(self, key, after=""):
+        shown = self.prompt()
+        assert shown is not None and after in shown, self.screen[-3000:]
+        os.write(self._master, key.encode())
+        return shown
+
+    def answer_all(self, preferences):
+        """At each question press the first of these labels that is offered, until the program ends."""
+        while (shown := self.prompt()) is not None:
+            offered = dict(re.findall(r"\[(\w)\] (.*?)(?=  \[| ›)", shown.rpartition("\n")[2]))
+            keys = (key for wanted in preferences for key, label in offered.items() if label.startswith(wanted))
+            key = next(keys, None) if offered else "\n"
+            assert key, shown
+            os.write(self._master, key.encode())
+        return self.finish()
+
+    def finish(self, status=0):
+        deadline = time.monotonic() + 120
+        while self._read(deadline):
+            pass
+        os.close(self._master)
+        assert self.process.wait() == status and "Traceback" not in self.screen, self.screen[-3000:]
+        return self.screen
