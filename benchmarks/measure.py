@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -45,6 +46,23 @@ def corpus() -> Path:
     return Path(folder).resolve()
 
 
+def wait_until(condition: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.002)
+    return bool(condition())
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def resident(pid: int) -> float:
+    """In MiB."""
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
 class Sandbox:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -61,6 +79,61 @@ class Sandbox:
         for folder, _, _ in os.walk(target):
             os.chmod(folder, 0o755)
         return target
+
+    def watch(self, case: str, count: int) -> list[Path]:
+        projects = [self.copy(case, f"app{number}") for number in range(count)]
+        (self.home / ".config/fusty").mkdir(parents=True)
+        (self.home / ".config/fusty/config.toml").write_text("".join(f'[projects."{path}"]\n' for path in projects))
+        return projects
+
+    def large_kb(self, entries: int) -> Path:
+        """Copies of the corpus's knowledge base, each with ids and links of its own."""
+        source, kb = corpus() / "pyrite/project-kb", self.folder / "kb"
+        notes = sorted(
+            path for path in source.rglob("*.md") if path.name != "README.md" and "_templates" not in path.parts
+        )
+        if entries == 608:
+            return self.copy("pyrite/project-kb", "kb")
+        for number in range(entries):
+            copy, note = number // len(notes), notes[number % len(notes)]
+            (target := kb / str(copy) / note.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+            target.write_text(
+                re.sub(r"^(?:id|title): [\"']?|\[\[|target: [\"']?", rf"\g<0>c{copy}-", note.read_text(), flags=re.M)
+            )
+        shutil.copyfile(source / "kb.yaml", kb / "kb.yaml")
+        return kb
+
+    def clear_cache(self) -> None:
+        shutil.rmtree(self.cache, ignore_errors=True)
+
+    def slot(self, project: Path) -> Path:
+        return Path(f"{self.state}/queue/projects{project}/.fusty-slot")
+
+    def queued(self, project: Path) -> list[Path]:
+        return list(self.slot(project).glob("[!.]*"))
+
+    @contextlib.contextmanager
+    def daemon(self) -> Iterator[subprocess.Popen[bytes]]:
+        with subprocess.Popen([FUSTY, "daemon"], env=self.env, stderr=subprocess.DEVNULL) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
+
+    def settled(self, daemon: subprocess.Popen[bytes]) -> None:
+        """Wait until it has done next to nothing for longer than any of its own delays."""
+        used = -1.0
+        while (now := cpu_seconds(daemon.pid)) - used > 0.02:
+            used = now
+            time.sleep(11)
+
+    def peak_memory(self, command: Command) -> float:
+        """In MiB. A small process starts it, because the peak is inherited from the parent."""
+        script = (
+            "import os, resource, sys; os.dup2(os.open(os.devnull, 1), 1); os.spawnv(os.P_WAIT, sys.argv[1], sys.argv[1:]);"
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+        )
+        return int(subprocess.run([PYTHON, "-Sc", script, *command], env=self.env, capture_output=True).stderr) / 1024
 
     def run(self, command: Command, cwd: Path | None = None) -> str:
         """Exit status 1 only means that there were findings."""

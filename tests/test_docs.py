@@ -34,7 +34,9 @@ def test_each_checks_bad_example_is_reported_and_its_good_one_is_not(world, name
 def test_the_commented_defaults_are_the_real_ones():
     written = tomllib.loads((REPOSITORY / "config/default.toml").read_text())
     defaults = json.loads(msgspec.json.encode(Settings()))
-    assert written == {key: value for key, value in defaults.items() if key not in ("checks", "types", "roots", "ignore")}
+    assert written == {
+        key: value for key, value in defaults.items() if key not in ("checks", "types", "roots", "ignore")
+    }
 
 
 def test_the_published_plan_schema_is_the_real_one(world):
@@ -42,7 +44,10 @@ def test_the_published_plan_schema_is_the_real_one(world):
 
 
 def test_every_command_that_the_docs_nudges_and_remedies_name_exists():
-    texts = [path.read_text() for path in (*PAGES, *(REPOSITORY / "nudges").rglob("*.*"), *(REPOSITORY / "daemon").rglob("*.py"))]
+    texts = [
+        path.read_text()
+        for path in (*PAGES, *(REPOSITORY / "nudges").rglob("*.*"), *(REPOSITORY / "daemon").rglob("*.py"))
+    ]
     named = {name for text in texts for name in re.findall(r"`(?:fusty|@FUSTY@) ([a-z]+)", text)}
     assert named <= {name for section in COMMANDS.values() for name in section}
 
@@ -54,7 +59,9 @@ def test_every_link_between_the_pages_has_a_target():
             target = page.parent / path if path else page
             assert target.exists(), (page, path)
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
-            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings], anchor
+            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings], (
+                anchor
+            )
 
 
 def test_the_architecture_page_names_every_part_of_the_package():

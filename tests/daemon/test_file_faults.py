@@ -121,7 +121,9 @@ def test_a_burst_of_20000_files_while_the_daemon_is_suspended(world):
 @pytest.mark.parametrize("limit", ["max_inotify_watches", "max_inotify_instances"])
 def test_at_the_watch_limit_there_is_one_warning_and_then_polling(world, limit):
     needs.root()
-    project = world.project(samples.ctx(5) | {f"kb/{n}/a.md": samples.note(f"n{n}", "adr") for n in range(400)} | {"kb/kb.yaml": ""})
+    project = world.project(
+        samples.ctx(5) | {f"kb/{n}/a.md": samples.note(f"n{n}", "adr") for n in range(400)} | {"kb/kb.yaml": ""}
+    )
     limited = f'echo {5 if "watches" in limit else 0} >/proc/sys/user/{limit} && exec "$0" daemon'
     Watched(world, project).start(command=("unshare", "--map-root-user", "sh", "-c", limited, FUSTY)).recovers()
     assert world.log.count("WARNING") == 1 and "polled" in world.run("doctor", expect=None).stdout
@@ -147,4 +149,7 @@ def test_a_soak_of_100000_events_leaves_threads_and_descriptors_flat(world, watc
         write(themes, {f"{number}.md": "# Theme\n" for number in range(334)})
         shutil.rmtree(themes)
     watched.recovers()
-    until(lambda: all(now <= then for now, then in zip(counts(), before, strict=True)), "threads and descriptors to settle")
+    until(
+        lambda: all(now <= then for now, then in zip(counts(), before, strict=True)),
+        "threads and descriptors to settle",
+    )

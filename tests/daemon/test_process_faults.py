@@ -14,7 +14,11 @@ from support.world import FUSTY, tree, until, write
 
 
 def test_sigkill_at_random_moments_prints_nothing_twice(world):
-    watched, chance, printed = Watched(world, world.project(samples.ctx(31)), "daemon.debounce_seconds = 0.001\n"), random.Random(1), 0
+    watched, chance, printed = (
+        Watched(world, world.project(samples.ctx(31)), "daemon.debounce_seconds = 0.001\n"),
+        random.Random(1),
+        0,
+    )
     for _ in range(12):
         daemon = world.daemon()
         for _ in range(chance.randrange(1, 12)):
@@ -36,7 +40,14 @@ def test_of_two_daemons_started_together_one_runs_however_often_status_asks(worl
     watched.recovers()
 
 
-@pytest.mark.parametrize("victim", ["api.BaseObserver.dispatch_events", "inotify.InotifyEmitter.build_and_queue_event", "inotify.InotifyWatchGroup.on_event"])
+@pytest.mark.parametrize(
+    "victim",
+    [
+        "api.BaseObserver.dispatch_events",
+        "inotify.InotifyEmitter.build_and_queue_event",
+        "inotify.InotifyWatchGroup.on_event",
+    ],
+)
 def test_a_watcher_thread_that_dies_is_replaced(world, victim):
     trigger = world.folder / "die"
     script = (
@@ -57,7 +68,9 @@ def test_a_watcher_thread_that_dies_is_replaced(world, victim):
 
 def test_git_that_hangs_costs_its_time_limit_once(world):
     world.commit(project := world.project(), samples.ctx(5))
-    write(world.folder, {"bin/git": f"#!/bin/sh\necho >>{world.folder}/calls\nexec sleep 1000\n"}).joinpath("bin/git").chmod(0o755)
+    write(world.folder, {"bin/git": f"#!/bin/sh\necho >>{world.folder}/calls\nexec sleep 1000\n"}).joinpath(
+        "bin/git"
+    ).chmod(0o755)
     watched = Watched(world, project, "daemon.git_seconds = 0.5\n")
     watched.start(env={"PATH": f"{world.folder}/bin:{world.env['PATH']}"}).recovers()
     assert (world.folder / "calls").read_text() == "\n"
@@ -90,7 +103,9 @@ def test_a_full_disk_loses_nothing_and_the_daemon_catches_up(world):
     until(lambda: "WARNING" in world.log, "the daemon to notice")
     before = tree(watched.project)
     assert world.hook(watched.project, event="start") == ""
-    assert "disk" in world.run("split", "--yes", cwd=watched.project, expect=1).stderr and tree(watched.project) == before
+    assert (
+        "disk" in world.run("split", "--yes", cwd=watched.project, expect=1).stderr and tree(watched.project) == before
+    )
     filler.unlink()
     watched.queues("31 entries")
     watched.recovers()

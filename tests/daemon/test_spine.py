@@ -96,7 +96,11 @@ def test_a_root_that_appears_later_is_watched(world, healthy):
 
 def test_a_project_is_discovered_when_an_agent_starts_in_it_unless_it_was_removed(world, watched):
     write(world.home, {"CLAUDE.md": "x"})
-    found, empty, removed = world.project(samples.ctx(31), "found"), world.project(name="empty"), world.project(samples.ctx(31), "no")
+    found, empty, removed = (
+        world.project(samples.ctx(31), "found"),
+        world.project(name="empty"),
+        world.project(samples.ctx(31), "no"),
+    )
     world.run("remove", removed)
     for folder in (world.home, empty, removed, found / ".context"):
         world.hook(folder, event="start")
@@ -121,7 +125,12 @@ def test_an_idle_daemon_reads_no_knowledge_and_writes_only_its_heartbeat(world):
 
     settings = "daemon.tick_seconds = 0.05\ndaemon.rescan_seconds = 0.1\n"
     watched = Watched(world, world.project(samples.ctx(31)), settings).start()
-    until(lambda: "housekept" in (world.state / "state.db").read_text("latin-1") and (world.home / ".cache/fusty/index.db").exists())
+    until(
+        lambda: (
+            "housekept" in (world.state / "state.db").read_text("latin-1")
+            and (world.home / ".cache/fusty/index.db").exists()
+        )
+    )
     seen, handler = [], FileSystemEventHandler()
     handler.on_any_event = seen.append
 

@@ -1,5 +1,6 @@
 """The real daemon under libfaketime, which moves the wall clock and lets the monotonic one run on."""
 
+import os
 import shutil
 import time
 from datetime import UTC, date, datetime, timedelta
@@ -74,7 +75,12 @@ def test_the_25_hour_day_of_daylight_saving_is_one_day(world, set_clock):
 
 def test_a_change_of_time_zone_is_noticed(world, set_clock):
     del world.env["TZ"]
-    world.mount("--bind", zone := shutil.copyfile("/usr/share/zoneinfo/Pacific/Honolulu", world.folder / "zone"), "/etc/localtime")
+    world.mount(
+        "--bind",
+        zone := shutil.copyfile("/usr/share/zoneinfo/Pacific/Honolulu", world.folder / "zone"),
+        "/etc/localtime",
+    )
+    os.utime(zone, (0, 0))  # libc tells a new zone file by its mtime, in whole seconds
     set_clock(noon(0))
     watched = Watched(world, world.project(samples.aria(1, date.today() - timedelta(6)))).start()
     assert not world.queued(watched.project)

@@ -19,7 +19,16 @@ def test_the_model_receives_the_nudge_and_knows_the_skill(world, agent):
     world.run("hook", "install", agent)
     path = needs.ORIGINAL_ENVIRONMENT["PATH"]
     folder, node = (os.path.dirname(shutil.which(name, path=path)) for name in (agent, "node"))
-    command = [sys.executable, needs.REPOSITORY / "tests/rigs/harness.py", agent, world.home, project, "--trust", "--bin", folder]
+    command = [
+        sys.executable,
+        needs.REPOSITORY / "tests/rigs/harness.py",
+        agent,
+        world.home,
+        project,
+        "--trust",
+        "--bin",
+        folder,
+    ]
     command += ["--timeout", "240", "--env", "FUSTY_HOOK=always", "--env", f"PATH=/usr/bin:/bin:{node}"]
     command += ["--expect", "│ LEARNINGS.md has 31 entries (recommended: ≤30).", "--expect", "fusty-tidy"]
     done = subprocess.run(command, env=world.env, capture_output=True, text=True)

@@ -21,7 +21,9 @@ def test_a_snooze_withdraws_the_queued_nudge_at_once_and_ends_on_time(world, pro
     world.once(day(2))
     assert not world.hook(project)
     world.once(day(4))
-    assert world.hook(project) and world.run("status", "--short", cwd=project / ".context").stdout == "fusty: 2 notice\n"
+    assert (
+        world.hook(project) and world.run("status", "--short", cwd=project / ".context").stdout == "fusty: 2 notice\n"
+    )
 
 
 def test_a_file_kept_just_over_its_limit_is_accepted_until_it_grows_by_a_quarter(world, project):
@@ -89,7 +91,12 @@ def test_check_ignores_answers(world, project):
 
 @pytest.mark.parametrize(
     ("arguments", "status", "said"),
-    [(["snooze", "to-many-entries"], 2, "too-many-entries"), (["snooze", "--for", "soon"], 2, "3d"), (["accept", "0123abcd"], 2, "no finding"), (["accept"], 1, "no nudge")],
+    [
+        (["snooze", "to-many-entries"], 2, "too-many-entries"),
+        (["snooze", "--for", "soon"], 2, "3d"),
+        (["accept", "0123abcd"], 2, "no finding"),
+        (["accept"], 1, "no nudge"),
+    ],
 )
 def test_a_wrong_answer_says_what_to_do(world, arguments, status, said):
     assert said in world.run(*arguments, cwd=world.watch(samples.ctx()), expect=status).stderr

@@ -16,7 +16,9 @@ class Desktop:
     def __init__(self, world, **env):
         needs.programs("dunst", "dunstctl", "Xvfb", "dbus-daemon")
         command = ("bash", needs.REPOSITORY / "tests/rigs/desktop.sh", "sh", "-c", "env; echo; read -r _")
-        self.rig = subprocess.Popen(command, env=world.env | env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.rig = subprocess.Popen(
+            command, env=world.env | env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
         self.env = dict(line.strip().split("=", 1) for line in iter(self.rig.stdout.readline, "\n"))
         self.bus = {"DBUS_SESSION_BUS_ADDRESS": self.env["DBUS_SESSION_BUS_ADDRESS"]}
 

@@ -84,9 +84,8 @@ def test_worktrees_share_their_nudge_even_with_no_daemon_and_their_answers(world
     world.add(main)
     tree = world.watch(world.folder / "tree")
     assert world.queued(main) and world.hook(tree) and not world.hook(main)
-    world.run("snooze", cwd=main)
-    world.once()
-    assert "snoozed" in world.run("why", cwd=tree).stdout
+    world.run("snooze", cwd=tree)
+    assert "snoozed" in world.run("why", cwd=main).stdout
 
 
 def test_discovered_projects_share_two_nudges_a_day_and_say_what_was_there_once(world):
@@ -165,7 +164,9 @@ def test_any_mix_of_edits_hooks_answers_restarts_and_clock_jumps_follows_the_mod
     site, model, chance = Clocked(world, world.add(world.project(samples.ctx(0)))), Model(), random.Random(seed)
     steps, heard = [], 0
     for _ in range(250):
-        step = chance.choices(["edit", "hook", "jump", "restart", "snooze", "accept", "pause", "queue"], [5, 9, 7, 1, 1, 1, 1, 1])[0]
+        step = chance.choices(
+            ["edit", "hook", "jump", "restart", "snooze", "accept", "pause", "queue"], [5, 9, 7, 1, 1, 1, 1, 1]
+        )[0]
         if step == "edit":
             model.size = chance.choice([10, 30, 31, 33, 39, 50, 64])
             site.learnings(model.size)
@@ -179,7 +180,9 @@ def test_any_mix_of_edits_hooks_answers_restarts_and_clock_jumps_follows_the_mod
             model.paused = chance.random() < 0.3
             site.pause(model.paused)
         elif step != "hook" and model.size > 30:
-            model.snoozed, model.accepted = ((site.now, site.now + 3 * 86400), None) if step == "snooze" else (None, model.size)
+            model.snoozed, model.accepted = (
+                ((site.now, site.now + 3 * 86400), None) if step == "snooze" else (None, model.size)
+            )
             site.answer(model.snoozed and model.snoozed[1])
         site.round()
         model.observe(site.now)

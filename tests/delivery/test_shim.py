@@ -33,7 +33,9 @@ def test_each_shell_prints_the_box_once(world, project, shell):
     needs.programs(shell[0])
     command = [*shell, world.state / "hook.sh", "plain", "start"]
     first, second = (subprocess.run(command, cwd=project, env=world.env, capture_output=True, text=True) for _ in "12")
-    assert first.stdout.startswith("┌─ Knowledge File Growth ─") and first.stdout.endswith("─\n") and LINE in first.stdout
+    assert (
+        first.stdout.startswith("┌─ Knowledge File Growth ─") and first.stdout.endswith("─\n") and LINE in first.stdout
+    )
     assert (first.stderr, second.stdout, second.stderr, second.returncode) == ("", "", "", 0)
 
 
@@ -70,7 +72,10 @@ def test_the_nearest_project_speaks_through_subfolders_and_links_and_then_a_glob
         ({"FUSTY_HOOK": "off"}, {}),
         ({"FUSTY_HOOK": "always"}, {"prompt_id": "1", "prompt": "<task-notification>done"}),
         ({}, {"source": "compact"}),
-        *(({}, {"prompt": text}) for text in ("/ctx-consolidate", "/aria:audit-knowledge now", "$fusty-tidy", "tidy up")),
+        *(
+            ({}, {"prompt": text})
+            for text in ("/ctx-consolidate", "/aria:audit-knowledge now", "$fusty-tidy", "tidy up")
+        ),
     ],
 )
 def test_a_nudge_that_nobody_would_see_or_that_would_be_silly_stays_queued(world, project, env, payload):
@@ -89,7 +94,16 @@ def test_with_nothing_queued_it_starts_no_program_and_reads_no_input(world):
         trace = subprocess.run(command, cwd=project, env=world.env, stdin=stdin, capture_output=True, text=True)
         assert os.lseek(stdin.fileno(), 0, os.SEEK_CUR) == 0
     words = {line.split()[1] for line in trace.stderr.splitlines()}
-    assert {word for word in words if "=" not in word} <= {"'['", "case", "cd", "pick", "for", "continue", "return", "exit"}
+    assert {word for word in words if "=" not in word} <= {
+        "'['",
+        "case",
+        "cd",
+        "pick",
+        "for",
+        "continue",
+        "return",
+        "exit",
+    }
 
 
 def test_a_megabyte_on_stdin_and_a_pipe_that_stays_open_do_not_hold_it(world, project):

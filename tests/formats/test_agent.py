@@ -43,7 +43,11 @@ def test_limits_apply_only_to_the_agents_that_the_person_uses(world):
 
 def test_imports_count_at_the_start_and_scoped_nested_and_on_demand_files_do_not(world):
     big = "x" * 45000
-    later = {".claude/rules/a.md": f"---\npaths: [src/**]\n---\n{big}", "pkg/CLAUDE.md": big, ".clinerules/workflows/w.md": big}
+    later = {
+        ".claude/rules/a.md": f"---\npaths: [src/**]\n---\n{big}",
+        "pkg/CLAUDE.md": big,
+        ".clinerules/workflows/w.md": big,
+    }
     project = world.project({"CLAUDE.md": "Be brief.\n", "docs/more.md": big} | later)
     assert world.findings(project, "heavy-context") == []
     (finding,) = world.findings(write(project, {"CLAUDE.md": "See @docs/more.md\n"}), "heavy-context")
@@ -70,7 +74,9 @@ def test_the_memory_folder_is_named_as_claude_names_it():
 
 
 def test_a_cursor_header_that_is_not_yaml_is_no_fault(world):
-    assert world.findings(world.project({".cursor/rules/a.mdc": "---\nglobs: *.ts\nalwaysApply: false\n---\nx\n"})) == []
+    assert (
+        world.findings(world.project({".cursor/rules/a.mdc": "---\nglobs: *.ts\nalwaysApply: false\n---\nx\n"})) == []
+    )
 
 
 @pytest.mark.parametrize(

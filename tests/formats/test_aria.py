@@ -30,10 +30,14 @@ def test_entries_count_at_every_heading_level_until_they_are_cleared(world):
 
 
 def test_the_rules_backlog_counts(world):
-    assert checks(world, folder(world, {"intake/rules-backlog.md": samples.backlog(25)}))["audit-backlog"]["value"] == 25
+    assert (
+        checks(world, folder(world, {"intake/rules-backlog.md": samples.backlog(25)}))["audit-backlog"]["value"] == 25
+    )
 
 
-@pytest.mark.parametrize(("count", "level", "word"), [(20, "notice", "suggested"), (35, "warning", "recommended"), (50, "urgent", "overdue")])
+@pytest.mark.parametrize(
+    ("count", "level", "word"), [(20, "notice", "suggested"), (35, "warning", "recommended"), (50, "urgent", "overdue")]
+)
 def test_each_tier_starts_at_its_threshold(world, count, level, word):
     finding = checks(world, folder(world, entries=count))["audit-backlog"]
     assert finding["level"] == level and word in finding["message"]
@@ -102,7 +106,8 @@ def test_headings_in_fences_and_comments_are_not_entries(world):
 
 
 @pytest.mark.parametrize(
-    ("text", "limit"), [("5 # low", 5), ("9\naudit_trigger_threshold: 5", 5), ("08", 8), ('"5"', 5), ("5 ", 5), ("0", None)]
+    ("text", "limit"),
+    [("5 # low", 5), ("9\naudit_trigger_threshold: 5", 5), ("08", 8), ('"5"', 5), ("5 ", 5), ("0", None)],
 )
 def test_the_threshold_is_read_as_it_was_meant(world, text, limit):
     project = folder(world, entries=10, settings=f"audit_trigger_threshold: {text}\n")
@@ -143,7 +148,9 @@ def test_a_cited_rule_must_exist(world):
 def test_a_code_map_counts_changes_from_midnight_and_only_in_its_own_folder(world):
     header = "> Last updated: 2026-10-01 | Sections: 3\n"
     project = world.project()
-    world.commit(project, {"a/CODEMAP.md": header, "b/CODEMAP.md": header, ".worktrees/x/CODEMAP.md": header}, "2026-09-01")
+    world.commit(
+        project, {"a/CODEMAP.md": header, "b/CODEMAP.md": header, ".worktrees/x/CODEMAP.md": header}, "2026-09-01"
+    )
     world.commit(project, {"a/code.py": "1"}, "2026-10-01")
     assert world.check(project)["roots"][0]["counts"] == {"maps": 2}
     assert [(f["path"], f["level"]) for f in world.findings(project)] == [("a/CODEMAP.md", "notice")]

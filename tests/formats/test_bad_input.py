@@ -52,7 +52,7 @@ def test_a_root_of_over_100000_files_is_refused(world):
     assert "over 100,000 files" in capped(world, project).stdout
 
 
-@pytest.mark.parametrize("name", ["my app", "it's \"here\"", "café 記録", "a$(b)`c`*"])
+@pytest.mark.parametrize("name", ["my app", 'it\'s "here"', "café 記録", "a$(b)`c`*"])
 def test_any_folder_name_works_from_the_scan_to_the_hook(world, name):
     assert "31 entries" in world.nudge(world.watch(ctx(31), name))
 
@@ -82,7 +82,10 @@ def test_a_repository_cannot_make_fusty_read_run_or_say_what_it_likes(world):
     world.commit(project := world.project(), files)
     (project / "AGENTS.md").symlink_to(secret / "b.md")
     run = f"touch {world.folder}/ran"
-    append(project / ".git/config", f'[core]\nfsmonitor = {run}\npager = {run}\n[filter "x"]\nclean = {run}\n[diff "x"]\ntextconv = {run}\n')
+    append(
+        project / ".git/config",
+        f'[core]\nfsmonitor = {run}\npager = {run}\n[filter "x"]\nclean = {run}\n[diff "x"]\ntextconv = {run}\n',
+    )
     before = tree(world.folder / "outside"), tree(project)
     world.once()
     world.hook(project, event="start")

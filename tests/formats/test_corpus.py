@@ -18,9 +18,9 @@ def test_entries_inside_the_template_comment_are_reported(world):
     assert len(world.findings(world.copy("ctx/entries-in-comment"), "hidden-entries")) == 7
 
 
-def test_fresh_healthy_and_folded_projects_do_not_nudge(world):
-    for case in ("fresh", "healthy", "themes"):
-        assert [f for f in world.findings(world.copy(f"ctx/{case}", case)) if f["level"] != "info"] == []
+def test_fresh_and_healthy_projects_do_not_nudge_and_a_folded_one_is_not_too_big(world):
+    for case, expected in (("fresh", set()), ("healthy", set()), ("themes", {"broken-link"})):
+        assert {f["check"] for f in world.findings(world.copy(f"ctx/{case}", case)) if f["level"] != "info"} == expected
 
 
 def test_the_project_kb_has_its_duplicates_and_its_finished_items(world):
@@ -35,13 +35,12 @@ def test_a_clone_of_the_project_kb_has_stale_components_and_no_stale_adr(world):
     world.git(source, "init", "-q")
     by_day = {}
     with open(needs.corpus() / "pyrite/project-kb.last-commit.tsv") as table:
-        for row in csv.reader(table, delimiter="\t"):
-            paths = [cell for cell in row if (source / cell).is_file()]
-            by_day.setdefault(next((cell[:10] for cell in row if cell[:2] == "20"), ""), []).extend(paths)
+        for row in csv.DictReader(table, delimiter="\t"):
+            by_day.setdefault(row["date"], []).append(row["path"])
     for day, paths in sorted(by_day.items()):
-        if paths:
-            world.git(source, "add", "--", *paths)
-            world.git(source, "commit", "-qm", day, day=day)
+        world.git(source, "add", "--", *paths)
+        world.git(source, "commit", "-qm", day, day=day)
+    world.commit(source)
     world.git(world.folder, "clone", "-q", source, "clone")
     stale = [finding["message"].split(' "')[0] for finding in world.findings(world.folder / "clone", "unverified")]
     assert Counter(stale)["The component"] > 50

@@ -14,7 +14,9 @@ from fusty.text.source import Source
 from support import samples
 from support.world import write
 
-SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck))
+SEEDED = settings(
+    derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
 PLACES = (
     *(f".context/{name}.md" for name in ("LEARNINGS", "DECISIONS", "CONVENTIONS", "TASKS", "archive/a", "learnings/a")),
     *(f"notes/{name}.md" for name in ("intake/insights-backlog", "intake/ideas/a", "index", "guides/a", "archive/a")),
@@ -28,7 +30,15 @@ LINES = st.sampled_from(
         *("", "", "---", "```", "<!--", "-->", "<!-- INDEX:START -->", "<!-- INDEX:END -->", "# Title", "## Themes"),
         *("## [2026-01-01-120000] One", "## [2026-13-45] Two", "### 2026-01-01 — a — b", "#### 2026-12-30 — c"),
         *("description: a", "- description: b", "importance: 1e999", "confidence: nan", "created_at: 0000-00-00"),
-        *("type: component", "id: a", "status: done", "links: [[", "tags: {a: [b]}", "a: &x [*x]", "superseded_by: [[]]"),
+        *(
+            "type: component",
+            "id: a",
+            "status: done",
+            "links: [[",
+            "tags: {a: [b]}",
+            "a: &x [*x]",
+            "superseded_by: [[]]",
+        ),
         *("- [x] done", "  - [ ] child", "- item", "[[a]] [[b|c]] [d](e.md) [f](%00)", "@a.md `src/a.py`", "> quote"),
         *("- **Date:** 9999-12-31", "Last updated: 1 May 2026", "## Status", "Superseded by ADR-1", "記録 café", "==="),
     ]
@@ -48,9 +58,15 @@ def test_no_bytes_make_a_reader_raise(world, data):
 
 
 @SEEDED
-@given(st.lists(LINES, min_size=1, max_size=25), st.sampled_from(["\n", "\r\n", "\r", " \n"]), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+@given(
+    st.lists(LINES, min_size=1, max_size=25),
+    st.sampled_from(["\n", "\r\n", "\r", " \n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
 def test_line_ends_marks_and_trailing_spaces_never_change_a_count(world, lines, end, encoding):
-    clean, saved = (scan(world, "".join(line + e for line in lines).encode(c)) for e, c in (("\n", "utf-8"), (end, encoding)))
+    clean, saved = (
+        scan(world, "".join(line + e for line in lines).encode(c)) for e, c in (("\n", "utf-8"), (end, encoding))
+    )
     assert [s.reading.counts for s in saved.snapshots] == [s.reading.counts for s in clean.snapshots]
 
 

@@ -46,14 +46,20 @@ def test_an_archived_entry_is_skipped_however_it_was_saved(world, text):
     assert found(world, kb(**{"a.md": text.format(fields) + "[[gone]]"})) == []
 
 
-@pytest.mark.parametrize("body", ["`[[x]]`", "```\n[[x]]\n```", "- a\n\n  ```\n  [[x]]\n  ```", "<!-- [[x]] -->", "[[a/b]]", "[[other:x]]"])
+@pytest.mark.parametrize(
+    "body", ["`[[x]]`", "```\n[[x]]\n```", "- a\n\n  ```\n  [[x]]\n  ```", "<!-- [[x]] -->", "[[a/b]]", "[[other:x]]"]
+)
 def test_what_only_looks_like_a_link_is_ignored(world, body):
     assert found(world, kb(note("a", body=body))) == []
 
 
-@pytest.mark.parametrize("link", ["[[b]]", "[[b|label]]", "[[b#Part]]", "![[b]]", "[[kb:b]]", "[x](b.md)", "| [[b\\|x]] |"])
+@pytest.mark.parametrize(
+    "link", ["[[b]]", "[[b|label]]", "[[b#Part]]", "![[b]]", "[[kb:b]]", "[x](b.md)", "| [[b\\|x]] |"]
+)
 def test_every_kind_of_link_keeps_a_finished_item(world, link):
-    assert found(world, kb(note("a", body=link), note("b", "backlog_item", status="done"))) == [("done-but-referenced", "b.md")]
+    assert found(world, kb(note("a", body=link), note("b", "backlog_item", status="done"))) == [
+        ("done-but-referenced", "b.md")
+    ]
 
 
 def test_a_missing_type_is_reported_and_only_the_templates_folder_is_skipped(world):
@@ -80,7 +86,9 @@ def test_prose_between_two_rules_is_not_front_matter(world):
     assert "no front matter" in finding["message"]
 
 
-@pytest.mark.parametrize("field", ["title: Cache: eviction", "last_verified: 2026-02-30", "priority: medium", "importance: low"])
+@pytest.mark.parametrize(
+    "field", ["title: Cache: eviction", "last_verified: 2026-02-30", "priority: medium", "importance: low"]
+)
 def test_one_broken_file_is_one_finding_and_the_rest_is_checked(world, field):
     files = kb(note("b", body="[[gone]]"), **{"a.md": f"---\nid: a\ntype: task\nstatus: done\n{field}\n---\n"})
     findings = world.findings(world.project(files))
@@ -104,9 +112,13 @@ def test_the_top_level_status_wins_over_the_one_in_metadata(world):
 
 def test_freshness_follows_the_type_and_kb_yaml(world):
     old = {"last_verified": "2026-11-01"}
-    settings = "types:\n  runbook: {freshness_matters: true, freshness_days: 30}\n  standard: {freshness_matters: false}\n"
+    settings = (
+        "types:\n  runbook: {freshness_matters: true, freshness_days: 30}\n  standard: {freshness_matters: false}\n"
+    )
     notes = (note("a", "runbook", **old), note("b", "component", **old), note("c", "standard", updated="2026-08-01"))
-    assert found(world, kb(*notes, note("d", "adr", last_verified="2020-01-01"), settings=settings)) == [("unverified", "a.md")]
+    assert found(world, kb(*notes, note("d", "adr", last_verified="2020-01-01"), settings=settings)) == [
+        ("unverified", "a.md")
+    ]
 
 
 def test_age_alone_makes_no_candidate(world):

@@ -42,10 +42,18 @@ class Terminal:
         shown, self._seen = self.screen[self._seen :], len(self.screen)
         return shown
 
+    def wait_for(self, text):
+        deadline = time.monotonic() + 120
+        while text not in self.screen:
+            assert self._read(deadline), self.screen
+
+    def type(self, text):
+        os.write(self._master, text.encode())
+
     def press(self, key, after=""):
         shown = self.prompt()
         assert shown is not None and after in shown, self.screen[-3000:]
-        os.write(self._master, key.encode())
+        self.type(key)
         return shown
 
     def answer_all(self, preferences):
@@ -55,7 +63,7 @@ class Terminal:
             keys = (key for wanted in preferences for key, label in offered.items() if label.startswith(wanted))
             key = next(keys, None) if offered else "\n"
             assert key, shown
-            os.write(self._master, key.encode())
+            self.type(key)
         return self.finish()
 
     def finish(self, status=0):

@@ -74,7 +74,11 @@ class World:
         subprocess.run(self.inside(["mount", *map(str, arguments)]), check=True)
 
     def inside(self, command, cwd=None):
-        entry = ["nsenter", "--mount", f"--target={self._holder.pid}", "env", "-C", str(cwd or self.home)] if self._holder else []
+        entry = (
+            ["nsenter", "--mount", f"--target={self._holder.pid}", "env", "-C", str(cwd or self.home)]
+            if self._holder
+            else []
+        )
         return entry + command
 
     def seen_inside(self, path):
@@ -170,7 +174,9 @@ class World:
 
     def spawn(self, *command, env=(), **options):
         """Start a process that is killed when the test ends."""
-        process = subprocess.Popen(self.inside(list(map(str, command)), options.get("cwd")), env=self.env | dict(env), **options)
+        process = subprocess.Popen(
+            self.inside(list(map(str, command)), options.get("cwd")), env=self.env | dict(env), **options
+        )
         self.processes.append(process)
         return process
 

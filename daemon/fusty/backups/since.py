@@ -35,6 +35,8 @@ def changes_since(revision: str, scanner: Scanner, target: Target, today: date) 
     with tempfile.TemporaryDirectory(dir=private_folder(scanner.places.cache), prefix="since-") as folder:
         top = Path(os.path.realpath(folder))
         try:
+            if revision == "HEAD" and not scanner.git.head(repository):
+                return replace(now, findings=[])  # the first commit has nothing to be worse than
             if not (commit := scanner.git.resolve(repository, revision)):
                 remedy = "In CI, fetch the history first (`fetch-depth: 0`)."
                 raise UsageError(f"git knows no commit `{revision}`", remedy, path=repository.top)

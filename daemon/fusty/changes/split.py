@@ -5,17 +5,23 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import date
 from posixpath import basename, dirname
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from fusty import checks
 from fusty.changes import tables
 from fusty.changes.draft import Draft
 from fusty.errors import UsageError
 from fusty.evidence.similarity import Space, text_of
+from fusty.evidence.snapshot import Snapshot
 from fusty.formats import log
 from fusty.formats.agent import layout
+from fusty.formats.ctx import CtxReading
 from fusty.model import Finding, short_id
+from fusty.scan import Scan
 from fusty.search.lookup import Located, text_in
 from fusty.text import frontmatter
 from fusty.text.markdown import last_filled, outline
@@ -54,6 +60,15 @@ def movable(item: Located) -> bool:
     if item.root.format not in ("ctx", "log", "agent") or document.archive or basename(entry.path) == "CONSTITUTION.md":
         return False
     return bool(entry.key) and not entry.hidden and entry.title.lower() not in _POINTERS
+
+
+def reasons(scan: Scan, snapshot: Snapshot, today: date) -> list[Finding]:
+    """A ctx folder's first split gives it the themes layout, so that layout's limits count already."""
+    found = [f for f in scan.findings if f.root_name == snapshot.root.name and f.check in ANSWERS]
+    if found and isinstance(reading := snapshot.reading, CtxReading) and not reading.themed:
+        themed = replace(snapshot, reading=replace(reading, themed=True))
+        return [finding for finding in checks.findings_of(themed, today) if finding.check in ANSWERS]
+    return found
 
 
 def proposals(items: Sequence[Located], findings: Sequence[Finding]) -> list[Part]:

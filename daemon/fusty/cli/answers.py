@@ -15,7 +15,12 @@ from fusty.service.standing import Standing
 from fusty.settings.layers import unknown
 from fusty.store.state import Answer
 
-name_argument = click.argument("name", required=False, metavar="[ID|CHECK]")
+name_argument = click.argument(
+    "name",
+    required=False,
+    metavar="[ID|CHECK]",
+    shell_complete=lambda context, parameter, start: [name for name in CHECKS if name.startswith(start)],
+)
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 

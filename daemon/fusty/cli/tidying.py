@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -37,20 +38,16 @@ def catalogue_of(changer: Changer, path: Path | None, as_format: str | None) -> 
     return changer.catalogue(path, as_format="log") if real.suffix == ".md" and real.is_file() else catalogue
 
 
-def _parts(catalogue: Catalogue, *, regardless: bool) -> Iterator[Part]:
-    findings = [f for scan in catalogue.scans for f in scan.findings if f.check in splitting.ANSWERS]
+def _parts(catalogue: Catalogue, today: date, *, regardless: bool) -> Iterator[Part]:
+    reasons = {pair[1].root: splitting.reasons(*pair, today) for pair in catalogue.snapshots()}
     for scan, snapshot, document in catalogue.documents():
-        own = [
-            f
-            for f in findings
-            if (f.root, f.root_name, f.path) == (str(snapshot.root.path), snapshot.root.name, document.path)
-        ]
+        own = [finding for finding in reasons[snapshot.root] if finding.path == document.path]
         if own or regardless:
             yield from splitting.proposals(entries_in(scan, snapshot, document), own)
 
 
 def split_files(changer: Changer, catalogue: Catalogue, names: Sequence[str] = (), *, regardless: bool = False) -> bool:
-    parts = list(_parts(catalogue, regardless=regardless))
+    parts = list(_parts(catalogue, changer.session.today, regardless=regardless))
     if unknown := set(names) - {part.id for part in parts}:
         raise UsageError(f"there is no group {', '.join(sorted(unknown))} now", "`fusty split --dry-run` lists them.")
     parts = [part for part in parts if not names or part.id in names]

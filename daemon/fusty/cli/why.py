@@ -1,5 +1,6 @@
 """`fusty why`."""
 
+import textwrap
 from datetime import datetime
 
 import click
@@ -35,6 +36,11 @@ def _setting(session: Session, standing: Standing, finding: Finding) -> str:
     snapshot = standing.scan.snapshot_of(finding)
     text = setting_text(finding, snapshot.settings if snapshot else None, session.places)
     return text.replace(",", f" = {finding.limit},", 1) if finding.limit is not None and "months" not in text else text
+
+
+def _wrapped(label: str, text: str) -> str:
+    rows = textwrap.wrap(printable(text), 90, break_long_words=False, break_on_hyphens=False)
+    return f"  {label:<9}" + ("\n" + " " * 11).join(rows)
 
 
 @click.command()
@@ -96,11 +102,6 @@ def why(name: str | None, output: str, today: datetime | None) -> None:
             "speaks": following,
             "to fix": first.remedy,
         }
-        click.echo(
-            "\n".join(
-                click.wrap_text(printable(text), 100, f"  {label:<9}", " " * 11) for label, text in rows.items() if text
-            )
-            + "\n"
-        )
+        click.echo("\n".join(_wrapped(label, text) for label, text in rows.items() if text) + "\n")
     if not chosen:
         say("It has found nothing here." if name else "Nothing needs attention here.")

@@ -100,6 +100,7 @@ class Notifier:
     def _connected(self) -> Any:
         from desktop_notifier import DesktopNotifier
 
+        logging.getLogger("desktop_notifier").setLevel(logging.CRITICAL)  # no desktop is not an error
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = bus_address(os.environ)
         self._notifier = self._notifier or DesktopNotifier(app_name="fusty", app_icon=None)
         return self._notifier

@@ -22,6 +22,7 @@ _NOT_THE_PRESENT = re.compile(
     r"|(?:do not|don't|never) (?:add|use|commit|reintroduce)|e\.g|for example|such as)\b",
     re.IGNORECASE,
 )
+_NAMES = re.compile(r"`[^`]*`|(?<!\S)[^\s/]*+/\S*+")  # `src/legacy/` says nothing of the past
 _IGNORE = re.compile(r"fusty:\s*ignore(-file)?((?:[ \t,]+[a-z]+(?:-[a-z]+)*)*)")
 _STATUS_WORDING = re.compile(
     r"(?:[:(—–]|\s-|\bis|\bare|\bstill)[\s*]{0,4}(?:pending|in progress|blocked)\b"
@@ -40,7 +41,8 @@ def mentions(text: str, outline: Outline) -> tuple[Mention, ...]:
     if not named:
         return ()
     lines = text.split("\n")
-    past = {line for line in {line for _, line in named} if _NOT_THE_PRESENT.search(lines[line - 1][:2000])}
+    sentences = {line: _NAMES.sub(" ", lines[line - 1][:2000]) for line in {line for _, line in named}}
+    past = {line for line, sentence in sentences.items() if _NOT_THE_PRESENT.search(sentence)}
     return tuple(Mention(path, line) for path, line in dict.fromkeys(named) if line not in past)
 
 

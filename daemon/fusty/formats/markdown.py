@@ -154,6 +154,8 @@ def _adr(path: str, text: str) -> Document:
     if status != "superseded" or entry.superseded_by:
         return document
     links = [link for link in document.links if link.line == line]
+    if not links and "](" in said:
+        links = [notes.reference(said, line)]
     if not links and (number := re.search(r"\bADR[- ]?(\d{1,5})\b", said, re.IGNORECASE)):
         links = [Link("id", _adr_name(os.path.join(dirname(path), f"{number[1]}-.md")), line)]
     return replace(

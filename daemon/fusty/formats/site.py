@@ -15,6 +15,8 @@ fixture fixtures __fixtures__ testdata test-data example examples sample samples
 """
 FOREIGN = NEVER_KNOWLEDGE | frozenset(_FOREIGN_NAMES.split())
 _MOST_FOLDERS = 2000
+_MOST_NAMES = 20_000
+_MARKS = (".git", "kb.yaml", ".obsidian", "intake")  # looked for by name in a folder too big to list
 
 
 def survey(top: Path, depth: int, disk: Disk) -> dict[str, list[str]]:
@@ -30,10 +32,12 @@ def survey(top: Path, depth: int, disk: Disk) -> dict[str, list[str]]:
                     disk.glanced.add(path)
                 disk.note(path, os.stat(path))
                 with os.scandir(path) as scan:
-                    items = [item for item, _ in zip(scan, range(20_000), strict=False)]
+                    items = [item for item, _ in zip(scan, range(_MOST_NAMES), strict=False)]
             except OSError:
                 continue
             names = [item.name for item in items]
+            if len(names) == _MOST_NAMES:
+                names += [name for name in _MARKS if os.path.lexists(f"{path}/{name}")]
             if folder and ".git" in names and "kb.yaml" not in names:
                 continue
             found[folder] = names

@@ -1,0 +1,42 @@
+import asyncio
+from datetime import date
+
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+from support.samples import kb, note
+from support.world import FUSTY, tree
+
+
+def test_an_agent_can_search_read_and_list_but_not_write_or_look_elsewhere(world):
+    notes = (
+        note("a", "component", "needle", last_verified="2026-01-01"),
+        note("b", body="needle", lifecycle="archived"),
+    )
+    project, private = world.project(kb(*notes)), world.project(kb(note("secret", body="needle")), "private")
+    world.watch(kb(note("watched", body="needle")), "other")
+    (hidden,) = world.json("search", "needle", private)["results"]
+    before = tree(project)
+
+    async def converse():
+        server = StdioServerParameters(command=FUSTY, args=["mcp"], env=world.env, cwd=project)
+        with open(world.folder / "mcp.err", "w") as errors:
+            async with stdio_client(server, errors) as streams, ClientSession(*streams) as session:
+                await session.initialize()
+
+                async def call(name, **arguments):
+                    return (await session.call_tool(name, arguments)).structured_content
+
+                tools = (await session.list_tools()).tools
+                assert len(tools) == 4 and all(tool.annotations.read_only_hint for tool in tools)
+                (found,) = (await call("search", query="needle"))["results"]
+                assert (found["lifecycle"], found["age_days"]) == ("active", (date.today() - date(2026, 1, 1)).days)
+                wide = await call("search", query="needle", include_archived=True, all_projects=True)
+                assert {result["title"] for result in wide["results"]} == {"a", "b", "watched"}
+                assert (await call("read_entry", id=found["id"]))["text"] == notes[0].rstrip("\n")
+                assert (await session.call_tool("read_entry", {"id": hidden["id"], "root": hidden["root"]})).is_error
+                assert [finding["check"] for finding in (await call("list_findings"))["findings"]] == ["unverified"]
+                assert {s["key"]: s["count"] for s in (await call("audit_worksheet"))["sections"]}["stale"] == 1
+
+    asyncio.run(converse())
+    assert tree(project) == before
