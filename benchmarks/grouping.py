@@ -20,7 +20,7 @@ def figures() -> Iterator[Figure]:
             (file,) = box.copy(f"groups/{case.name}", case.name).glob(".context/*.md")
             groups = json.loads(box.run([FUSTY, "consolidate", file, "--dry-run", "--format", "json"]))["groups"]
             proposed |= pairs(case.name, ([entry["line"] for entry in group["entries"]] for group in groups))
-            real |= pairs(case.name, json.loads((case / "groups.json").read_text())["groups"].values())
+            real |= pairs(case.name, json.loads((case / "groups.json").read_text()).values())
         f1 = 2 * len(real & proposed) / (len(real) + len(proposed))
         yield Figure("consolidate, pairwise F1", f1, "", 0.39, at_least=True)
 

@@ -130,7 +130,8 @@ class Sandbox:
     def peak_memory(self, command: Command) -> float:
         """In MiB. A small process starts it, because the peak is inherited from the parent."""
         script = (
-            "import os, resource, sys; os.dup2(os.open(os.devnull, 1), 1); os.spawnv(os.P_WAIT, sys.argv[1], sys.argv[1:]);"
+            "import os, resource, sys; os.dup2(os.open(os.devnull, 1), 1);"
+            "os.spawnv(os.P_WAIT, sys.argv[1], sys.argv[1:]);"
             "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
         )
         return int(subprocess.run([PYTHON, "-Sc", script, *command], env=self.env, capture_output=True).stderr) / 1024

@@ -123,8 +123,8 @@ def test_promotions_write_their_files_links_index_and_log(world, audit):
     assert "entry_count: 2" in audit.read("archive/backlog-cleared-insights-*.md")
     log = audit.read("logs/knowledge-audit-log.md")
     assert (
-        "## Last Audit\n- **Date:** 2026-12-25 (2nd pass)\n- **Trigger:** count=3 threshold=20 days=106 cadence=7 — days\n"
-        in log
+        "## Last Audit\n- **Date:** 2026-12-25 (2nd pass)\n"
+        "- **Trigger:** count=3 threshold=20 days=106 cadence=7 — days\n" in log
     )
     assert "## Previous Audits\n\n- **Date:** 2026-09-10\n" in log and "brevity" in log
     result = world.check(audit.folder)

@@ -26,7 +26,8 @@ def test_the_new_entry_goes_on_top_the_originals_to_the_archive_and_the_table_is
     done = world.run("consolidate", project, "--group", group["id"], "--yes", "--today", "2026-12-25")
     text = (project / FILE).read_text()
     assert re.search(
-        r"END -->\n\n## \[2026-12-25-\d{6}\] .* \(consolidated\)\n\n\*\*Consolidated from\*\*: 3 entries \(2026-02-01 to 2026-02-03\)",
+        r"END -->\n\n## \[2026-12-25-\d{6}\] .* \(consolidated\)\n\n"
+        r"\*\*Consolidated from\*\*: 3 entries \(2026-02-01 to 2026-02-03\)",
         text,
     )
     assert all(f"backoff {word}" in text for word in ("quickly", "politely", "forever"))

@@ -105,7 +105,8 @@ def test_systemd_starts_the_unit_and_restarts_it_after_sigkill(world, public):
     needs.programs("systemctl", "/usr/bin/python3")
     _, wheel, _ = packages.build(world, public)
     write(public / "app", samples.ctx(30))
-    install = f"{packages.UV} venv -q --python /usr/bin/python3 venv && {packages.UV} pip install -q --link-mode copy -p venv {wheel}"
+    install = f"{packages.UV} venv -q --python /usr/bin/python3 venv"
+    install += f" && {packages.UV} pip install -q --link-mode copy -p venv {wheel}"
     subprocess.run(install, shell=True, cwd=public, env=world.env | packages.NETWORK, check=True)
     command = ["bash", needs.REPOSITORY / "tests/rigs/systemd.sh", "sh", "-ec", UNDER_SYSTEMD, "sh", public]
     done = subprocess.run(

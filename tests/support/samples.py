@@ -91,7 +91,8 @@ def sections(count, lines=10, title="Guide"):
 def overlapping(count=12):
     """Learnings of which three are about one thing."""
     alike = (
-        f"## [2026-02-0{n}-120000] Retry flaky uploads {word}\n\n**Context**: Seen in `job_{n}.py` after 4{n} tries.\n\n"
+        f"## [2026-02-0{n}-120000] Retry flaky uploads {word}\n\n"
+        f"**Context**: Seen in `job_{n}.py` after 4{n} tries.\n\n"
         f"**Lesson**: Flaky uploads need a retry with backoff {word}.\n\n---\n\n"
         for n, word in enumerate(("quickly", "politely", "forever"), 1)
     )

@@ -3,22 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import combinations
 from pathlib import PurePosixPath
 
 from fusty.audit.ideas import significant
 from fusty.evidence.links import Graph
 from fusty.model import Entry, short_id
-from fusty.text.words import stems
+from fusty.text.words import stem_set, stems
 
 _SHARED_TAGS = 2
 _MOST_PER_TAG = 60
-
-
-@cache
-def _stems(name: str) -> frozenset[str]:
-    return frozenset(stems(name))
 
 
 def overlaps(text: str, notes: Sequence[Entry]) -> list[tuple[Entry, list[str]]]:
@@ -27,9 +21,11 @@ def overlaps(text: str, notes: Sequence[Entry]) -> list[tuple[Entry, list[str]]]
     found = []
     for note in notes:
         tags = [
-            tag for tag in note.tags if (words := _stems(tag)) and words <= said and f"projects/{tag}/" not in note.path
+            tag
+            for tag in note.tags
+            if (words := stem_set(tag)) and words <= said and f"projects/{tag}/" not in note.path
         ]
-        titled = sorted(said & _stems(note.title))
+        titled = sorted(said & stem_set(note.title))
         if shared := tags + (titled if len(titled) >= 2 else []):
             found.append((note, shared))
     return sorted(found, key=lambda pair: -len(pair[1]))[:3]

@@ -90,11 +90,10 @@ class Tracker:
                 self._result.unsure = True
                 continue
             current = self._look(reading.root)
-            known = self._vault.digests(number)
-            changed = [d for d in reading.documents if known.pop(d.path, None) != d.digest]
-            if changed or known or (look and look.head != current.head):
+            earlier = self._vault.digests(number)
+            if earlier != {d.path: d.digest for d in reading.documents} or (look and look.head != current.head):
                 number = self._vault.save_look(self._scope, current)
-                yield from self._update(number, look or current, reading, changed, known, bool(looks))
+                yield from self._update(number, look or current, reading, earlier, comparing=bool(looks))
 
     def _look(self, root: Root) -> Look:
         explorer, head, device = self._scan.explorer, "", 0
@@ -105,16 +104,11 @@ class Tracker:
         return Look(root, time.time(), head, device)
 
     def _update(
-        self,
-        number: int,
-        look: Look,
-        reading: Reading,
-        changed: list[Document],
-        absent: dict[str, str],
-        comparing: bool,
+        self, number: int, look: Look, reading: Reading, earlier: dict[str, str], *, comparing: bool
     ) -> Iterator[Removal]:
         vault, reader = self._vault, self._reader(reading.root)
-        earlier = vault.digests(number)
+        absent = dict(earlier)
+        changed = [document for document in reading.documents if absent.pop(document.path, None) != document.digest]
         for document in changed:
             data = reader.read(document.path)
             if data is None or digest_of(data) != document.digest:

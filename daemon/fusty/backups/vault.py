@@ -1,5 +1,6 @@
 """backups.db: each watched file as it was last read, and the versions from which text has since gone."""
 
+import json
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -125,7 +126,9 @@ class Vault:
         return int(self.db.value("SELECT id FROM roots WHERE scope = ? AND name = ?", scope, look.root.name))
 
     def digests(self, root: int) -> dict[str, str]:
-        return dict(self.db.run("SELECT path, digest FROM files WHERE root = ?", root))
+        # One value instead of a row for each file, since this runs at every scan.
+        table = self.db.value("SELECT json_group_object(path, digest) FROM files WHERE root = ?", root)
+        return dict(json.loads(table))
 
     def outline(self, root: int, path: str) -> Outline:
         return codec.loads(self.db.value("SELECT outline FROM files WHERE root = ? AND path = ?", root, path), Outline)

@@ -10,7 +10,7 @@ from fusty.formats.notes import CLOSED, DONE
 from fusty.model import Entry, Finding, Level
 from fusty.settings.schema import Settings
 from fusty.text.dates import months_before
-from fusty.text.words import plural, stems
+from fusty.text.words import plural, stem_set
 
 _FORMATS = ("pyrite", "markdown")
 _DESIGNS = ("design", "design_doc")
@@ -34,7 +34,7 @@ def _in_force(entry: Entry) -> bool:
 
 
 def _shared_words(one: Entry, other: Entry) -> int:
-    first, second = (set(stems(" ".join((entry.title, *entry.tags)))) for entry in (one, other))
+    first, second = (stem_set(" ".join((entry.title, *entry.tags))) for entry in (one, other))
     return len((first & second) - {"design", "adr", "architectur", "decis"})
 
 
@@ -49,8 +49,9 @@ def _sole_decision(snapshot: Snapshot, design: Entry) -> Entry | None:
 def _replacement(snapshot: Snapshot, design: Entry) -> Entry | None:
     for source, link in snapshot.graph.inbound.get(design.path, ()):
         decision = source.entries[0]
-        same_topic = len(set(stems(design.title)) & set(stems(decision.title))) >= 2
-        if _in_force(decision) and (link.relation in ("supersedes", "replaces") or same_topic):
+        if _in_force(decision) and (
+            link.relation in ("supersedes", "replaces") or len(stem_set(design.title) & stem_set(decision.title)) >= 2
+        ):
             return decision
     return _sole_decision(snapshot, design)
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from fusty.text.patterns import lazy
+
 _GUARDS = ("core.fsmonitor=false", "core.hooksPath=/dev/null", "log.showSignature=false", "protocol.allow=never")
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
@@ -19,7 +21,7 @@ _ENVIRONMENT = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "LC_ALL": "C",
 }
-_OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
+_OBJECT_ID = lazy(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _REST_AFTER_HANG = 300
 
 

@@ -13,11 +13,12 @@ from fusty.formats.agent.collection import follows_imports
 from fusty.formats.pyrite import PyriteReading
 from fusty.formats.reader import Reader, Reading
 from fusty.model import Document, Link
+from fusty.text.patterns import lazy
 
-_PLACEHOLDER = re.compile(r"[{}<>$*|]|\.\.\.|…|\bpath/to\b|\b(?:xxx+|nnn+|yyyy+)\b", re.IGNORECASE)
-_FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,7}(?::\d[\d:-]*)?$")
-_HOST_NAME = re.compile(r"(?:www\.|[\w.-]{1,100}\.(?:com|org|net|io|dev)(?:/|$))")
-_OTHER_KB = re.compile(r"([a-z0-9-]+):(\S.*)")
+_PLACEHOLDER = lazy(r"[{}<>$*|]|\.\.\.|…|\bpath/to\b|\b(?:xxx+|nnn+|yyyy+)\b", re.IGNORECASE)
+_FILE_NAME = lazy(r"\.[A-Za-z]\w{0,7}(?::\d[\d:-]*)?$")
+_HOST_NAME = lazy(r"(?:www\.|[\w.-]{1,100}\.(?:com|org|net|io|dev)(?:/|$))")
+_OTHER_KB = lazy(r"([a-z0-9-]+):(\S.*)")
 
 
 class Graph(Struct):

@@ -14,8 +14,8 @@ from fusty.text.words import keywords, stems
 FEWEST_ENTRIES = 10
 _LARGEST_GROUP = 8
 _TITLE_WEIGHT = 3
-_SAME_DAY_BONUS = 0.04
-_CUT = 0.14
+_SAME_DAY_BONUS = 0.06
+_CUT = 0.145
 _SHARED_KEYWORDS = 2
 # Only an entry's likeliest neighbours are compared, which keeps the work near linear.
 _POSTINGS = 50
@@ -57,7 +57,7 @@ class Space:
         self._texts = texts
         self._counts = [Counter(stems(text.title) * _TITLE_WEIGHT + stems(text.body)) for text in texts]
         spread = Counter(term for counts in self._counts for term in counts)
-        rarity = {term: math.log((1 + len(texts)) / found) for term, found in spread.items()}
+        rarity = {term: 1 + math.log((1 + len(texts)) / (1 + found)) for term, found in spread.items()}
         self.vectors: list[Vector] = []
         for counts in self._counts:
             weights = {term: (1 + math.log(count)) * rarity[term] for term, count in counts.items()}

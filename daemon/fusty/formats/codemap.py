@@ -10,10 +10,11 @@ from fusty.formats.site import Site
 from fusty.model import Document, Entry, Root
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.markdown import outline
+from fusty.text.patterns import lazy
 from fusty.text.source import count_lines
 
 NAMES = ("CODEMAP.md", "STITCH.md")
-_STAMP = re.compile(r"last (?:updated|verified)\W{0,4}:\W{0,4}([^|]*)", re.IGNORECASE)
+_STAMP = lazy(r"last (?:updated|verified)\W{0,4}:\W{0,4}([^|]*)", re.IGNORECASE)
 _ENVIRONMENT = ("env matrix", "env var table")
 _CONCERNS = {
     "Django": (

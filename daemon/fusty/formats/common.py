@@ -11,20 +11,21 @@ from fusty.model import Ignore, Mention, Problem
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.frontmatter import Fields
 from fusty.text.markdown import Heading, Outline, last_filled
+from fusty.text.patterns import lazy
 
-_PATH_IN_CODE = re.compile(r"((?:[\w.@+\[\]()-]+/)+[\w.@+\[\]()-]*|[\w.-]+\.[A-Za-z]\w{0,7})(?:[:#]\S*|\*\*?)?")
-_PATH_IN_PROSE = re.compile(r"(?<![\w/:.@~$-])[\w.-]++(?:/[\w.@+-]++)++")
+_PATH_IN_CODE = lazy(r"((?:[\w.@+\[\]()-]+/)+[\w.@+\[\]()-]*|[\w.-]+\.[A-Za-z]\w{0,7})(?:[:#]\S*|\*\*?)?")
+_PATH_IN_PROSE = lazy(r"(?<![\w/:.@~$-])[\w.-]++(?:/[\w.@+-]++)++")
 # A sentence that tells of a path's past, or of one yet to be made, is right not to find it.
-_NOT_THE_PRESENT = re.compile(
+_NOT_THE_PRESENT = lazy(
     r"\b(?:was|were|had|remov\w+|delet\w+|renam\w+|moved|migrat\w+ (?:from|to)|replace[sd]|former\w*|previous\w*"
     r"|no longer|used to|legacy|old|obsolete|deprecated|retired|dropped|gone|superseded|instead of|creat\w+"
     r"|generat\w+|writes?|written|if (?:it |one )?(?:exists|present)|optional\w*|there is no|not exist"
     r"|(?:do not|don't|never) (?:add|use|commit|reintroduce)|e\.g|for example|such as)\b",
     re.IGNORECASE,
 )
-_NAMES = re.compile(r"`[^`]*`|(?<!\S)[^\s/]*+/\S*+")  # `src/legacy/` says nothing of the past
-_IGNORE = re.compile(r"fusty:\s*ignore(-file)?((?:[ \t,]+[a-z]+(?:-[a-z]+)*)*)")
-_STATUS_WORDING = re.compile(
+_NAMES = lazy(r"`[^`]*`|(?<!\S)[^\s/]*+/\S*+")  # `src/legacy/` says nothing of the past
+_IGNORE = lazy(r"fusty:\s*ignore(-file)?((?:[ \t,]+[a-z]+(?:-[a-z]+)*)*)")
+_STATUS_WORDING = lazy(
     r"(?:[:(—–]|\s-|\bis|\bare|\bstill)[\s*]{0,4}(?:pending|in progress|blocked)\b"
     r"|\b(?:waiting (?:on|for)|awaiting) (?:review|approval|merge|a reply|feedback)|\bnot yet (?:merged|done)",
     re.IGNORECASE,

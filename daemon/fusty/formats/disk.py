@@ -58,6 +58,6 @@ class Disk:
 
     def derived(self, key: Hashable, stamp: int, compute: Callable[[], T]) -> T:
         """A costly result that stands for as long as its stamp does."""
-        known = self.earlier.get(key)
+        known = self.parsed.get(key) or self.earlier.get(key)
         self.parsed[key] = known if known and known[0] == stamp else (stamp, compute())
         return cast(T, self.parsed[key][1])

@@ -12,19 +12,20 @@ from fusty.model import Document, Entry, Root
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, item_text, outline, unstyled
+from fusty.text.patterns import lazy
 
 NAMES = ("decisions.md", "learnings.md", "lessons.md")
 _FOLDERS = ("", "docs", "tasks", ".claude")
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md", ".clinerules")
 _RULE_FOLDERS = (".claude/rules", ".cursor/rules", ".kiro/steering", ".clinerules", ".github/instructions")
-_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d")
-_NUMBERED = re.compile(r"\W{0,2}(?:[A-Za-z]{1,10}[-_ #]{0,2})?\d+\b")
-_NOT_AN_ENTRY = re.compile(
+_DATE = lazy(r"\d{4}[-/]\d\d[-/]\d\d")
+_NUMBERED = lazy(r"\W{0,2}(?:[A-Za-z]{1,10}[-_ #]{0,2})?\d+\b")
+_NOT_AN_ENTRY = lazy(
     r"(?:table of contents|contents|index|overview|purpose|about|format|template|how to use|usage|topics|themes"
     r"|group: .*)(?: this (?:file|log|document))?$|.*\b(?:YYYY|XXX|NNN)\b",
     re.IGNORECASE,
 )
-_SUPERSEDED = re.compile(r"\W{0,6}(?:status\W{0,6})?superseded(?: by\b\W*(.*))?[\s*~.]*$", re.IGNORECASE)
+_SUPERSEDED = lazy(r"\W{0,6}(?:status\W{0,6})?superseded(?: by\b\W*(.*))?[\s*~.]*$", re.IGNORECASE)
 
 
 class LogDocument(Document, frozen=True, kw_only=True, gc=False):

@@ -14,17 +14,18 @@ from fusty.formats.site import Site
 from fusty.model import Document, Link, Root
 from fusty.text import frontmatter
 from fusty.text.markdown import Outline, outline, unstyled
+from fusty.text.patterns import lazy
 
 _FIXED = {"docs/solutions": "", ".devt/memory": "devt", ".serena/memories": "serena", "memory-bank": "memory-bank"}
 # These agents read every file in their folder whatever its front matter says, so archiving moves it out.
 ARCHIVES = {"devt": "../memory-archive", "serena": "../memories-archive", "memory-bank": "../memory-bank-archive"}
-_ADR_FOLDER = re.compile(r"adrs?|(?:architectur(?:e|al)[-_])?decisions?(?:[-_](?:records|log))?", re.IGNORECASE)
-_ADR_FILE = re.compile(r"(?:[a-z]{2,5}[-_]?)?(\d{1,8})(?![\d.]\d)[-_ .]", re.IGNORECASE)
-_DATED_FILE = re.compile(r"\d{4}-\d\d-\d\d|(?:19|20)\d{6}")
-_STATUS_LINE = re.compile(r"[-*|>\s]{0,6}status[*\s]{0,4}[:|][*\s]{0,4}(.*)", re.IGNORECASE)
-_STATUSES = re.compile(r"supers?[cs]eded|deprecated|rejected|accepted|proposed|draft")
-_PLACEHOLDER = re.compile(r"(?:^|[-_.])template(?:\.md$|s/)|^index\.md$|^toc\.md$|^_", re.IGNORECASE)
-_JOURNAL = re.compile(r"20\d\d(?:[-_][01]\d|[01]\d[0-3]\d)|(?:session|completion)[-_]summary", re.IGNORECASE)
+_ADR_FOLDER = lazy(r"adrs?|(?:architectur(?:e|al)[-_])?decisions?(?:[-_](?:records|log))?", re.IGNORECASE)
+_ADR_FILE = lazy(r"(?:[a-z]{2,5}[-_]?)?(\d{1,8})(?![\d.]\d)[-_ .]", re.IGNORECASE)
+_DATED_FILE = lazy(r"\d{4}-\d\d-\d\d|(?:19|20)\d{6}")
+_STATUS_LINE = lazy(r"[-*|>\s]{0,6}status[*\s]{0,4}[:|][*\s]{0,4}(.*)", re.IGNORECASE)
+_STATUSES = lazy(r"supers?[cs]eded|deprecated|rejected|accepted|proposed|draft")
+_PLACEHOLDER = lazy(r"(?:^|[-_.])template(?:\.md$|s/)|^index\.md$|^toc\.md$|^_", re.IGNORECASE)
+_JOURNAL = lazy(r"20\d\d(?:[-_][01]\d|[01]\d[0-3]\d)|(?:session|completion)[-_]summary", re.IGNORECASE)
 _RETIRED_KEYS = ("decay_days", "importance")
 
 
@@ -81,7 +82,7 @@ def _is_entry(path: str, style: str) -> bool:
 
 def _general(path: str, text: str, kind: str = "", *, strict: bool = True, current: bool = False) -> Document:
     front = frontmatter.split(text)
-    fields, found = front.fields, outline(front.body, front.body_line)
+    fields, found = front.fields, outline(front.body, front.body_line, brief=True)
     kind = fields.word("type") or fields.word("doc_type") or kind
     typed = FieldReader(path, fields)
     document = notes.note(

@@ -13,9 +13,10 @@ from fusty.formats.site import Site
 from fusty.model import Document, Entry, Root
 from fusty.text.frontmatter import Fields, unquote
 from fusty.text.markdown import outline
+from fusty.text.patterns import lazy
 
 FILE = "learning-playbook.md"
-_FIELD = re.compile(r"(\s*)(-\s+)?(\w+)\s*:(?:\s+(.*))?$")
+_FIELD = lazy(r"(\s*)(-\s+)?(\w+)\s*:(?:\s+(.*))?$")
 _MAY_START_EMPTY = ("description", "evidence", "tags")
 
 

@@ -107,5 +107,5 @@ def _entry(path: str, text: str) -> Document:
     elif kind == "task":
         typed.number("priority")
     name = fields.text("id") or re.sub(r"[^a-z0-9]+", "-", fields.text("title").lower()).strip("-")
-    found = outline(front.body, front.body_line)
+    found = outline(front.body, front.body_line, brief=True)
     return notes.note(text, front, found, typed, name=name, kind=kind or "note", status=notes.status_of(fields))

@@ -91,7 +91,14 @@ class Reader:
         return found
 
     def inside(self, path: str) -> bool:
-        return (os.path.realpath(self.absolute(path)) + "/").startswith(self._boundary)
+        folder, _, name = self.absolute(path).rpartition("/")
+        real = f"{self._real_folder(folder)}/{name}"
+        return f"{os.path.realpath(real) if os.path.islink(real) else real}/".startswith(self._boundary)
+
+    def _real_folder(self, folder: str) -> str:
+        if (real := self._real_folders.get(folder)) is None:
+            real = self._real_folders[folder] = os.path.realpath(folder or "/").rstrip("/")
+        return real
 
     def is_folder(self, path: str) -> bool:
         return self.exists(path) and os.path.isdir(self.absolute(path))
@@ -101,8 +108,7 @@ class Reader:
         absolute = self.absolute(path)
         folder, _, name = absolute.rpartition("/")
         try:
-            if (real_folder := self._real_folders.get(folder)) is None:
-                real_folder = self._real_folders[folder] = os.path.realpath(folder or "/").rstrip("/")
+            real_folder = self._real_folder(folder)
             real = absolute if real_folder == folder else f"{real_folder}/{name}"
             status = os.lstat(real)
             stamp = self.disk.note(absolute, status)

@@ -1,12 +1,14 @@
 """A folder in which the formats look for their roots."""
 
 import os
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 
-from fusty.formats.disk import Disk
+from fusty.formats.disk import UNSETTLED, Disk
 from fusty.formats.reader import NEVER_KNOWLEDGE, Reader, Surroundings
 from fusty.model import Root
+from fusty.text.patterns import lazy
 
 # What is in these belongs to somebody else, or is a sample of the real thing.
 _FOREIGN_NAMES = """
@@ -15,6 +17,8 @@ fixture fixtures __fixtures__ testdata test-data example examples sample samples
 """
 FOREIGN = NEVER_KNOWLEDGE | frozenset(_FOREIGN_NAMES.split())
 _MOST_FOLDERS = 2000
+# The daemon keeps these names, so only those that a format could be looking for.
+_MAY_MARK = lazy(r"\.?[^.]*$|kb\.yaml$|[A-Z]+(?:\.[a-z]+)?\.md$")
 _MOST_NAMES = 20_000
 _MARKS = (".git", "kb.yaml", ".obsidian", "intake")  # looked for by name in a folder too big to list
 
@@ -24,30 +28,32 @@ def survey(top: Path, depth: int, disk: Disk) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     level = [""]
     for _ in range(depth + 1):
-        below = []
+        below: list[str] = []
         for folder in level[: _MOST_FOLDERS - len(found)]:
             path = os.path.join(top, folder).rstrip("/") or "/"
             try:
                 if folder and path not in disk.stamps:
                     disk.glanced.add(path)
-                disk.note(path, os.stat(path))
-                with os.scandir(path) as scan:
-                    items = [item for item, _ in zip(scan, range(_MOST_NAMES), strict=False)]
+                stamp = disk.note(path, os.stat(path))
+                names, inner = _look(path) if stamp == UNSETTLED else disk.derived(path, stamp, partial(_look, path))
             except OSError:
                 continue
-            names = [item.name for item in items]
-            if len(names) == _MOST_NAMES:
-                names += [name for name in _MARKS if os.path.lexists(f"{path}/{name}")]
-            if folder and ".git" in names and "kb.yaml" not in names:
-                continue
-            found[folder] = names
-            below += sorted(
-                os.path.join(folder, item.name)
-                for item in items
-                if item.is_dir(follow_symlinks=False) and item.name[0] != "." and item.name not in FOREIGN
-            )
+            if not folder or ".git" not in names or "kb.yaml" in names:
+                found[folder] = names
+                below += (os.path.join(folder, name) for name in inner)
         level = below
     return found
+
+
+def _look(path: str) -> tuple[list[str], list[str]]:
+    """The names in a folder that may mark a root, and the folders worth going into."""
+    with os.scandir(path) as scan:
+        items = list(islice(scan, _MOST_NAMES))
+    names = [item.name for item in items if _MAY_MARK.match(item.name)]
+    if len(items) == _MOST_NAMES:
+        names += [name for name in _MARKS if os.path.lexists(f"{path}/{name}")]
+    folders = (item.name for item in items if item.is_dir(follow_symlinks=False))
+    return names, sorted(name for name in folders if name[0] != "." and name not in FOREIGN)
 
 
 class Site:

@@ -35,7 +35,7 @@ class Result(Struct, frozen=True):
 
 
 def examine(places: Places) -> Iterator[Result]:
-    config, records, watches = Config(Layer("")), list[ScopeRecord](), dict[str, int]()
+    config, records, limited = Config(Layer("")), list[ScopeRecord](), False
     try:
         config = load_config(places)
         yield from _settings(places, config)
@@ -44,10 +44,10 @@ def examine(places: Places) -> Iterator[Result]:
     try:
         if State.path(places).exists():
             with State(places) as state:
-                records, watches = state.scopes(), state.fact("watches", dict[str, int], {})
+                records, limited = state.scopes(), state.fact("watch-limit", bool, False)
     except FustyError as error:
         yield Result("state", "fault", f"{error.path}: {error.cause}", error.remedy)
-    yield from _daemon(places, records, watches)
+    yield from _daemon(places, records, limited=limited)
     yield from _shim(places)
     yield from _agents(places)
     yield _desktop(config)
@@ -72,7 +72,7 @@ def _settings(places: Places, config: Config) -> Iterator[Result]:
         yield Result("settings", "ok", places.abbreviate(places.settings_file))
 
 
-def _daemon(places: Places, records: list[ScopeRecord], watches: dict[str, int]) -> Iterator[Result]:
+def _daemon(places: Places, records: list[ScopeRecord], *, limited: bool) -> Iterator[Result]:
     if (pid := daemon_pid(places)) is None:
         yield Result("daemon", "fault", "not running", "Run `fusty start`.")
         return
@@ -81,7 +81,7 @@ def _daemon(places: Places, records: list[ScopeRecord], watches: dict[str, int])
     else:
         yield Result("daemon", "ok", f"running (pid {pid})")
     live = [record for record in records if not record.retired]
-    if watches.get("limited"):
+    if limited:
         remedy = "Raise fs.inotify.max_user_watches, then restart the daemon."
         yield Result("watches", "warning", "the system's limit is reached, so some folders are polled", remedy)
     elif not live:

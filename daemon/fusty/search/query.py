@@ -1,5 +1,6 @@
 """Asking the index. Whatever a person types is a query, and never FTS5 syntax."""
 
+import contextlib
 import os
 import re
 import time
@@ -15,7 +16,6 @@ from fusty.projects.explorer import Explorer
 from fusty.projects.scopes import Target
 from fusty.search.index import BREAK, MARKS, Index, IndexedRoot, spaced
 from fusty.store.database import DamagedError
-from fusty.store.state import State
 from fusty.system.places import Places
 from fusty.text.frontmatter import canonical
 
@@ -58,11 +58,11 @@ def search(places: Places, targets: Sequence[Target], explorer: Callable[[], Exp
         Index.path(places).unlink(missing_ok=True)
         results = _search(places, targets, explorer, query)
     if lessons := [f"{result.root}:{result.id}" for result in results if result.type == "lesson"]:
-        try:
-            with State(places) as state:
-                state.mark("searched", lessons, time.time())
-        except (FustyError, OSError):
-            pass  # at worst `compact` offers to archive a lesson that is still in use
+        from fusty.store.state import State
+
+        # At worst `compact` offers to archive a lesson that is still in use.
+        with contextlib.suppress(FustyError, OSError), State(places) as state:
+            state.mark("searched", lessons, time.time())
     return results
 
 

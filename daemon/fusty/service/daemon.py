@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -22,6 +23,7 @@ from fusty.service import logs, upkeep
 from fusty.service.agenda import Agenda
 from fusty.service.keeper import Keeper
 from fusty.store.state import State
+from fusty.system import memory
 from fusty.system.instance import Instance
 from fusty.system.places import Places
 
@@ -33,6 +35,8 @@ _HOUSEKEEPING = 3600
 
 
 def run(places: Places, *, detached: bool) -> None:
+    memory.economise()
+    gc.set_threshold(5000, 10, 100)
     instance = Instance(places)
     instance.hold()
     logs.start(places, detached=detached)

@@ -25,6 +25,7 @@ from fusty.service.watcher import Interest, Watcher, interest_of
 from fusty.settings.layers import load_or_last_good
 from fusty.settings.schema import Daemon
 from fusty.store.state import State
+from fusty.system import memory
 from fusty.system.places import Places
 
 log = logging.getLogger("fusty")
@@ -174,7 +175,11 @@ class Keeper:
         if key in self._scopes and key not in self._gone:
             with Index(self._places) as index:
                 index.update(Target(self._scopes[key]), scanner.explorer(scanner.parsed(key)))
-        scanner.histories.release()
+        self._agenda.put("memory", self._give_back, 1, _INDEX_WAIT)
+
+    def _give_back(self) -> None:
+        self.rounds.scanner.histories.release()
+        memory.give_back()
 
     def note(self, outlooks: dict[str, Outlook]) -> None:
         self._outlooks |= outlooks
@@ -217,7 +222,8 @@ class Keeper:
         if due := [family for family, outlook in self._outlooks.items() if outlook.wake <= now]:
             self.note(self.rounds.publish(due))
         self._announce()
-        self._report_watches()
+        with State(self._places) as state:
+            state.save_fact("watch-limit", self.watcher.limited)
 
     def rescan(self, keys: Iterable[str] | None = None) -> None:
         """By `stat` alone, so that an idle daemon parses nothing."""
@@ -225,8 +231,3 @@ class Keeper:
             interest = self.watcher.interests[key]
             if key not in (_SETTINGS, _POKE) and (interest.anything or not unchanged(interest.stamps)):
                 self._schedule(key)
-
-    def _report_watches(self) -> None:
-        with State(self._places) as state:
-            watched, _ = self.watcher.counts
-            state.save_fact("watches", {"folders": watched, "limited": int(self.watcher.limited)})

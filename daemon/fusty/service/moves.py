@@ -29,7 +29,7 @@ def former_paths(record: ScopeRecord, marks: tuple[int, ...], state: State) -> t
         return record.former
     return tuple(
         path
-        for other in state.scopes()
+        for other in state.scopes_holding(str(marks[0]))
         if not other.scope.root and same_folder(other.witnesses, marks) and not other.scope.path.exists()
         for path in (other.scope.path, *other.former)
         if path != record.scope.path

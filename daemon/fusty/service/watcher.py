@@ -116,11 +116,10 @@ class Watcher:
         old, armed = self.interests.pop(key, Interest()), False
         if interest:
             self.interests[key] = interest
-            alive = self._alive()
             for spot in interest.spots:
                 watch = self._watches.setdefault(spot, _Watch(spot, self._notify))
                 watch.listeners[key] = interest
-                armed |= not self._healthy(watch, alive) and self._arm(watch)
+                armed |= not self._healthy(watch) and self._arm(watch)
         for spot in set(old.spots) - set(interest.spots if interest else ()):
             del (watch := self._watches[spot]).listeners[key]
             if not watch.listeners:
@@ -133,7 +132,7 @@ class Watcher:
             self.restart()
         alive, keys = self._alive(), {key for key, interest in self.interests.items() if interest.polled}
         for watch in self._watches.values():
-            if not self._healthy(watch, alive):
+            if watch.handle not in alive or not self._healthy(watch):
                 self._arm(watch)
                 keys.update(watch.listeners)
         return keys
@@ -150,11 +149,6 @@ class Watcher:
         with contextlib.suppress(OSError, RuntimeError):
             self._observer.stop()
 
-    @property
-    def counts(self) -> tuple[int, int]:
-        """Folders watched, and folders wanted."""
-        return sum(watch.handle is not None for watch in self._watches.values()), len(self._watches)
-
     def _alive(self) -> set[ObservedWatch]:
         return {emitter.watch for emitter in self._observer.emitters if emitter.is_alive()}
 
@@ -165,9 +159,9 @@ class Watcher:
             return status.st_dev, status.st_ino
         return None
 
-    def _healthy(self, watch: _Watch, alive: set[ObservedWatch]) -> bool:
+    def _healthy(self, watch: _Watch) -> bool:
         # A renamed folder keeps its emitter, and a recreated one may get the same inode, so both are checked.
-        return not watch.broken and watch.handle in alive and watch.identity == self._identity(watch.spot[0])
+        return not watch.broken and watch.handle is not None and watch.identity == self._identity(watch.spot[0])
 
     def _arm(self, watch: _Watch) -> bool:
         self._disarm(watch)

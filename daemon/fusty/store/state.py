@@ -125,6 +125,11 @@ class State:
             rows = self.db.column("SELECT record FROM scopes WHERE family = ? ORDER BY key", family)
         return [codec.loads(row, ScopeRecord) for row in rows]
 
+    def scopes_holding(self, text: str) -> list[ScopeRecord]:
+        """A quick first sieve, so that hundreds of projects need not all be decoded."""
+        rows = self.db.column("SELECT record FROM scopes WHERE instr(record, ?)", text.encode())
+        return [codec.loads(row, ScopeRecord) for row in rows]
+
     def scope(self, key: str) -> ScopeRecord | None:
         row = self.db.value("SELECT record FROM scopes WHERE key = ?", key)
         return codec.loads(row, ScopeRecord) if row else None

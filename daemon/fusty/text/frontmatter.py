@@ -1,21 +1,23 @@
 """YAML front matter and settings, read as text: `no`, `0010` and `2026-02-30` all stay strings."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 
+from fusty.text.patterns import lazy
 from fusty.text.source import Source
 
 MAX_BYTES = 64 * 1024
 _MAX_VALUES = 20_000
 _MAX_DEPTH = 30
 
-_OPENING = re.compile(r"(?:[ \t]*\n)*+---[ \t]*\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-_GLUED = re.compile(r"[^-\s|]---[ \t]*$", re.MULTILINE)
-_STARTS_WITH_KEY = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|[\"']?\w[\w .\-]{0,80}[\"']?:(?:\s|$)|---[ \t]*\n|$)")
-_KEY_LINE = re.compile(r"([A-Za-z_][\w \-]{0,80}):[ \t]*(.*)")
+_OPENING = lazy(r"(?:[ \t]*\n)*+---[ \t]*\n")
+_CLOSING = lazy(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_GLUED = lazy(r"[^-\s|]---[ \t]*$", re.MULTILINE)
+_STARTS_WITH_KEY = lazy(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|[\"']?\w[\w .\-]{0,80}[\"']?:(?:\s|$)|---[ \t]*\n|$)")
+_KEY_LINE = lazy(r"([A-Za-z_][\w \-]{0,80}):[ \t]*(.*)")
 
 
 class TooLargeError(ValueError):
@@ -53,6 +55,7 @@ class FrontMatter(Struct):
     closing: int = 0
 
 
+@lru_cache(maxsize=512)
 def canonical(word: str) -> str:
     return word.strip().lower().replace(" ", "_").replace("-", "_")
 

@@ -6,10 +6,14 @@ from typing import Any
 from msgspec import Struct
 
 from fusty.model import Link
+from fusty.text.patterns import lazy
 
-_ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*?))?[ \t]*$")
-_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
-_BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])\s")
+_ATX = lazy(r" {0,3}(#{1,6})(?:[ \t]+(.*?))?[ \t]*$")
+_URL = lazy(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_BULLET = lazy(r"(?:[-*+]|\d{1,9}[.)])\s")
+
+_BRIEF = frozenset({"Code", "Link", "Image", "InlineHtml", "Heading", "CodeBlock", "HtmlBlock"})
+_EVERYTHING = _BRIEF | {"Item"}
 
 Span = tuple[int, int]
 
@@ -47,8 +51,9 @@ def atx_heading(text: str, line: int) -> Heading | None:
     return Heading(len(match[1]), bare.rstrip() if bare.endswith((" ", "\t")) else title, line)
 
 
-def outline(text: str, first_line: int = 1) -> Outline:
-    result = Outline()
+def outline(text: str, first_line: int = 1, *, brief: bool = False) -> Outline:
+    """A `brief` one, for a file that is a single entry, leaves out the list items and all headings but titles."""
+    result, wanted = Outline(), _BRIEF if brief else _EVERYTHING
     data = text.encode()
     offset, line = 0, first_line
     # Nearly all of a scan's time is spent in this loop, so the commonest events leave it first.
@@ -63,12 +68,14 @@ def outline(text: str, first_line: int = 1) -> Outline:
         else:
             ((kind, value),) = event.items()
             if kind == "Start":
-                if type(value) is str:
-                    if value != "Item" and value != "HtmlBlock":
-                        continue
+                if type(value) is not str:
+                    ((kind, value),) = value.items()
+                elif value == "HtmlBlock" or value == "Item":
                     kind = value
                 else:
-                    ((kind, value),) = value.items()
+                    continue
+            if kind not in wanted or (brief and kind == "Heading" and value["level"] != "H1"):
+                continue
         start = span["start"]
         line += data.count(b"\n", offset, start) if start >= offset else -data.count(b"\n", start, offset)
         offset = start

@@ -1,6 +1,9 @@
 """Keywords, and small pieces of English."""
 
 import re
+from functools import lru_cache
+
+from fusty.text.patterns import lazy
 
 _STOP_WORDS = """
 about above after again all also always and another any are because been before being between both but can
@@ -14,7 +17,7 @@ why will with within without would yet you your
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 # Chinese and Japanese put no spaces between words.
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
-_WORD = re.compile(r"[^\W_]+")
+_WORD = lazy(r"[^\W_]+")
 
 
 def words(text: str) -> list[str]:
@@ -36,6 +39,11 @@ def stems(text: str) -> list[str]:
     import Stemmer
 
     return list(Stemmer.Stemmer("english", 0).stemWords(keywords(text)))
+
+
+@lru_cache(maxsize=4096)
+def stem_set(title: str) -> frozenset[str]:
+    return frozenset(stems(title))
 
 
 def slug(text: str, fallback: str = "untitled") -> str:

@@ -13,11 +13,12 @@ from fusty.model import Document, Entry, Link
 from fusty.text import frontmatter
 from fusty.text.frontmatter import Fields
 from fusty.text.markdown import Heading, Outline, item_text, outline
+from fusty.text.patterns import lazy
 from fusty.text.words import words
 
 MEMORY_LINES = 200
 MEMORY_CHARACTERS = 25_000
-_IMPORT = re.compile(r"(?:^|(?<=\s))@((?:[\w~./-]|\\ )++)")
+_IMPORT = lazy(r"(?:^|(?<=\s))@((?:[\w~./-]|\\ )++)")
 
 
 class Instructions(Document, frozen=True, kw_only=True, gc=False):

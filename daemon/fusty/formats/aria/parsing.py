@@ -13,15 +13,16 @@ from fusty.model import Document, Entry, Link, Problem
 from fusty.text import frontmatter
 from fusty.text.dates import BadDateError, date_or_none, parse_date
 from fusty.text.markdown import Heading, Outline, outline
+from fusty.text.patterns import lazy
 from fusty.text.source import count_lines
 
-DATE_LINE = re.compile(r"\s*(?:[-*+]\s+)?\**date\**\s*:\**\s*(.*)", re.IGNORECASE)
+DATE_LINE = lazy(r"\s*(?:[-*+]\s+)?\**date\**\s*:\**\s*(.*)", re.IGNORECASE)
 NEVER_AUDITED = "no audits yet"
-_MARKER = re.compile(r"\[[A-Z]{3}[A-Z-]*[ :\]—]")
-_STARTS_WITH_DATE = re.compile(r"\[?\d{4}[-/]\d\d[-/]\d\d")
-_UPDATED_IN_BODY = re.compile(r"^[*>\s]{0,5}last updated:\**[ \t]*(.*)", re.IGNORECASE | re.MULTILINE)
-_RULE_HEADING = re.compile(r"(?:rule\s+)?(U?\d{1,4})\b", re.IGNORECASE)
-_RULE_CITED = re.compile(r"\bRule (U?\d{1,3})\b(?![.-]\d)")
+_MARKER = lazy(r"\[[A-Z]{3}[A-Z-]*[ :\]—]")
+_STARTS_WITH_DATE = lazy(r"\[?\d{4}[-/]\d\d[-/]\d\d")
+_UPDATED_IN_BODY = lazy(r"^[*>\s]{0,5}last updated:\**[ \t]*(.*)", re.IGNORECASE | re.MULTILINE)
+_RULE_HEADING = lazy(r"(?:rule\s+)?(U?\d{1,4})\b", re.IGNORECASE)
+_RULE_CITED = lazy(r"\bRule (U?\d{1,3})\b(?![.-]\d)")
 _POINTERS = ("bundled_into", "demoted_to", "reclassified_to", "superseded_by")
 
 

@@ -6,13 +6,14 @@ from fusty.formats import common
 from fusty.model import Document, Entry
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, Span, atx_heading, item_text, last_filled, outline
+from fusty.text.patterns import lazy
 
-HEADER = re.compile(r"(?:\[(\d{4}[-/.]\d\d[-/.]\d\d[^\]]*)\]|(\d{4}-\d\d-\d\d(?:-\d{6})?)\b)[\s:—–-]*(.*)")
-_HEADER_LINE = re.compile(r"## \[?\d{4}-")
-_SUPERSEDED = re.compile(r"\s*(?:~~superseded|(?:- )?\*\*status(?:\*\*:|:\*\*)\s*~*superseded)([^|]*)$", re.I)
-_INDEX_MARKER = re.compile(r"\s*<!--\s*INDEX:(START|END)\s*-->")
-_DONE = re.compile(r"- \[x\] ")
-_PENDING = re.compile(r"\s*[-*+] \[ ?\]")
+HEADER = lazy(r"(?:\[(\d{4}[-/.]\d\d[-/.]\d\d[^\]]*)\]|(\d{4}-\d\d-\d\d(?:-\d{6})?)\b)[\s:—–-]*(.*)")
+_HEADER_LINE = lazy(r"## \[?\d{4}-")
+_SUPERSEDED = lazy(r"\s*(?:~~superseded|(?:- )?\*\*status(?:\*\*:|:\*\*)\s*~*superseded)([^|]*)$", re.I)
+_INDEX_MARKER = lazy(r"\s*<!--\s*INDEX:(START|END)\s*-->")
+_DONE = lazy(r"- \[x\] ")
+_PENDING = lazy(r"\s*[-*+] \[ ?\]")
 # Headings that end an entry without being one.
 _DIVIDERS = ("themes", "group:", "archived")
 
