@@ -23,6 +23,9 @@ from fusty.projects.scopes import Target
 from fusty.settings.layers import Config, Layer, Layered, unknown
 from fusty.system.places import Places
 
+_RECENT_SCOPES = 5
+LARGE = 200  # files
+
 
 class Scan(Struct, frozen=True):
     scope: Scope
@@ -87,11 +90,19 @@ class Scanner:
                 findings += checks.run("stranded-memory", stranded, today)
         settings = explorer.settings(scope.path)
         findings += loose_findings(explorer.problems.get(scope.path, []), scope.path, settings, today)
-        self._parsed[scope.key], explorer.disk.earlier = explorer.disk.parsed, {}
+        self._remember(scope.key, explorer.disk)
         shared = explorer.layers.get(scope.path)
         warnings = [*shared.warnings, *unknown_checks(shared)] if shared else []
         scan = Scan(scope, snapshots, findings, settings, explorer, warnings)
         return _narrowed(scan, target.within) if target.within else scan
+
+    def _remember(self, scope_key: str, disk: Disk) -> None:
+        """A small scope is quick to parse again, so only those in recent use keep their memory."""
+        self.forget(scope_key)
+        self._parsed[scope_key], disk.earlier = disk.parsed, {}
+        for key in list(self._parsed)[:-_RECENT_SCOPES]:
+            if len(self._parsed[key]) < LARGE:
+                del self._parsed[key]
 
     def _snapshot(self, explorer: Explorer, root: Root) -> Snapshot:
         reading, reader = explorer.read(root)

@@ -158,7 +158,7 @@ def test_every_change_keeps_every_entry_and_can_be_undone_to_the_byte(world, mon
         if "GROUP" in command:
             names["GROUP"] = run("consolidate", "--dry-run")["groups"][0]["id"]
         elif "ANY" in command:
-            found = [r for r in run("search", "b*", "-n", "99")["results"] if r["type"] != "task"]
+            found = [r for r in run("search", "b*", "-n", "99")["results"] if r["type"] != "introduction"]
             names["ANY"] = chance.choice(found)["id"]
         elif "SAME" in command:
             found = run("search", title.removesuffix(".md") if len(title) > 1 else "b*", "--include-archived")[

@@ -41,16 +41,14 @@ def size_of(finding: Finding) -> int:
 def lines_of(findings: Iterable[Finding]) -> list[Line]:
     """Worst first."""
     groups: dict[str, list[Finding]] = {}
-    ids: dict[tuple[str, str, str], str] = {}
+    rolled: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in findings:
-        if finding.check not in CHECKS:
-            continue  # stored by another release
-        if not CHECKS[finding.check].rolled:
-            groups[finding.id] = [finding]
-            continue
-        if (kind := (finding.root_name, finding.check, finding.phrase)) not in ids:
-            ids[kind] = line_id(finding)
-        groups.setdefault(ids[kind], []).append(finding)
+        if (kind := (finding.root_name, finding.check, finding.phrase)) in rolled:
+            rolled[kind].append(finding)
+        elif finding.check in CHECKS:  # otherwise another release stored it
+            group = groups[line_id(finding)] = [finding]
+            if CHECKS[finding.check].rolled:
+                rolled[kind] = group
     lines = [_line(name, group) for name, group in groups.items()]
     return sorted(lines, key=lambda line: (-line.level, not line.is_loss))
 

@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
@@ -53,6 +54,20 @@ class Reading(Struct, frozen=True, kw_only=True):
     layer: Layer | None = None  # from the format's own settings file
 
 
+class Listing(Struct, frozen=True):
+    files: list[str] = []
+    folders: list[str] = []
+    links: list[str] = []
+
+
+def _list(folder: str) -> Listing:
+    found = Listing()
+    with os.scandir(folder) as scan:
+        for item in sorted(islice(scan, MAX_FILES + 1), key=lambda item: item.name):
+            (found.links if item.is_symlink() else found.folders if item.is_dir() else found.files).append(item.name)
+    return found
+
+
 class Reader:
     def __init__(self, root: Root, disk: Disk, around: Surroundings) -> None:
         self.root = root
@@ -62,6 +77,7 @@ class Reader:
         self._base = str(root.path).rstrip("/") + "/"
         self._boundary = os.path.realpath(root.boundary).rstrip("/") + "/" if root.boundary else "/"
         self._real_folders: dict[str, str] = {}
+        self._choosy = bool(root.include or root.exclude)
         self._taken: set[tuple[int, int]] = set()
 
     def absolute(self, path: str) -> str:
@@ -140,23 +156,22 @@ class Reader:
             self.disk.stamps[self.absolute(path)] = UNSETTLED
             self.report(path, (error.strerror or "it cannot be read").lower(), "Make it readable.")
 
-    def listing(self, folder: str = "") -> list[os.DirEntry[str]]:
+    def listing(self, folder: str = "") -> Listing:
         if not (found := self.stat(folder)) or not stat.S_ISDIR(found[1].st_mode):
-            return []
-        self.disk.listed.add(found[0])
-        items = []
+            return Listing()
+        real, _, stamp = found
+        self.disk.listed.add(real)
         try:
-            with os.scandir(found[0]) as scan:
-                for item in scan:
-                    items.append(item)
-                    if len(items) > MAX_FILES:
-                        break
+            return (
+                _list(real) if stamp == UNSETTLED else self.disk.derived(("listing", real), stamp, lambda: _list(real))
+            )
         except OSError as error:
             self._report_error(folder, error)
-        return sorted(items, key=lambda item: item.name)
+            return Listing()
 
     def names(self, folder: str = "") -> list[str]:
-        return [item.name for item in self.listing(folder)]
+        found = self.listing(folder)
+        return sorted((*found.files, *found.folders, *found.links))
 
     def walk(self, folder: str = "", suffixes: tuple[str, ...] = (".md",), *, deep: bool = True) -> list[str]:
         """Files below a folder in path order, links last. Hidden and git-ignored ones are left out."""
@@ -171,21 +186,20 @@ class Reader:
                     self._report_error(current, OSError(errno.ELOOP, ""))
                 continue
             visited.add(real)
-            items = self.listing(current)
-            if (total := total + len(items)) > MAX_FILES:
+            found, prefix = self.listing(current), f"{current}/" if current else ""
+            if (total := total + len(found.files) + len(found.folders) + len(found.links)) > MAX_FILES:
                 self.report(folder, "it holds over 100,000 files", "Declare a smaller folder, or exclude some.")
                 return []
-            prefix = f"{current}/" if current else ""
-            for item in items:
-                name = item.name
-                if name[0] == "." or (path := prefix + name) in ignored:
-                    continue
-                if os.path.isdir(item.path) if item.is_symlink() else item.is_dir():
-                    if deep and name not in NEVER_KNOWLEDGE and not matches_any(path, self.root.exclude):
-                        (linked_folders if item.is_symlink() else pending).append(path)
-                elif name.endswith(suffixes):
-                    (links if item.is_symlink() else files).append(path)
-        return sorted(files) + sorted(links)
+            to_folders = [name for name in found.links if os.path.isdir(f"{real}/{name}")]
+            for names, into in (
+                (found.files, files),
+                ([name for name in found.links if name not in to_folders], links),
+            ):
+                into += (prefix + name for name in names if name.endswith(suffixes) and name[0] != ".")
+            for names, into in ((found.folders, pending), (to_folders, linked_folders)) if deep else ():
+                paths = (prefix + name for name in names if name[0] != "." and name not in NEVER_KNOWLEDGE)
+                into += (path for path in paths if path not in ignored and not matches_any(path, self.root.exclude))
+        return [path for path in sorted(files) + sorted(links) if path not in ignored]
 
     def wanted(self, path: str) -> bool:
         include, exclude = self.root.include, self.root.exclude
@@ -254,7 +268,7 @@ class Reader:
 
     def document(self, path: str, parser: Parser[D]) -> D | None:
         """Like `parse`, but honours the root's patterns, and files linked to one another count once."""
-        if not self.wanted(path) or not (found := self.stat(path)):
+        if (self._choosy and not self.wanted(path)) or not (found := self.stat(path)):
             return None
         if (identity := (found[1].st_dev, found[1].st_ino)) in self._taken:
             return None

@@ -37,7 +37,6 @@ def is_beating(places: Places) -> bool:
 def _write_wake_script(places: Places) -> None:
     variables = (f"{name}={value}" for name, value in launch.environment(places, desktop=True).items())
     script = shipped("nudges/wake.sh").read_text(encoding="utf-8")
-    Queue(places).prepare()
     replace_file(places.state / "down.nudge", Wording(places).down().for_shim().encode())
     replace_file(
         places.wake_script,

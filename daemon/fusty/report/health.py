@@ -18,7 +18,7 @@ from fusty.model import Finding, Level, short_id
 from fusty.projects.scopes import family_of
 from fusty.report import growth
 from fusty.report.markup import Html, bars, line_chart, tag
-from fusty.report.terminal import counts_text, moment
+from fusty.report.terminal import counts_text, moment, sentence
 from fusty.scan import Scan
 from fusty.search.ages import Ages
 from fusty.store.state import State
@@ -83,7 +83,7 @@ class Report:
             answers = self._state.family(family_of(scan.scope)).answers
             for line in (line for line in lines[scan.scope.key] if line.level):
                 answer = answers.get(line.id) or answers.get(line.check)
-                text = self._wording.text(line) if line.findings[1:] else line.first.message
+                text = self._wording.text(line) if line.findings[1:] else sentence(line.first)
                 where = scan.scope.path.name + (
                     f" · {'snoozed' if answer.kind == 'snooze' else 'accepted'}" if answer else ""
                 )
@@ -147,7 +147,7 @@ class Report:
                 if any(counts[at] for _, counts in ordered)
             ]
             totals = {kind: f"{counts.total():,}" for kind, counts in ordered}
-            yield tag("figure.wide", tag("figcaption", "Ages by type"), bars(rows, totals), tag("div.legend", used))
+            yield tag("figure", tag("figcaption", "Ages by type"), bars(rows, totals), tag("div.legend", used))
 
     def _history(self, scan: Scan) -> Iterator[Html]:
         family = family_of(scan.scope)

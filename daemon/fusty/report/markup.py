@@ -47,7 +47,7 @@ def line_chart(series: Series) -> Html:
     if series.limit:
         shapes += [
             tag("path.limit", d=f"M4 {y(series.limit)}H{_WIDTH - 4}"),
-            tag("text", f"limit {series.limit:,}", x=6, y=y(series.limit) - 3),
+            tag("text", f"limit {series.limit:,}", x=6, y=y(series.limit) + (13 if y(series.limit) < 50 else -4)),
         ]
     shapes += [
         tag("text", str(start) if days else "no history yet", x=4, y=115),

@@ -15,11 +15,11 @@ from fusty.delivery.queue import Queue
 from fusty.formats.disk import unchanged
 from fusty.model import Scope
 from fusty.projects.scopes import Target
-from fusty.scan import unknown_checks
+from fusty.scan import LARGE, unknown_checks
 from fusty.search.index import Index
 from fusty.service import announcer, upkeep, visits
 from fusty.service.agenda import Agenda
-from fusty.service.rounds import Rounds
+from fusty.service.rounds import Rounds, Sight
 from fusty.service.visits import Visit
 from fusty.service.watcher import Interest, Watcher, interest_of
 from fusty.settings.layers import load_or_last_good
@@ -45,6 +45,8 @@ class Keeper:
         self._scopes: dict[str, Scope] = {}
         self._outlooks: dict[str, Outlook] = {}
         self._gone: dict[str, float] = {}
+        self._hinted: dict[str, float] = {}
+        self._ahead: dict[str, tuple[float, Sight]] = {}
         self._visits: set[Visit] = set()
         self._day = (date.today(), time.timezone)
         self._storage: object = None
@@ -65,7 +67,19 @@ class Keeper:
     def hint(self, key: str) -> None:
         """Safe to call from any thread."""
         delay = 0 if key == _RECEIPTS else self.timing.debounce_seconds
+        self._hinted[key] = time.monotonic()
+        if (
+            key not in self._ahead
+            and (interest := self.watcher.interests.get(key))
+            and len(interest.stamps) > 5 * LARGE
+        ):
+            self._agenda.put(("ahead", key), partial(self._look_ahead, key), delay / 10, delay / 2)
         self._schedule(key, delay, self.timing.deadline_seconds)
+
+    def _look_ahead(self, key: str) -> None:
+        """A large root is scanned during the debounce. The result is used only if no event follows."""
+        if key in self._scopes:
+            self._ahead[key] = (self._hinted[key], self.rounds.look(self._scopes[key]))
 
     def _schedule(self, key: str, delay: float = 0, deadline: float | None = None) -> None:
         self._agenda.put(key, self._tasks.get(key) or partial(self._refresh, key), delay, deadline)
@@ -74,7 +88,6 @@ class Keeper:
         """At the start, and again whenever the stored state has been taken away."""
         places, queue = self._places, Queue(self._places)
         upkeep.install_shim(places)
-        queue.prepare()
         upkeep.sweep(self.rounds)
         self._storage = self._storage_identity()
         for key, folder in ((_VISITS, places.visits), (_RECEIPTS, queue.receipts)):
@@ -103,6 +116,7 @@ class Keeper:
         self._settings_stamp = self._settings_identity()
         old, config = self.rounds.config, load_or_last_good(self._places)
         self.rounds.configure(config)
+        self._ahead.clear()
         files = {os.path.realpath(path): 0 for path in (self._places.settings_file, self.rounds.wording.path)}
         files |= {str(self._places.settings_file): 0}
         self.watcher.follow(_SETTINGS, Interest(files, spots={(os.path.dirname(path), False) for path in files}))
@@ -151,9 +165,12 @@ class Keeper:
             self.hint(key)
 
     def _refresh(self, key: str, visited: float = 0) -> None:
+        hinted, sight = self._ahead.pop(key, (None, None))
         if not (scope := self._scopes.get(key)):
             return
-        outcome = self.rounds.refresh(scope, visited=visited)
+        if sight is None or visited or hinted != self._hinted[key]:
+            sight = self.rounds.look(scope, visited=visited)
+        outcome = self.rounds.store(sight)
         self.note(outcome.outlooks)
         if (scan := outcome.scan) is None:
             self.watcher.follow(key, None)

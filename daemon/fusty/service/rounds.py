@@ -19,7 +19,7 @@ from fusty.delivery.courier import Courier, Outlook, writers_lock
 from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
 from fusty.evidence.git import GitError, repository_of
-from fusty.model import Finding, Scope
+from fusty.model import Scope
 from fusty.projects.scopes import Target, family_of
 from fusty.scan import Scan, Scanner
 from fusty.service import moves
@@ -30,8 +30,13 @@ from fusty.system.places import Places
 log = logging.getLogger("fusty")
 
 
-class Outcome(Struct):
+class Sight(Struct, frozen=True):
+    record: ScopeRecord
     scan: Scan | None  # None while the project's folder is gone
+
+
+class Outcome(Struct):
+    scan: Scan | None
     outlooks: dict[str, Outlook] = {}
     tracked: Tracked = field(default_factory=Tracked)
 
@@ -91,39 +96,43 @@ class Rounds:
         return own and self.config.watches(scope.path) is not False and scope.path.is_dir()
 
     def refresh(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> Outcome:
+        return self.store(self.look(scope, visited=visited, even_if_empty=even_if_empty))
+
+    def look(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> Sight:
+        """The half of a refresh that writes nothing and needs no lock."""
         now = self.clock()
         with State(self.places) as state:
             record = state.scope(scope.key) or ScopeRecord(scope, scope.key, visited=visited or now)
-            gone = not scope.root and not even_if_empty and _is_gone(scope.path, record)
-            witnesses = () if gone or scope.root else moves.witnesses(scope.path)
-            former = moves.former_paths(record, witnesses, state) if witnesses else record.former
-        record = replace(record, scope=scope, visited=max(record.visited, visited), former=former)
-        if gone:
-            with self.courier() as courier:
-                if not record.retired:
-                    courier.state.save_scope(replace(record, retired=now))
-                return Outcome(None, courier.publish([record.family]))
-        scan = self.scanner.scan(
-            Target(scope), date.fromtimestamp(now), known=(known.root for known in record.roots), former=former
-        )
-        roots = tuple(KnownRoot(s.root, s.reading.counts) for s in scan.snapshots if not s.former_project)
-        foreign = scope.origin == "discovered" and (record.foreign or not record.scanned) and self._is_foreign(scope)
-        record = replace(
-            record,
-            family=family_of(scope),
-            roots=roots,
+            record = replace(record, scope=scope, visited=max(record.visited, visited))
+            if not scope.root and not even_if_empty and _is_gone(scope.path, record):
+                return Sight(record, None)
+            witnesses = () if scope.root else moves.witnesses(scope.path)
+            former = moves.former_paths(record, witnesses, state) if witnesses else ()
+        known = (known.root for known in record.roots)
+        scan = self.scanner.scan(Target(scope), date.fromtimestamp(now), known=known, former=former)
+        unproven = scope.origin == "discovered" and (record.foreign or not record.scanned)
+        record = ScopeRecord(
+            scope,
+            family_of(scope),
+            roots=tuple(KnownRoot(s.root, s.reading.counts) for s in scan.snapshots if not s.former_project),
+            visited=record.visited,
             scanned=now,
-            retired=None,
-            foreign=foreign,
+            foreign=unproven and self._is_foreign(scope),
             witnesses=witnesses,
+            former=former,
         )
-        return self._store(record, scan)
+        return Sight(record, scan)
 
-    def _store(self, record: ScopeRecord, scan: Scan) -> Outcome:
+    def store(self, sight: Sight) -> Outcome:
+        record, scan = sight.record, sight.scan
         with self.courier() as courier:
             state, key = courier.state, record.scope.key
+            if scan is None:
+                if not record.retired:
+                    state.save_scope(replace(record, retired=courier.now))
+                return Outcome(None, courier.publish([record.family]))
             newer = state.scope(key)
-            if newer and record.scanned < newer.scanned <= courier.now:
+            if newer and record.scanned < newer.scanned <= courier.now:  # another process has looked since
                 return Outcome(scan, courier.publish([newer.family]), Tracked(unsure=True))
             tracked = self._track(state, scan, courier.now)
             findings = [*tracked.findings, *scan.findings]
@@ -133,8 +142,7 @@ class Rounds:
                 for known in record.roots:
                     if known.counts:
                         state.save_counts(known.root, str(date.fromtimestamp(record.scanned)), known.counts)
-            outlooks = courier.publish([record.family])
-            return Outcome(replace(scan, findings=findings), outlooks, tracked)
+            return Outcome(replace(scan, findings=findings), courier.publish([record.family]), tracked)
 
     def _track(self, state: State, scan: Scan, now: float) -> Tracked:
         own = self.config.layered(scan.scope.path)
@@ -169,10 +177,6 @@ class Rounds:
             time.sleep(SECOND_LOOK)
             outcomes |= {scope: self.refresh(scope, even_if_empty=even_if_empty) for scope in unsure}
         return list(outcomes.values())
-
-    def stored(self, scope: Scope) -> list[Finding]:
-        with State(self.places) as state:
-            return state.findings(scope.key)
 
 
 def _is_gone(project: Path, record: ScopeRecord) -> bool:

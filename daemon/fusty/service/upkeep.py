@@ -6,6 +6,7 @@ import shutil
 from fusty.backups.vault import Vault
 from fusty.changes.journal import Journal
 from fusty.delivery import summary
+from fusty.delivery.queue import Queue
 from fusty.search.index import Index
 from fusty.service import visits
 from fusty.service.rounds import Rounds
@@ -22,7 +23,7 @@ def install_shim(places: Places) -> None:
     private_folder(places.state)
     if read_if_there(places.shim) != script or not places.shim.stat().st_mode & 0o100:
         replace_file(places.shim, script, mode=0o700)
-    places.visits.mkdir(exist_ok=True)
+    Queue(places).prepare()
 
 
 def sweep(rounds: Rounds) -> None:

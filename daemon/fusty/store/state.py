@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from datetime import date
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
@@ -18,7 +20,7 @@ MIGRATIONS = (
     """
     CREATE TABLE scopes (key TEXT PRIMARY KEY, family TEXT NOT NULL, record BLOB NOT NULL);
     CREATE INDEX scopes_by_family ON scopes (family);
-    CREATE TABLE findings (scope TEXT PRIMARY KEY, findings BLOB NOT NULL);
+    CREATE TABLE findings (scope TEXT, part INTEGER, findings BLOB NOT NULL, PRIMARY KEY (scope, part));
     CREATE TABLE families (key TEXT PRIMARY KEY, record BLOB NOT NULL);
     CREATE TABLE nudges (id TEXT PRIMARY KEY, family TEXT NOT NULL, at REAL NOT NULL, record BLOB NOT NULL);
     CREATE INDEX nudges_by_time ON nudges (at);
@@ -101,6 +103,7 @@ class NudgeRecord(Struct, frozen=True):
 class State:
     def __init__(self, places: Places) -> None:
         self.db = Database(self.path(places), MIGRATIONS)
+        self._just_saved: dict[str, list[Finding]] = {}
 
     @staticmethod
     def path(places: Places) -> Path:
@@ -144,11 +147,21 @@ class State:
         self.db.run("DELETE FROM findings WHERE scope = ?", key)
 
     def findings(self, scope_key: str) -> list[Finding]:
-        row = self.db.value("SELECT findings FROM findings WHERE scope = ?", scope_key)
-        return codec.loads(row, list[Finding]) if row else []
+        if scope_key in self._just_saved:
+            return self._just_saved[scope_key]
+        rows = self.db.column("SELECT findings FROM findings WHERE scope = ? ORDER BY part", scope_key)
+        return [finding for row in rows for finding in codec.loads(row, list[Finding])]
 
     def save_findings(self, scope_key: str, findings: list[Finding]) -> None:
-        self._put("findings", "scope", "findings", scope_key, findings)
+        """In a part for each check, so that one edit does not rewrite thousands."""
+        old = self.db.column("SELECT findings FROM findings WHERE scope = ? ORDER BY part", scope_key)
+        new = [codec.dumps(list(group)) for _, group in groupby(findings, attrgetter("check"))]
+        with self.db.transaction():
+            for part, data in enumerate(new):
+                if old[part : part + 1] != [data]:
+                    self.db.run("INSERT OR REPLACE INTO findings VALUES (?, ?, ?)", scope_key, part, data)
+            self.db.run("DELETE FROM findings WHERE scope = ? AND part >= ?", scope_key, len(new))
+        self._just_saved[scope_key] = findings
 
     def family(self, key: str) -> FamilyRecord:
         row = self.db.value("SELECT record FROM families WHERE key = ?", key)
