@@ -1,4 +1,4 @@
-"""What each release stored must open whole in every later one. Add a sample for a new version; never edit an old one."""
+"""What each release stored must open in every later one. Add a sample for a new version; never edit an old one."""
 
 import os
 import shutil

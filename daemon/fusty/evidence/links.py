@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import basename, dirname, normpath
 from urllib.parse import unquote
 
@@ -31,6 +31,7 @@ class Linker:
     def __init__(self, reading: Reading, reader: Reader) -> None:
         self._reading = reading
         self._reader = reader
+        self._inside = cache(reader.inside)
         self._root = root = reading.root
         self._by_path = {document.path: document for document in reading.documents}
         self._kb = reading.name if isinstance(reading, PyriteReading) else ""
@@ -67,12 +68,17 @@ class Linker:
     @cached_property
     def _by_other_name(self) -> Callable[[str], Document | None]:
         """By id in any case, then file name or path, then title, then alias."""
-        notes = [document for document in reversed(self._reading.documents) if len(document.entries) == 1]
-        found = {alias.lower(): note for note in notes for alias in note.entries[0].aliases}
-        found.update({note.entries[0].title.lower(): note for note in notes})
-        found.update({note.path.rpartition("/")[2][:-3].lower(): note for note in notes})
-        found.update({note.entries[0].name.lower(): note for note in notes})
-        return lambda name: found.get(name.lower().removesuffix(".md"))
+        notes = [document.entries[0] for document in reversed(self._reading.documents) if len(document.entries) == 1]
+        names = [(note.path, note.name, note.title, note.aliases) for note in notes]
+
+        def table() -> dict[str, str]:
+            found = {alias.lower(): note.path for note in notes for alias in note.aliases}
+            found.update({note.title.lower(): note.path for note in notes})
+            found.update({note.path.rpartition("/")[2][:-3].lower(): note.path for note in notes})
+            return found | {note.name.lower(): note.path for note in notes}
+
+        paths = self._reader.disk.derived(("names", self._root), hash(tuple(names)), table)
+        return lambda name: self._by_path.get(paths.get(name.lower().removesuffix(".md"), ""))
 
     @cached_property
     def _endings(self) -> frozenset[str]:
@@ -119,9 +125,9 @@ class Linker:
                 self._reader.absolute(beside),
                 *(os.path.normpath(f"{base}/{target}") for base in self._bases),
             ]
-        if not candidates or not self._reader.inside(candidates[0]):
+        if not candidates or not self._inside(candidates[0]):
             return []
-        for candidate in filter(self._reader.inside, dict.fromkeys(candidates)):
+        for candidate in filter(self._inside, dict.fromkeys(candidates)):
             bare = re.sub(r":\d[\d:-]*$", "", candidate)
             spellings = (candidate, bare, f"{bare.removesuffix('.html')}.md", f"{bare}.mdx")
             if any(map(self._reader.disk.glance, dict.fromkeys(spellings))):

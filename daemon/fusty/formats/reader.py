@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar, cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.formats.disk import ABSENT, PRESENT, UNSETTLED, Disk
+from fusty.formats.disk import ABSENT, PRESENT, UNSETTLED, Disk, stamp_of
 from fusty.model import Document, Problem, Root, digest_of
 from fusty.settings.layers import Layer
 from fusty.system.places import Places
@@ -276,7 +276,23 @@ class Reader:
         return self._parse(path, parser, *found)
 
     def documents(self, paths: Iterable[str], parser: Parser[D]) -> list[D]:
-        return [document for path in paths if (document := self.document(path, parser)) is not None]
+        found = (self._unchanged(path, parser) or self.document(path, parser) for path in paths)
+        return [document for document in found if document is not None]
+
+    def _unchanged(self, path: str, parser: Parser[D]) -> D | None:
+        """A short cut for nearly every file of a rescan: the very file that was parsed before."""
+        disk, key = self.disk, (self._base, path, parser)
+        if self._choosy or not (known := disk.earlier.get(key)) or path[0] == ".":
+            return None
+        try:
+            status = os.lstat(absolute := self._base + path)
+        except OSError:
+            return None
+        if stamp_of(status) != known[0] or (identity := (status.st_dev, status.st_ino)) in self._taken:
+            return None
+        self._taken.add(identity)
+        disk.stamps[absolute], disk.parsed[key] = known[0], known
+        return cast(D, known[1])
 
 
 def whole_text(path: str, text: str) -> str:
