@@ -84,6 +84,20 @@ def test_why_gives_the_rule_the_setting_its_file_and_the_timing(world):
         assert part in text
 
 
+def test_asking_about_another_day_changes_nothing(world, project):
+    world.run("snooze", cwd=project)
+    assert "at the next prompt" in world.run("why", "--today", day(30), cwd=project).stdout
+    assert "snoozed" not in world.run("status", "--today", day(30), cwd=project).stdout
+    assert "snoozed" in world.run("status", cwd=project).stdout and not world.hook(project)
+
+
+def test_a_round_on_a_pretended_date_expires_nothing(world, project):
+    world.run("split", "--yes", cwd=project)
+    world.once(day(400))
+    world.run("undo", "--yes")
+    assert world.check(project)["roots"][0]["counts"]["learnings"] == 31
+
+
 def test_check_ignores_answers(world, project):
     world.run("accept", cwd=project)
     assert "31 entries" in world.run("check", cwd=project, expect=1).stdout

@@ -28,6 +28,7 @@ def counts(world, files):
         pytest.param(TWO.replace("\n", "\r\n"), 2, id="CRLF"),
         pytest.param(f"```a``` is code\n\n{TWO}", 2, id="backticks that open no fence"),
         pytest.param(f"<!--\n## [YYYY-MM-DD] Title\n-->\n{TWO}", 2, id="template placeholder"),
+        pytest.param(TWO.replace("## ", "##\u00a0"), 2, id="no-break space"),
         pytest.param(f"{TWO}{HEADER}", 3, id="no final newline"),
         pytest.param(TWO.encode("utf-16"), 2, id="UTF-16"),
         pytest.param(TWO.encode() + b"caf\xe9\n", 2, id="stray bytes"),

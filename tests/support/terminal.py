@@ -71,5 +71,7 @@ class Terminal:
         while self._read(deadline):
             pass
         os.close(self._master)
-        assert self.process.wait() == status and "Traceback" not in self.screen, self.screen[-3000:]
+        assert self.process.wait() == status and not re.search(r"Traceback|^\\n", self.screen, re.M), self.screen[
+            -3000:
+        ]
         return self.screen

@@ -17,7 +17,7 @@ _MOST_PER_TAG = 60
 
 def overlaps(text: str, notes: Sequence[Entry]) -> list[tuple[Entry, list[str]]]:
     """Notes whose tag, or two of whose title words, the text uses; the closest first."""
-    said = set(stems(text))
+    said = set(stems(re.sub(r"^#+ .* — ", "", text)))  # less its project, which is not a topic
     found = []
     for note in notes:
         tags = [

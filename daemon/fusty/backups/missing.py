@@ -118,7 +118,3 @@ def was_consolidated(removal: Removal, added: Text) -> bool:
     spoken = set(keywords("\n".join(added.lines)))
     titles = [set(keywords(piece.title)) for piece in removal.entries]
     return sum(len(title & spoken) * 3 >= len(title) for title in titles) >= _MOSTLY * len(titles)
-
-
-def gone_lines(removal: Removal, old: Text) -> list[str]:
-    return [line for piece in removal.entries for line in old.of(piece)] + [old.lines[n - 1] for n in removal.lines]

@@ -67,7 +67,9 @@ class Auditor:
             item, choice = left[0], "n"
             if (choices := self._choices(key, item)) and not (skipping and not item.facts.get("stale")):
                 click.secho(
-                    printable(f"\n{self._sections[key].title}, {len(left)} left: {item.summary}"), bold=True, err=True
+                    "\n" + printable(f"{self._sections[key].title}, {len(left)} left: {item.summary}"),
+                    bold=True,
+                    err=True,
                 )
                 hints = (
                     i.summary

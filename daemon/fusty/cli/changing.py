@@ -1,6 +1,7 @@
 """What every command that edits knowledge does: recover, scan, show the diff, ask, execute, and update the queue."""
 
 import os
+import time
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
@@ -50,7 +51,7 @@ class Changer:
     ) -> None:
         self.session = Session(today, forgiving=by_key)
         self.output, self.yes, self.dry_run, self._by_key = output, yes, dry_run, by_key
-        self.executor = Executor(self.session.places, self.session.now)
+        self.executor = Executor(self.session.places, time.time())
         self.scopes: dict[str, Scope] = {}
         for message in [] if dry_run else self.executor.recover():
             say(message)

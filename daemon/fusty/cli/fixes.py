@@ -13,7 +13,7 @@ from fusty.cli.changing import Changer
 from fusty.formats import aria
 from fusty.formats.agent import AgentReading
 from fusty.formats.agent.layout import memory_folder
-from fusty.model import Finding
+from fusty.model import Finding, Level
 from fusty.scan import Scan
 from fusty.search.lookup import Catalogue, entries_in
 from fusty.text.words import plural
@@ -50,7 +50,7 @@ def fixes_for(changer: Changer, scan: Scan, findings: Sequence[Finding]) -> Iter
     if check in split.ANSWERS and any(
         split.movable(item) for triple in files.documents() for item in entries_in(*triple)
     ):
-        yield "p", "split", partial(tidying.split_files, changer, files)
+        yield "p", "split", partial(tidying.split_files, changer, files, least=min(first.level, Level.NOTICE))
     if check in ("too-many-entries", "finished-tasks", "decayed-lesson", "archive-candidate"):
         wanted = {item.id for item in items}
         if found := [c for c in tidying.candidates(changer, files) if not wanted or c.item.id in wanted]:

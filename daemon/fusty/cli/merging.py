@@ -56,7 +56,7 @@ def _reviewed(changer: Changer, merges: Sequence[Merge]) -> Iterator[Merge]:
             click.echo(f"\n{_listing(merge, f'Group {number} of {len(merges)}')}\n", err=True)
             say(merging.body_of(merge))
             if lost := merging.dropped(merge):
-                click.secho(printable(f"\nNot in the draft: {', '.join(lost)}"), fg="yellow", err=True)
+                click.secho("\n" + printable(f"Not in the draft: {', '.join(lost)}"), fg="yellow", err=True)
             choices = {
                 "a": "approve",
                 "e": "edit",

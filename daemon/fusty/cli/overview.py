@@ -9,7 +9,7 @@ from fusty.cli.session import Session
 from fusty.delivery.policy import Policy
 from fusty.model import Finding, Level
 from fusty.report import as_json
-from fusty.report.terminal import counts_text, dim, level_label, moment
+from fusty.report.terminal import dim, level_label, moment, root_summary
 from fusty.service import standing
 from fusty.store.state import Answer, ScopeRecord, State
 from fusty.system.instance import daemon_pid
@@ -18,27 +18,34 @@ from fusty.text.words import printable
 Row = tuple[ScopeRecord, list[Finding], Policy]
 
 
-def _gather(session: Session, *, running: bool) -> tuple[list[Row], Answer | None]:
+def _gather(session: Session, today: datetime | None, *, running: bool) -> tuple[list[Row], Answer | None]:
     if not session.config.projects and not State.path(session.places).exists():
         return [], None
-    known = {record.scope.key for record in session.records()}
-    new = [target.scope for target in session.all_targets() if target.scope.key not in known]
-    if behind := [scope for scope in new if scope.origin == "added"] + ([] if running else session.scopes()):
-        standing.refresh(session.rounds, behind)
+    if today:
+        pretended = {item.record.scope.key: item for item in standing.as_if(session.rounds, session.scopes())}
+    else:
+        pretended = {}
+        known = {record.scope.key for record in session.records()}
+        new = [t.scope for t in session.all_targets() if t.scope.origin == "added" and t.scope.key not in known]
+        if behind := new + ([] if running else session.scopes()):
+            standing.refresh(session.rounds, behind)
     with session.rounds.courier() as courier:
         state = courier.state
         records = [record for record in state.scopes() if session.config.watches(record.scope.path) is not False]
-        rows = [
-            (r, [] if r.retired else state.findings(r.scope.key), courier.policy(r, state.family(r.family)))
-            for r in records
-        ]
+        rows: list[Row] = []
+        for record in records:
+            if item := pretended.get(record.scope.key):
+                rows.append((record, item.scan.findings, item.policy))
+            else:
+                findings = [] if record.retired else state.findings(record.scope.key)
+                rows.append((record, findings, courier.policy(record, state.family(record.family))))
         return rows, courier.pause
 
 
-def show(output: str) -> None:
-    session = Session(forgiving=True)
+def show(output: str, today: datetime | None) -> None:
+    session = Session(today, forgiving=True)
     pid = daemon_pid(session.places)
-    rows, pause = _gather(session, running=pid is not None)
+    rows, pause = _gather(session, today, running=pid is not None)
     if output == "json":
         projects = [
             {
@@ -68,9 +75,7 @@ def _scope_text(session: Session, record: ScopeRecord, findings: list[Finding], 
         yield f"\n{name}  {dim(f'retired: its folder has been gone since {moment(record.retired)}; its backups stay')}"
         return
     yield f"\n{name}  {dim(f'{record.scope.origin}; scanned {moment(record.scanned)}')}"
-    yield from (
-        f"  {dim(known.root.name.replace(':', '  ', 1) + ': ' + counts_text(known.counts))}" for known in record.roots
-    )
+    yield from (f"  {dim(root_summary(known.root, known.counts))}" for known in record.roots)
     lines = policy.lines(findings)
     for line in (line for line in lines if line.level):
         quiet = f" {dim(f'({silence.reason})')}" if (silence := policy.silence(line)) else ""

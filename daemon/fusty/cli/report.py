@@ -4,13 +4,12 @@ from datetime import datetime
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
-from fusty.checks import LOSS
 from fusty.cli.progress import progress
 from fusty.cli.session import Session, format_option, paths_argument, today_option
 from fusty.report import as_json
 from fusty.report.health import Report
+from fusty.service.standing import with_stored
 from fusty.store.state import State
 from fusty.system.files import replace_file
 
@@ -34,8 +33,7 @@ def report(paths: tuple[Path, ...], file: Path, output: str, today: datetime | N
     targets = session.targets(paths) + ([] if paths else session.all_targets())
     scans = session.scan(list({(t.scope.key, t.within): t for t in targets}.values()))
     with progress("Drawing"), State(session.places) as state:
-        stored = [[f for f in state.findings(scan.scope.key) if f.check in (LOSS, "stranded-memory")] for scan in scans]
-        scans = [replace(scan, findings=[*own, *scan.findings]) for scan, own in zip(scans, stored, strict=True)]
+        scans = [with_stored(scan, state) for scan in scans]
         shown = [scan for scan in scans if scan.snapshots or scan.findings]
         page = Report(shown, state, session.places, session.scanner.histories, session.today).html()
     if str(file) == "-":

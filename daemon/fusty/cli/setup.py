@@ -12,7 +12,7 @@ from fusty.errors import FustyError, explain
 from fusty.install import control, hooks, launch, rivals, services
 from fusty.install.rivals import Rival
 from fusty.projects.scopes import is_personal
-from fusty.report.terminal import counts_text
+from fusty.report.terminal import root_summary
 from fusty.service import upkeep
 from fusty.settings import edit
 from fusty.store.state import State
@@ -40,7 +40,7 @@ def init(yes: bool, dry_run: bool) -> None:
         if scan.scope.root or scan.scope.path == project:
             say(f"  watch {places.abbreviate(scan.scope.path)}{' in every project' if scan.scope.root else ''}")
             for snapshot in scan.snapshots:
-                say(f"    {snapshot.root.name.replace(':', '  ', 1)}  ({counts_text(snapshot.reading.counts)})")
+                say(f"    {root_summary(snapshot.root, snapshot.reading.counts)}")
     for agent in agents:
         say(f"  add its hook to {places.abbreviate(hooks.settings_file(places, agent))}, and two skills")
     say(

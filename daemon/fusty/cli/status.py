@@ -1,6 +1,7 @@
 """`fusty status`. With --short it runs at every shell prompt, so the rest is imported only when needed."""
 
 import os
+from datetime import datetime
 
 import click
 
@@ -10,12 +11,13 @@ import click
 @click.option(
     "--format", "output", type=click.Choice(["text", "json"]), default="text", help="How to print the result."
 )
-def status(short: bool, output: str) -> None:
+@click.option("--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Act as if it were this day.")
+def status(short: bool, output: str, today: datetime | None) -> None:
     """Show the daemon, the projects and what needs attention."""
     if not short:
         from fusty.cli.overview import show
 
-        show(output)
+        show(output, today)
         return
     from fusty.delivery.summary import unanswered
     from fusty.system.places import Places

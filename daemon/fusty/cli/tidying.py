@@ -18,6 +18,7 @@ from fusty.cli import keys
 from fusty.cli.changing import Changer, change_options
 from fusty.cli.session import as_option, path_argument, say
 from fusty.errors import Quit, UsageError
+from fusty.model import Level
 from fusty.report.terminal import dim
 from fusty.search.lookup import Catalogue, entries_in
 from fusty.text.source import plain
@@ -38,16 +39,26 @@ def catalogue_of(changer: Changer, path: Path | None, as_format: str | None) -> 
     return changer.catalogue(path, as_format="log") if real.suffix == ".md" and real.is_file() else catalogue
 
 
-def _parts(catalogue: Catalogue, today: date, *, regardless: bool) -> Iterator[Part]:
+def _parts(catalogue: Catalogue, today: date, least: Level, *, regardless: bool) -> Iterator[Part]:
     reasons = {pair[1].root: splitting.reasons(*pair, today) for pair in catalogue.snapshots()}
     for scan, snapshot, document in catalogue.documents():
-        own = [finding for finding in reasons[snapshot.root] if finding.path == document.path]
+        own = [
+            finding for finding in reasons[snapshot.root] if finding.path == document.path and finding.level >= least
+        ]
         if own or regardless:
             yield from splitting.proposals(entries_in(scan, snapshot, document), own)
 
 
-def split_files(changer: Changer, catalogue: Catalogue, names: Sequence[str] = (), *, regardless: bool = False) -> bool:
-    parts = list(_parts(catalogue, changer.session.today, regardless=regardless))
+def split_files(
+    changer: Changer,
+    catalogue: Catalogue,
+    names: Sequence[str] = (),
+    *,
+    least: Level = Level.INFO,
+    regardless: bool = False,
+) -> bool:
+    """Only limits whose findings are at the `least` level or above are aimed for."""
+    parts = list(_parts(catalogue, changer.session.today, least, regardless=regardless))
     if unknown := set(names) - {part.id for part in parts}:
         raise UsageError(f"there is no group {', '.join(sorted(unknown))} now", "`fusty split --dry-run` lists them.")
     parts = [part for part in parts if not names or part.id in names]

@@ -13,7 +13,7 @@ from fusty.delivery.lines import Line
 from fusty.model import Finding
 from fusty.report import as_json, manual
 from fusty.report.terminal import dim, line_heading, moment, sentence, setting_text
-from fusty.service.standing import Standing, alone
+from fusty.service.standing import Standing, alone, as_if
 from fusty.text.words import plural, printable
 
 _SHOWN = 5
@@ -50,7 +50,7 @@ def _wrapped(label: str, text: str) -> str:
 def why(name: str | None, output: str, today: datetime | None) -> None:
     """Explain a finding, a check, or everything here: the rule, the setting, and when it will speak."""
     session = Session(today, forgiving=True)
-    standings = session.standings()
+    standings = as_if(session.rounds, session.scopes()) if today else session.standings()
     if name:
         chosen = named_lines(standings, name)
     else:

@@ -77,7 +77,7 @@ class Courier:
         pending, outlooks = dict.fromkeys(families), {}
         receipts: set[Path] = set()
         while True:
-            pending |= dict.fromkeys(self._collect(receipts))
+            pending |= dict.fromkeys(self.collect(receipts))
             if not pending:
                 break
             for key in list(pending):
@@ -89,7 +89,8 @@ class Courier:
             receipt.unlink(missing_ok=True)
         return outlooks
 
-    def _collect(self, receipts: set[Path]) -> list[str]:
+    def collect(self, receipts: set[Path]) -> list[str]:
+        """Record deliveries whose receipts are not in the set, and add those. Returns the families affected."""
         families = []
         for path, nudge, claimed in self.queue.claimed():
             if path in receipts:

@@ -63,8 +63,8 @@ class Wording:
         name = basename(finding.path)
         return Template(template if isinstance(template, str) else template[line.size != 1]).safe_substitute(
             size=line.size,
-            value=finding.value,
-            limit=finding.limit,
+            value=_number(finding.value),
+            limit=_number(finding.limit),
             id=line.id,
             file=name if name.isascii() and name.lower() in _FIXED_NAMES else "A file",
         )
@@ -95,6 +95,10 @@ class Wording:
         if texts[1:]:
             headline += " " + Template(templates["more"]).safe_substitute(size=len(texts) - 1)
         return Message(headline, f"{templates['opening']}\n\n{box}", box, tuple(texts))
+
+
+def _number(value: int | None) -> str:
+    return f"{value:,}" if value and value >= 10_000 else str(value)
 
 
 def _topic(line: Line) -> str:

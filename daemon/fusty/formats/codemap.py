@@ -30,7 +30,6 @@ _CONCERNS = {
 
 
 class CodeMap(Document, frozen=True, kw_only=True, gc=False):
-    stamp_line: int = 0
     gaps: tuple[tuple[str, str], ...] = ()  # a stack, and a concern of it that the map never mentions
 
 
@@ -73,6 +72,5 @@ def _parse(path: str, text: str) -> CodeMap:
         entries=(entry,),
         problems=tuple(problems),
         ignores=common.ignores(outline(text)) if "fusty:" in text else (),
-        stamp_line=line,
         gaps=gaps,
     )

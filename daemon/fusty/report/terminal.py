@@ -31,6 +31,11 @@ def counts_text(counts: dict[str, int]) -> str:
     return ", ".join(plural(count, nouns[name]) for name, count in counts.items()) or "not read"
 
 
+def root_summary(root: Root, counts: dict[str, int]) -> str:
+    where = root.name.partition(":")[2]
+    return f"{root.format}{'' if where == '.' else f' {where}'}: {counts_text(counts)}"
+
+
 def root_heading(root: Root, counts: dict[str, int], places: Places) -> str:
     name = style(printable(places.abbreviate(root.location)), bold=True)
     return f"{name}  {dim(f'{root.format}: {counts_text(counts)}')}"

@@ -78,8 +78,8 @@ class Keeper:
 
     def _look_ahead(self, key: str) -> None:
         """A large root is scanned during the debounce. The result is used only if no event follows."""
-        if key in self._scopes:
-            self._ahead[key] = (self._hinted[key], self.rounds.look(self._scopes[key]))
+        if key in self._scopes and (hinted := self._hinted.get(key)):
+            self._ahead[key] = (hinted, self.rounds.look(self._scopes[key]))
 
     def _schedule(self, key: str, delay: float = 0, deadline: float | None = None) -> None:
         self._agenda.put(key, self._tasks.get(key) or partial(self._refresh, key), delay, deadline)
@@ -165,10 +165,10 @@ class Keeper:
             self.hint(key)
 
     def _refresh(self, key: str, visited: float = 0) -> None:
-        hinted, sight = self._ahead.pop(key, (None, None))
+        (hinted, sight), latest = self._ahead.pop(key, (None, None)), self._hinted.pop(key, None)
         if not (scope := self._scopes.get(key)):
             return
-        if sight is None or visited or hinted != self._hinted[key]:
+        if sight is None or visited or hinted != latest:
             sight = self.rounds.look(scope, visited=visited)
         outcome = self.rounds.store(sight)
         self.note(outcome.outlooks)

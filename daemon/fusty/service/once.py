@@ -21,7 +21,8 @@ def run(rounds: Rounds) -> int:
             rounds.refresh(scope, visited=at)
     rounds.settle(scopes.values())
     upkeep.sweep(rounds)
-    upkeep.housekeep(rounds)
+    if abs(rounds.clock() - time.time()) < 60:  # a pretended date must not expire real backups
+        upkeep.housekeep(rounds)
     note = announcer.pending(rounds, rounds.publish().values())
     if note and asyncio.run(_show(note)):
         announcer.record_shown(rounds, note)

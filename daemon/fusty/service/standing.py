@@ -6,10 +6,12 @@ from datetime import date
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.backups.vault import Vault
+from fusty.checks import LOSS
 from fusty.delivery.lines import Line, line_id, lines_of, size_of
-from fusty.delivery.policy import Policy
+from fusty.delivery.policy import Policy, observe
 from fusty.delivery.queue import Queue, record_in
 from fusty.model import Finding, Scope
 from fusty.projects.scopes import Target, family_of
@@ -74,6 +76,26 @@ def of(rounds: Rounds, scopes: Sequence[Scope]) -> list[Standing]:
                 Standing(scan, record, courier.policy(record, courier.state.family(record.family)), key in scans)
             )
     return found
+
+
+def as_if(rounds: Rounds, scopes: Sequence[Scope]) -> list[Standing]:
+    """Like `of`, for a pretended date: no answer may run out, and no nudge be queued, because someone asked."""
+    scans, found = [rounds.scanner.scan(Target(scope), date.fromtimestamp(rounds.clock())) for scope in scopes], []
+    with rounds.courier() as courier:
+        courier.collect(set())
+        for scan in scans:
+            stored = courier.state.scope(scan.scope.key)
+            record = stored or ScopeRecord(scan.scope, family_of(scan.scope))
+            rules, scan = courier.policy(record, courier.state.family(record.family)), with_stored(scan, courier.state)
+            observe(rules.family, [scan.findings], rules.settings, rules.now, whole=False)
+            found.append(Standing(scan, record, rules, stored is not None))
+    return found
+
+
+def with_stored(scan: Scan, state: State) -> Scan:
+    """Add the findings that a scan alone cannot make."""
+    stored = (f for f in state.findings(scan.scope.key) if f.check in (LOSS, "stranded-memory"))
+    return replace(scan, findings=[*stored, *scan.findings])
 
 
 def last_nudge(rounds: Rounds, standings: Sequence[Standing], folder: Path) -> list[tuple[Standing, Line]]:

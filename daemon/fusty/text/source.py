@@ -8,6 +8,8 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fusty.text.patterns import lazy
+
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -17,6 +19,8 @@ _MARKS = (
 )
 # A byte that is not UTF-8 nearly always came from a Windows editor.
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+# Some keyboards type a no-break space after `#`, and a heading or key with one would silently be neither.
+_AFTER_MARKUP = lazy(r"^(#{1,6}|[ \t]*[-*+]|[ \t]*[\w-]+:)\u00a0", re.MULTILINE)
 
 
 def _sniff(data: bytes) -> tuple[bytes, str]:
@@ -44,7 +48,7 @@ def plain(data: bytes) -> str:
     if "\r" in text:
         # Among LFs a lone CR is not a line end to git, grep or ctx, so it is not one here.
         text = text.replace("\r\n", "\n").replace("\r", " ") if "\n" in text else text.replace("\r", "\n")
-    return text
+    return _AFTER_MARKUP.sub(r"\1 ", text) if "\u00a0" in text else text
 
 
 def count_lines(text: str) -> int:

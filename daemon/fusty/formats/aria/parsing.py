@@ -37,7 +37,6 @@ class Idea(Document, frozen=True, kw_only=True, gc=False):
 
 
 class Note(Document, frozen=True, kw_only=True, gc=False):
-    has_front_matter: bool = False
     rules: tuple[str, ...] = ()  # numbered rules that it defines
     cited: tuple[tuple[str, int], ...] = ()
     hints: tuple[str, ...] = ()
@@ -200,7 +199,6 @@ def note(path: str, text: str) -> Note:
         problems=tuple(typed.problems),
         ignores=common.ignores(found),
         current=current,
-        has_front_matter=bool(front.opening),
         rules=tuple(match[1].upper() for h in found.headings if (match := _RULE_HEADING.match(h.title))),
         cited=tuple(cited),
         hints=fields.many("semantic_hints"),
