@@ -1,5 +1,6 @@
 """Errors that are shown to a person: each names the file, the cause and the remedy."""
 
+import errno
 from os import PathLike
 
 
@@ -37,10 +38,10 @@ class Quit(Exception):
     """The person has had enough. What they approved stays."""
 
 
-def explain(error: OSError) -> FustyError:
+def explain(error: FustyError | OSError) -> FustyError:
     """The operating system's complaint, with what to do about it."""
-    import errno
-
+    if isinstance(error, FustyError):
+        return error
     remedy = {
         errno.ENOSPC: "Free some disk space and try again.",
         errno.EDQUOT: "Free some disk space and try again.",

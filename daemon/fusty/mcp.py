@@ -14,14 +14,13 @@ from mcp.types import ToolAnnotations
 from msgspec.structs import asdict
 
 from fusty.audit import worksheet
+from fusty.catalogue import Ages, Catalogue, Located
 from fusty.errors import FustyError
 from fusty.model import Level
 from fusty.projects.scopes import Target
 from fusty.report import as_json
 from fusty.scan import Scanner
 from fusty.search import query as searching
-from fusty.search.ages import Ages
-from fusty.search.lookup import Catalogue, Located
 
 _INSTRUCTIONS = (
     "Search and read the decisions, lessons and notes that this project keeps. Each result gives its age and "

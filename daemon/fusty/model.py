@@ -177,5 +177,12 @@ class Finding(Struct, frozen=True, omit_defaults=True, gc=False):
     root_name: str = ""
 
 
+def lifecycle_from(*, superseded: object, archived: object) -> Lifecycle:
+    """What was replaced is superseded wherever it is kept."""
+    if superseded:
+        return "superseded"
+    return "archived" if archived else "active"
+
+
 def entry_id(root: Root, entry: Entry) -> str:
     return short_id(root.name, entry.path, entry.key)

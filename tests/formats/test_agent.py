@@ -84,9 +84,10 @@ def test_a_cursor_header_that_is_not_yaml_is_no_fault(world):
     [
         "".join(f"## Lesson {samples.prose(n, 2)}\n### Cause\nx\n### Fix\ny\n" for n in range(31)),
         "# Lessons\n## Web\n" + "".join(f"### {samples.prose(n, 3)}\n" for n in range(31)),
+        "## Session 2026-02-04\n" + "".join(f"### Lesson {n}: {samples.prose(n, 3)}\n" for n in range(31)),
         "# Lessons\n" + "".join(f"- {samples.prose(n, 3)}\n  - detail\n" for n in range(31)),
     ],
-    ids=["headings with fields", "under a category", "bullets"],
+    ids=["headings with fields", "under a category", "under a session", "bullets"],
 )
 def test_a_log_nudges_only_if_an_instruction_file_mentions_it(world, text):
     project = world.project({"tasks/Lessons.md": text})

@@ -78,3 +78,22 @@ def test_a_path_is_dead_only_if_git_saw_it_go(world):
         f'It names "src/gone.py", which was deleted in commit {commit[:7]}.',
         f'It names "src/old.py", which was renamed to "src/new.py" in commit {commit[:7]}.',
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "dead"),
+    [
+        ("> Done. `tools/ship.sh`, the tags and\n> the old tree are **removed**.\n", False),
+        ("Last spring we deleted both the tags and\n`tools/ship.sh` for good.\n", False),
+        ("Es gibt kein `tools/ship.sh` mehr.\n", False),
+        ("`tools/ship.sh` は削除しました。\n", False),
+        ("To release, run `tools/ship.sh` from\nthe top. The tags were removed.\n", True),
+        ("The tags were removed.\n`tools/ship.sh` makes a release.\n", True),
+        ("- run `tools/ship.sh`\n- the tags were removed\n", True),
+    ],
+)
+def test_a_sentence_that_says_a_path_has_gone_is_read_across_lines_and_languages(world, text, dead):
+    world.commit(project := world.project(), {"tools/ship.sh": "true\n"})
+    world.git(project, "rm", "-q", "tools/ship.sh")
+    world.commit(project, {"CLAUDE.md": text})
+    assert [finding["check"] for finding in world.findings(project)] == ["dead-path"] * dead

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
+from fusty.formats.aria.backlogs import Idea
 from fusty.formats.aria.config import AriaConfig
-from fusty.formats.aria.parsing import Idea
 from fusty.system.places import Places
 
 _STOP_WORDS = frozenset(["and", "the", "for", "with", "from", "but", "not", "did", "has", "had", "will", "can"])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
-from fusty.formats.aria.parsing import Index
+from fusty.formats.aria.index import Index
 from fusty.model import Entry
 from fusty.system.places import Places
 from fusty.text.source import plain

@@ -11,17 +11,17 @@ from pathlib import Path
 from msgspec import Struct
 
 from fusty.audit import captures, connections, ideas, skills
+from fusty.catalogue import Catalogue, Located, entries_in, text_in
 from fusty.checks.audits import last_audit
 from fusty.errors import UsageError
 from fusty.evidence.similarity import Space, Text
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria
 from fusty.formats.aria import AriaReading
+from fusty.formats.aria.backlogs import Idea
 from fusty.formats.aria.index import known_tags
-from fusty.formats.aria.parsing import Idea
 from fusty.model import Document, Entry, Finding
 from fusty.scan import Scan
-from fusty.search.lookup import Catalogue, Located, entries_in, text_in
 from fusty.system.places import Places
 from fusty.text.words import plural
 

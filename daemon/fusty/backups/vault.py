@@ -11,7 +11,7 @@ from msgspec import Struct
 from fusty.model import Document, Role, Root
 from fusty.settings.schema import Backups
 from fusty.store import codec
-from fusty.store.database import Database
+from fusty.store.database import Database, Store
 from fusty.system.places import Places
 
 MIGRATIONS = (
@@ -83,19 +83,13 @@ class Removal(Struct, omit_defaults=True):
     loss: str = ""  # the alarm that it is part of
 
 
-class Vault:
+class Vault(Store):
     def __init__(self, places: Places) -> None:
         self.db = Database(self.path(places), MIGRATIONS)
 
     @staticmethod
     def path(places: Places) -> Path:
         return places.state / "backups.db"
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.db.close()
 
     @property
     def size(self) -> int:

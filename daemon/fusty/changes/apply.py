@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from fusty.audit.worksheet import Folder, aria_root
+from fusty.catalogue import Catalogue
 from fusty.changes import aria_index, aria_log, consolidate, plans, shelving, split
 from fusty.changes.aria_log import Tally
 from fusty.changes.dispositions import Dispositions
@@ -12,7 +13,6 @@ from fusty.errors import FustyError, UsageError
 from fusty.evidence.git import repository_of
 from fusty.formats.agent.layout import memory_folder
 from fusty.model import digest_of
-from fusty.search.lookup import Catalogue
 from fusty.system.files import read_if_there
 from fusty.system.places import Places, resolved
 

@@ -7,12 +7,12 @@ from datetime import date, datetime
 from pathlib import Path
 from posixpath import basename
 
+from fusty.catalogue import Located
 from fusty.changes.draft import Draft
 from fusty.errors import FustyError
 from fusty.formats import aria
 from fusty.formats.aria import AriaReading
 from fusty.model import Root
-from fusty.search.lookup import Located
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar, set_field
 from fusty.text.source import Source

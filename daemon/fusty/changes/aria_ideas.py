@@ -5,15 +5,14 @@ from datetime import date, datetime
 
 from fusty.audit import ideas
 from fusty.audit.worksheet import Folder
+from fusty.catalogue import Located
 from fusty.changes import aria_archive, aria_notes, no_loss
 from fusty.changes.aria_log import Tally
 from fusty.changes.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats import aria
-from fusty.formats.aria import parsing
-from fusty.formats.aria.parsing import Idea
+from fusty.formats.aria.backlogs import Idea, parse_backlog
 from fusty.model import Root
-from fusty.search.lookup import Located
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar
 from fusty.text.source import plain
@@ -109,7 +108,7 @@ class Ideas:
         if (data := self._draft.content(old)) is None:
             raise UsageError(f"there is no {aria.LEGACY_IDEAS}")
         lines = plain(data).split("\n")
-        for entry in parsing.backlog(aria.LEGACY_IDEAS, plain(data)).entries:
+        for entry in parse_backlog(aria.LEGACY_IDEAS, plain(data)).entries:
             body = "\n".join(lines[entry.line : entry.end]).strip().removesuffix("---")
             self.file_under("ideas", entry.title, body, entry.created or self._now.date(), "".join(entry.tags[:1]))
         self._draft.move(old, self._draft.free(old.with_name(f"{old.name}.pre-2.11-migration")))

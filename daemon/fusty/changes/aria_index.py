@@ -7,9 +7,9 @@ from datetime import date
 from fusty.changes.draft import Draft
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria
-from fusty.formats.aria import AriaReading, parsing
-from fusty.formats.aria.index import TAG_SECTIONS, known_tags, listed_files
-from fusty.formats.aria.parsing import Note
+from fusty.formats.aria import AriaReading
+from fusty.formats.aria.index import TAG_SECTIONS, known_tags, listed_files, parse_index
+from fusty.formats.aria.notes import Note, parse_note
 from fusty.text.dates import months_before
 from fusty.text.markdown import outline
 from fusty.text.source import Source, plain
@@ -33,7 +33,7 @@ def _notes(draft: Draft, reading: AriaReading) -> list[Note]:
         ):
             notes.pop(path, None)
             if (data := draft.content(file)) is not None:
-                notes[path] = parsing.note(path, plain(data))
+                notes[path] = parse_note(path, plain(data))
     return [note for _, note in sorted(notes.items()) if note.entries[0].lifecycle == "active"]
 
 
@@ -86,7 +86,7 @@ def reindex(draft: Draft, snapshot: Snapshot, today: date, newly_known: Collecti
         return not name.isprintable() or draft.exists(reading.root.absolute(name))
 
     def rebuilt(source: Source) -> Source:
-        dead = {row.line for row, _, found in listed_files(parsing.index(aria.INDEX, source.text), there) if not found}
+        dead = {row.line for row, _, found in listed_files(parse_index(aria.INDEX, source.text), there) if not found}
         sections = dict(_sections(source, dead))
         head = [line for line in sections.pop("") if not line.lower().lstrip("*").startswith("last rebuilt:")]
         sections |= {name: [f"## {name}", "", *rows] if rows else [] for name, rows in computed.items()}

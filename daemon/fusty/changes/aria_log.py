@@ -12,7 +12,7 @@ from fusty.checks.audits import last_audit
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria
 from fusty.formats.aria import AriaReading
-from fusty.formats.aria.parsing import DATE_LINE, NEVER_AUDITED
+from fusty.formats.aria.logs import DATE_LINE, NEVER_AUDITED
 from fusty.text.markdown import outline
 from fusty.text.source import Source
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty import checks
+from fusty.catalogue import Catalogue, Located, text_in
 from fusty.changes import shelving
 from fusty.changes.draft import Draft
 from fusty.evidence.snapshot import Snapshot
@@ -15,7 +16,6 @@ from fusty.formats.ctx import CtxReading
 from fusty.formats.playbook import Lesson, PlaybookReading
 from fusty.model import Entry
 from fusty.scan import Scan
-from fusty.search.lookup import Catalogue, Located, text_in
 from fusty.text.markdown import item_text, outline
 from fusty.text.words import plural, shorten
 

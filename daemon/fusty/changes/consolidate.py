@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from fusty.catalogue import Catalogue, Located, reader_for
 from fusty.changes import no_loss, tables
 from fusty.changes.draft import Draft
 from fusty.errors import UsageError
@@ -14,7 +15,6 @@ from fusty.evidence.snapshot import groups_in
 from fusty.formats import log
 from fusty.formats.log import LogDocument
 from fusty.model import short_id
-from fusty.search.lookup import Catalogue, Located, reader_for
 from fusty.text.markdown import item_text, unstyled
 from fusty.text.words import shorten
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fusty.audit import captures
 from fusty.audit.worksheet import Folder
+from fusty.catalogue import Catalogue, Located
 from fusty.changes import aria_archive, aria_notes, no_loss, plans
 from fusty.changes.aria_ideas import Ideas
 from fusty.changes.aria_log import Tally
@@ -15,7 +16,6 @@ from fusty.changes.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats import aria
 from fusty.formats.agent.layout import MEMORY_INDEX
-from fusty.search.lookup import Catalogue, Located
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar
 from fusty.text.words import shorten, slug

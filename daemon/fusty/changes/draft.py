@@ -9,9 +9,9 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fusty.catalogue import Located
 from fusty.errors import FustyError
 from fusty.model import Document, Root, digest_of
-from fusty.search.lookup import Located
 from fusty.system.places import resolved
 from fusty.text.source import Source
 

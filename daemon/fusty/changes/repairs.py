@@ -5,13 +5,13 @@ import re
 from functools import partial
 from pathlib import Path
 
+from fusty.catalogue import Located
 from fusty.changes import tables
 from fusty.changes.draft import Draft
 from fusty.evidence.paths import DeadPath
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.agent.layout import MEMORY_INDEX
 from fusty.model import Document, Root
-from fusty.search.lookup import Located
 from fusty.text.source import Source
 
 

@@ -8,13 +8,13 @@ from posixpath import basename, dirname
 
 from msgspec.structs import replace
 
+from fusty.catalogue import Located, entries_in
 from fusty.changes import aria_archive, tables
 from fusty.changes.draft import Draft
 from fusty.errors import FustyError
 from fusty.formats import log, markdown, notes, playbook
 from fusty.formats.agent import layout
 from fusty.formats.playbook import Lesson
-from fusty.search.lookup import Located, entries_in
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar, set_field
 from fusty.text.source import Source

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty import checks
+from fusty.catalogue import Located, text_in
 from fusty.changes import tables
 from fusty.changes.draft import Draft
 from fusty.errors import UsageError
@@ -22,7 +23,6 @@ from fusty.formats.agent import layout
 from fusty.formats.ctx import CtxReading
 from fusty.model import Finding, short_id
 from fusty.scan import Scan
-from fusty.search.lookup import Located, text_in
 from fusty.text import frontmatter
 from fusty.text.markdown import last_filled, outline
 from fusty.text.source import Source

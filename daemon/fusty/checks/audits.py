@@ -8,7 +8,7 @@ from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria
 from fusty.formats.aria import AriaReading
 from fusty.formats.aria.index import TAG_SECTIONS
-from fusty.formats.aria.parsing import AuditLog
+from fusty.formats.aria.logs import AuditLog
 from fusty.model import Finding, Level
 from fusty.settings.schema import Settings
 from fusty.text.words import plural

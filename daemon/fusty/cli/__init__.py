@@ -109,6 +109,6 @@ def main() -> None:
     except (FustyError, OSError) as raised:
         from fusty.text.words import printable
 
-        error = explain(raised) if isinstance(raised, OSError) else raised
+        error = explain(raised)
         click.echo("fusty: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
         sys.exit(error.exit_code)

@@ -10,6 +10,7 @@ import click
 from msgspec.structs import asdict
 
 from fusty.audit import worksheet
+from fusty.catalogue import Catalogue
 from fusty.changes import apply as applying
 from fusty.changes import aria_index, plans, tables
 from fusty.changes.draft import Draft
@@ -20,7 +21,6 @@ from fusty.formats.aria import AriaReading
 from fusty.formats.ctx.parsing import CtxDocument
 from fusty.report import as_json
 from fusty.report.worksheet import markdown
-from fusty.search.lookup import Catalogue
 from fusty.system.places import resolved
 from fusty.text.words import plural
 

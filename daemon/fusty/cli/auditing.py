@@ -8,6 +8,7 @@ import click
 
 from fusty.audit import captures, connections, worksheet
 from fusty.audit.worksheet import Folder, Item
+from fusty.catalogue import text_in
 from fusty.changes import apply, aria_index, aria_log, plans
 from fusty.changes.aria_log import Tally
 from fusty.changes.draft import Draft
@@ -17,7 +18,6 @@ from fusty.cli.changing import Changer
 from fusty.cli.session import say
 from fusty.errors import FustyError
 from fusty.formats import aria
-from fusty.search.lookup import text_in
 from fusty.text.words import printable
 
 Make = Callable[[], plans.Disposition]

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
+from fusty.catalogue import Catalogue
 from fusty.changes.draft import Draft, Plan
 from fusty.changes.executor import Executor
 from fusty.cli import keys
@@ -25,7 +26,6 @@ from fusty.cli.session import (
 from fusty.errors import FustyError
 from fusty.model import Scope
 from fusty.report import as_json, diff
-from fusty.search.lookup import Catalogue
 from fusty.service import standing
 from fusty.text.words import printable
 

@@ -10,6 +10,7 @@ import click
 
 from fusty.backups import losses
 from fusty.backups.vault import Removal, Vault
+from fusty.catalogue import Catalogue, Located
 from fusty.changes import lost, shelving
 from fusty.changes.draft import Draft
 from fusty.cli.changing import Changer, change_options
@@ -19,7 +20,6 @@ from fusty.formats.pyrite import PyriteReading
 from fusty.model import Scope
 from fusty.report import as_json
 from fusty.report.terminal import moment
-from fusty.search.lookup import Catalogue, Located
 from fusty.service import standing
 from fusty.text.words import plural, printable, shorten
 

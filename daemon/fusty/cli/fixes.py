@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from fusty.catalogue import Catalogue, entries_in
 from fusty.changes import repairs, split
 from fusty.changes.draft import Draft
 from fusty.checks import LOSS
@@ -15,7 +16,6 @@ from fusty.formats.agent import AgentReading
 from fusty.formats.agent.layout import memory_folder
 from fusty.model import Finding, Level
 from fusty.scan import Scan
-from fusty.search.lookup import Catalogue, entries_in
 from fusty.text.words import plural
 
 Fix = tuple[str, str, Callable[[], object]]  # its key, its label, and what it does

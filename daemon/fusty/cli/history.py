@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from fusty.catalogue import Catalogue, text_in
 from fusty.changes import purge as purging
 from fusty.changes import tables
 from fusty.changes.draft import Draft, Plan
@@ -16,7 +17,6 @@ from fusty.cli.session import at_terminal, dry_run_option, say
 from fusty.errors import FustyError, UsageError
 from fusty.report import as_json
 from fusty.report.terminal import moment
-from fusty.search.lookup import Catalogue, text_in
 from fusty.text.source import plain
 from fusty.text.words import plural, printable, shorten
 

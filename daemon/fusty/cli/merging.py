@@ -9,6 +9,7 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
+from fusty.catalogue import Catalogue
 from fusty.changes import consolidate as merging
 from fusty.changes.consolidate import Merge
 from fusty.changes.draft import Draft
@@ -19,7 +20,6 @@ from fusty.cli.tidying import catalogue_of, split_files
 from fusty.errors import Quit, UsageError
 from fusty.evidence.similarity import FEWEST_ENTRIES
 from fusty.report.terminal import dim
-from fusty.search.lookup import Catalogue
 from fusty.service import standing
 from fusty.text.words import plural, printable
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from fusty.catalogue import Catalogue, text_in
 from fusty.cli import keys
 from fusty.cli.auditing import Auditor
 from fusty.cli.changing import Changer
@@ -17,7 +18,6 @@ from fusty.errors import FustyError, Quit, explain
 from fusty.formats.aria import AriaReading
 from fusty.model import Finding
 from fusty.report.terminal import dim, line_heading, sentence
-from fusty.search.lookup import Catalogue, text_in
 from fusty.service import standing
 from fusty.service.standing import Standing
 from fusty.text.words import plural, printable
@@ -65,7 +65,7 @@ class Review:
             try:
                 self._step(*lines[0])
             except (FustyError, OSError) as error:
-                say(f"fusty: {explain(error) if isinstance(error, OSError) else error}")
+                say(f"fusty: {explain(error)}")
                 if keys.choose({"r": "try again", "n": "skip"}) == "n":
                     self._passed.add((lines[0][0].record.scope.key, lines[0][1].id))
         self._offer_audits()

@@ -125,7 +125,7 @@ def _each(agents: Iterable[str], action: Callable[[str], object]) -> bool:
         try:
             action(agent)
         except (FustyError, OSError) as error:
-            say(f"fusty: {explain(error) if isinstance(error, OSError) else error}")
+            say(f"fusty: {explain(error)}")
             failed = True
     return failed
 

@@ -9,6 +9,7 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
+from fusty.catalogue import Catalogue, entries_in
 from fusty.changes import compact as compacting
 from fusty.changes import split as splitting
 from fusty.changes.compact import Candidate
@@ -20,7 +21,6 @@ from fusty.cli.session import as_option, path_argument, say
 from fusty.errors import Quit, UsageError
 from fusty.model import Level
 from fusty.report.terminal import dim
-from fusty.search.lookup import Catalogue, entries_in
 from fusty.text.source import plain
 from fusty.text.words import plural, printable, shorten
 

@@ -14,8 +14,7 @@ from fusty.evidence.links import Graph, Linker
 from fusty.evidence.paths import DeadPath
 from fusty.evidence.similarity import Group
 from fusty.formats.aria import AriaReading
-from fusty.formats.aria.index import listed_files
-from fusty.formats.aria.parsing import IndexRow
+from fusty.formats.aria.index import IndexRow, listed_files
 from fusty.formats.reader import Reader, Reading
 from fusty.model import Document, Link, Root
 from fusty.settings.layers import Layered

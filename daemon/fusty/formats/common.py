@@ -1,4 +1,4 @@
-"""What every format reads the same way: named paths, ignore comments, keys, dates and scores."""
+"""What every format reads the same way: ignore comments, sections, keys, dates and scores."""
 
 import math
 import re
@@ -7,44 +7,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from fusty.model import Ignore, Mention, Problem
+from fusty.model import Ignore, Problem
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.frontmatter import Fields
 from fusty.text.markdown import Heading, Outline, last_filled
 from fusty.text.patterns import lazy
 
-_PATH_IN_CODE = lazy(r"((?:[\w.@+\[\]()-]+/)+[\w.@+\[\]()-]*|[\w.-]+\.[A-Za-z]\w{0,7})(?:[:#]\S*|\*\*?)?")
-_PATH_IN_PROSE = lazy(r"(?<![\w/:.@~$-])[\w.-]++(?:/[\w.@+-]++)++")
-# A sentence that tells of a path's past, or of one yet to be made, is right not to find it.
-_NOT_THE_PRESENT = lazy(
-    r"\b(?:was|were|had|remov\w+|delet\w+|renam\w+|moved|migrat\w+ (?:from|to)|replace[sd]|former\w*|previous\w*"
-    r"|no longer|used to|legacy|old|obsolete|deprecated|retired|dropped|gone|superseded|instead of|creat\w+"
-    r"|generat\w+|writes?|written|if (?:it |one )?(?:exists|present)|optional\w*|there is no|not exist"
-    r"|(?:do not|don't|never) (?:add|use|commit|reintroduce)|e\.g|for example|such as)\b",
-    re.IGNORECASE,
-)
-_NAMES = lazy(r"`[^`]*`|(?<!\S)[^\s/]*+/\S*+")  # `src/legacy/` says nothing of the past
 _IGNORE = lazy(r"fusty:\s*ignore(-file)?((?:[ \t,]+[a-z]+(?:-[a-z]+)*)*)")
 _STATUS_WORDING = lazy(
     r"(?:[:(—–]|\s-|\bis|\bare|\bstill)[\s*]{0,4}(?:pending|in progress|blocked)\b"
     r"|\b(?:waiting (?:on|for)|awaiting) (?:review|approval|merge|a reply|feedback)|\bnot yet (?:merged|done)",
     re.IGNORECASE,
 )
-
-
-def mentions(text: str, outline: Outline) -> tuple[Mention, ...]:
-    """Paths that the text names as existing now."""
-    named = [
-        (match[1], line) for span, line in outline.spans if len(span) < 300 and (match := _PATH_IN_CODE.fullmatch(span))
-    ]
-    for prose, line in outline.prose:
-        named += [(path.rstrip("."), line) for path in _PATH_IN_PROSE.findall(prose) if "." in path.rstrip(".")[-8:]]
-    if not named:
-        return ()
-    lines = text.split("\n")
-    sentences = {line: _NAMES.sub(" ", lines[line - 1][:2000]) for line in {line for _, line in named}}
-    past = {line for line, sentence in sentences.items() if _NOT_THE_PRESENT.search(sentence)}
-    return tuple(Mention(path, line) for path, line in dict.fromkeys(named) if line not in past)
 
 
 def ignores(outline: Outline) -> tuple[Ignore, ...]:

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fusty.formats import common
+from fusty.formats.agent import layout
 from fusty.formats.reader import Reader, Reading
 from fusty.formats.site import Site
-from fusty.model import Document, Entry, Root
+from fusty.model import Document, Entry, Root, lifecycle_from
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, item_text, outline, unstyled
@@ -16,10 +17,9 @@ from fusty.text.patterns import lazy
 
 NAMES = ("decisions.md", "learnings.md", "lessons.md")
 _FOLDERS = ("", "docs", "tasks", ".claude")
-_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md", ".clinerules")
-_RULE_FOLDERS = (".claude/rules", ".cursor/rules", ".kiro/steering", ".clinerules", ".github/instructions")
 _DATE = lazy(r"\d{4}[-/]\d\d[-/]\d\d")
 _NUMBERED = lazy(r"\W{0,2}(?:[A-Za-z]{1,10}[-_ #]{0,2})?\d+\b")
+_CALLED_AN_ENTRY = lazy(r"\W{0,2}(?:lesson|learning|decision)\b", re.IGNORECASE)
 _NOT_AN_ENTRY = lazy(
     r"(?:table of contents|contents|index|overview|purpose|about|format|template|how to use|usage|topics|themes"
     r"|group: .*)(?: this (?:file|log|document))?$|.*\b(?:YYYY|XXX|NNN)\b",
@@ -73,8 +73,8 @@ def topic_folder(root: Root) -> str:
 def _mentioned(reader: Reader) -> bool:
     root = reader.root
     project = Reader(Root(root.project, "agent", root.project, root.boundary), reader.disk, reader.around)
-    rules = (path for folder in _RULE_FOLDERS for path in project.walk(folder, (".md", ".mdc")))
-    paths = (*_INSTRUCTIONS, ".github/copilot-instructions.md", *rules)
+    rules = (path for folder in layout.RULE_FOLDERS for path in project.walk(folder, (".md", ".mdc")))
+    paths = {*layout.INSTRUCTION_NAMES, *layout.CLAUDE_FILES, *layout.SINGLE_FILES, *rules}
     return any(root.file.lower() in (project.parse(path, _file_names) or ()) for path in paths)
 
 
@@ -120,7 +120,7 @@ def _parse(path: str, text: str, *, archived: bool, titled: bool) -> LogDocument
                 type="decision" if "decision" in path.lower() else "learning",
                 key=key,
                 created=date_or_none(dated[0]) if dated else None,
-                lifecycle="superseded" if superseded or group else "archived" if archived else "active",
+                lifecycle=lifecycle_from(superseded=superseded or group, archived=archived),
                 superseded_by=(superseded[1] or "").strip("*~. ") if superseded else group,
             )
         )
@@ -158,6 +158,8 @@ def _entry_level(headings: list[Heading]) -> int:
         below = by_level.get(level + 1, [])
         if len(below) <= len(titles) or len(set(below)) < 0.7 * len(below):
             return level
-        if labelled * 2 > len(titles) and not only_dates:
+        # A dated heading may be a working session, with its lessons below it.
+        holds_entries = only_dates or sum(bool(_CALLED_AN_ENTRY.match(title)) for title in below) * 2 > len(below)
+        if labelled * 2 > len(titles) and not holds_entries:
             return level
     return 0

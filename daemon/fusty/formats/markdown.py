@@ -3,28 +3,22 @@
 import os
 import re
 from collections.abc import Iterator
-from posixpath import basename, dirname
+from posixpath import basename
 
 from msgspec.structs import replace
 
-from fusty.formats import common, notes
+from fusty.formats import adr, common, notes
 from fusty.formats.common import FieldReader
-from fusty.formats.reader import Reader, Reading, whole_text
+from fusty.formats.reader import Reader, Reading
 from fusty.formats.site import Site
-from fusty.model import Document, Link, Root
+from fusty.model import Document, Root
 from fusty.text import frontmatter
-from fusty.text.markdown import Outline, outline, unstyled
+from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
 
 _FIXED = {"docs/solutions": "", ".devt/memory": "devt", ".serena/memories": "serena", "memory-bank": "memory-bank"}
 # These agents read every file in their folder whatever its front matter says, so archiving moves it out.
 ARCHIVES = {"devt": "../memory-archive", "serena": "../memories-archive", "memory-bank": "../memory-bank-archive"}
-_ADR_FOLDER = lazy(r"adrs?|(?:architectur(?:e|al)[-_])?decisions?(?:[-_](?:records|log))?", re.IGNORECASE)
-_ADR_FILE = lazy(r"(?:[a-z]{2,5}[-_]?)?(\d{1,8})(?![\d.]\d)[-_ .]", re.IGNORECASE)
-_DATED_FILE = lazy(r"\d{4}-\d\d-\d\d|(?:19|20)\d{6}")
-_STATUS_LINE = lazy(r"[-*|>\s]{0,6}status[*\s]{0,4}[:|][*\s]{0,4}(.*)", re.IGNORECASE)
-_STATUSES = lazy(r"supers?[cs]eded|deprecated|rejected|accepted|proposed|draft")
-_PLACEHOLDER = lazy(r"(?:^|[-_.])template(?:\.md$|s/)|^index\.md$|^toc\.md$|^_", re.IGNORECASE)
 _JOURNAL = lazy(r"20\d\d(?:[-_][01]\d|[01]\d[0-3]\d)|(?:session|completion)[-_]summary", re.IGNORECASE)
 _RETIRED_KEYS = ("decay_days", "importance")
 
@@ -36,22 +30,14 @@ def find(site: Site) -> Iterator[Root]:
             yield site.root(folder, "markdown", style=style)
         elif str(site.path).endswith(f"/{folder}"):
             yield site.root("", "markdown", style=style)
-    candidates = [""] if _ADR_FOLDER.fullmatch(site.path.name) else []
+    candidates = [""] if adr.FOLDER.fullmatch(site.path.name) else []
     for folder, names in site.folders.items():
         if ".obsidian" in names:
             yield site.root(folder, "markdown", style="vault")
-        candidates += sorted(os.path.join(folder, name) for name in names if _ADR_FOLDER.fullmatch(name))
-    for folder in dict.fromkeys(map(os.path.normpath, [*_configured(reader), *candidates])):
-        if reader.inside(folder) and any(_ADR_FILE.match(n) and n.endswith(".md") for n in reader.names(folder)):
+        candidates += sorted(os.path.join(folder, name) for name in names if adr.FOLDER.fullmatch(name))
+    for folder in dict.fromkeys(map(os.path.normpath, [*adr.configured_folders(reader), *candidates])):
+        if reader.inside(folder) and any(adr.FILE.match(n) and n.endswith(".md") for n in reader.names(folder)):
             yield site.root(folder, "markdown", style="adr")
-
-
-def _configured(reader: Reader) -> list[str]:
-    """Where adr-tools and Log4brains were told to keep their records."""
-    adr_tools = reader.parse(".adr-dir", whole_text) or ""
-    log4brains = reader.parse(".log4brains.yml", whole_text) or ""
-    named = [adr_tools.strip(), *map(frontmatter.unquote, re.findall(r"adrFolder:(.*)", log4brains))]
-    return [folder for folder in named if folder and folder.isprintable()]
 
 
 def style_of(root: Root) -> str:
@@ -59,7 +45,7 @@ def style_of(root: Root) -> str:
     fixed = (style for folder, style in _FIXED.items() if str(root.path).endswith(f"/{folder}"))
     if os.path.isdir(root.path / ".obsidian"):
         return "vault"
-    return next(fixed, "adr" if _ADR_FOLDER.fullmatch(root.path.name) else "")
+    return next(fixed, "adr" if adr.FOLDER.fullmatch(root.path.name) else "")
 
 
 def read(reader: Reader) -> Reading:
@@ -77,7 +63,7 @@ def _is_entry(path: str, style: str) -> bool:
         return False
     if style == "devt":
         return path.count("/") == 1 and name[0] != "_" and not re.match(r"[A-Z]+-0+\b", name)
-    return style != "adr" or not _PLACEHOLDER.search(name)
+    return style != "adr" or not adr.PLACEHOLDER.search(name)
 
 
 def _general(path: str, text: str, kind: str = "", *, strict: bool = True, current: bool = False) -> Document:
@@ -91,7 +77,7 @@ def _general(path: str, text: str, kind: str = "", *, strict: bool = True, curre
         found,
         typed,
         name=fields.text("id"),
-        kind=kind or ("journal" if _DATED_FILE.match(basename(path)) else ""),
+        kind=kind or ("journal" if notes.DATED_FILE.match(basename(path)) else ""),
         status=notes.status_of(fields),
         strict=strict,
         current=current,
@@ -139,56 +125,4 @@ def archived(path: str, text: str) -> Document:
     return Document(path=path, role="note", entries=(entry,), archive=True)
 
 
-def _adr(path: str, text: str) -> Document:
-    """As adr-tools (a Status section), MADR (front matter or a bullet) and Log4brains (a bullet) write them."""
-    front = frontmatter.split(text)
-    fields, found = front.fields, outline(front.body, front.body_line)
-    said, line = (fields.text("status"), fields.lines.get("status", 1))
-    if not said:
-        said, line = _status_in_body(text.split("\n"), found)
-    word = _STATUSES.search(unstyled(said).lower())
-    status = "superseded" if word and word[0].startswith("super") else word[0] if word else ""
-    document = notes.note(
-        text, front, found, FieldReader(path, fields), name=_adr_name(path), kind="adr", status=status
-    )
-    (entry,) = document.entries
-    if status != "superseded" or entry.superseded_by:
-        return document
-    links = [link for link in document.links if link.line == line]
-    if not links and "](" in said:
-        links = [notes.reference(said, line)]
-    if not links and (number := re.search(r"\bADR[- ]?(\d{1,5})\b", said, re.IGNORECASE)):
-        links = [Link("id", _adr_name(os.path.join(dirname(path), f"{number[1]}-.md")), line)]
-    return replace(
-        document,
-        entries=(replace(entry, superseded_by=links[0].target if links else ""),),
-        links=(
-            *(link for link in document.links if link.line != line),
-            *(replace(link, relation=notes.REPLACED_BY) for link in links),
-        ),
-    )
-
-
-def _status_in_body(lines: list[str], found: Outline) -> tuple[str, int]:
-    heading = next((h for h in found.headings if unstyled(h.title).lower().rstrip(":") == "status"), None)
-    if heading is None:
-        matches = ((_STATUS_LINE.match(line), number) for number, line in enumerate(lines[:40], 1))
-        return next(((match[1], number) for match, number in matches if match), ("", 1))
-    end = next((h.line for h in found.headings if h.line > heading.line), len(lines) + 1)
-    said = [(lines[at - 1], at) for at in range(heading.line + 1, end) if lines[at - 1].strip(" -=")]
-    # adr-tools leaves "Accepted" in place and adds "Superseded by" below it.
-    superseded = (pair for pair in said if re.match(r"\W*supers?[cs]eded by", pair[0], re.IGNORECASE))
-    return next(superseded, said[0] if said else ("", 1))
-
-
-def _adr_name(path: str) -> str:
-    """Records are numbered within their folder. Dated ones, and translations, have no number to clash."""
-    name = basename(path)
-    match = _ADR_FILE.match(name)
-    if not match or _DATED_FILE.match(name) or re.search(r"[._][a-z]{2}(?:[-_][A-Za-z]{2,4})?\.md$", name):
-        return ""
-    prefix = name[: match.start(1)].rstrip("-_").upper() or "ADR"
-    return os.path.join(dirname(path), f"{prefix}-{int(match[1]):04}")
-
-
-_PARSERS = {"adr": _adr, "devt": _devt, "serena": _top_level_memory, "memory-bank": _top_level_memory}
+_PARSERS = {"adr": adr.parse, "devt": _devt, "serena": _top_level_memory, "memory-bank": _top_level_memory}

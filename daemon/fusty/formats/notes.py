@@ -6,9 +6,11 @@ from posixpath import basename
 
 from fusty.formats import common
 from fusty.formats.common import FieldReader, malformed
+from fusty.formats.mentions import mentions
 from fusty.model import Document, Entry, Lifecycle, Link, Mention
 from fusty.text.frontmatter import Fields, FrontMatter, canonical, strings
 from fusty.text.markdown import Outline
+from fusty.text.patterns import lazy
 from fusty.text.source import count_lines
 
 DONE = frozenset({"done", "completed", "complete"})
@@ -16,6 +18,7 @@ CLOSED = DONE | {"closed", "retired", "wont_do", "wontfix", "cancelled", "cancel
 REPLACED_BY = "superseded_by"
 # Files that describe a folder or instruct an agent, and are not entries in it.
 NOT_ENTRIES = frozenset({"readme.md", "claude.md", "claude.local.md", "agents.md", "gemini.md"})
+DATED_FILE = lazy(r"\d{4}-\d\d-\d\d|(?:19|20)\d{6}")
 _PATH_KEYS = ("path", "paths", "affects_paths")
 
 
@@ -110,7 +113,7 @@ def note(
         declared = [(key, item) for key in _PATH_KEYS if key in fields.values for item in fields.many(key)]
         named = (
             *(Mention(item.partition("*")[0], fields.lines[key]) for key, item in declared if item[0] != "*"),
-            *common.mentions(text, found),
+            *mentions(text, found),
         )
     return Document(
         path=path,

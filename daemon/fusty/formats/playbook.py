@@ -10,7 +10,7 @@ from fusty.formats import common
 from fusty.formats.common import FieldReader
 from fusty.formats.reader import Reader, Reading
 from fusty.formats.site import Site
-from fusty.model import Document, Entry, Root
+from fusty.model import Document, Entry, Root, lifecycle_from
 from fusty.text.frontmatter import Fields, unquote
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
@@ -90,7 +90,7 @@ def parse(path: str, text: str, *, archive: bool = False) -> Playbook:
                 type="lesson",
                 key=common.unique_key(description, seen),
                 tags=fields.many("tags"),
-                lifecycle="superseded" if replaced_by else "archived" if archive or block.archived else "active",
+                lifecycle=lifecycle_from(superseded=replaced_by, archived=archive or block.archived),
                 superseded_by=replaced_by,
                 created=typed.day("created_at"),
                 verified=typed.day("renewed_at"),

@@ -64,7 +64,10 @@ def _list(folder: str) -> Listing:
     found = Listing()
     with os.scandir(folder) as scan:
         for item in sorted(islice(scan, MAX_FILES + 1), key=lambda item: item.name):
-            (found.links if item.is_symlink() else found.folders if item.is_dir() else found.files).append(item.name)
+            if item.is_symlink():
+                found.links.append(item.name)
+            else:
+                (found.folders if item.is_dir() else found.files).append(item.name)
     return found
 
 

@@ -12,7 +12,7 @@ from fusty.evidence.git import GitError
 from fusty.evidence.history import History
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria, log, playbook
-from fusty.formats.aria import parsing as aria_parsing
+from fusty.formats.aria.backlogs import parse_backlog
 from fusty.formats.ctx import parsing as ctx_parsing
 from fusty.formats.reader import MAX_FILE_BYTES
 from fusty.text.source import count_lines, plain
@@ -32,7 +32,7 @@ def _ctx_entries(text: str) -> int:
 
 
 def _backlog(text: str) -> int:
-    return sum(not entry.status for entry in aria_parsing.backlog("", text).entries)
+    return sum(not entry.status for entry in parse_backlog("", text).entries)
 
 
 def _measures(snapshot: Snapshot) -> Iterator[tuple[str, str, int | None, list[str], Count | None]]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from importlib.resources import files
 
+from fusty.catalogue import Ages
 from fusty.checks.agents import AGENT_NAMES, loads_in_use
 from fusty.delivery.lines import Line, lines_of
 from fusty.delivery.wording import Wording
@@ -20,7 +21,6 @@ from fusty.report import growth
 from fusty.report.markup import Html, bars, line_chart, tag
 from fusty.report.terminal import counts_text, moment, sentence
 from fusty.scan import Scan
-from fusty.search.ages import Ages
 from fusty.store.state import State
 from fusty.system.places import Places
 from fusty.text.words import plural

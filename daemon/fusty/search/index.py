@@ -3,7 +3,6 @@
 import re
 import time
 from pathlib import Path
-from typing import Self
 
 from msgspec import Struct
 
@@ -13,7 +12,7 @@ from fusty.model import Document, Root, digest_of, entry_id
 from fusty.projects.explorer import Explorer
 from fusty.projects.scopes import Target
 from fusty.store import codec
-from fusty.store.database import Database
+from fusty.store.database import Database, Store
 from fusty.system.places import Places
 from fusty.text import frontmatter
 from fusty.text.source import plain
@@ -59,7 +58,7 @@ def _key(value: object) -> str:
     return digest_of(codec.dumps(value))
 
 
-class Index:
+class Index(Store):
     def __init__(self, places: Places) -> None:
         self.db = Database(self.path(places), MIGRATIONS, cache=True)
         self.db.run("PRAGMA synchronous = OFF")
@@ -67,12 +66,6 @@ class Index:
     @staticmethod
     def path(places: Places) -> Path:
         return places.cache / "index.db"
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.db.close()
 
     def update(self, target: Target, explorer: Explorer) -> list[IndexedRoot]:
         """Bring a target's roots up to date, parsing nothing if no file has changed."""

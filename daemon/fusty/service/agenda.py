@@ -69,7 +69,7 @@ class Agenda:
                 task.work()
                 failures.pop(key, None)
             except (FustyError, OSError) as error:
-                log.warning("%s", explain(error) if isinstance(error, OSError) else error)
+                log.warning("%s", explain(error))
                 failures[key] = failures.get(key, 0) + 1
                 self.put(key, task.work, min(2 ** min(failures[key] - 1, 4), _RETRY))
             except Exception:

@@ -170,7 +170,9 @@ def _layer(values: dict[str, Any], source: str, text: str, *, trusted: bool, pre
 
 
 def _level_name(level: object) -> object:
-    return "off" if level is False else level.lower() if isinstance(level, str) else level
+    if level is False:
+        return "off"
+    return level.lower() if isinstance(level, str) else level
 
 
 def _unknown_keys(values: dict[str, Any], prefix: str) -> Iterator[str]:

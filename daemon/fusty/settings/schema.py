@@ -1,11 +1,12 @@
 """Every setting, declared once. `config/default.toml` explains each, and a test keeps the two in step."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
 VERSION = 1
-FORMATS = ("ctx", "aria", "playbook", "pyrite", "agent", "log", "markdown", "codemap")
+FormatName = Literal["ctx", "aria", "playbook", "pyrite", "agent", "log", "markdown", "codemap"]
+FORMATS: tuple[str, ...] = get_args(FormatName)
 
 Days = Annotated[int, Meta(ge=1, le=36500)]
 Seconds = Annotated[float, Meta(gt=0, le=604800)]
@@ -60,7 +61,7 @@ class TypeFacts(Struct, frozen=True):
 
 class DeclaredRoot(Struct, frozen=True):
     path: Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
-    format: Literal["ctx", "aria", "playbook", "pyrite", "agent", "log", "markdown", "codemap"]
+    format: FormatName
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from fusty.errors import FustyError, NewerFormatError
 from fusty.system.files import private_folder
@@ -127,3 +127,15 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+
+
+class Store:
+    """One database with the queries that belong to it, closed at the end of a `with` block."""
+
+    db: Database
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()

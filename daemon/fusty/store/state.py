@@ -5,13 +5,13 @@ from datetime import date
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
 from fusty.model import Finding, Level, Root, Scope
 from fusty.store import codec
-from fusty.store.database import Database
+from fusty.store.database import Database, Store
 from fusty.system.places import Places
 
 T = TypeVar("T")
@@ -100,7 +100,7 @@ class NudgeRecord(Struct, frozen=True):
     version: int = 1
 
 
-class State:
+class State(Store):
     def __init__(self, places: Places) -> None:
         self.db = Database(self.path(places), MIGRATIONS)
         self._just_saved: dict[str, list[Finding]] = {}
@@ -108,12 +108,6 @@ class State:
     @staticmethod
     def path(places: Places) -> Path:
         return places.state / "state.db"
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.db.close()
 
     def _put(self, table: str, key_column: str, column: str, key: str, value: object) -> None:
         """An idle daemon must not write, so an unchanged value is left alone."""

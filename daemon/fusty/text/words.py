@@ -63,13 +63,9 @@ def shorten(text: str, width: int) -> str:
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal: controls, direction overrides and stray bytes are spelt out."""
-    if text.isprintable():
-        return text
-    return "".join(
-        character
-        if character.isprintable() or character in "\u00a0\u200d\u3000"
-        else " "
-        if character == "\t"
-        else character.encode("unicode_escape").decode()
-        for character in text
-    )
+    return text if text.isprintable() else "".join(map(_visible, text.replace("\t", " ")))
+
+
+def _visible(character: str) -> str:
+    harmless = character.isprintable() or character in "\u00a0\u200d\u3000"
+    return character if harmless else character.encode("unicode_escape").decode()

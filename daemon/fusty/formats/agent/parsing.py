@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from fusty.formats import common
 from fusty.formats.agent.layout import MEMORY_INDEX
+from fusty.formats.mentions import mentions
 from fusty.model import Document, Entry, Link
 from fusty.text import frontmatter
 from fusty.text.frontmatter import Fields
@@ -41,7 +42,7 @@ def instructions(path: str, text: str) -> Instructions:
         role="memory" if is_index else "instructions",
         entries=_sections(path, lines, found, front.body_line, bullets=is_index),
         links=(*(link for link in found.links if link.kind == "path"), *_imports(lines, found)),
-        mentions=() if is_index else common.mentions(text, found),
+        mentions=() if is_index else mentions(text, found),
         ignores=common.ignores(found),
         status_lines=common.status_lines(text, found),
         current=not is_index,
@@ -90,7 +91,7 @@ def _sections(path: str, lines: list[str], found: Outline, start: int, *, bullet
     """Second-level sections, and what comes before the first. A memory index without any has an entry per bullet."""
     headings = [heading for heading in found.headings if not heading.underlined and heading.line >= start]
     levels = Counter(heading.level for heading in headings)
-    level = 2 if levels[2] else 1 if levels[1] > 1 else 3
+    level = next((level for level, least in ((2, 1), (1, 2)) if levels[level] >= least), 3)
     heads = [heading for heading in headings if heading.level == level]
     stops = [heading.line for heading in headings if heading.level < level and heads and heading.line > heads[0].line]
     if bullets and not heads:

@@ -4,9 +4,12 @@ import os
 from collections.abc import Iterator
 from datetime import date
 
-from fusty.formats.aria import config, parsing
+from fusty.formats.aria import config
+from fusty.formats.aria.backlogs import Backlog, Idea, parse_backlog, parse_idea
 from fusty.formats.aria.config import AriaConfig
-from fusty.formats.aria.parsing import AuditLog, Backlog, Idea, Index, Note
+from fusty.formats.aria.index import Index, parse_index
+from fusty.formats.aria.logs import AuditLog, parse_log
+from fusty.formats.aria.notes import Note, parse_archived, parse_note
 from fusty.formats.reader import Reader, Reading
 from fusty.formats.site import Site
 from fusty.model import Entry, Root
@@ -44,16 +47,16 @@ def find(site: Site) -> Iterator[Root]:
 
 
 def read(reader: Reader) -> Reading:
-    backlogs = {kind: found for kind, path in BACKLOGS.items() if (found := reader.document(path, parsing.backlog))}
-    audits = reader.parse(AUDIT_LOG, parsing.audit_log) or AuditLog()
-    config_audits = reader.parse(CONFIG_LOG, parsing.audit_log) or AuditLog()
+    backlogs = {kind: found for kind, path in BACKLOGS.items() if (found := reader.document(path, parse_backlog))}
+    audits = reader.parse(AUDIT_LOG, parse_log) or AuditLog()
+    config_audits = reader.parse(CONFIG_LOG, parse_log) or AuditLog()
     reader.problems += [*audits.problems, *config_audits.problems]
     live = [entry for backlog in backlogs.values() for entry in backlog.entries if _is_live(entry, audits.last)]
-    ideas = reader.documents(_without_readme(reader.walk(IDEAS, deep=False)), parsing.idea)
-    notes = reader.documents(_without_readme([p for folder in INDEXED for p in reader.walk(folder)]), parsing.note)
-    rules = reader.documents(_without_readme(reader.walk("rules")), parsing.note)
-    archives = reader.documents(_without_readme(reader.walk("archive")), parsing.archived)
-    index = reader.document(INDEX, parsing.index)
+    ideas = reader.documents(_without_readme(reader.walk(IDEAS, deep=False)), parse_idea)
+    notes = reader.documents(_without_readme([p for folder in INDEXED for p in reader.walk(folder)]), parse_note)
+    rules = reader.documents(_without_readme(reader.walk("rules")), parse_note)
+    archives = reader.documents(_without_readme(reader.walk("archive")), parse_archived)
+    index = reader.document(INDEX, parse_index)
     settings = config.for_root(reader)
     return AriaReading(
         root=reader.root,

@@ -1,12 +1,50 @@
-"""Which files the rows of ARIA's index name."""
+"""ARIA's index: its rows, and the files and tags that they name."""
 
 import re
 from collections.abc import Callable, Iterator
+from datetime import date
 
-from fusty.formats.aria.parsing import Index, IndexRow
+from msgspec import Struct
+
+from fusty.formats import common
+from fusty.model import Document, Link
+from fusty.text.dates import date_or_none
+from fusty.text.markdown import outline
 
 TAG_SECTIONS = ("Tag Index", "Other Tags")
 _FILE_SECTIONS = (*TAG_SECTIONS, "Entities", "Semantic Hints Index", "Untagged Files")
+
+
+class IndexRow(Struct, frozen=True, gc=False):
+    section: str
+    heading: str
+    text: str
+    line: int
+
+
+class Index(Document, frozen=True, kw_only=True, gc=False):
+    rebuilt: date | None = None
+    rows: tuple[IndexRow, ...] = ()
+
+
+def parse_index(path: str, text: str) -> Index:
+    found, lines = outline(text), text.split("\n")
+    headings, literal = {h.line: h for h in found.headings if not h.underlined}, found.literal_lines()
+    section, heading, rows = "", "", []
+    for number, line in enumerate(lines, 1):
+        if head := headings.get(number):
+            section, heading = (section, head.title) if head.level > 2 else (head.title, "")
+        elif line.strip() and number not in literal:
+            rows.append(IndexRow(section, heading, line.strip(), number))
+    stamp = re.search(r"last rebuilt:\**[ \t]*(.*)", text[:2000], re.IGNORECASE)
+    return Index(
+        path=path,
+        role="other",
+        links=tuple(Link("path", link.target, link.line) for link in found.links if link.kind == "path"),
+        ignores=common.ignores(found),
+        rebuilt=date_or_none(stamp[1]) if stamp else None,
+        rows=tuple(rows),
+    )
 
 
 def listed_files(index: Index, exists: Callable[[str], bool]) -> Iterator[tuple[IndexRow, str, bool]]:

@@ -1,9 +1,11 @@
 """ctx's files, counted as a person would: date-only headers are entries, examples in code are not."""
 
 import re
+from typing import Literal
 
 from fusty.formats import common
-from fusty.model import Document, Entry
+from fusty.formats.mentions import mentions
+from fusty.model import Document, Entry, lifecycle_from
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, Span, atx_heading, item_text, last_filled, outline
 from fusty.text.patterns import lazy
@@ -62,12 +64,8 @@ def _dated(path: str, text: str, found: Outline, *, archived: bool) -> CtxDocume
         match = HEADER.match(head.title)
         assert match
         stamp = match[1] or match[2]
-        superseded = next(filter(None, map(_SUPERSEDED.match, lines[head.line : end])), None)
-        group = next((d.title for d in reversed(dividers) if d.line < head.line), "") if archived else ""
-        replaced_by = group[6:].strip() if group.lower().startswith("group:") else ""
-        if superseded:
-            replaced_by = re.sub(r"^\W*(?:by\b)?\s*|[~\s]+$", "", superseded[1][:300]) or replaced_by
-        within_index = index is not None and index[0] < head.line < index[1]
+        divider = next((d.title for d in reversed(dividers) if d.line < head.line), "") if archived else ""
+        replaced_by = _replacement(lines[head.line : end], divider)
         result.append(
             Entry(
                 path=path,
@@ -78,9 +76,9 @@ def _dated(path: str, text: str, found: Outline, *, archived: bool) -> CtxDocume
                 key=key,
                 name=stamp,
                 created=date_or_none(stamp),
-                lifecycle="superseded" if superseded or replaced_by else "archived" if archived else "active",
-                superseded_by=replaced_by,
-                hidden="comment" if head.line in hidden else "index" if within_index else "",
+                lifecycle=lifecycle_from(superseded=replaced_by is not None, archived=archived),
+                superseded_by=replaced_by or "",
+                hidden="comment" if head.line in hidden else _in_index(head, index),
             )
         )
     return CtxDocument(
@@ -94,6 +92,18 @@ def _dated(path: str, text: str, found: Outline, *, archived: bool) -> CtxDocume
         themes_line=_themes_line(found),
         index=index,
     )
+
+
+def _replacement(body: list[str], divider: str) -> str | None:
+    """What replaced an entry: None if nothing did, and empty if it does not say what."""
+    group = divider[6:].strip() if divider.lower().startswith("group:") else ""
+    if superseded := next(filter(None, map(_SUPERSEDED.match, body)), None):
+        return re.sub(r"^\W*(?:by\b)?\s*|[~\s]+$", "", superseded[1][:300]) or group
+    return group or None
+
+
+def _in_index(head: Heading, index: Span | None) -> Literal["", "index"]:
+    return "index" if index and index[0] < head.line < index[1] else ""
 
 
 def _commented(lines: list[str], found: Outline, stops: list[int]) -> list[Heading]:
@@ -133,7 +143,7 @@ def conventions(path: str, text: str) -> CtxDocument:
         role="instructions",
         entries=sections,
         links=tuple(found.links),
-        mentions=common.mentions(text, found),
+        mentions=mentions(text, found),
         ignores=common.ignores(found),
         current=True,
         themes_line=themes,

@@ -1,4 +1,4 @@
-"""Finding one entry by its id, its own name or its place."""
+"""The entries that some scans found: each with its file and its age, by id, name or place."""
 
 import os
 import re
@@ -9,6 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from fusty.errors import UsageError
+from fusty.evidence.ages import Age, Chronicle, own_age
+from fusty.evidence.history import Histories
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.reader import Reader
 from fusty.model import Document, Entry, Finding, Root, entry_id
@@ -55,6 +57,19 @@ def text_in(scan: Scan, root: Root, path: str) -> str:
 
 def entries_in(scan: Scan, snapshot: Snapshot, document: Document) -> list[Located]:
     return [Located(scan, snapshot, document, entry) for entry in document.entries]
+
+
+class Ages:
+    """How old any entry is, for those who must judge how far to trust it."""
+
+    def __init__(self, scan: Scan, snapshot: Snapshot, histories: Histories) -> None:
+        self.chronicle = Chronicle(
+            reader_for(scan, snapshot.root), scan.explorer.repository(snapshot.root.path), histories
+        )
+
+    def of(self, document: Document, entry: Entry) -> Age:
+        written = Age(entry.created, "its own date") if entry.created else None
+        return own_age(entry) or written or self.chronicle.changed(document)
 
 
 class Catalogue:
