@@ -3,62 +3,50 @@
 from datetime import datetime
 from pathlib import Path
 
-from fusty.audit.worksheet import Folder, aria_root
+from fusty.audit.folder import Folder, aria_root
 from fusty.catalogue import Catalogue
-from fusty.changes import aria_index, aria_log, consolidate, plans, shelving, split
-from fusty.changes.aria_log import Tally
-from fusty.changes.dispositions import Dispositions
+from fusty.changes import consolidate, plans, shelving, split
+from fusty.changes.aria import dispositions
+from fusty.changes.aria import index as aria_index
+from fusty.changes.aria import log as aria_log
+from fusty.changes.aria.log import Tally
+from fusty.changes.aria.sitting import Sitting
 from fusty.changes.draft import Draft
 from fusty.errors import FustyError, UsageError
-from fusty.evidence.git import repository_of
-from fusty.formats.agent.layout import memory_folder
 from fusty.model import digest_of
 from fusty.system.files import read_if_there
 from fusty.system.places import Places, resolved
-
-
-def dispositions(
-    draft: Draft, folder: Folder, catalogue: Catalogue, places: Places, now: datetime, tally: Tally
-) -> Dispositions:
-    repository = repository_of(catalogue.folder)
-    memory = memory_folder(places, repository.main_checkout if repository else catalogue.folder)
-    return Dispositions(draft, folder, catalogue, memory, now, tally)
 
 
 def fill(
     draft: Draft, plan: plans.PlanFile, source: str, catalogue: Catalogue, places: Places, now: datetime
 ) -> list[str]:
     """Returns the promotions that were declined."""
-    audit, folder, tally = None, None, Tally()
+    sitting = None
     if not plan.items or any(isinstance(action, plans.Disposition) for action in plan.items):
-        if not (pair := aria_root(catalogue, resolved(plan.root) if plan.root else None)):
-            if not plan.items and not plan.root:
-                return []
-            raise UsageError(
-                "it is an audit's plan, and there is no ARIA folder here",
-                "Run it where you ran `fusty audit`.",
-                path=source,
-            )
-        folder = Folder(*pair, places, catalogue.folder, now.date())
-        audit = dispositions(draft, folder, catalogue, places, now, tally)
+        if pair := aria_root(catalogue, resolved(plan.root) if plan.root else None):
+            sitting = Sitting(draft, Folder(*pair, places, catalogue.folder, now.date()), catalogue, now, Tally())
+        elif plan.items or plan.root:
+            remedy = "Run it where you ran `fusty audit`."
+            raise UsageError("it is an audit's plan, and there is no ARIA folder here", remedy, path=source)
     for number, action in enumerate(plan.items, 1):
         try:
             if isinstance(action, plans.General):
                 _general(draft, action, catalogue, now)
-            elif audit:
-                audit.carry_out(action)
+            elif sitting:
+                dispositions.carry_out(sitting, action)
             _require_current(draft, plan)
         except FustyError as error:
             where = f"item {number} ({action.__struct_config__.tag})" + (f": {error.path}" if error.path else "")
             raise UsageError(f"{where}: {error.cause}", f"Nothing was changed. {error.remedy}", path=source) from None
-    if not audit or not folder:
+    if not sitting:
         return []
     for name, text in (("Themes", plan.themes), ("Notes", plan.notes)):
         if text:
-            tally.add(name, text)
-    aria_index.reindex(draft, folder.snapshot, now.date(), audit.known_tags)
-    aria_log.write(draft, folder.snapshot, tally, now.date())
-    return audit.declined
+            sitting.tally.add(name, text)
+    aria_index.reindex(draft, sitting.folder.snapshot, sitting.today, sitting.known_tags)
+    aria_log.write(draft, sitting.folder.snapshot, sitting.tally, sitting.today)
+    return sitting.declined
 
 
 def _general(draft: Draft, action: plans.General, catalogue: Catalogue, now: datetime) -> None:

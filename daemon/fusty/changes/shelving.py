@@ -9,7 +9,8 @@ from posixpath import basename, dirname
 from msgspec.structs import replace
 
 from fusty.catalogue import Located, entries_in
-from fusty.changes import aria_archive, tables
+from fusty.changes import tables
+from fusty.changes.aria import archive as aria_archive
 from fusty.changes.draft import Draft
 from fusty.errors import FustyError
 from fusty.formats import log, markdown, notes, playbook
@@ -39,7 +40,7 @@ def archive(draft: Draft, item: Located, now: datetime, replaced_by: str = "") -
         )
     path, _ = draft.open(root, item.document)
     if root.format == "aria":
-        aria_archive.archive(
+        aria_archive.put_away(
             draft, item, now, "superseded-by" if replaced_by else "dismissal-reason", replaced_by or "archived"
         )
     elif isinstance(entry, Lesson):

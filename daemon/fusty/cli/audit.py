@@ -10,9 +10,11 @@ import click
 from msgspec.structs import asdict
 
 from fusty.audit import worksheet
+from fusty.audit.folder import aria_root
 from fusty.catalogue import Catalogue
 from fusty.changes import apply as applying
-from fusty.changes import aria_index, plans, tables
+from fusty.changes import plans, tables
+from fusty.changes.aria import index as aria_index
 from fusty.changes.draft import Draft
 from fusty.cli.changing import Changer, change_options
 from fusty.cli.session import Session, format_option, path_argument, today_option
@@ -27,7 +29,7 @@ from fusty.text.words import plural
 
 def with_this_project(session: Session, path: Path | None) -> tuple[Catalogue, Path | None]:
     """An audit also looks at the current project's memory and code maps. Returns the ARIA folder at the path."""
-    named = worksheet.aria_root(Catalogue(session.scan(session.targets([path])), session.folder)) if path else None
+    named = aria_root(Catalogue(session.scan(session.targets([path])), session.folder)) if path else None
     targets = [*(session.targets([path]) if path else ()), *(session.targets() if named or not path else ())]
     return Catalogue(session.scan(targets), session.folder), named[1].root.path if named else None
 

@@ -3,14 +3,20 @@
 from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
+from typing import Literal
 
 import click
 
 from fusty.audit import captures, connections, worksheet
-from fusty.audit.worksheet import Folder, Item
+from fusty.audit.folder import Folder, aria_root
+from fusty.audit.items import Item
 from fusty.catalogue import text_in
-from fusty.changes import apply, aria_index, aria_log, plans
-from fusty.changes.aria_log import Tally
+from fusty.changes import plans
+from fusty.changes.aria import dispositions
+from fusty.changes.aria import index as aria_index
+from fusty.changes.aria import log as aria_log
+from fusty.changes.aria.log import Tally
+from fusty.changes.aria.sitting import Sitting
 from fusty.changes.draft import Draft
 from fusty.cli import keys
 from fusty.cli.audit import with_this_project
@@ -23,6 +29,7 @@ from fusty.text.words import printable
 Make = Callable[[], plans.Disposition]
 _MOVES = {"i": "insights", "d": "decisions", "e": "extraction", "u": "rules", "a": "ideas"}
 _DESTINATIONS = {"t": "tracker", "o": "roadmap", "l": "todo", "a": "adr", "b": "backlog", "u": "rule"}
+_PROMOTIONS: dict[str, Literal["note", "adr", "rule", "memory"]] = {"a": "adr", "u": "rule", "m": "memory"}
 _WALKED = ("structure", *aria.BACKLOGS, "ideas", *aria.CAPTURES, "memory", "connections", "promotions", "tags")
 
 
@@ -36,7 +43,7 @@ class Auditor:
         session = self._session
         self._catalogue, _ = with_this_project(session, self._root)
         self._changer.scopes |= {scan.scope.key: scan.scope for scan in self._catalogue.scans}
-        if not (pair := worksheet.aria_root(self._catalogue, self._root)):
+        if not (pair := aria_root(self._catalogue, self._root)):
             raise FustyError("this ARIA folder can no longer be read", "See `fusty check`.", path=self._root)
         self._folder = Folder(*pair, session.places, session.folder, session.today)
         sheet = worksheet.build(
@@ -51,10 +58,9 @@ class Auditor:
             say(f"{section.count:>4}  {section.title}")
         for key in _WALKED:
             self._walk(key)
-        for section in (
-            s for key, s in self._sections.items() if key not in _WALKED and s.items and key != "cross-references"
-        ):
-            say("\n".join((f"\n{section.title}:", *(f"  {item.summary}" for item in section.items[:10]))))
+        for key, section in self._sections.items():
+            if section.items and key not in (*_WALKED, "cross-references"):
+                say("\n".join((f"\n{section.title}:", *(f"  {item.summary}" for item in section.items[:10]))))
         draft = Draft("Finish the audit: rebuild the index and write the log")
         aria_index.reindex(draft, self._folder.snapshot, self._session.today, self._known_tags)
         aria_log.write(draft, before, self._tally, self._session.today)
@@ -66,18 +72,7 @@ class Auditor:
         while left := [item for item in self._sections[key].items if (item.id or item.summary) not in passed]:
             item, choice = left[0], "n"
             if (choices := self._choices(key, item)) and not (skipping and not item.facts.get("stale")):
-                click.secho(
-                    "\n" + printable(f"{self._sections[key].title}, {len(left)} left: {item.summary}"),
-                    bold=True,
-                    err=True,
-                )
-                hints = (
-                    i.summary
-                    for name in ("misfiled", "cross-references")
-                    for i in self._sections[name].items
-                    if i.id == item.id
-                )
-                say("\n".join(filter(None, (*item.text.split("\n")[:25], *hints, str(item.facts.get("hint", ""))))))
+                self._show(item, f"{self._sections[key].title}, {len(left)} left")
                 labels = {name: label for name, (label, _) in choices.items()}
                 choice = keys.choose(labels | {"n": "defer"} | ({"N": "defer the rest"} if left[1:] else {}))
                 skipping |= choice == "N"
@@ -88,12 +83,18 @@ class Auditor:
             elif self._do(choices[choice][1]()) and key not in (*aria.BACKLOGS, "ideas"):
                 passed.add(item.id or item.summary)
 
+    def _show(self, item: Item, heading: str) -> None:
+        click.secho("\n" + printable(f"{heading}: {item.summary}"), bold=True, err=True)
+        remarks = (*self._sections["misfiled"].items, *self._sections["cross-references"].items)
+        hints = [remark.summary for remark in remarks if remark.id == item.id] + [str(item.facts.get("hint", ""))]
+        say("\n".join(filter(None, (*item.text.split("\n")[:25], *hints))))
+
     def _do(self, action: plans.Disposition) -> bool:
         verb = str(action.__struct_config__.tag).replace("-", " ").capitalize()
         draft, tally = Draft(verb), deepcopy(self._tally)
-        doer = apply.dispositions(draft, self._folder, self._catalogue, self._session.places, self._started, tally)
+        sitting = Sitting(draft, self._folder, self._catalogue, self._started, tally)
         try:
-            doer.carry_out(action)
+            dispositions.carry_out(sitting, action)
             if draft.plan().writes:
                 if not self._changer.carry_out(draft):
                     return False
@@ -103,9 +104,9 @@ class Auditor:
             self._look()
             return False
         self._tally = tally
-        self._known_tags += doer.known_tags
-        if doer.declined:
-            self._session.mark("declined-promotion", doer.declined)
+        self._known_tags += sitting.known_tags
+        if sitting.declined:
+            self._session.mark("declined-promotion", sitting.declined)
         return True
 
     def _choices(self, key: str, item: Item) -> dict[str, tuple[str, Make]]:
@@ -152,21 +153,14 @@ class Auditor:
         return {"t": ("tag it", lambda: plans.Tags(item.path, add=_tags()))}
 
     def _promote(self, item: Item, notes: list[str]) -> plans.Promote:
-        tags, config = item.facts.get("tags"), self._folder.reading.config
-        project = next(
-            (tag for tag in (tags if isinstance(tags, tuple) else ()) if config and tag in config.projects), None
-        )
-        kinds = {"n": "note", "a": "ADR", "u": "rule", "m": "memory file"} | (
-            {"j": f"note in project {printable(project)}"} if project else {}
-        )
+        config, kinds = self._folder.reading.config, {"n": "note", "a": "ADR", "u": "rule", "m": "memory file"}
+        tags = self._catalogue.find(item.id).entry.tags
+        if project := next((tag for tag in tags if config and tag in config.projects), None):
+            kinds["j"] = f"note in project {printable(project)}"
         key = keys.choose(kinds)
         related = [plans.Related(path, "on the same topic") for path in notes if key != "m"]
-        return plans.Promote(
-            "adr" if key == "a" else "rule" if key == "u" else "memory" if key == "m" else "note",
-            [item.id],
-            project=project if key == "j" else None,
-            related=related,
-        )
+        to = _PROMOTIONS.get(key, "note")
+        return plans.Promote(to, [item.id], project=project if key == "j" else None, related=related)
 
     def _reclassify(self, key: str, item: Item) -> plans.Disposition:
         others = {name: kind for name, kind in _MOVES.items() if kind != key}

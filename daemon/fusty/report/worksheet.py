@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fusty.audit.worksheet import Item, Worksheet
+from fusty.audit.items import Item, Worksheet
 from fusty.text.words import plural, printable
 
 

@@ -34,10 +34,11 @@ def folder(today: date) -> str:
     return f"archive/audit-{today}"
 
 
-def archive(draft: Draft, item: Located, now: datetime, pointer: str, value: str) -> None:
+def put_away(draft: Draft, item: Located, now: datetime, pointer: str, value: str) -> None:
     """`pointer` is the front matter key that says what became of it."""
     if item.entry.key:
-        return clear(draft, item, now, value)
+        clear(draft, item, now, value)
+        return
     path, _ = draft.open(item.root, item.document)
     shelved = draft.free(draft.within(item.root, f"{folder(now.date())}/{path.name}"))
     draft.move(path, shelved)
@@ -53,7 +54,6 @@ def archive(draft: Draft, item: Located, now: datetime, pointer: str, value: str
         )
         number = pass_number(draft, item.root, item.snapshot.read_as(AriaReading))
         draft.change(manifest, lambda source: _recounted(source, now.date(), number))
-    return None
 
 
 def _stamped(source: Source, fields: dict[str, str]) -> Source:

@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct, field
 
-from fusty.changes import aria_archive
+from fusty.changes.aria import archive
 from fusty.changes.draft import Draft
 from fusty.checks.audits import last_audit
 from fusty.evidence.snapshot import Snapshot
@@ -29,20 +29,18 @@ class Tally(Struct):
 
 
 def _ordinal(number: int) -> str:
-    return f"{number}{'th' if 10 <= number % 100 <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+    ending = "th" if 10 <= number % 100 <= 20 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
 
 
 def _fields(before: Snapshot, tally: Tally, today: date) -> list[str]:
     reading, limits = before.read_as(AriaReading), before.settings.values.limits
     last, count = last_audit(reading.audits, today), len(reading.live)
     days = (today - last).days if last else None
-    fired = (
-        "count-tier"
-        if 0 < limits.audit_backlog <= count
-        else "days"
-        if days is not None and 0 < limits.audit_days <= days
-        else "user-invoked"
-    )
+    if 0 < limits.audit_backlog <= count:
+        fired = "count-tier"
+    else:
+        fired = "days" if days is not None and 0 < limits.audit_days <= days else "user-invoked"
     elapsed = f"days={'never' if days is None else days} cadence={limits.audit_days}"
     fields = {"Trigger": f"count={count} threshold={limits.audit_backlog} {elapsed} — {fired}"}
     if tally.reviewed:
@@ -66,7 +64,7 @@ def _fields(before: Snapshot, tally: Tally, today: date) -> list[str]:
 def write(draft: Draft, before: Snapshot, tally: Tally, today: date) -> None:
     """`before` is the folder as the audit found it."""
     path = draft.within(before.root, aria.AUDIT_LOG)
-    number = _ordinal(aria_archive.pass_number(draft, before.root, before.read_as(AriaReading)))
+    number = _ordinal(archive.pass_number(draft, before.root, before.read_as(AriaReading)))
     if not draft.exists(path):
         draft.append(path, "# Knowledge Audit Log")
     draft.change(path, lambda source: _logged(source, today, number, _fields(before, tally, today)))

@@ -1,0 +1,1 @@
+"""The edits that an audit makes to an ARIA folder."""
