@@ -15,7 +15,6 @@ from fusty.text.words import plural, shorten
 WINDOW = 600
 _ENTRIES = 3
 _LINES = 20
-TOO_BIG = ("too-many-", "file-too-large", "heavy-context", "truncated", "near-limit")
 
 
 def routine(removal: Removal) -> Excuse:

@@ -13,6 +13,7 @@ from fusty.backups import excuses, losses, missing
 from fusty.backups.missing import Text
 from fusty.backups.tracker import text_of
 from fusty.backups.vault import Look, Outline, Removal
+from fusty.checks import SIZE_CHECKS
 from fusty.errors import UsageError
 from fusty.evidence.git import Git, GitError, Repository, repository_of
 from fusty.evidence.snapshot import Snapshot
@@ -136,7 +137,7 @@ def _removals(
     )
     past, reader = (Reader(old.root, then.explorer.disk, then.explorer), Reader(root, now.explorer.disk, now.explorer))
     documents = {document.path: document for document in new.reading.documents} if new else {}
-    big = {f.path for f in then.findings if f.root_name == root.name and f.check.startswith(losses.TOO_BIG)}
+    big = {f.path for f in then.findings if f.root_name == root.name and f.check in SIZE_CHECKS}
     for document in old.reading.documents:
         after = documents.pop(document.path, None)
         if after.digest == document.digest if after else os.path.lexists(root.absolute(document.path)):

@@ -13,6 +13,7 @@ from fusty.backups import excuses, losses, missing
 from fusty.backups.missing import Text
 from fusty.backups.own_changes import key_of
 from fusty.backups.vault import Look, Outline, Removal, Vault
+from fusty.checks import SIZE_CHECKS
 from fusty.evidence.git import GitError
 from fusty.formats.reader import Reader, Reading
 from fusty.model import Document, Finding, Root, digest_of, short_id
@@ -49,7 +50,7 @@ class Tracker:
         self._added: list[str] = []
         self._replaced: list[str] = []
         self._oversized = cache(
-            lambda: {(f.root_name, f.path) for f in state.findings(self._scope) if f.check.startswith(losses.TOO_BIG)}
+            lambda: {(f.root_name, f.path) for f in state.findings(self._scope) if f.check in SIZE_CHECKS}
         )
         self._old = cache(lambda digest: text_of(vault.content(digest)))
 

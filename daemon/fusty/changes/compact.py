@@ -13,6 +13,7 @@ from fusty.changes import shelving
 from fusty.changes.draft import Draft
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.ctx import CtxReading
+from fusty.formats.ctx.parsing import CtxDocument
 from fusty.formats.playbook import Lesson, PlaybookReading
 from fusty.model import Entry
 from fusty.scan import Scan
@@ -42,13 +43,11 @@ def candidates(
         lessons = snapshot.root.format == "playbook"
         for finding in checks.run("decayed-lesson" if lessons else "archive-candidate", snapshot, today):
             if item := catalogue.at(finding):
-                reason = (
-                    finding.evidence if lessons else finding.message.removeprefix(f'"{item.entry.title}" ').rstrip(".")
-                )
-                in_use = f"{item.root.path}:{item.id}" in searched
-                yield Candidate(
-                    item, f"{reason}; a search returned it lately, so renew it" if in_use else reason, in_use
-                )
+                said = finding.message.removeprefix(f'"{item.entry.title}" ').rstrip(".")
+                reason = finding.evidence if lessons else said
+                if in_use := f"{item.root.path}:{item.id}" in searched:
+                    reason += "; a search returned it lately, so renew it"
+                yield Candidate(item, reason, in_use)
 
 
 def _in_ctx(scan: Scan, snapshot: Snapshot, reading: CtxReading) -> Iterator[Candidate]:
@@ -61,33 +60,22 @@ def _in_ctx(scan: Scan, snapshot: Snapshot, reading: CtxReading) -> Iterator[Can
                 path=path, line=first, end=last, title=shorten(title, 120), type="task", key=f"{title}:{first}"
             )
             yield Candidate(Located(scan, snapshot, document, entry), "is finished")
-        if path in ("TASKS.md", "CONSTITUTION.md"):
-            continue
-        headings = [heading for heading in outline(text).headings if not heading.underlined]
-        dated = {entry.line for entry in document.entries if entry.name}
-        for heading, following in zip_longest(headings, headings[1:]):
-            last = following.line - 1 if following else document.lines
-            bare = not any(line.strip() for line in lines[heading.line : last]) and (
-                not following or following.level <= 2
-            )
-            # A dated heading is an entry, and its title may be all that there was to say.
-            inside = any(entry.name and entry.line < heading.line < entry.end for entry in document.entries)
-            if (
-                heading.level == 2
-                and bare
-                and heading.line not in dated
-                and not inside
-                and heading.line != document.themes_line
-            ):
-                entry = Entry(
-                    path=path,
-                    line=heading.line,
-                    end=last,
-                    title=heading.title,
-                    type="empty",
-                    key=f"{heading.title}:{heading.line}",
-                )
+        if path not in ("TASKS.md", "CONSTITUTION.md"):
+            for entry in _empty_sections(document, text):
                 yield Candidate(Located(scan, snapshot, document, entry), "is an empty section")
+
+
+def _empty_sections(document: CtxDocument, text: str) -> Iterator[Entry]:
+    lines, headings = text.split("\n"), [heading for heading in outline(text).headings if not heading.underlined]
+    for heading, following in zip_longest(headings, headings[1:]):
+        first, last = heading.line, following.line - 1 if following else document.lines
+        if heading.level != 2 or first == document.themes_line or (following and following.level > 2):
+            continue
+        # A dated heading is an entry, and its title may be all that there was to say.
+        in_entry = any(e.name and (e.line == first or e.line < first < e.end) for e in document.entries)
+        if not in_entry and not any(line.strip() for line in lines[first:last]):
+            key = f"{heading.title}:{first}"
+            yield Entry(path=document.path, line=first, end=last, title=heading.title, type="empty", key=key)
 
 
 def compact(draft: Draft, chosen: Sequence[Candidate], now: datetime) -> None:

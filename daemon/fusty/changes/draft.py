@@ -33,7 +33,9 @@ class Write(Struct, frozen=True):
         before, after = (
             Counter(line.strip() for line in data.splitlines() if line.strip()) for data in (self.old, self.new)
         )
-        return 0 if not before - after else 1 if after - before else 2
+        if not before - after:
+            return 0
+        return 1 if after - before else 2
 
 
 class Plan(Struct, frozen=True):
@@ -59,13 +61,11 @@ class Draft:
     def within(self, root: Root, path: str, boundary: Path | None = None) -> Path:
         """The file at a path in a root, provided that no link or `..` leads it outside."""
         file = root.absolute(path)
-        limit = boundary or root.boundary or root.path.parent
-        # The person's own user-wide files are often links into their dotfiles.
-        real = resolved(file) if boundary or root.boundary else file
-        if (
-            not real.is_relative_to(resolved(limit) if boundary or root.boundary else limit)
-            or ".git" in real.parts[len(limit.parts) :]
-        ):
+        if limit := boundary or root.boundary:
+            real, limit = resolved(file), resolved(limit)
+        else:  # the person's own user-wide files are often links into their dotfiles
+            real, limit = file, root.path.parent
+        if not real.is_relative_to(limit) or ".git" in real.parts[len(limit.parts) :]:
             raise FustyError(f"it lies outside {limit}", "fusty writes only inside a root.", path=file)
         return file
 

@@ -68,14 +68,10 @@ def _with_entries(removal: Removal, old: Source, now: Source) -> Source:
         elif piece.key in gone:
             block = list(old.between(piece.line, _extent(piece, following, old)))
             above = next((line.strip() for line in reversed(now.lines[: at - 1]) if line.strip()), "---")
+            crowded = at > 1 and now.lines[at - 2].strip() and not old.lines[piece.line - 2].strip()
             if separated and above != "---" and not following:
                 block.insert(0, "---")
-            elif (
-                block[0].startswith("#")
-                and at > 1
-                and now.lines[at - 2].strip()
-                and not old.lines[piece.line - 2].strip()
-            ):
+            elif crowded and block[0].startswith("#"):
                 now, at = now.insert(at, [now.newline]), at + 1
             now = now.insert(at, block)
     return now

@@ -221,9 +221,7 @@ def parse(data: bytes, source: str) -> PlanFile:
         return msgspec.convert(value, PlanFile)
     except msgspec.ValidationError as error:
         cause, _, where = str(error).partition(" - at `$.")
-        where = re.sub(r"^items\[(\d+)\]\.?", lambda match: f"item {int(match[1]) + 1}, ", where.rstrip("`")).rstrip(
-            ", "
-        )
+        where = re.sub(r"^items\[(\d+)\]\.?", lambda match: f"item {int(match[1]) + 1}, ", where).rstrip("`, ")
         raise UsageError(f"{where}: {cause}" if where else cause, remedy, path=source) from None
     except (ValueError, RecursionError) as error:
         raise UsageError(f"not valid JSON ({error})", remedy, path=source) from None

@@ -28,20 +28,13 @@ from fusty.text.markdown import last_filled, outline
 from fusty.text.source import Source
 from fusty.text.words import plural, shorten, slug
 
-ANSWERS = (
-    "too-many-entries",
-    "too-many-lines",
-    "too-many-sections",
-    "file-too-large",
-    "heavy-context",
-    "truncated",
-    "near-limit",
-)
 # Well under the limit, or the next entry would bring the nudge straight back.
 _AIM = 0.7
 _CUT = 0.04
 _MOST_IN_A_PART = 20
 _MOST_BYTES = 40_000
+# A side file by one of these names would be taken for something else.
+_RESERVED = (*log.NAMES, "memory.md", "claude.md", "agents.md", "gemini.md", "readme.md")
 _POINTERS = ("themes", "topics")
 
 
@@ -64,10 +57,10 @@ def movable(item: Located) -> bool:
 
 def reasons(scan: Scan, snapshot: Snapshot, today: date) -> list[Finding]:
     """A ctx folder's first split gives it the themes layout, so that layout's limits count already."""
-    found = [f for f in scan.findings if f.root_name == snapshot.root.name and f.check in ANSWERS]
+    found = [f for f in scan.findings if f.root_name == snapshot.root.name and f.check in checks.SIZE_CHECKS]
     if found and isinstance(reading := snapshot.reading, CtxReading) and not reading.themed:
         themed = replace(snapshot, reading=replace(reading, themed=True))
-        return [finding for finding in checks.findings_of(themed, today) if finding.check in ANSWERS]
+        return [finding for finding in checks.findings_of(themed, today) if finding.check in checks.SIZE_CHECKS]
     return found
 
 
@@ -79,9 +72,8 @@ def proposals(items: Sequence[Located], findings: Sequence[Finding]) -> list[Par
     lines = text_in(first.scan, first.root, first.entry.path).split("\n")
     sizes = {item.id: sum(len(line) + 1 for line in lines[item.entry.line - 1 : item.entry.end]) for item in items}
     share = max((_excess(finding, first.document.size) for finding in findings), default=0.5)
-    if first.entry.type in ("instruction", "introduction", "convention") and lines[items[-1].entry.line - 1].startswith(
-        "#"
-    ):
+    headed = lines[items[-1].entry.line - 1].startswith("#")
+    if headed and first.entry.type in ("instruction", "introduction", "convention"):
         return _sections(items, sizes, share)
     dated = all(item.entry.created for item in items)
     by_age = sorted(items, key=lambda item: (item.entry.created, -item.entry.line)) if dated else items
@@ -124,11 +116,8 @@ def _sections(items: Sequence[Located], sizes: dict[str, int], share: float) -> 
 
 def _scope(item: Located) -> tuple[str, ...]:
     """A section that names several paths, all in one folder, matters only when working there."""
-    if (
-        item.entry.path not in ("CLAUDE.md", ".claude/CLAUDE.md")
-        or item.root.style
-        or os.path.islink(item.root.path / "AGENTS.md")
-    ):
+    for_claude = item.entry.path in ("CLAUDE.md", ".claude/CLAUDE.md") and not item.root.style
+    if not for_claude or os.path.islink(item.root.path / "AGENTS.md"):  # no other agent reads such a rule
         return ()
     named = [m.path for m in item.document.mentions if item.entry.line <= m.line <= item.entry.end and "/" in m.path]
     folder = os.path.commonpath([dirname(path).lstrip("./") for path in named]) if len(named) >= 3 else ""
@@ -176,39 +165,45 @@ def split(draft: Draft, part: Part) -> str:
     root = first.root
     if part.paths and (root.format != "agent" or first.document.role == "memory"):
         raise UsageError("only an instruction file's sections can be scoped to paths")
-    stem = slug(name) + "-notes" * (
-        f"{slug(name)}.md" in (*log.NAMES, "memory.md", "claude.md", "agents.md", "readme.md")
-    )
+    stem = slug(name)
+    if f"{stem}.md" in _RESERVED:
+        stem += "-notes"
     side = draft.free(draft.within(root, os.path.join(_folder(first, part), f"{stem}.md")))
-    header = f"# {name}" if root.format != "agent" else ""
-    if part.paths:
-        header = "---\npaths:\n" + "".join(f"  - {frontmatter.scalar(glob)}\n" for glob in part.paths) + "---"
-    elif first.document.role == "memory":
-        header = f"---\nname: {frontmatter.scalar(name)}\ndescription: {frontmatter.scalar(_gist(members))}\n---"
+    part = Part(name, tuple(members), part.paths)
     for item in members:
-        draft.append(side, draft.cut(item), header)
+        draft.append(side, draft.cut(item), _header(part))
     home = first.file
     if root.format == "ctx":
         draft.change(home, tables.reindexed)
         home = draft.within(root, f"{first.entry.type.upper()}S.md")
     elif root.format == "log":
         home = draft.within(root, root.file)
-    link = os.path.relpath(side, home.parent).replace(" ", "%20")
-    if root.format == "ctx":
-        heading, pointer = "Themes", f"- {side.stem} — {_gist(members)} → [{side.stem}]({link})"
-    else:
-        when = (
-            f"loads by itself for {', '.join(part.paths)}"
-            if part.paths
-            else "read it before you work on this"
-            if first.document.role == "instructions"
-            else _gist(members)
-        )
-        heading, pointer = "Topics", f"- [{name}]({link}) — {when}"
     if not draft.exists(home):
         draft.append(home, f"# {first.entry.type.title()}s")
+    heading, pointer = _pointer(part, side.stem, os.path.relpath(side, home.parent).replace(" ", "%20"))
     draft.change(home, lambda source: _pointed(source, heading, pointer))
     return os.path.relpath(side, root.path)
+
+
+def _header(part: Part) -> str:
+    first, scalar = part.members[0], frontmatter.scalar
+    if part.paths:
+        return "---\npaths:\n" + "".join(f"  - {scalar(glob)}\n" for glob in part.paths) + "---"
+    if first.document.role == "memory":
+        return f"---\nname: {scalar(part.name)}\ndescription: {scalar(_gist(part.members))}\n---"
+    return "" if first.root.format == "agent" else f"# {part.name}"
+
+
+def _pointer(part: Part, stem: str, link: str) -> tuple[str, str]:
+    """The line that is left behind, and the heading that it goes under."""
+    first, about = part.members[0], _gist(part.members)
+    if first.root.format == "ctx":
+        return "Themes", f"- {stem} — {about} → [{stem}]({link})"
+    if part.paths:
+        about = f"loads by itself for {', '.join(part.paths)}"
+    elif first.document.role == "instructions":
+        about = "read it before you work on this"
+    return "Topics", f"- [{part.name}]({link}) — {about}"
 
 
 def _gist(members: Sequence[Located]) -> str:

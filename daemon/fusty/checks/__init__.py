@@ -2,10 +2,12 @@
 
 from fusty.checks import agents, audits, freshness, integrity, lifecycle, size
 from fusty.checks.registry import CHECKS, LOSS, completed, findings_of, run
+from fusty.checks.size import SIZE_CHECKS
 
 __all__ = [
     "CHECKS",
     "LOSS",
+    "SIZE_CHECKS",
     "agents",
     "audits",
     "completed",

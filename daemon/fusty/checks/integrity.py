@@ -40,7 +40,8 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
         replacement = link.relation == REPLACED_BY
         if (document.path, link.target) not in seen and (replacement or _is_checked(document, link.line)):
             seen.add((document.path, link.target))
-            what = "`superseded_by` names" if replacement else "It imports" if link.kind == "import" else "It links to"
+            verb = "It imports" if link.kind == "import" else "It links to"
+            what = "`superseded_by` names" if replacement else verb
             yield Finding(document.path, link.line, f'{what} "{link.target}", which does not exist.', key=link.target)
     for row, path, there in snapshot.index_rows:
         if not there and (aria.INDEX, path) not in seen:

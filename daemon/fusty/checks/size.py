@@ -10,6 +10,17 @@ from fusty.formats.log import LogReading
 from fusty.model import Finding, Level, short_id
 from fusty.settings.schema import Settings
 
+# Every check that says a file is too big, here and in `agents`.
+SIZE_CHECKS = (
+    "too-many-entries",
+    "too-many-lines",
+    "too-many-sections",
+    "file-too-large",
+    "heavy-context",
+    "truncated",
+    "near-limit",
+)
+
 
 def _over(path: str, value: int, unit: str, settings: Settings, setting: str, level: Level) -> Iterator[Finding]:
     limit: int = getattr(settings.limits, setting)

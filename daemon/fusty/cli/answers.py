@@ -6,7 +6,9 @@ from datetime import datetime
 import click
 
 from fusty.checks import CHECKS, LOSS
-from fusty.cli.session import Session, at_terminal, say, today_option
+from fusty.cli.console import at_terminal, say
+from fusty.cli.options import today_option
+from fusty.cli.session import Session
 from fusty.delivery.lines import Line
 from fusty.errors import FustyError, UsageError
 from fusty.report.terminal import moment

@@ -17,7 +17,8 @@ from fusty.changes import plans, tables
 from fusty.changes.aria import index as aria_index
 from fusty.changes.draft import Draft
 from fusty.cli.changing import Changer, change_options
-from fusty.cli.session import Session, format_option, path_argument, today_option
+from fusty.cli.options import format_option, path_argument, today_option
+from fusty.cli.session import Session
 from fusty.errors import UsageError
 from fusty.formats.aria import AriaReading
 from fusty.formats.ctx.parsing import CtxDocument

@@ -21,7 +21,7 @@ from fusty.changes.draft import Draft
 from fusty.cli import keys
 from fusty.cli.audit import with_this_project
 from fusty.cli.changing import Changer
-from fusty.cli.session import say
+from fusty.cli.console import say
 from fusty.errors import FustyError
 from fusty.formats import aria
 from fusty.text.words import printable

@@ -2,10 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
@@ -13,23 +12,14 @@ from fusty.catalogue import Catalogue
 from fusty.changes.draft import Draft, Plan
 from fusty.changes.executor import Executor
 from fusty.cli import keys
-from fusty.cli.session import (
-    Session,
-    at_terminal,
-    confirm,
-    dry_run_option,
-    format_option,
-    say,
-    today_option,
-    yes_option,
-)
+from fusty.cli.console import at_terminal, confirm, say
+from fusty.cli.options import F, dry_run_option, format_option, today_option, yes_option
+from fusty.cli.session import Session
 from fusty.errors import FustyError
 from fusty.model import Scope
 from fusty.report import as_json, diff
 from fusty.service import standing
 from fusty.text.words import printable
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def change_options(command: F) -> F:
@@ -53,8 +43,9 @@ class Changer:
         self.output, self.yes, self.dry_run, self._by_key = output, yes, dry_run, by_key
         self.executor = Executor(self.session.places, time.time())
         self.scopes: dict[str, Scope] = {}
-        for message in [] if dry_run else self.executor.recover():
-            say(message)
+        if not dry_run:
+            for message in self.executor.recover():
+                say(message)
 
     @property
     def now(self) -> datetime:
@@ -67,9 +58,20 @@ class Changer:
     def catalogue(self, *paths: Path | None, as_format: str | None = None) -> Catalogue:
         scans = self.session.scan(self.session.targets(paths, as_format))
         self.scopes |= {scan.scope.key: scan.scope for scan in scans}
-        for error in (error for scan in scans for error in scan.explorer.broken_settings if not self._by_key):
-            raise error
+        if not self._by_key and (broken := [error for scan in scans for error in scan.explorer.broken_settings]):
+            raise broken[0]
         return Catalogue(scans, self.session.folder, [self.session.existing(path) for path in paths if path])
+
+    def catalogue_of(self, path: Path | None, as_format: str | None) -> Catalogue:
+        """A file or a partial `.context` that no root covers is read as what it looks like."""
+        catalogue = self.catalogue(path, as_format=as_format)
+        if not path or as_format or any(catalogue.documents()):
+            return catalogue
+        real = self.session.existing(path)
+        in_context = real.parent.name == ".context" and real.name in ("LEARNINGS.md", "DECISIONS.md")
+        if in_context or real.name == ".context" or (real / ".context").is_dir():
+            return self.catalogue(path, as_format="ctx")
+        return self.catalogue(path, as_format="log") if real.suffix == ".md" and real.is_file() else catalogue
 
     def name(self, path: Path) -> str:
         return min(os.path.relpath(path), self.session.places.abbreviate(path), key=len)

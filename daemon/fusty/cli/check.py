@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 
-from fusty.cli.session import Session, as_option, format_option, paths_argument, say, today_option
+from fusty.cli.console import say
+from fusty.cli.options import format_option, paths_argument, today_option
+from fusty.cli.session import Session, as_option
 from fusty.model import Level
 from fusty.report import as_json, terminal
 

@@ -7,7 +7,9 @@ from typing import Any
 import click
 import msgspec
 
-from fusty.cli.session import Session, format_option, say
+from fusty.cli.console import say
+from fusty.cli.options import format_option
+from fusty.cli.session import Session
 from fusty.errors import UsageError
 from fusty.report import as_json
 from fusty.settings import edit as editing

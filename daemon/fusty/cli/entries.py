@@ -8,32 +8,17 @@ from typing import Any
 
 import click
 
-from fusty.backups import losses
-from fusty.backups.vault import Removal, Vault
 from fusty.catalogue import Catalogue, Located
-from fusty.changes import lost, shelving
+from fusty.changes import shelving
 from fusty.changes.draft import Draft
 from fusty.cli.changing import Changer, change_options
-from fusty.cli.session import say
+from fusty.cli.console import say
+from fusty.cli.lost import list_removals, restore_lost
 from fusty.errors import UsageError
 from fusty.formats.pyrite import PyriteReading
-from fusty.model import Scope
-from fusty.report import as_json
-from fusty.report.terminal import moment
-from fusty.service import standing
-from fusty.text.words import plural, printable, shorten
+from fusty.text.words import shorten
 
 names_argument = click.argument("names", nargs=-1, required=True, metavar="ENTRY...")
-_EXCUSES = {
-    "": "too small for an alarm",
-    "fusty": "by fusty",
-    "git": "by git",
-    "scratch": "from a file that is meant to be emptied",
-    "trimmed": "from a file that was too big",
-    "consolidated": "consolidated",
-    "edited": "edited",
-    "accepted": "accepted",
-}
 
 
 def catalogue_for(changer: Changer, names: Sequence[str]) -> Catalogue:
@@ -95,61 +80,6 @@ def verify(names: tuple[str, ...], **options: Any) -> None:
     verify_these(changer, [catalogue.find(name, archived=False) for name in names])
 
 
-def _removals(changer: Changer, scopes: Sequence[Scope]) -> list[Removal]:
-    places = changer.session.places
-    if not Vault.path(places).exists():
-        return []
-    standing.refresh(changer.session.rounds, scopes, even_if_empty=True)
-    changer.scopes |= {scope.key: scope for scope in scopes}
-    with Vault(places) as vault:
-        return sorted((removal for scope in scopes for removal in vault.removals(scope.key)), key=lambda r: r.at)
-
-
-def restore_lost(changer: Changer, scopes: Sequence[Scope], names: Sequence[str]) -> bool:
-    removals = _removals(changer, scopes)
-    if unknown := set(names) - {name for removal in removals for name in (removal.id, removal.loss)}:
-        raise UsageError(
-            f"nothing that was removed has the id {', '.join(unknown)}", "See `fusty restore --lost --list`."
-        )
-    chosen = [r for r in removals if ({r.id, r.loss} & set(names) if names else r.loss)]
-    # With no alarm, the likeliest wish is the last thing that went without a good reason.
-    chosen = (
-        chosen or [r for r in removals if r.excuse in ("", "trimmed", "consolidated") and (r.entries or r.emptied)][-1:]
-    )
-    paths = ", ".join(dict.fromkeys(removal.path for removal in chosen))
-    draft = Draft(f"Put back what went from {shorten(paths, 80)}")
-    if chosen:
-        with Vault(changer.session.places) as vault:
-            lost.put_back(draft, vault, chosen)
-    return changer.carry_out(draft, "Nothing is lost. `fusty restore --lost --list` shows all that can be put back.")
-
-
-def _list(changer: Changer, removals: Sequence[Removal]) -> None:
-    if changer.output == "json":
-        rows = [
-            {
-                "id": r.id,
-                "loss": r.loss or None,
-                "at": moment(r.at),
-                "root": r.before.root.path,
-                "path": r.path,
-                "titles": losses.titles(r),
-                "lines": len(r.lines),
-                "excuse": r.excuse,
-            }
-            for r in removals
-        ]
-        click.echo(as_json.document(removals=rows))
-        return
-    for removal in removals:
-        size = plural(len(removal.entries), "entry") if removal.entries else plural(len(removal.lines), "line")
-        why = "LOST" if removal.loss else _EXCUSES[removal.excuse]
-        titles = shorten("; ".join(losses.titles(removal)), 60)
-        click.echo(printable(f"{removal.id}  {moment(removal.at)}  {removal.path}: {size} ({why})  {titles}"))
-    if not removals:
-        say("Nothing has been removed here since fusty started watching.")
-
-
 @click.command()
 @click.argument("names", nargs=-1, metavar="[ENTRY]...")
 @click.option(
@@ -164,7 +94,7 @@ def restore(names: tuple[str, ...], from_backups: bool, listing: bool, **options
         folder = next((Path(name) for name in names if os.path.exists(name)), None)
         scopes = changer.session.scopes(folder)
         if listing:
-            _list(changer, _removals(changer, scopes))
+            list_removals(changer, scopes)
         else:
             restore_lost(changer, scopes, [name for name in names if not os.path.exists(name)])
         return

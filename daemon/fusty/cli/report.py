@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
+from fusty.cli.options import format_option, paths_argument, today_option
 from fusty.cli.progress import progress
-from fusty.cli.session import Session, format_option, paths_argument, today_option
+from fusty.cli.session import Session
 from fusty.report import as_json
 from fusty.report.health import Report
 from fusty.service.standing import with_stored

@@ -11,8 +11,9 @@ from fusty.catalogue import Catalogue, text_in
 from fusty.cli import keys
 from fusty.cli.auditing import Auditor
 from fusty.cli.changing import Changer
+from fusty.cli.console import at_terminal, say
 from fusty.cli.fixes import AUDITS, fixes_for
-from fusty.cli.session import at_terminal, path_argument, say, today_option
+from fusty.cli.options import path_argument, today_option
 from fusty.delivery.lines import Line
 from fusty.errors import FustyError, Quit, explain
 from fusty.formats.aria import AriaReading
@@ -75,11 +76,9 @@ class Review:
         """One that is not due yet may still be wanted."""
         for snapshot in (snapshot for item in self._standings for snapshot in item.scan.snapshots):
             reading, root = snapshot.reading, snapshot.root.path
-            if (
-                isinstance(reading, AriaReading)
-                and str(root) not in self._audited
-                and (reading.live or reading.ideas or self._path)
-            ):
+            if not isinstance(reading, AriaReading) or str(root) in self._audited:
+                continue
+            if reading.live or reading.ideas or self._path:
                 self._audited.add(str(root))
                 say(f"\n{self._session.places.abbreviate(root)} has {len(reading.live) + len(reading.ideas)} waiting.")
                 if keys.choose({"r": "run the audit", "n": "not now"}) == "r":
@@ -94,15 +93,11 @@ class Review:
             click.echo(dim(f"  … and {len(findings) - _LISTED:,} more"), err=True)
         if not findings[1:] and first.line and (snapshot := item.scan.snapshot_of(first)):
             entry = Catalogue([item.scan], self._session.folder).at(first)
-            whole = entry and entry.entry.line == first.line
-            start, end = (
-                (first.line, min(entry.entry.end, first.line + _EXCERPT))
-                if entry and whole
-                else (max(first.line - 1, 1), first.line + 1)
-            )
-            for number, text in enumerate(
-                text_in(item.scan, snapshot.root, first.path).split("\n")[start - 1 : end], start
-            ):
+            start, end = max(first.line - 1, 1), first.line + 1
+            if entry and entry.entry.line == first.line:
+                start, end = first.line, min(entry.entry.end, first.line + _EXCERPT)
+            lines = text_in(item.scan, snapshot.root, first.path).split("\n")
+            for number, text in enumerate(lines[start - 1 : end], start):
                 click.echo(f"  {dim(f'{number:>5} │')} {printable(text[:200])}", err=True)
 
     def _step(self, item: Standing, line: Line) -> None:
@@ -116,9 +111,8 @@ class Review:
             choices["o"] = "one by one"
         elif Path(first.root, first.path).is_file():
             choices["e"] = "edit"
-        key = keys.choose(
-            choices | ({"a": "it was meant"} if line.is_loss else {"s": "snooze", "a": "accept"}) | {"n": "skip"}
-        )
+        choices |= {"a": "it was meant"} if line.is_loss else {"s": "snooze", "a": "accept"}
+        key = keys.choose(choices | {"n": "skip"})
         if key in fixes:
             fixes[key][1]()
             if fixes[key][0] == "run the audit":

@@ -5,7 +5,9 @@ from datetime import datetime
 
 import click
 
-from fusty.cli.session import Session, say, today_option
+from fusty.cli.console import say
+from fusty.cli.options import today_option
+from fusty.cli.session import Session
 from fusty.errors import UsageError
 from fusty.system.instance import daemon_pid
 from fusty.system.places import Places

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import click
 
+from fusty.cli.console import say
+from fusty.cli.options import format_option, paths_argument
 from fusty.cli.progress import progress
-from fusty.cli.session import Session, as_option, format_option, paths_argument, say
+from fusty.cli.session import Session, as_option
 from fusty.errors import UsageError
 from fusty.report import as_json
 from fusty.search import query as searching
@@ -47,6 +49,10 @@ def search(
     session = Session()
     if all_projects and paths:
         raise UsageError("--all-projects cannot be used with a PATH")
+    if stray := next((path for path in paths if not os.path.lexists(path)), None):
+        raise UsageError(
+            "no such file or folder", "Check the path, or put a query of several words in quotes.", path=stray
+        )
     targets = session.targets(paths, as_format)
     if all_projects:
         targets = list({target.scope.key: target for target in (*targets, *session.all_targets())}.values())
@@ -58,15 +64,17 @@ def search(
         click.echo(as_json.document(results=[result.described() for result in results]))
         return
     for result in results:
-        file = os.path.normpath(os.path.join(result.root, result.path))
-        shown = min(os.path.relpath(file), session.places.abbreviate(file), key=len)
-        fate = result.lifecycle + (f" by {result.superseded_by}" if result.superseded_by else "")
-        label = "" if result.lifecycle == "active" else click.style(f" [{printable(fate)}]", fg="yellow")
-        pieces = enumerate(map(printable, re.split(f"[{MARKS}]", result.snippet)))
-        click.echo(click.style(printable(result.title), bold=True) + label)
-        click.secho(printable(f"  {shown}:{result.snippet_line}  {result.type or 'note'}  [{result.id}]"), dim=True)
-        click.echo(
-            "  " + "".join(click.style(piece, fg="green", bold=True) if at % 2 else piece for at, piece in pieces)
-        )
+        _show(result, session)
     if not results:
         say("Nothing found." + ("" if include_archived else " --include-archived also looks in the archives."))
+
+
+def _show(result: searching.Result, session: Session) -> None:
+    file = os.path.normpath(os.path.join(result.root, result.path))
+    shown = min(os.path.relpath(file), session.places.abbreviate(file), key=len)
+    fate = result.lifecycle + (f" by {result.superseded_by}" if result.superseded_by else "")
+    label = "" if result.lifecycle == "active" else click.style(f" [{printable(fate)}]", fg="yellow")
+    pieces = enumerate(map(printable, re.split(f"[{MARKS}]", result.snippet)))
+    click.echo(click.style(printable(result.title), bold=True) + label)
+    click.secho(printable(f"  {shown}:{result.snippet_line}  {result.type or 'note'}  [{result.id}]"), dim=True)
+    click.echo("  " + "".join(click.style(piece, fg="green", bold=True) if at % 2 else piece for at, piece in pieces))

@@ -1,23 +1,22 @@
 """What every command starts from: the environment, the clock, the settings and the paths it was given."""
 
 import os
-import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from fusty.errors import FustyError, UsageError
-from fusty.model import Scope
+from fusty.cli.console import say
+from fusty.errors import UsageError
+from fusty.model import Root, Scope
 from fusty.projects.scopes import Target, project_of
 from fusty.settings.layers import Config, Layer, load_config, load_or_last_good
 from fusty.settings.schema import FORMATS
 from fusty.system.places import Places, resolved
-from fusty.text.words import printable
 
 if TYPE_CHECKING:
     from fusty.projects.explorer import Explorer
@@ -26,37 +25,8 @@ if TYPE_CHECKING:
     from fusty.service.standing import Standing
     from fusty.store.state import MarkKind, ScopeRecord
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def format_option(*others: str) -> Callable[[F], F]:
-    choices = click.Choice(["text", "json", *others])
-    return click.option("--format", "output", type=choices, default="text", help="How to print the result.")
-
-
-today_option = click.option(
-    "--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Act as if it were this day."
-)
 as_option = click.option("--as", "as_format", type=click.Choice(FORMATS), help="Read PATH in this format.")
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would be done, and do nothing.")
-paths_argument = click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]...")
-path_argument = click.argument("path", required=False, type=click.Path(path_type=Path, readable=False))
-
-
-def say(message: str = "") -> None:
-    """Messages go to stderr, so that stdout holds only results."""
-    click.echo("\n".join(map(printable, message.split("\n"))), err=True)
-
-
-def at_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
-
-
-def confirm(question: str, *, yes: bool) -> bool:
-    if not yes and not at_terminal():
-        raise FustyError("there is no terminal to ask at, so nothing was changed", "Pass --yes to go ahead.")
-    return yes or click.confirm(question, err=True)
 
 
 class Session:
@@ -162,14 +132,10 @@ class Session:
         return list(dict.fromkeys(self._target(path, as_format or "") for path in named))
 
     def _target(self, path: Path, as_format: str) -> Target:
-        for scope in [] if as_format else self.global_scopes:
-            root = scope.root
-            if (
-                root
-                and path.is_relative_to(root.location)
-                and (not root.style or path.parent == root.path or path == root.path)
-            ):
-                return Target(scope, None if path == root.location else path)
+        if not as_format:
+            for scope in self.global_scopes:
+                if scope.root and _holds(scope.root, path):
+                    return Target(scope, None if path == scope.root.location else path)
         scope = self.project(path)
         return Target(scope, None if path == scope.path else path, as_format)
 
@@ -219,3 +185,8 @@ class Session:
 
         with progress("Reading"):
             return standing.of(self.rounds, self.scopes(path))
+
+
+def _holds(root: Root, path: Path) -> bool:
+    """An agent's own folder has much in it besides the files at its top."""
+    return path.is_relative_to(root.location) and (not root.style or root.path in (path, path.parent))

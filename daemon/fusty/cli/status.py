@@ -5,13 +5,13 @@ from datetime import datetime
 
 import click
 
+from fusty.cli.options import format_option, today_option
+
 
 @click.command()
 @click.option("--short", is_flag=True, help="One segment for a shell prompt or a status line; empty when all is well.")
-@click.option(
-    "--format", "output", type=click.Choice(["text", "json"]), default="text", help="How to print the result."
-)
-@click.option("--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Act as if it were this day.")
+@format_option()
+@today_option
 def status(short: bool, output: str, today: datetime | None) -> None:
     """Show the daemon, the projects and what needs attention."""
     if not short:

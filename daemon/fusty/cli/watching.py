@@ -5,7 +5,9 @@ from pathlib import Path
 
 import click
 
-from fusty.cli.session import Session, as_option, dry_run_option, say, yes_option
+from fusty.cli.console import say
+from fusty.cli.options import dry_run_option, yes_option
+from fusty.cli.session import Session, as_option
 from fusty.errors import UsageError
 from fusty.model import Root, Scope
 from fusty.projects.scopes import Target, is_personal

@@ -7,7 +7,9 @@ import click
 
 from fusty.checks import CHECKS
 from fusty.cli.answers import name_argument, named_lines
-from fusty.cli.session import Session, format_option, say, today_option
+from fusty.cli.console import say
+from fusty.cli.options import format_option, today_option
+from fusty.cli.session import Session
 from fusty.delivery import policy
 from fusty.delivery.lines import Line
 from fusty.model import Finding
@@ -28,8 +30,8 @@ def _timing(standing: Standing, line: Line) -> tuple[str, str]:
     last = f"{moment(state.delivered)} ({plural(state.times, 'time')} in all)" if state and state.delivered else "never"
     if not standing.watched:
         return last, "never: this place is not watched; `fusty add` changes that"
-    when = "at the next prompt" if verdict.due else f"from {moment(verdict.until)}" if verdict.until else "not for now"
-    return last, f"{when}: {verdict.reason}"
+    later = f"from {moment(verdict.until)}" if verdict.until else "not for now"
+    return last, f"{'at the next prompt' if verdict.due else later}: {verdict.reason}"
 
 
 def _setting(session: Session, standing: Standing, finding: Finding) -> str:
@@ -51,57 +53,53 @@ def why(name: str | None, output: str, today: datetime | None) -> None:
     """Explain a finding, a check, or everything here: the rule, the setting, and when it will speak."""
     session = Session(today, forgiving=True)
     standings = as_if(session.rounds, session.scopes()) if today else session.standings()
-    if name:
-        chosen = named_lines(standings, name)
-    else:
-        # Those that were answered one by one have left their lines, and are explained by themselves.
-        chosen = [(s, line) for s in standings for line in s.lines]
-        listed = {finding.id for _, line in chosen for finding in line.findings}
-        chosen += [
-            (s, alone(f))
-            for s in standings
-            for f in s.scan.findings
-            if f.id in s.policy.family.answers and f.id not in listed
-        ]
+    chosen = named_lines(standings, name) if name else _everything(standings)
     chosen.sort(key=lambda pair: -pair[1].level)
+    page = manual.sections()[name] if name in CHECKS else ""
     if output == "json":
-        findings = [
-            as_json.finding(finding)
-            | {
-                "line_id": line.id,
-                "rule": manual.rule(line.check),
-                "setting": _setting(session, s, finding),
-                "last_delivered": last,
-                "next": following,
-            }
-            for s, line in chosen
-            for last, following in [_timing(s, line)]
-            for finding in line.findings
-        ]
-        click.echo(
-            as_json.document(findings=findings, **({"manual": manual.sections()[name]} if name in CHECKS else {}))
-        )
+        findings = [row for standing, line in chosen for row in _described(session, standing, line)]
+        click.echo(as_json.document(findings=findings, **({"manual": page} if page else {})))
         return
-    if name in CHECKS:
-        click.echo(f"{click.style(name, bold=True)}\n\n{manual.sections()[name]}\n")
+    if page:
+        click.echo(f"{click.style(name, bold=True)}\n\n{page}\n")
     for standing, line in chosen:
-        first, (last, following) = line.first, _timing(standing, line)
         click.echo(line_heading(line, session.places))
-        shown = line.findings if name else line.findings[: _SHOWN if line.level else 1]
-        for finding in shown:
-            click.echo(f"  {sentence(finding)}" + ("" if finding.id == line.id else dim(f" [{finding.id}]")))
-            if finding.evidence:
-                click.echo(f"    {dim(finding.evidence)}")
-        if more := len(line.findings) - len(shown):
-            click.echo(f"  {dim(f'… and {more:,} more: `fusty why {line.id}`')}")
-        rule = "" if name in CHECKS else manual.rule(line.check)
+        _list(line, whole=bool(name))
+        last, following = _timing(standing, line)
         rows = {
-            "rule": rule,
-            "setting": _setting(session, standing, first),
+            "rule": "" if page else manual.rule(line.check),
+            "setting": _setting(session, standing, line.first),
             "told": last,
             "speaks": following,
-            "to fix": first.remedy,
+            "to fix": line.first.remedy,
         }
         click.echo("\n".join(_wrapped(label, text) for label, text in rows.items() if text) + "\n")
     if not chosen:
         say("It has found nothing here." if name else "Nothing needs attention here.")
+
+
+def _everything(standings: list[Standing]) -> list[tuple[Standing, Line]]:
+    """Findings that were answered one by one have left their lines, and are explained by themselves."""
+    found = []
+    for standing in standings:
+        lines, answers = standing.lines, standing.policy.family.answers
+        listed = {finding.id for line in lines for finding in line.findings}
+        apart = [alone(f) for f in standing.scan.findings if f.id in answers and f.id not in listed]
+        found += [(standing, line) for line in (*lines, *apart)]
+    return found
+
+
+def _described(session: Session, standing: Standing, line: Line) -> list[dict[str, object]]:
+    last, following = _timing(standing, line)
+    shared = {"line_id": line.id, "rule": manual.rule(line.check), "last_delivered": last, "next": following}
+    return [as_json.finding(f) | shared | {"setting": _setting(session, standing, f)} for f in line.findings]
+
+
+def _list(line: Line, *, whole: bool) -> None:
+    shown = line.findings if whole else line.findings[: _SHOWN if line.level else 1]
+    for finding in shown:
+        click.echo(f"  {sentence(finding)}" + ("" if finding.id == line.id else dim(f" [{finding.id}]")))
+        if finding.evidence:
+            click.echo(f"    {dim(finding.evidence)}")
+    if more := len(line.findings) - len(shown):
+        click.echo(f"  {dim(f'… and {more:,} more: `fusty why {line.id}`')}")

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from fusty.checks import SIZE_CHECKS
 from fusty.delivery.lines import Line
 from fusty.formats import codemap, ctx, log, playbook
 from fusty.formats.agent import layout
@@ -30,7 +31,6 @@ _FIXED_NAMES = frozenset(
         *(*layout.INSTRUCTION_NAMES, layout.MEMORY_INDEX),
     )
 )
-_GROWTH = ("too-many-", "file-too-large", "heavy-context", "truncated", "near-limit", "finished-tasks")
 _AUDIT = ("audit-", "stale-ideas", "pending-captures")
 
 
@@ -76,12 +76,8 @@ class Wording:
             own = others[0].first.phrase == "settings"
             steps += [advice["settings" if own else _topic(others[0])], advice["later"]]
         message = self._boxed(topic, [self.text(line) for line in lines], steps)
-        if (
-            len(lines) > 1
-            and len(json.dumps([message.headline, message.context], ensure_ascii=False)) > _MOST_CHARACTERS
-        ):
-            return self.message(lines[:-1])
-        return message
+        length = len(json.dumps([message.headline, message.context], ensure_ascii=False))
+        return self.message(lines[:-1]) if len(lines) > 1 and length > _MOST_CHARACTERS else message
 
     def down(self) -> Message:
         return self._boxed("down", [self._templates["lines"]["down"]], [self._templates["advice"]["down"]])
@@ -104,7 +100,9 @@ def _number(value: int | None) -> str:
 def _topic(line: Line) -> str:
     if line.is_loss:
         return "loss"
-    return "growth" if line.check.startswith(_GROWTH) else "audit" if line.check.startswith(_AUDIT) else "health"
+    if line.check in (*SIZE_CHECKS, "finished-tasks"):
+        return "growth"
+    return "audit" if line.check.startswith(_AUDIT) else "health"
 
 
 def _overridden(defaults: dict[str, Any], own: dict[str, Any], *, pairs: bool = False) -> dict[str, Any]:

@@ -50,7 +50,7 @@ class Repository(Struct, frozen=True):
 
     def relative(self, path: str | Path) -> str | None:
         top, text = str(self.top), str(path)
-        return "" if text == top else text[len(top) + 1 :] if text.startswith(top + "/") else None
+        return text[len(top) + 1 :] if f"{text}/".startswith(f"{top}/") else None
 
     def busy(self, now: float) -> bool:
         """Whether git is in the middle of rewriting the files."""

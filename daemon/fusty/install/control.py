@@ -95,3 +95,10 @@ def stop(places: Places) -> bool:
             wait_for(lambda: daemon_pid(places) is None, 15)
     places.heartbeat.unlink(missing_ok=True)
     return was_running
+
+
+def hand_over(places: Places, service: services.Manager) -> None:
+    """Put the service manager in charge, stopping a daemon that it did not start."""
+    if not service.file.exists() or service.file.read_bytes() != service.definition():
+        stop(places)
+    services.install(service)

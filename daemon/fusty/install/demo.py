@@ -42,23 +42,14 @@ def run(folder: Path | None) -> Iterator[tuple[str, str]]:
             _copy(example / ".context", project / ".context")
         root, count = found or learnings() or (project / ".context", 0)
         try:
-            call(
-                *launch.command(
-                    "config",
-                    "set",
-                    f"projects.{json.dumps(str(project))}.limits.learnings",
-                    str(max(min(count, 30), 1)),
-                )
-            )
+            limit = f"projects.{json.dumps(str(project))}.limits.learnings"
+            call(*launch.command("config", "set", limit, str(max(min(count, 30), 1))))
             call(*launch.command("start"))
             yield (f"The daemon is watching a copy of {folder or 'a small example'}, with {count} learnings.", "")
             with open(root / "LEARNINGS.md", "a", encoding="utf-8") as file:
                 for number in range(added := 1 if count else 2):
                     file.write(f"\n## [{datetime.now():%Y-%m-%d}] Demo lesson {number + 1}\n\nClean up after a demo.\n")
-            yield (
-                "An agent adds one more to LEARNINGS.md." if added == 1 else "An agent adds two to LEARNINGS.md.",
-                "",
-            )
+            yield f"An agent adds {'one more' if added == 1 else 'two'} to LEARNINGS.md.", ""
 
             def queued() -> bool:
                 nudges = filter(None, map(record_in, Queue(places).queued(Scope(project))))

@@ -132,12 +132,8 @@ def _agents(places: Places) -> Iterator[Result]:
         elif name in fired:
             old = time.time() - fired[name] > 30 * 86400
             detail = f"last fired {datetime.fromtimestamp(fired[name]):%Y-%m-%d %H:%M}"
-            yield Result(
-                label,
-                "warning" if old else "ok",
-                detail,
-                "If you have used it since, check that it trusts the hook." * old,
-            )
+            remedy = "If you have used it since, check that it trusts the hook." if old else ""
+            yield Result(label, "warning" if old else "ok", detail, remedy)
         else:
             trust = "Open /hooks in Codex and trust it." if name == "codex" else "Start it in a folder that it trusts."
             yield Result(label, "warning", "installed, but it has never fired", trust)

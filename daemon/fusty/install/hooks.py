@@ -160,7 +160,10 @@ def _restore(file: Path, settings: dict[str, Any]) -> None:
     old = read_if_there(_backup(file))
     with contextlib.suppress(FustyError):
         if essence(load(_backup(file))) == essence(settings):
-            file.unlink() if old is None else replace_file(file, old)
+            if old is None:
+                file.unlink()
+            else:
+                replace_file(file, old)
             _backup(file).unlink(missing_ok=True)
             return
     _save(file, {key: value for key, value in settings.items() if key != "hooks" or value})

@@ -11,8 +11,9 @@ from msgspec import Struct
 from fusty.errors import FustyError
 from fusty.install import hooks
 from fusty.model import Root
-from fusty.system.files import read_if_there
-from fusty.system.places import Places
+from fusty.store.state import State
+from fusty.system.files import replace_file
+from fusty.system.places import Places, resolved
 
 _SIGNS = {
     "ctx": (
@@ -48,8 +49,31 @@ def find(places: Places, project: Path, roots: Iterable[Root]) -> Iterator[Rival
         if root.format in _SIGNS:
             command, plugin, checks = _SIGNS[root.format]
             rival = Rival("ctx" if root.format == "ctx" else "ARIA", root, checks)
-            silenced = (
-                rival.override and rival.override.is_file() and not (read_if_there(rival.override) or b"").strip()
-            )
+            override = rival.override
+            silenced = override and override.is_file() and not override.read_bytes().strip()
             if not silenced and (re.search(command, commands) or any(name.startswith(plugin) for name in plugins)):
                 yield rival
+
+
+def silence(places: Places, rival: Rival) -> bool:
+    """Write its blank override. False if the person has a message of their own there."""
+    path = rival.override
+    if not path or path.exists() or not resolved(path).is_relative_to(resolved(rival.root.path)):
+        return False
+    replace_file(path, b"")
+    with State(places) as state:
+        state.save_fact("silenced", [*state.fact("silenced", list[str], []), str(path)])
+    return True
+
+
+def unsilence_all(places: Places) -> None:
+    if not State.path(places).exists():
+        return
+    with contextlib.suppress(FustyError), State(places) as state:
+        for path in map(Path, state.fact("silenced", list[str], [])):
+            with contextlib.suppress(OSError):
+                if not path.stat().st_size:
+                    path.unlink()
+                    for folder in path.parents[:3]:
+                        folder.rmdir()
+        state.save_fact("silenced", [])

@@ -134,5 +134,8 @@ def install(service: Manager) -> bool:
 def uninstall(service: Manager) -> bool:
     if not service.file.exists():
         return False
-    service.disable() if service.reachable() else service.file.unlink()
+    if service.reachable():
+        service.disable()
+    else:
+        service.file.unlink()
     return True

@@ -195,17 +195,11 @@ class Explorer:
         excluded = self.settings(project).values.exclude
         kept: list[Root] = []
         for root in roots:
-            real, sweeping = resolved(root.location), root.format in ("agent", "codemap") and not root.file
-            taken = any(
-                real == resolved(other.location) and (other.format == root.format or (other.declared and not sweeping))
-                for other in kept
-            ) or (
-                not sweeping
-                and not root.declared
-                and root.format in (*_HOLDS_OTHERS, "log")
-                and any(_holds(other, root) for other in roots)
-            )
-            if not taken and self.wants(root):
+            sweeping = root.format in ("agent", "codemap") and not root.file
+            twins = (other for other in kept if resolved(other.location) == resolved(root.location))
+            taken = any(twin.format == root.format or (twin.declared and not sweeping) for twin in twins)
+            inner = not root.declared and root.format in (*_HOLDS_OTHERS, "log")
+            if not taken and not (inner and any(_holds(other, root) for other in roots)) and self.wants(root):
                 kept.append(replace(root, exclude=root.exclude + _rebased(excluded, root)) if excluded else root)
         return kept
 
@@ -263,12 +257,8 @@ def _roots_of(layer: Layer | None) -> list[DeclaredRoot]:
 
 
 def _holds(outer: Root, inner: Root) -> bool:
-    if (
-        outer.format not in _HOLDS_OTHERS
-        or outer.file
-        or outer is inner
-        or not inner.location.is_relative_to(outer.path)
-    ):
+    can_hold = outer.format in _HOLDS_OTHERS and not outer.file and outer is not inner
+    if not can_hold or not inner.location.is_relative_to(outer.path):
         return False
     inside = inner.location.relative_to(outer.path).parts
     if any(part.startswith(".") for part in inside) or outer.include:

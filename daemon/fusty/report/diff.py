@@ -15,7 +15,9 @@ _FILES, _LINES = 6, 24
 
 
 def action(write: Write) -> str:
-    return "create" if write.old is None else "delete" if write.new is None else "edit"
+    if write.old is None:
+        return "create"
+    return "delete" if write.new is None else "edit"
 
 
 def _body(write: Write) -> list[str]:

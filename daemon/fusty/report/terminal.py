@@ -76,7 +76,8 @@ def findings_text(scans: Sequence[Scan], places: Places, *, everything: bool) ->
             for finding in sorted(findings, key=lambda finding: -finding.level):
                 groups.setdefault((finding.level, finding.check), []).append(finding)
             for (level, _), group in groups.items():
-                shown = len(group) if everything or len(group) <= 3 else 2 if level else 1
+                examples = 2 if level else 1
+                shown = len(group) if everything or len(group) <= 3 else examples
                 hidden += len(group) - shown
                 yield from _group_text(group, shown, snapshot.settings if snapshot else None, places)
             yield ""

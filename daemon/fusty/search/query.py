@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from fusty.errors import FustyError
+from fusty.model import Root
 from fusty.projects.explorer import Explorer
 from fusty.projects.scopes import Target
 from fusty.search.index import BREAK, MARKS, Index, IndexedRoot, spaced
@@ -71,9 +72,8 @@ def _search(places: Places, targets: Sequence[Target], explorer: Callable[[], Ex
         roots: dict[str, tuple[IndexedRoot, Path | None]] = {}
         for target in targets:
             for found in index.update(target, explorer()):
-                if not query.roots or {found.root.format, str(found.root.location), str(found.root.path)} & set(
-                    query.roots
-                ):
+                names = {found.root.format, str(found.root.location), str(found.root.path)}
+                if not query.roots or names.intersection(query.roots):
                     roots[found.key] = (found, None if found.key in roots else target.within)
         return _ranked(index, roots, query)
 
@@ -111,13 +111,14 @@ def _ranked(index: Index, roots: dict[str, tuple[IndexedRoot, Path | None]], que
     for number, key, path, kind, score in rows:
         if key in roots and (not types or kind in types):
             found, within = roots[key]
-            if (
-                not within
-                or f"{os.path.normpath(f'{found.root.path}/{path}')}/".startswith(f"{within}/")
-                or found.root.location.is_relative_to(within)
-            ):
+            if not within or _is_under(found.root, path, within):
                 scored.append((-score * found.boosts.get(kind, 1), path, number, str(found.root.path)))
     return [_result(index, expression, *row) for row in sorted(scored)[: query.limit]]
+
+
+def _is_under(root: Root, path: str, within: Path) -> bool:
+    file = os.path.normpath(f"{root.path}/{path}")
+    return f"{file}/".startswith(f"{within}/") or root.location.is_relative_to(within)
 
 
 def _result(index: Index, expression: str, score: float, path: str, number: int, root: str) -> Result:

@@ -68,11 +68,8 @@ class Keeper:
         """Safe to call from any thread."""
         delay = 0 if key == _RECEIPTS else self.timing.debounce_seconds
         self._hinted[key] = time.monotonic()
-        if (
-            key not in self._ahead
-            and (interest := self.watcher.interests.get(key))
-            and len(interest.stamps) > 5 * LARGE
-        ):
+        interest = self.watcher.interests.get(key)
+        if interest and len(interest.stamps) > 5 * LARGE and key not in self._ahead:
             self._agenda.put(("ahead", key), partial(self._look_ahead, key), delay / 10, delay / 2)
         self._schedule(key, delay, self.timing.deadline_seconds)
 
@@ -124,14 +121,12 @@ class Keeper:
         for warning in filter(None, (*config.warnings, *unknown, config.fault, self.rounds.wording.fault)):
             log.warning("%s", warning)
         self._reconcile()
+        # A project is also affected when a root inside it is added or removed.
+        paths = old.projects.keys() | config.projects.keys()
+        edited = {path for path in paths if old.projects.get(path) != config.projects.get(path)}
+        affected = edited | {folder for path in edited for folder in path.parents}
         for key, scope in self._scopes.items():
-            changed = old.own != config.own or old.projects.get(scope.path) != config.projects.get(scope.path)
-            if (
-                everything
-                or changed
-                or scope.root
-                or any(scope.path in path.parents for path in config.projects.keys() ^ old.projects.keys())
-            ):
+            if everything or old.own != config.own or scope.root or scope.path in affected:
                 self._schedule(key)
         self._schedule(_POKE)
 
@@ -152,9 +147,7 @@ class Keeper:
     def _read_visits(self) -> None:
         notes = visits.read(self._places)
         oldest = time.time() - self.timing.forget_days * 86400
-        for visit in {
-            visit.folder: visit for visit in notes if visit not in self._visits and visit.at > oldest
-        }.values():
+        for visit in visits.latest((visit for visit in notes if visit not in self._visits), oldest):
             if scope := visits.scope_for(visit, self._scopes.values(), self.rounds.scanner.explorer(), self._places):
                 self._scopes[scope.key] = scope
                 self._refresh(scope.key, visit.at)
@@ -204,11 +197,9 @@ class Keeper:
             self._agenda.put("desktop", self._announce, _DIGEST_WAIT, 10 * _DIGEST_WAIT)
 
     def _announce(self) -> None:
-        if (
-            self._show
-            and time.monotonic() >= self._desktop_free_at
-            and (note := announcer.pending(self.rounds, self._outlooks.values()))
-        ):
+        if not self._show or time.monotonic() < self._desktop_free_at:
+            return
+        if note := announcer.pending(self.rounds, self._outlooks.values()):
             self._desktop_free_at = time.monotonic() + min(_DESKTOP_RETRY, 8 * self.timing.tick_seconds + 4)
             self._show(note)
 

@@ -14,11 +14,10 @@ def run(rounds: Rounds) -> int:
     upkeep.install_shim(places)
     scopes = {scope.key: scope for scope in rounds.reconcile(explorer.global_scopes())}
     oldest = rounds.clock() - rounds.config.settings.daemon.forget_days * 86400
-    for visit in {visit.folder: visit for visit in visits.read(places)}.values():
-        at = min(visit.at, time.time())
-        if at > oldest and (scope := visits.scope_for(visit, scopes.values(), explorer, places)):
+    for visit in visits.latest(visits.read(places), oldest):
+        if scope := visits.scope_for(visit, scopes.values(), explorer, places):
             scopes[scope.key] = scope
-            rounds.refresh(scope, visited=at)
+            rounds.refresh(scope, visited=min(visit.at, time.time()))
     rounds.settle(scopes.values())
     upkeep.sweep(rounds)
     if abs(rounds.clock() - time.time()) < 60:  # a pretended date must not expire real backups

@@ -1,6 +1,7 @@
 """Keeping the state folder whole and bounded."""
 
 import contextlib
+import os
 import shutil
 
 from fusty.backups.vault import Vault
@@ -55,4 +56,4 @@ def housekeep(rounds: Rounds) -> None:
     for path in (*places.cache.glob("history/*"), *places.cache.glob("since-*")):
         with contextlib.suppress(OSError):
             if now - path.stat().st_mtime > settings.daemon.forget_days * _DAY:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)

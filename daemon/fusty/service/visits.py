@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -31,6 +31,11 @@ def read(places: Places) -> list[Visit]:
     return sorted(found, key=lambda visit: visit.at)
 
 
+def latest(notes: Iterable[Visit], oldest: float) -> list[Visit]:
+    """One for each folder."""
+    return list({visit.folder: visit for visit in notes if visit.at > oldest}.values())
+
+
 def expire(places: Places, oldest: float) -> None:
     with contextlib.suppress(OSError):
         for note in places.visits.iterdir():
@@ -46,13 +51,8 @@ def scope_for(visit: Visit, known: Collection[Scope], explorer: Explorer, places
         return projects.get(project)
     taken = [*places.agents.values(), *(scope.path for scope in known if scope.root)]
     removed = any(config.watches(folder) is False for folder in (project, *project.parents))
-    if (
-        not config.settings.discover
-        or not config.settings.watch
-        or removed
-        or is_personal(project, places)
-        or project in taken
-    ):
+    discovering = config.settings.discover and config.settings.watch
+    if not discovering or removed or is_personal(project, places) or project in taken:
         return None
     scope = Scope(project, "discovered")
     return scope if explorer.roots(Target(scope)) else None

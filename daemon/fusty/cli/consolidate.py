@@ -15,8 +15,10 @@ from fusty.changes.consolidate import Merge
 from fusty.changes.draft import Draft
 from fusty.cli import keys
 from fusty.cli.changing import Changer, change_options
-from fusty.cli.session import as_option, confirm, path_argument, say
-from fusty.cli.tidying import catalogue_of, split_files
+from fusty.cli.console import confirm, say
+from fusty.cli.options import path_argument
+from fusty.cli.session import as_option
+from fusty.cli.split import split_files
 from fusty.errors import Quit, UsageError
 from fusty.evidence.similarity import FEWEST_ENTRIES
 from fusty.report.terminal import dim
@@ -85,9 +87,10 @@ def _edited(merge: Merge) -> Merge:
 def merge_groups(changer: Changer, catalogue: Catalogue, merges: Sequence[Merge], *, ask: bool) -> list[Merge]:
     """Returns those that were merged."""
     chosen = [] if ask else list(merges)
-    with contextlib.suppress(Quit):
-        for merge in _reviewed(changer, merges) if ask else ():
-            chosen.append(merge)
+    if ask:
+        with contextlib.suppress(Quit):  # those approved so far are kept
+            for merge in _reviewed(changer, merges):
+                chosen.append(merge)
     draft = Draft(f"Consolidate {sum(len(merge.members) for merge in chosen)} entries into {len(chosen)}")
     for merge in chosen:
         merging.consolidate(draft, merge, changer.now)
@@ -112,7 +115,7 @@ def merge_groups(changer: Changer, catalogue: Catalogue, merges: Sequence[Merge]
 def consolidate(path: Path | None, as_format: str | None, names: tuple[str, ...], **options: Any) -> None:
     """Merge overlapping learnings or decisions, group by group. The originals are archived word for word."""
     changer = Changer(**options)
-    catalogue = catalogue_of(changer, path, as_format)
+    catalogue = changer.catalogue_of(path, as_format)
     merges = offered(changer, catalogue)
     if unknown := set(names) - {merge.id for merge in merges}:
         raise UsageError(
@@ -141,7 +144,7 @@ def consolidate(path: Path | None, as_format: str | None, names: tuple[str, ...]
 
 def _offer_more(changer: Changer, path: Path | None, as_format: str | None, files: set[Path]) -> None:
     for file in sorted(files):
-        catalogue = catalogue_of(changer, file, as_format if path else None)
+        catalogue = changer.catalogue_of(file, as_format if path else None)
         for finding in (f for scan in catalogue.scans for f in scan.findings if f.check == "too-many-entries"):
             say(f"Still over its limit: {finding.message}")
             if not changer.asks:

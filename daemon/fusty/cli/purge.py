@@ -1,90 +1,40 @@
-"""`fusty undo` and `fusty purge`."""
+"""`fusty purge`."""
 
 import os
 from pathlib import Path
-from typing import Any
 
 import click
 
 from fusty.catalogue import Catalogue, text_in
 from fusty.changes import purge as purging
 from fusty.changes import tables
-from fusty.changes.draft import Draft, Plan
-from fusty.changes.executor import reversed_writes
-from fusty.cli.changing import Changer, change_options
+from fusty.changes.draft import Draft
+from fusty.cli.changing import Changer
+from fusty.cli.console import at_terminal, say
 from fusty.cli.entries import catalogue_for
-from fusty.cli.session import at_terminal, dry_run_option, say
+from fusty.cli.options import dry_run_option
 from fusty.errors import FustyError, UsageError
-from fusty.report import as_json
-from fusty.report.terminal import moment
+from fusty.evidence.snapshot import Snapshot
 from fusty.text.source import plain
-from fusty.text.words import plural, printable, shorten
+from fusty.text.words import plural, shorten
 
 _SHORTEST = 4
 _TELLING = 12
 
 
-@click.command()
-@click.argument("name", required=False, metavar="[ID]")
-@click.option("--list", "listing", is_flag=True, help="List the changes that the journal has.")
-@change_options
-def undo(name: str | None, listing: bool, **options: Any) -> None:
-    """Revert the last change, or the one named, to the exact bytes. It refuses to overwrite later edits."""
-    changer = Changer(**options)
-    journal = changer.executor.journal
-    if listing:
-        changes = journal.changes("done", "undone")[::-1]
-        if changer.output == "json":
-            rows = [
-                {
-                    "id": c.id,
-                    "at": moment(c.at),
-                    "title": c.title,
-                    "undone": stage == "undone",
-                    "files": [s.path for s in c.steps],
-                }
-                for c, stage in changes
-            ]
-            click.echo(as_json.document(changes=rows))
-        for change, stage in changes if changer.output == "text" else ():
-            where = changer.name(Path(os.path.commonpath([step.path for step in change.steps])))
-            click.echo(
-                printable(
-                    f"{change.id}  {moment(change.at)}  {change.title}  ({where}){'  undone' * (stage == 'undone')}"
-                )
-            )
-        return
-    if not (found := [change for change, _ in journal.changes("done") if name in (None, change.id)]):
-        raise FustyError(
-            f"there is no change {f'{name} ' if name else ''}to undo", "`fusty undo --list` shows the journal."
-        )
-    change, undone = found[-1], None
-    plan = Plan(f"Undo: {change.title}", reversed_writes(journal.writes(change, "done")))
-    if changer.approved(plan):
-        known = changer.session.records()
-        scopes = [
-            r.scope for r in known if any(s.path.is_relative_to(k.root.path) for s in change.steps for k in r.roots)
-        ]
-        changer.refresh(scopes)
-        changer.executor.undo(change)
-        changer.refresh(scopes)
-        say("Undone.")
-        undone = change.id
-    changer.print_result(plan, undone)
+def _owns(snapshot: Snapshot, file: Path) -> bool:
+    root = snapshot.root
+    if not file.is_relative_to(root.path):
+        return False
+    shares_its_folder = root.file or root.format in ("agent", "codemap")
+    return not shares_its_folder or any(root.absolute(item.path) == file for item in snapshot.reading.documents)
 
 
 def _doomed(draft: Draft, catalogue: Catalogue, name: str) -> tuple[str, str]:
     """Plan its deletion. Returns what it is, and its text."""
     file = Path(os.path.normpath(catalogue.folder / name))
     for _, snapshot in catalogue.snapshots():
-        if (
-            file.is_file()
-            and file.is_relative_to(snapshot.root.path)
-            and (
-                snapshot.root.format not in ("agent", "codemap", "log")
-                or any(snapshot.root.absolute(d.path) == file for d in snapshot.reading.documents)
-            )
-        ):
+        if file.is_file() and _owns(snapshot, file):
             return f"the file {name}", plain(draft.delete(draft.within(snapshot.root, str(file))))
     item = catalogue.find(name)
     if not item.entry.key:
@@ -93,6 +43,17 @@ def _doomed(draft: Draft, catalogue: Catalogue, name: str) -> tuple[str, str]:
     if item.root.format == "ctx":
         draft.change(item.file, tables.reindexed)
     return f'the entry "{item.entry.title}" in {item.entry.path}', f"{item.entry.title}\n{item.text()}"
+
+
+def _warn(doomed: list[tuple[str, str]], found: purging.Traces) -> None:
+    say("This will be lost for good:")
+    for what, text in doomed:
+        say(f"  {what} ({plural(len(text.splitlines()), 'line')}): {shorten(text, 200)}")
+    say(f"  that text, in {plural(len(found.versions), 'backup')} and in the search index")
+    for change, _ in found.changes:
+        say(f"  the means to undo {change.id} ({change.title})")
+    for path in found.damaged:
+        say(f"  {path.name}, a damaged database that cannot be searched")
 
 
 @click.command()
@@ -126,14 +87,7 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
         changer.refresh()
     deleted = [write.path for write in plan.writes if write.new is None]
     found = purging.traces(places, sought, deleted)
-    say("This will be lost for good:")
-    for what, text in doomed:
-        say(f"  {what} ({plural(text.count(chr(10)) + 1, 'line')}): {shorten(text, 200)}")
-    say(f"  that text, in {plural(len(found.versions), 'backup')} and in the search index")
-    for change, _ in found.changes:
-        say(f"  the means to undo {change.id} ({change.title})")
-    for path in found.damaged:
-        say(f"  {path.name}, a damaged database that cannot be searched")
+    _warn(doomed, found)
     for file in (file for file, text in remaining.items() if any(needle in text for needle in needles)):
         say(f"It is still in {changer.name(file)}. Remove it there first, or it will be backed up again.")
     if dry_run or not click.confirm("Purge it? Git's history is not touched.", err=True):

@@ -1,0 +1,50 @@
+"""`fusty service`."""
+
+import click
+
+from fusty.cli.console import say
+from fusty.cli.options import dry_run_option, yes_option
+from fusty.cli.session import Session
+from fusty.install import control, services
+from fusty.system.instance import daemon_pid
+
+
+@click.group()
+def service() -> None:
+    """Install or uninstall the systemd or launchd service."""
+
+
+@service.command("install")
+@yes_option
+@dry_run_option
+def install_service(yes: bool, dry_run: bool) -> None:
+    """Start the daemon at login, and again whenever it dies."""
+    places = Session().places
+    manager = services.manager(places)
+    if dry_run:
+        click.echo(manager.definition(), nl=False)
+    elif manager.reachable():
+        control.hand_over(places, manager)
+        control.start(places)
+        say(f"Installed {places.abbreviate(manager.file)}; the daemon is running (pid {daemon_pid(places)}).")
+    else:
+        services.install(manager)
+        say(
+            f"Wrote {places.abbreviate(manager.file)}, but {manager.name} is not running for you, so use `fusty start`."
+        )
+
+
+@service.command("uninstall")
+@yes_option
+@dry_run_option
+def uninstall_service(yes: bool, dry_run: bool) -> None:
+    """Stop the service and remove it."""
+    places = Session().places
+    manager = services.manager(places)
+    if dry_run or not manager.file.exists():
+        say(f"{places.abbreviate(manager.file)} {'would be removed' if manager.file.exists() else 'is not installed'}.")
+        return
+    if services.in_charge(places):
+        control.stop(places)
+    services.uninstall(manager)
+    say("The service is removed. `fusty start` runs the daemon without one.")
