@@ -83,7 +83,7 @@ def test_a_path_is_dead_only_if_git_saw_it_go(world):
 @pytest.mark.parametrize(
     ("text", "dead"),
     [
-        ("> Done. `tools/ship.sh`, the tags and\n> the old tree are **removed**.\n", False),
+        ("> Done. `tools/ship.sh`, the tags and\n> the tree are **retired/removed**.\n", False),
         ("Last spring we deleted both the tags and\n`tools/ship.sh` for good.\n", False),
         ("Es gibt kein `tools/ship.sh` mehr.\n", False),
         ("`tools/ship.sh` は削除しました。\n", False),

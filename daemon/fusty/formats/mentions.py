@@ -21,7 +21,8 @@ _GONE_ELSEWHERE = lazy(
     r"\b(?:gel(?:ö|oe)scht|entfernt|ehemal|früher|nicht mehr|kein|supprimé|ancien|eliminad|borrad|antigu?[oa]|ya no"
     r"|não existe|rimoss|удал[её]н|больше не)|删除|刪除|移除|废弃|廢棄|削除|廃止|旧|삭제|제거|폐기"
 )
-_NAMES = lazy(r"`[^`]*`|(?<!\S)[^\s/]*+/\S*+")  # `src/legacy/` says nothing of the past
+# `src/legacy/` says nothing of the past, though "retired/removed" does.
+_NAMES = lazy(r"`[^`]*`|(?<!\S)[^\s/]*+/(?=\S*?(?:\.\w|/)|\s|$)\S*+")
 _SENTENCE_END = lazy(r"[.!?。][*_)]*(?:\s|$)")
 _RUNS_ON = lazy(r"[>\s]*+[*_]{0,2}[a-z`(]")
 _MOST_WRAPPED = 2

@@ -96,6 +96,8 @@ def forget_root(table: Table, places: Places, base: Path, root: Path) -> bool:
     found = [at for at, item in enumerate(roots) if resolved(base / places.expand(item["path"])) == root]
     for at in reversed(found):
         del roots[at]
+    if found and not roots:
+        del table["roots"]  # or it would be written as `roots = []`, above the person's own first line
     return bool(found)
 
 
