@@ -97,3 +97,11 @@ def test_the_no_loss_check_lists_identifiers_paths_numbers_and_sections():
         "G304",
         "the Motivation section",
     ]
+
+
+def test_a_group_is_not_named_for_the_small_words_of_its_language(world):
+    others = [f"## {samples.prose(n, 3)}\n{samples.prose((n, 1), 9)}\n" for n in range(10)]
+    pair = [f"## Der Cache und die Sperre {n}\nDie Sperre und der Cache, die der Dienst und die hält.\n" for n in "ab"]
+    project = world.project({"lessons.md": "".join(others + pair)})
+    titles = [group["title"] for group in world.json("consolidate", project, "--dry-run")["groups"]]
+    assert titles[0] == "Cache, sperre, dienst"

@@ -132,15 +132,14 @@ def _clustered(items: list[Located], lines: list[str], sizes: dict[str, int]) ->
         scored = [(max(space.similarity(at, member) for member in members), members) for members in groups]
         score, nearest = max(scored, key=lambda pair: pair[0], default=(0, others))
         (nearest if score >= _CUT else others).append(at)
-    for members in (*groups, others):
-        name, batch = "Other" if members is others else space.topic(members), list[Located]()
-        for item in (items[at] for at in sorted(members)):
-            if batch and sum(sizes[member.id] for member in (*batch, item)) > _MOST_BYTES:
-                yield Part(name, tuple(batch))
-                batch = []
-            batch.append(item)
-        if batch:
-            yield Part(name, tuple(batch))
+    for members in filter(None, (*groups, others)):
+        batches: list[list[int]] = [[]]
+        for at in sorted(members):
+            if batches[-1] and sum(sizes[items[member].id] for member in (*batches[-1], at)) > _MOST_BYTES:
+                batches.append([])
+            batches[-1].append(at)
+        for batch in batches:
+            yield Part("Other" if members is others else space.topic(batch), tuple(items[at] for at in batch))
 
 
 def _folder(item: Located, part: Part) -> str:

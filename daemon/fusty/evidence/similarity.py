@@ -9,7 +9,7 @@ from datetime import date
 from msgspec import Struct
 
 from fusty.model import Entry
-from fusty.text.words import keywords, stems
+from fusty.text.words import FOREIGN_STOP_WORDS, keywords, stems
 
 FEWEST_ENTRIES = 10
 _LARGEST_GROUP = 8
@@ -58,6 +58,7 @@ class Space:
         self._counts = [Counter(stems(text.title) * _TITLE_WEIGHT + stems(text.body)) for text in texts]
         spread = Counter(term for counts in self._counts for term in counts)
         rarity = {term: 1 + math.log((1 + len(texts)) / (1 + found)) for term, found in spread.items()}
+        self._commonplace = {term for term, found in spread.items() if found > max(len(texts) / 2, _LARGEST_GROUP)}
         self.vectors: list[Vector] = []
         for counts in self._counts:
             weights = {term: (1 + math.log(count)) * rarity[term] for term, count in counts.items()}
@@ -127,11 +128,16 @@ class Space:
 
     def topic(self, group: Sequence[int]) -> str:
         """The three words that most set the group apart, as its entries spell them."""
+        text = " ".join([self._texts[at].title for at in group] + [self._texts[at].body for at in group])
+        spelling = dict(reversed(list(zip(stems(text), keywords(text), strict=True))))
         weights: dict[str, list[float]] = {}
         for at in group:
             for term, weight in self.vectors[at].items():
-                weights.setdefault(term, []).append(weight)
-        best = sorted(weights, key=lambda term: (-sum(weights[term]) * len(weights[term]), term))[:3]
-        text = " ".join([self._texts[at].title for at in group] + [self._texts[at].body for at in group])
-        spelling = dict(reversed(list(zip(stems(text), keywords(text), strict=True))))
+                if spelling[term] not in FOREIGN_STOP_WORDS:
+                    weights.setdefault(term, []).append(weight)
+
+        def rank(term: str) -> tuple[bool, float, str]:
+            return term in self._commonplace, -sum(weights[term]) * len(weights[term]), term
+
+        best = sorted(weights, key=rank)[:3]
         return ", ".join(spelling[term] for term in best).capitalize() or self._texts[group[0]].title

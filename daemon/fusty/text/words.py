@@ -15,6 +15,13 @@ too two under until upon use used uses using very via was way were what when whe
 why will with within without would yet you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+# German, French, Spanish and Portuguese. Some are English too, so these are only kept out of titles.
+_FOREIGN_STOP_WORDS = """
+aber als auch auf aus bei das dass dem den der des die ein eine einem einen einer für fuer ist kein mit nach nicht
+noch nur oder sich sind statt und von vor war wenn wird zum zur avec dans est les mais par pas pour que qui sont sur
+une como con del las los para pero por una com dos não uma
+"""
+FOREIGN_STOP_WORDS = frozenset(_FOREIGN_STOP_WORDS.split())
 # Chinese and Japanese put no spaces between words.
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
 _WORD = lazy(r"[^\W_]+")
