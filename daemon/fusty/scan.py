@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from fusty import checks
 from fusty.evidence.git import Git, GitError, Repository
+from fusty.evidence.graph import Graph
 from fusty.evidence.history import Histories
-from fusty.evidence.links import Graph
 from fusty.evidence.snapshot import Snapshot, gather
 from fusty.formats.agent import layout, memory_root
 from fusty.formats.disk import Disk, Parsed

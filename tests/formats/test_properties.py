@@ -2,9 +2,10 @@ import tempfile
 from datetime import date
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from fusty.formats.disk import UNSETTLED
 from fusty.model import Scope
 from fusty.projects.scopes import Target
 from fusty.scan import Scanner
@@ -12,7 +13,7 @@ from fusty.settings.layers import Config, Layer
 from fusty.system.places import Places
 from fusty.text.source import Source
 from support import samples
-from support.world import write
+from support.world import until, write
 
 SEEDED = settings(
     derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -79,3 +80,31 @@ def test_a_source_gives_back_its_bytes_or_refuses(data):
         assert b"\0" in data or data[:2] in (b"\xff\xfe", b"\xfe\xff")
     else:
         assert source.encode() == data
+
+
+NOTE = st.tuples(
+    st.sampled_from("abcde"),
+    st.sampled_from(["", "a", "b", "x"]),
+    st.sampled_from(["open", "done"]),
+    st.lists(st.sampled_from(["[[a]]", "[[b]]", "[[C]]", "[[x]]", "[d](d.md)", "[p](pic.png)"]), max_size=3),
+)
+
+
+@settings(SEEDED, max_examples=25, phases=[Phase.generate])  # shrinking would take minutes
+@given(st.lists(NOTE | st.sampled_from(["pic.png", "a.md", "d.md"]), min_size=5, max_size=25))
+def test_a_rescan_after_any_edits_finds_what_a_first_scan_would(steps):
+    with tempfile.TemporaryDirectory() as scratch:
+        kb, places = write(Path(scratch, "kb"), samples.kb()), Places({"HOME": f"{scratch}/home"})
+        target, lasting = Target(Scope(kb, "added")), Scanner(places, Config(Layer("")))
+        for step in steps:
+            if isinstance(step, tuple):
+                file, name, status, links = step
+                write(kb, {f"{file}.md": samples.note(name or file, "backlog_item", " ".join(links), status=status)})
+            elif (kb / step).exists():
+                (kb / step).unlink()
+            else:
+                (kb / step).touch()
+            # A file that has only just changed is always read again, which would hide a stale link.
+            until(lambda: UNSETTLED not in lasting.scan(target, date.today()).explorer.disk.stamps.values())
+            again, first = (s.scan(target, date.today()) for s in (lasting, Scanner(places, Config(Layer("")))))
+            assert (again.findings, again.snapshots[0].graph) == (first.findings, first.snapshots[0].graph)

@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import PurePosixPath
 
 from fusty.audit.ideas import significant
-from fusty.evidence.links import Graph
+from fusty.evidence.graph import Graph
 from fusty.model import Entry, short_id
 from fusty.text.words import stem_set, stems
 

@@ -2,6 +2,7 @@
 
 import os
 from datetime import date
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -52,6 +53,10 @@ def local_day(timestamp: float) -> date:
         return date.max if timestamp > 0 else date.min
 
 
+def _by_mtime(minute: float) -> Age:
+    return Age(local_day(minute * 60), "the file's modification time")
+
+
 class Chronicle:
     """When a root's files last changed. Git is not asked until something needs it."""
 
@@ -64,6 +69,7 @@ class Chronicle:
         self._real_root = os.path.realpath(reader.root.path)
         inside = repository.relative(self._real_root) if repository else None
         self._prefix = f"{inside}/" if inside else ""
+        self._by_mtime = cache(_by_mtime)
         self._by_commit: dict[tuple[str, int], Age] = {}
 
     @property
@@ -86,7 +92,7 @@ class Chronicle:
                 return age
         elif self._failure:
             return Age(None, self._failure)
-        return Age(local_day(document.mtime), "the file's modification time")
+        return self._by_mtime(document.mtime // 60)
 
     def _committed(self, history: History, path: str, document: Document) -> Age | None:
         blob = history.tree.get(path)

@@ -1,10 +1,10 @@
-"""The link graph: one for all formats, with each kind of link resolved as that format's users expect."""
+"""What each link leads to, resolved as that format's users expect."""
 
 import os
 import re
-from collections.abc import Callable
 from functools import cache, cached_property
 from posixpath import basename, dirname, normpath
+from typing import Self
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -21,18 +21,40 @@ _HOST_NAME = lazy(r"(?:www\.|[\w.-]{1,100}\.(?:com|org|net|io|dev)(?:/|$))")
 _OTHER_KB = lazy(r"([a-z0-9-]+):(\S.*)")
 
 
-class Graph(Struct):
-    inbound: dict[str, list[tuple[Document, Link]]] = {}
-    outbound: dict[str, list[tuple[Document, Link]]] = {}
+class Names(Struct, frozen=True):
+    """The paths of a root's single-entry files, by what links may call them."""
+
+    ids: dict[str, list[str]]  # where two files claim one id, a link counts for both: neither should look unwanted
+    others: dict[str, str]  # by id in any case, then file name, then title, then alias
+
+    @classmethod
+    def of(cls, documents: list[Document]) -> Self:
+        notes = [document.entries[0] for document in documents if len(document.entries) == 1]
+        ids: dict[str, list[str]] = {}
+        for note in notes:
+            if note.name:
+                ids.setdefault(note.name, []).append(note.path)
+        notes.reverse()
+        others = {alias.lower(): note.path for note in notes for alias in note.aliases}
+        others |= {note.title.lower(): note.path for note in notes}
+        others |= {note.path.rpartition("/")[2][:-3].lower(): note.path for note in notes}
+        return cls(ids, others | {note.name.lower(): note.path for note in notes})
+
+
+class Resolved(Struct):
+    """One document's links."""
+
+    targets: list[tuple[Document, Link]] = []
     broken: list[tuple[Document, Link, str]] = []  # with the absolute path looked for, if it is a path
+    glanced: dict[str, bool] = {}  # what was looked for on disk, and whether it was there
 
 
 class Linker:
-    def __init__(self, reading: Reading, reader: Reader) -> None:
-        self._reading = reading
+    def __init__(self, reading: Reading, reader: Reader, names: Names) -> None:
         self._reader = reader
         self._inside = cache(reader.inside)
         self._root = root = reading.root
+        self._names = names
         self._by_path = {document.path: document for document in reading.documents}
         self._kb = reading.name if isinstance(reading, PyriteReading) else ""
         self._bases = list(dict.fromkeys(map(str, filter(None, (root.path, root.project, root.boundary)))))
@@ -41,44 +63,20 @@ class Linker:
         # Elsewhere `[[x]]` is as likely to be plain text, or a note that an agent means to write.
         self._uses_wikilinks = root.format == "pyrite" or (root.format == "markdown" and root.style in ("vault", ""))
 
-    def graph(self) -> Graph:
-        graph = Graph()
-        inbound, outbound = graph.inbound, graph.outbound
-        for source in self._reading.documents:
-            for link in source.links:
-                if link.kind == "wiki" or link.kind == "id":
-                    targets = self._by_id.get(link.target) or self._named(source, link, graph)
-                else:
-                    targets = self._located(source, link, graph)
-                for target in targets:
-                    if target is not source:
-                        inbound.setdefault(target.path, []).append((source, link))
-                        outbound.setdefault(source.path, []).append((target, link))
-        return graph
+    def resolve(self, source: Document) -> Resolved:
+        result = Resolved()
+        for link in source.links:
+            if link.kind == "wiki" or link.kind == "id":
+                paths = self._names.ids.get(link.target) or self._named(source, link, result)
+            else:
+                paths = self._located(source, link, result)
+            for path in paths:
+                if path != source.path:
+                    result.targets.append((self._by_path[path], link))
+        return result
 
-    @cached_property
-    def _by_id(self) -> dict[str, list[Document]]:
-        """Where two files claim one id, a link counts for both: neither should look unwanted."""
-        found: dict[str, list[Document]] = {}
-        for document in self._reading.documents:
-            if len(document.entries) == 1 and (name := document.entries[0].name):
-                found.setdefault(name, []).append(document)
-        return found
-
-    @cached_property
-    def _by_other_name(self) -> Callable[[str], Document | None]:
-        """By id in any case, then file name or path, then title, then alias."""
-        notes = [document.entries[0] for document in reversed(self._reading.documents) if len(document.entries) == 1]
-        names = [(note.path, note.name, note.title, note.aliases) for note in notes]
-
-        def table() -> dict[str, str]:
-            found = {alias.lower(): note.path for note in notes for alias in note.aliases}
-            found.update({note.title.lower(): note.path for note in notes})
-            found.update({note.path.rpartition("/")[2][:-3].lower(): note.path for note in notes})
-            return found | {note.name.lower(): note.path for note in notes}
-
-        paths = self._reader.disk.derived(("names", self._root), hash(tuple(names)), table)
-        return lambda name: self._by_path.get(paths.get(name.lower().removesuffix(".md"), ""))
+    def _by_other_name(self, name: str) -> str | None:
+        return self._names.others.get(name.lower().removesuffix(".md"))
 
     @cached_property
     def _endings(self) -> frozenset[str]:
@@ -86,7 +84,7 @@ class Linker:
         paths = (path.lower().removesuffix(".md").split("/") for path in self._reader.walk("", ("",)))
         return frozenset("/".join(parts[at:]) for parts in paths for at in range(len(parts)))
 
-    def _named(self, source: Document, link: Link, graph: Graph) -> list[Document]:
+    def _named(self, source: Document, link: Link, result: Resolved) -> list[str]:
         name = link.target
         if self._kb and (prefixed := _OTHER_KB.match(name)):
             if prefixed[1] != self._kb:
@@ -97,7 +95,7 @@ class Linker:
         if found := self._by_other_name(name) or ("/" in name and self._by_other_name(basename(name))):
             return [found]
         if self._root.style == "adr" and (number := re.fullmatch(r"(?i:adr)?[- ]?(\d{1,5})", name)):
-            if numbered := self._by_id.get(os.path.join(dirname(source.path), f"ADR-{int(number[1]):04}")):
+            if numbered := self._names.ids.get(os.path.join(dirname(source.path), f"ADR-{int(number[1]):04}")):
                 return numbered
         elif link.kind == "id" and not self._has_ids and (link.relation != "superseded_by" or " " in name):
             return []
@@ -105,14 +103,14 @@ class Linker:
             return []
         elsewhere = self._root.style == "vault" and name.lower().removesuffix(".md").lstrip("./") in self._endings
         if not elsewhere and not _PLACEHOLDER.search(name):
-            graph.broken.append((source, link, ""))
+            result.broken.append((source, link, ""))
         return []
 
-    def _located(self, source: Document, link: Link, graph: Graph) -> list[Document]:
+    def _located(self, source: Document, link: Link, result: Resolved) -> list[str]:
         target = unquote(link.target) if "%" in link.target else link.target
         beside = normpath(f"{dirname(source.path) or '.'}/{target}")
         if found := self._by_path.get(beside) or self._by_path.get(beside + ".md") or self._by_path.get(target):
-            return [found]
+            return [found.path]
         if not self._checkable(source, link, target):
             return []
         if target.startswith("~"):
@@ -130,12 +128,14 @@ class Linker:
         for candidate in filter(self._inside, dict.fromkeys(candidates)):
             bare = re.sub(r":\d[\d:-]*$", "", candidate)
             spellings = (candidate, bare, f"{bare.removesuffix('.html')}.md", f"{bare}.mdx")
-            if any(map(self._reader.disk.glance, dict.fromkeys(spellings))):
-                linked = self._by_path.get(os.path.relpath(candidate, self._root.path))
-                return [linked] if linked else []
+            for spelling in dict.fromkeys(spellings):
+                result.glanced[spelling] = self._reader.disk.glance(spelling)
+                if result.glanced[spelling]:
+                    linked = os.path.relpath(candidate, self._root.path)
+                    return [linked] if linked in self._by_path else []
         if self._root.style == "vault" and target.lower().removesuffix(".md").lstrip("./") in self._endings:
             return []
-        graph.broken.append((source, link, candidates[0]))
+        result.broken.append((source, link, candidates[0]))
         return []
 
     def _checkable(self, source: Document, link: Link, target: str) -> bool:

@@ -9,8 +9,8 @@ from msgspec import Struct
 from fusty.evidence import paths, similarity
 from fusty.evidence.ages import Age, Chronicle, freshness_matters, own_age
 from fusty.evidence.git import Repository
+from fusty.evidence.graph import Graph, graph_of
 from fusty.evidence.history import Histories
-from fusty.evidence.links import Graph, Linker
 from fusty.evidence.paths import DeadPath
 from fusty.evidence.similarity import Group
 from fusty.formats.aria import AriaReading
@@ -61,7 +61,7 @@ def gather(
         drift = {d.path: paths.files_changed_since(chronicle, d, day) for d in live if (day := ages[d.path].day)}
     elif root.format in ("pyrite", "markdown", "agent") and repository:
         drift = {path: paths.commits_since_change(chronicle, document) for path, document in current.items()}
-    graph = Linker(reading, reader).graph()
+    graph = graph_of(reading, reader)
     graph.broken = _unexcused(graph.broken, chronicle)
     index = reading.index if isinstance(reading, AriaReading) else None
     overlaps = root.format in ("ctx", "log") and settings.values.checks.get("overlapping-entries") != "off"

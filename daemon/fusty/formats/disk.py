@@ -61,3 +61,11 @@ class Disk:
         known = self.parsed.get(key) or self.earlier.get(key)
         self.parsed[key] = known if known and known[0] == stamp else (stamp, compute())
         return cast(T, self.parsed[key][1])
+
+    def recall(self, key: Hashable, kind: type[T]) -> T | None:
+        """What the last scan left for this one to bring up to date."""
+        _, value = self.earlier.get(key, (0, None))
+        return value if isinstance(value, kind) else None
+
+    def remember(self, key: Hashable, value: object) -> None:
+        self.parsed[key] = (0, value)

@@ -74,7 +74,7 @@ def _mentioned(reader: Reader) -> bool:
     root = reader.root
     project = Reader(Root(root.project, "agent", root.project, root.boundary), reader.disk, reader.around)
     rules = (path for folder in layout.RULE_FOLDERS for path in project.walk(folder, (".md", ".mdc")))
-    paths = {*layout.INSTRUCTION_NAMES, *layout.CLAUDE_FILES, *layout.SINGLE_FILES, *rules}
+    paths = (*layout.INSTRUCTION_NAMES, *layout.CLAUDE_FILES, *layout.SINGLE_FILES, *rules)
     return any(root.file.lower() in (project.parse(path, _file_names) or ()) for path in paths)
 
 
