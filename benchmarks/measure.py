@@ -120,6 +120,15 @@ class Sandbox:
             finally:
                 process.terminate()
 
+    @contextlib.contextmanager
+    def nudging(self, projects: list[Path]) -> Iterator[subprocess.Popen[bytes]]:
+        """A daemon that has queued a nudge for each project, and come to rest."""
+        with self.daemon() as daemon:
+            self.settled(daemon)
+            if not all(map(self.queued, projects)):
+                raise RuntimeError("a project has no nudge")
+            yield daemon
+
     def settled(self, daemon: subprocess.Popen[bytes]) -> None:
         """Wait until it has done next to nothing for longer than any of its own delays."""
         used = -1.0

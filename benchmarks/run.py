@@ -10,7 +10,7 @@ from importlib import import_module
 
 from measure import Figure
 
-BENCHMARKS = ("hook", "throttle", "commands", "searching", "grouping", "latency", "footprint")
+BENCHMARKS = ("hook", "throttle", "commands", "searching", "grouping", "latency", "projects", "footprint")
 
 
 def row(figure: Figure) -> str:

@@ -33,6 +33,13 @@ def test_a_boost_changes_the_order(world):
     assert titles(world, project, "cache") == ["a", "b"]
 
 
+def test_a_removed_root_leaves_a_warm_index_though_no_file_changed(world):
+    project = world.watch({"CLAUDE.md": "## rule\nneedle\n", "docs/adr/0001-a.md": "# choice\nneedle\n"})
+    assert sorted(titles(world, project, "needle")) == ["choice", "rule"]
+    world.run("remove", project / "docs/adr")
+    assert titles(world, project, "needle") == ["rule"]
+
+
 def test_filters_paths_global_roots_and_all_projects(world):
     project = world.project(kb(note("a", "adr", body="needle", tags="[X]"), **{"sub/b.md": note("b", body="needle")}))
     world.watch({"CLAUDE.md": "## other\nneedle\n"}, "other")

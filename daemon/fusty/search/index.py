@@ -71,9 +71,7 @@ class Index(Store):
         """Bring a target's roots up to date, parsing nothing if no file has changed."""
         scope, config = target.scope, explorer.config
         key = _key([scope.key, target.within, target.format])
-        removed = sorted(
-            str(path) for path in config.projects if path.is_relative_to(scope.path) and not config.watches(path)
-        )
+        removed = [str(path) for path in config.removed if path.is_relative_to(scope.path)]
         settings = _key([config.own.values, config.projects.get(scope.path), scope.root, removed])
         nested = [] if scope.root or target.within else explorer.nested(scope.path)
         if row := self.db.value("SELECT record FROM sources WHERE key = ?", key):

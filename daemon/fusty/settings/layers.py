@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,7 @@ class Layered(Struct, frozen=True):
         return layer.source if (layer := self.layer_of(key)) else "fusty's defaults"
 
 
-class Config(Struct, frozen=True):
+class Config(Struct, frozen=True, dict=True):
     """The person's own settings file."""
 
     own: Layer
@@ -72,6 +73,11 @@ class Config(Struct, frozen=True):
     def watches(self, project: Path) -> bool | None:
         """True if it was added, False if it was removed, None if the person has not said."""
         return bool(layer.values.get("watch", True)) if (layer := self.projects.get(project)) else None
+
+    @cached_property
+    def removed(self) -> list[Path]:
+        """Worked out once, so that the work for one project does not grow with the number of others."""
+        return sorted(path for path in self.projects if not self.watches(path))
 
     @property
     def warnings(self) -> list[str]:
