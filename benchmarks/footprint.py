@@ -1,15 +1,32 @@
 """What the daemon costs while it waits. This one takes over ten minutes."""
 
+import contextlib
 import os
 import shutil
+import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import PYTHON, Figure, cpu_seconds, resident, sandbox
+from measure import PYTHON, Figure, Sandbox, cpu_seconds, resident, sandbox
 
 IDLE_SECONDS = int(os.environ.get("FUSTY_IDLE_SECONDS", 600))
 IMPORTS = "import watchdog.observers, apscheduler.schedulers.asyncio, tomlkit, desktop_notifier.backends.dbus"
+DESKTOP = Path(__file__).parents[1] / "tests/rigs/desktop.sh"
+
+
+@contextlib.contextmanager
+def desktop(box: Sandbox) -> Iterator[str]:
+    """A daemon that has shown a notification is larger, so it gets a private desktop where one can be made."""
+    if not all(map(shutil.which, ("dunst", "Xvfb", "dbus-daemon"))):
+        yield "no desktop"
+        return
+    command = ("bash", DESKTOP, "sh", "-c", 'echo "$DBUS_SESSION_BUS_ADDRESS"; cat')
+    with subprocess.Popen(command, env=box.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as rig:
+        if not rig.stdout or not (address := rig.stdout.readline().strip()):
+            raise RuntimeError("the private desktop did not start")
+        box.env["DBUS_SESSION_BUS_ADDRESS"] = address
+        yield "a desktop"
 
 
 def stamps(folder: Path) -> set[tuple[Path, int]]:
@@ -20,8 +37,8 @@ def figures() -> Iterator[Figure]:
     with sandbox() as box:
         floor = box.peak_memory([PYTHON, "-c", IMPORTS])
         projects = box.watch("ctx/overgrown", 50)
-        with box.nudging(projects) as daemon:
-            yield Figure("daemon with 50 projects: memory", resident(daemon.pid), "MiB", 1.5, floor, "its imports")
+        with desktop(box) as screen, box.nudging(projects) as daemon:
+            yield Figure(f"50 projects and {screen}: memory", resident(daemon.pid), "MiB", 1.5, floor, "its imports")
             before, used = stamps(box.folder), cpu_seconds(daemon.pid)
             time.sleep(IDLE_SECONDS)
             share = (cpu_seconds(daemon.pid) - used) / IDLE_SECONDS * 100

@@ -58,11 +58,12 @@ def test_the_notification_shows_and_its_button_snoozes(world, desktop):
 
 
 def test_several_projects_make_one_digest_in_which_names_stay_text(world, desktop):
-    for name in ("<b>one", "two"):
+    for name in ("<b>one", "t&lt;o"):
         world.add(world.project(samples.ctx(31), name))
     world.once(env=desktop.bus)
     title, body = desktop.read()
     assert title == "fusty: 2 projects need attention" and "&lt;b&gt;one: LEARNINGS.md has 31 entries" in body
+    assert "t&amp;lt;o: LEARNINGS.md" in body
     assert "server answers" in world.run("doctor", env=desktop.bus, expect=1).stdout
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import html
 import logging
 import os
 import sys
@@ -21,6 +20,8 @@ from fusty.text.words import plural, printable
 
 _PATIENCE = 3
 _MOST_ROWS = 6
+# Importing html.escape would keep its table of entities, a third of a megabyte, in the daemon for good.
+_MARKUP = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _APPLESCRIPT = ("on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run")
 
 
@@ -116,7 +117,7 @@ class Notifier:
         dispatched = asyncio.Event()
         await self._connected().send(
             title=note.title,
-            message=html.escape(note.body, quote=False),
+            message=note.body.translate(_MARKUP),
             urgency=Urgency.Critical if note.notices[0].line.level == Level.URGENT else Urgency.Normal,
             buttons=[Button("Snooze", on_pressed=on_snooze)] if on_snooze and note.snoozable else [],
             on_dispatched=dispatched.set,

@@ -19,7 +19,7 @@ from apscheduler.triggers.interval import IntervalTrigger
 
 from fusty.delivery.desktop import Announcement, Notifier
 from fusty.errors import FustyError
-from fusty.service import logs, upkeep
+from fusty.service import logs
 from fusty.service.agenda import Agenda
 from fusty.service.keeper import Keeper
 from fusty.store.state import State
@@ -67,7 +67,7 @@ class Daemon:
             self._loop.add_signal_handler(number, self._stopping.set)
         threading.excepthook = self._thread_died
         self._agenda.put("begin", self._keeper.begin)
-        self._agenda.put("housekeeping", partial(upkeep.housekeep, self._keeper.rounds), 10)
+        self._agenda.put("housekeeping", self._keeper.housekeep, 10)
         self._agenda.start()
         self._scheduler.start()
         log.info("started (pid %d)", os.getpid())
@@ -105,7 +105,7 @@ class Daemon:
         jobs: dict[str, tuple[float, Callable[[], None]]] = {
             "tick": (keeper.timing.tick_seconds, keeper.tick),
             "rescan": (keeper.timing.rescan_seconds, keeper.rescan),
-            "housekeeping": (_HOUSEKEEPING, partial(upkeep.housekeep, keeper.rounds)),
+            "housekeeping": (_HOUSEKEEPING, keeper.housekeep),
         }
         for name, (seconds, work) in jobs.items():
             trigger = IntervalTrigger(seconds=seconds, timezone=UTC)

@@ -187,6 +187,10 @@ class Keeper:
                 index.update(Target(self._scopes[key]), scanner.explorer(scanner.parsed(key)))
         self._agenda.put("memory", self._give_back, 1, _INDEX_WAIT)
 
+    def housekeep(self) -> None:
+        upkeep.housekeep(self.rounds)
+        self._give_back()
+
     def _give_back(self) -> None:
         self.rounds.scanner.histories.release()
         memory.give_back()
