@@ -37,7 +37,8 @@ def figures() -> Iterator[Figure]:
     with sandbox() as box:
         floor = box.peak_memory([PYTHON, "-c", IMPORTS])
         projects = box.watch("ctx/overgrown", 50)
-        with desktop(box) as screen, box.nudging(projects) as daemon:
+        with desktop(box) as screen, box.daemon() as daemon:
+            box.settled(daemon, nudged=projects)
             yield Figure(f"50 projects and {screen}: memory", resident(daemon.pid), "MiB", 1.5, floor, "its imports")
             before, used = stamps(box.folder), cpu_seconds(daemon.pid)
             time.sleep(IDLE_SECONDS)

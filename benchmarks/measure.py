@@ -120,21 +120,14 @@ class Sandbox:
             finally:
                 process.terminate()
 
-    @contextlib.contextmanager
-    def nudging(self, projects: list[Path]) -> Iterator[subprocess.Popen[bytes]]:
-        """A daemon that has queued a nudge for each project, and come to rest."""
-        with self.daemon() as daemon:
-            self.settled(daemon)
-            if not all(map(self.queued, projects)):
-                raise RuntimeError("a project has no nudge")
-            yield daemon
-
-    def settled(self, daemon: subprocess.Popen[bytes]) -> None:
+    def settled(self, daemon: subprocess.Popen[bytes], nudged: Sequence[Path] = ()) -> None:
         """Wait until it has done next to nothing for longer than any of its own delays."""
         used = -1.0
         while (now := cpu_seconds(daemon.pid)) - used > 0.02:
             used = now
             time.sleep(11)
+        if not all(map(self.queued, nudged)):
+            raise RuntimeError("a project has no nudge")
 
     def peak_memory(self, command: Command) -> float:
         """In MiB. A small process starts it, because the peak is inherited from the parent."""

@@ -1,34 +1,40 @@
 """Whether a project costs the daemon more when there are 500 of them than when there are 50."""
 
+import os
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from statistics import median
-from typing import NamedTuple
 
-from measure import Figure, cpu_seconds, resident, sandbox
+from measure import Figure, cpu_seconds, resident, sandbox, wait_until
 
+MANY, FEW = 500, 50
 USUAL_WATCH_LIMIT = 8192
-
-
-class Cost(NamedTuple):
-    memory: float  # MiB for each project
-    work: float  # processor ms for each project
-    watches: int
 
 
 def inotify_watches(pid: int) -> int:
     return sum(path.read_text().count("inotify wd:") for path in Path(f"/proc/{pid}/fdinfo").iterdir())
 
 
-def cost(count: int) -> Cost:
-    with sandbox() as box, box.nudging(box.watch("ctx/overgrown", count)) as daemon:
-        return Cost(resident(daemon.pid) / count, cpu_seconds(daemon.pid) * 1000 / count, inotify_watches(daemon.pid))
-
-
 def figures() -> Iterator[Figure]:
-    # The sizes take turns, because a machine's speed drifts by more than the difference between them.
-    few, many = zip(*((cost(50), cost(500)) for _ in range(3)), strict=True)
-    small, large = (Cost(*map(median, zip(*costs, strict=True))) for costs in (few, many))
-    yield Figure("500 projects: inotify watches", large.watches, "", USUAL_WATCH_LIMIT)
-    yield Figure("500 projects: memory for each", large.memory, "MiB", 1, small.memory, "at 50")
-    yield Figure("500 projects: start-up work for each", large.work, "ms", 1, small.work, "at 50")
+    """One daemon has 500 projects. Each time that it is 50 further on, another starts with 50 of its own.
+
+    They share one core, because a core's speed drifts by more than the difference between the two sizes.
+    """
+    core = {min(os.sched_getaffinity(0))}
+    with ExitStack() as stack:
+        boxes = [stack.enter_context(sandbox()) for _ in range(1 + MANY // FEW)]
+        projects = [box.watch("ctx/overgrown", FEW if number else MANY) for number, box in enumerate(boxes)]
+        daemons = []
+        for number, box in enumerate(boxes):
+            if number:
+                wait_until(partial(boxes[0].queued, projects[0][(number - 1) * FEW]), 120)
+            daemons.append(stack.enter_context(box.daemon()))
+            os.sched_setaffinity(daemons[-1].pid, core)
+        for box, daemon, own in zip(boxes, daemons, projects, strict=True):
+            box.settled(daemon, nudged=own)
+        large, *small = (daemon.pid for daemon in daemons)
+        yield Figure("500 projects: inotify watches", inotify_watches(large), "", USUAL_WATCH_LIMIT)
+        for name, unit, cost, scale in (("memory", "MiB", resident, 1), ("start-up work", "ms", cpu_seconds, 1000)):
+            each, baseline = (total * scale / MANY for total in (cost(large), sum(map(cost, small))))
+            yield Figure(f"500 projects: {name} for each", each, unit, 1, baseline, "at 50")
