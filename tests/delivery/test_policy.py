@@ -163,7 +163,8 @@ def test_any_mix_of_edits_hooks_answers_restarts_and_clock_jumps_follows_the_mod
     world.settings("backups.enabled = false\n")
     site, model, chance = Clocked(world, world.add(world.project(samples.ctx(0)))), Model(), random.Random(seed)
     steps, heard = [], 0
-    for _ in range(250):
+    # A seed that is mostly paused or snoozed goes on until it has heard enough to prove something.
+    while len(steps) < (250 if heard > 3 else 1000):
         step = chance.choices(
             ["edit", "hook", "jump", "restart", "snooze", "accept", "pause", "queue"], [5, 9, 7, 1, 1, 1, 1, 1]
         )[0]
