@@ -20,6 +20,10 @@ def set_clock(world):
     file = world.folder / "clock"
     world.env |= {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(file), "FAKETIME_NO_CACHE": "1"}
     world.env |= {"FAKETIME_DONT_FAKE_MONOTONIC": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0", "FAKE_UTIME": "1"}
+    # libfaketime shifts time.sleep's monotonic deadline too, which then fails with EINVAL. select takes a duration.
+    sleep = "import select, time\ntime.sleep = lambda seconds: select.select([], [], [], seconds)\n"
+    write(world.folder, {"site/sitecustomize.py": sleep})
+    world.env["PYTHONPATH"] = str(world.folder / "site")
 
     def set_clock(moment):
         write(world.folder, {"next": f"{moment.timestamp() - time.time():+.0f}\n"}).joinpath("next").replace(file)

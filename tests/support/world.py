@@ -104,7 +104,9 @@ class World:
         return done
 
     def json(self, *arguments, expect=(0, 1), **options):
-        return json.loads(self.run(*arguments, "--format", "json", expect=expect, **options).stdout)
+        done = self.run(*arguments, "--format", "json", expect=expect, **options)
+        assert done.stdout, f"exit status {done.returncode} and no result: {done.stderr}"
+        return json.loads(done.stdout)
 
     def check(self, path, *options, today="2026-12-25"):
         return self.json("check", path, "--today", today, *options)
