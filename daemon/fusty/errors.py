@@ -1,7 +1,21 @@
 """Errors that are shown to a person: each names the file, the cause and the remedy."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
+
+_REMEDIES = {
+    (errno.ENOSPC, errno.EDQUOT): "Free some disk space and try again.",
+    (errno.EACCES, errno.EPERM): "Check its owner and permissions.",
+    (errno.EROFS,): "The disk is mounted read-only.",
+    (errno.ENOENT, errno.ENAMETOOLONG): "Check the path.",
+    (errno.EISDIR,): "A file is needed there: check the path, or move the folder away.",
+    (errno.ENOTDIR, errno.EEXIST): "A file is in the way: check the path, or move the file away.",
+    (errno.ELOOP,): "Repair or remove the link.",
+    (errno.EMFILE, errno.ENFILE): "Close some programs or raise `ulimit -n`, and try again.",
+    (errno.EIO, errno.ESTALE, errno.ENOTCONN): "Check that the disk is connected and healthy.",
+}
 
 
 class FustyError(Exception):
@@ -42,12 +56,15 @@ def explain(error: FustyError | OSError) -> FustyError:
     """The operating system's complaint, with what to do about it."""
     if isinstance(error, FustyError):
         return error
-    remedy = {
-        errno.ENOSPC: "Free some disk space and try again.",
-        errno.EDQUOT: "Free some disk space and try again.",
-        errno.EACCES: "Check its owner and permissions.",
-        errno.EPERM: "Check its owner and permissions.",
-        errno.EROFS: "The disk is mounted read-only.",
-        errno.ENOENT: "Check the path.",
-    }.get(error.errno or 0, "Put that right and try again.")
+    remedies = (remedy for numbers, remedy in _REMEDIES.items() if error.errno in numbers)
+    remedy = next(remedies, "Try again, and run `fusty doctor` if it keeps happening.")
     return FustyError(error.strerror or str(error), remedy, path=error.filename)
+
+
+@contextmanager
+def naming(path: PathLike[str]) -> Iterator[None]:
+    """Blame this path, because a failed write names no file and a failed rename names a temporary one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None

@@ -14,7 +14,7 @@ from fusty.backups.missing import Text
 from fusty.backups.tracker import text_of
 from fusty.backups.vault import Look, Outline, Removal
 from fusty.checks import SIZE_CHECKS
-from fusty.errors import UsageError
+from fusty.errors import UsageError, naming
 from fusty.evidence.git import Git, GitError, Repository, repository_of
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.reader import MAX_FILE_BYTES, Reader
@@ -81,7 +81,8 @@ def _export(git: Git, repository: Repository, commit: str, top: Path, now: Scan)
         elif mode == "160000":
             (top / path).mkdir()
         else:
-            (top / path).write_bytes(contents.get(blob, b""))
+            with naming(top.parent):
+                (top / path).write_bytes(contents.get(blob, b""))
 
 
 def _worse(now: list[Finding], then: list[Finding]) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from fusty.backups.vault import Outline, Removal, Vault
 from fusty.changes.journal import Change, Journal
+from fusty.errors import naming
 from fusty.search.index import Index
 from fusty.store import codec
 from fusty.store.state import State
@@ -67,7 +68,8 @@ def erase(places: Places, found: Traces, needles: Collection[str]) -> None:
     for path in (*found.damaged, Index.path(places), *places.state.glob(f"{places.log.name}.*")):
         path.unlink(missing_ok=True)
     if places.log.exists() and _holds(log := places.log.read_bytes(), needles):
-        places.log.write_bytes(_redacted_bytes(log, needles))
+        with naming(places.log):
+            places.log.write_bytes(_redacted_bytes(log, needles))
     with State(places) as state:
         # Findings quote titles, some of them cut short, and the next scan makes them again.
         for record in state.scopes():

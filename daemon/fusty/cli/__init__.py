@@ -1,5 +1,6 @@
 """The `fusty` command. Each command's module is imported only when it runs."""
 
+import contextlib
 import gc
 import os
 import sys
@@ -96,6 +97,15 @@ def fusty(ctx: click.Context) -> None:
         ctx.invoke(import_module("fusty.cli.status").status)
 
 
+def _drop_refused_output() -> None:
+    """On its way out Python would try again what a full disk refused, complain, and exit with 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def main() -> None:
     # A scan makes many small objects and no cycles, so frequent collection is wasted on it.
     gc.set_threshold(50_000, 20, 20)
@@ -110,5 +120,7 @@ def main() -> None:
         from fusty.text.words import printable
 
         error = explain(raised)
-        click.echo("fusty: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
+        with contextlib.suppress(OSError):
+            click.echo("fusty: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
+        _drop_refused_output()
         sys.exit(error.exit_code)

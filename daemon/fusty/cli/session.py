@@ -129,7 +129,14 @@ class Session:
             here = self.project()
             others = [Target(scope) for scope in self.global_scopes]
             return others if any(scope.path == here.path for scope in self.global_scopes) else [Target(here), *others]
-        return list(dict.fromkeys(self._target(path, as_format or "") for path in named))
+        return list(dict.fromkeys(self.target(path, as_format) for path in named))
+
+    def target(self, path: Path, as_format: str | None = None) -> Target:
+        target = self._target(path, as_format or "")
+        # In a root, a dead link is a finding. Anywhere else it must not pass for a place with no knowledge.
+        if not os.path.exists(path) and not self.scanner.scan(target, self.today).findings:
+            raise UsageError("it is a link to nothing", "Repair it, or mount the disk that it leads to.", path=path)
+        return target
 
     def _target(self, path: Path, as_format: str) -> Target:
         if not as_format:

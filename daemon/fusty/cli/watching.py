@@ -37,6 +37,7 @@ def add(path: Path, as_format: str | None, everywhere: bool, yes: bool, dry_run:
     places, real = session.places, session.existing(path)
     # A root that the person names may be a link, and stays part of the project that holds the link.
     named = resolved(path.absolute().parent) / path.name if path.is_symlink() and as_format else real
+    session.target(real, as_format)  # refuses a link to nothing
     found = _root_at(session, real)
     if everywhere and not as_format and not found:
         raise UsageError("fusty cannot tell its format", "Name it with --as.", path=real)

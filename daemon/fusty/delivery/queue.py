@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from fusty.errors import naming
 from fusty.model import Scope, short_id
 from fusty.store import codec
 from fusty.store.state import NudgeRecord
@@ -59,7 +60,8 @@ class Queue:
         """Write it out of the shim's sight, dated at its expiry."""
         staged = self._places.queue / f"staged-{nudge.id}"
         try:
-            staged.write_bytes(f"{words}\n".encode() + codec.dumps(nudge) + b"\n")
+            with naming(self._places.queue):
+                staged.write_bytes(f"{words}\n".encode() + codec.dumps(nudge) + b"\n")
             os.utime(staged, (expiry := time.time() + LIFETIME, expiry))
         except OSError:
             staged.unlink(missing_ok=True)
