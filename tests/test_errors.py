@@ -1,6 +1,7 @@
-"""When the operating system refuses, the person hears which file, why, and what to do."""
+"""When a command cannot go on, the person hears what stopped it, why, and what to do."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -20,6 +21,23 @@ FULL = "No space left on device. Free some disk space and try again.\n"
 def test_the_wrong_kind_of_thing_at_a_path_has_its_own_remedy(world, command, message):
     project = world.project(samples.ctx(3) | {"file": "x"})
     assert message in world.run(*command.split(), cwd=project, expect=1).stderr
+
+
+def test_settings_that_editing_cannot_mend_have_their_own_remedy(world):
+    world.settings("version = 99\n")
+    assert world.run("check", expect=2).stderr.endswith("this one reads up to 1. Upgrade fusty.\n")
+    (file := Path(world.run("config", "path").stdout.strip())).unlink()
+    file.mkdir()
+    assert f"{file}: Is a directory. A file is needed there" in world.run("check", expect=2).stderr
+
+
+def test_the_longest_snooze_fits_the_calendar_on_every_day_that_is_taken(world):
+    project = world.watch(samples.ctx(31))
+    for day in ("1900-01-01", "9000-12-31"):
+        world.run("snooze", "too-many-entries", "--for", "9999w", "--today", day, cwd=project)
+        assert "snoozed" in world.run("why", "--today", day, cwd=project).stdout
+    for day in ("0001-01-01", "9999-12-31"):
+        assert "years 1900 to 9000" in world.run("why", "--today", day, cwd=project, expect=2).stderr
 
 
 @pytest.mark.parametrize("command", ["--help", "check", "why", "report -o -"])

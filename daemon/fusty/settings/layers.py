@@ -23,8 +23,8 @@ _ACCUMULATING = ("ignore", "exclude")
 
 
 class SettingsError(UsageError):
-    def __init__(self, path: str, cause: str, line: int | None = None) -> None:
-        super().__init__(cause, "Correct it and save the file.", path=f"{path}:{line}" if line else path)
+    def __init__(self, path: str, cause: str, line: int | None = None, remedy: str = "") -> None:
+        super().__init__(cause, remedy or "Correct it and save the file.", path=f"{path}:{line}" if line else path)
         self.file = path
         self.line = line
 
@@ -98,7 +98,8 @@ def load_config(places: Places) -> Config:
     except FileNotFoundError:
         return Config(Layer(str(places.settings_file), trusted=True))
     except OSError as error:
-        raise SettingsError(str(places.settings_file), explain(error).cause) from None
+        refusal = explain(error)
+        raise SettingsError(str(places.settings_file), refusal.cause, remedy=refusal.remedy) from None
 
 
 def load_or_last_good(places: Places) -> Config:
@@ -150,7 +151,8 @@ def _parse_toml(text: str, source: str) -> dict[str, Any]:
 def _layer(values: dict[str, Any], source: str, text: str, *, trusted: bool, prefix: str = "") -> Layer:
     version = values.get("version", VERSION)
     if isinstance(version, int) and version > VERSION:
-        raise SettingsError(source, f"version {version} needs a newer fusty; this one reads up to {VERSION}")
+        cause = f"version {version} needs a newer fusty; this one reads up to {VERSION}"
+        raise SettingsError(source, cause, remedy="Upgrade fusty.")
     warnings = [f"{source}: {warning}" for warning in _unknown_keys(values, prefix)]
     known = {key: value for key, value in values.items() if key in Settings.__struct_fields__}
     if not trusted:
