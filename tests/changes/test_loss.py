@@ -36,7 +36,7 @@ def test_the_daemon_says_so_at_once_even_when_paused_and_restore_keeps_what_came
     world.run("pause")
     write(watched.project, learnings(*ENTRIES[:2], *ENTRIES[6:], samples.ctx_entry(77)))
     watched.queues("LEARNINGS.md has lost 4 entries")
-    assert "fusty restore --lost" in world.nudge(watched.project)
+    assert "fusty restore --lost" in watched.hears()
     world.run("restore", "--lost", "--yes", cwd=watched.project)
     assert watched.learnings.read_text() == learnings(*ENTRIES, samples.ctx_entry(77))[FILE]
     watched.agrees()

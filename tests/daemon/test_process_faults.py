@@ -28,7 +28,7 @@ def test_sigkill_at_random_moments_prints_nothing_twice(world):
         daemon.kill()
         daemon.wait()
     watched.start().agrees()
-    assert printed + bool(world.hook(watched.project)) == 1
+    assert (printed or bool(watched.hears())) == 1 and not world.hook(watched.project)
 
 
 def test_of_two_daemons_started_together_one_runs_however_often_status_asks(world):

@@ -1,4 +1,7 @@
-"""The real daemon under libfaketime, which moves the wall clock and lets the monotonic one run on."""
+"""The real daemon under libfaketime, which moves the wall clock and lets the monotonic one run on.
+
+It does not shift what Python's `stat` reads, so with the clock ahead a nudge looks expired and is often replaced.
+"""
 
 import os
 import shutil
@@ -38,7 +41,7 @@ def noon(days):
 
 def told(world, watched):
     watched.queues("entries")
-    assert world.hook(watched.project)
+    assert "entries" in watched.hears()
     until(lambda: not any(world.seen_inside(world.state / "queue/receipts").iterdir()), "the receipt to be read")
     assert not world.hook(watched.project)
 
@@ -49,7 +52,7 @@ def test_after_a_week_asleep_an_audit_falls_due_with_no_file_changing(world, set
     set_clock(noon(8))
     watched.queues("8 days since the last one")
     watched.agrees()
-    assert world.hook(watched.project) and not world.hook(watched.project)
+    assert "8 days" in watched.hears() and not world.hook(watched.project)
 
 
 def test_a_clock_set_back_repeats_nothing_and_silences_nothing(world, set_clock):

@@ -139,6 +139,15 @@ def test_ten_long_lines_stay_under_2000_characters(world):
     assert len(printed := world.hook(project)) < 2000 and printed.count("is cut off") == 11
 
 
+def test_a_nudge_is_replaced_only_when_its_words_change(world, project):
+    (queued,) = world.state.glob("queue/projects/**/.fusty-slot/*")
+    world.once()
+    assert queued.exists()
+    write(project, samples.ctx(32))
+    world.once()
+    assert not queued.exists() and "32 entries" in world.nudge(project)
+
+
 def test_the_person_can_reword_a_nudge_but_not_drop_verbatim(world):
     write(world.settings_file.parent, {"wording.toml": '[advice]\nlater = "Ask \\"Sam\\" \\\\ later."\n'})
     assert 'Ask "Sam" \\ later.' in world.nudge(world.watch(samples.ctx(31)))

@@ -23,6 +23,10 @@ class Watched:
     def queues(self, text):
         until(lambda: text in self.world.queued(self.project), f"a nudge with {text!r}")
 
+    def hears(self):
+        """The next nudge. A prompt that comes while the daemon replaces one gets nothing, so this prompts again."""
+        return until(lambda: self.world.nudge(self.project), "a nudge to be printed")
+
     def agrees(self):
         """The daemon's findings become those of a fresh check, which also means that no loss alarm stands."""
 
@@ -39,7 +43,7 @@ class Watched:
         self.add(count - root["counts"]["learnings"])
         self.queues(f"LEARNINGS.md has {count} entries")
         self.agrees()
-        assert "lost" not in (said := self.world.nudge(self.project)).lower() and f"has {count} entries" in said
+        assert "lost" not in (said := self.hears()).lower() and f"has {count} entries" in said
         self.add(1)
         self.agrees()
         assert not self.world.hook(self.project)
