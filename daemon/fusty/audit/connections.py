@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from fusty.audit.ideas import significant
 from fusty.evidence.graph import Graph
 from fusty.model import Entry, short_id
-from fusty.text.words import stem_set, stems
+from fusty.text.words import Stems, stem_set
 
 _SHARED_TAGS = 2
 _MOST_PER_TAG = 60
@@ -17,7 +17,7 @@ _MOST_PER_TAG = 60
 
 def overlaps(text: str, notes: Sequence[Entry]) -> list[tuple[Entry, list[str]]]:
     """Notes whose tag, or two of whose title words, the text uses; the closest first."""
-    said = set(stems(re.sub(r"^#+ .* — ", "", text)))  # less its project, which is not a topic
+    said = set(Stems().of(re.sub(r"^#+ .* — ", "", text)))  # less its project, which is not a topic
     found = []
     for note in notes:
         tags = [
@@ -50,7 +50,7 @@ def _project(note: Entry) -> str:
 
 def _alike(one: Entry, other: Entry) -> bool:
     projects = {_project(one).lower(), _project(other).lower()}
-    names = [[word for word in stems(PurePosixPath(n.path).stem) if word != "pattern"] for n in (one, other)]
+    names = [[word for word in Stems().of(PurePosixPath(n.path).stem) if word != "pattern"] for n in (one, other)]
     tags = {tag.lower() for tag in one.tags} & {tag.lower() for tag in other.tags}
     words = significant(one.title) & significant(other.title)
     return (bool(names[0]) and names[0] == names[1]) or len(tags - projects) >= 3 or len(words - projects) >= 3

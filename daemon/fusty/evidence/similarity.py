@@ -9,7 +9,7 @@ from datetime import date
 from msgspec import Struct
 
 from fusty.model import Entry
-from fusty.text.words import FOREIGN_STOP_WORDS, keywords, stems
+from fusty.text.words import FOREIGN_STOP_WORDS, Stems, keywords
 
 FEWEST_ENTRIES = 10
 _LARGEST_GROUP = 8
@@ -55,12 +55,13 @@ def overlapping(entries: Sequence[Entry], lines: Sequence[str]) -> list[Group]:
 class Space:
     def __init__(self, texts: Sequence[Text]) -> None:
         self._texts = texts
-        self._counts = [Counter(stems(text.title) * _TITLE_WEIGHT + stems(text.body)) for text in texts]
-        spread = Counter(term for counts in self._counts for term in counts)
+        self._stems = stems = Stems()
+        counted = [Counter(stems.of(text.title) * _TITLE_WEIGHT + stems.of(text.body)) for text in texts]
+        spread = Counter(term for counts in counted for term in counts)
         rarity = {term: 1 + math.log((1 + len(texts)) / (1 + found)) for term, found in spread.items()}
         self._commonplace = {term for term, found in spread.items() if found > max(len(texts) / 2, _LARGEST_GROUP)}
         self.vectors: list[Vector] = []
-        for counts in self._counts:
+        for counts in counted:
             weights = {term: (1 + math.log(count)) * rarity[term] for term, count in counts.items()}
             length = math.hypot(*weights.values()) or 1
             self.vectors.append({term: weight / length for term, weight in weights.items() if spread[term] > 1})
@@ -88,8 +89,9 @@ class Space:
         for at, vector in enumerate(self.vectors):
             sums: dict[int, float] = {}
             for term in heapq.nlargest(_POSTINGS, vector, key=vector.__getitem__):
+                own = vector[term]
                 for weight, other in postings[term]:
-                    sums[other] = sums.get(other, 0) + weight * vector[term]
+                    sums[other] = sums.get(other, 0.0) + weight * own
             sums.pop(at, None)
             result.append(heapq.nlargest(_NEIGHBOURS, sums, key=sums.__getitem__))
         return result
@@ -98,8 +100,7 @@ class Space:
         near: dict[int, set[int]] = {at: set() for at in range(len(self.vectors))}
         for at, others in enumerate(self.neighbours()):
             for other in others:
-                shared = self.vectors[at].keys() & self.vectors[other].keys()
-                if len(shared) >= _SHARED_KEYWORDS and self.similarity(at, other) >= cut:
+                if self.similarity(at, other) >= cut and self._shared(at, other) >= _SHARED_KEYWORDS:
                     near[at].add(other)
                     near[other].add(at)
         members = {at: [at] for at in near}
@@ -122,6 +123,9 @@ class Space:
         scored = [(sorted(group), self._cohesion(group)) for group in members.values() if len(group) > 1]
         return sorted(scored, key=lambda pair: (-pair[1], pair[0]))
 
+    def _shared(self, first: int, second: int) -> int:
+        return len(self.vectors[first].keys() & self.vectors[second].keys())
+
     def _cohesion(self, group: list[int]) -> float:
         pairs = [self.similarity(one, two) for one in group for two in group if one < two]
         return sum(pairs) / len(pairs)
@@ -129,7 +133,7 @@ class Space:
     def topic(self, group: Sequence[int]) -> str:
         """The three words that most set the group apart, as its entries spell them."""
         text = " ".join([self._texts[at].title for at in group] + [self._texts[at].body for at in group])
-        spelling = dict(reversed(list(zip(stems(text), keywords(text), strict=True))))
+        spelling = {self._stems[word]: word for word in reversed(keywords(text))}
         weights: dict[str, list[float]] = {}
         for at in group:
             for term, weight in self.vectors[at].items():

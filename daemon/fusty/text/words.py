@@ -42,15 +42,25 @@ def keywords(text: str) -> list[str]:
     return found
 
 
-def stems(text: str) -> list[str]:
-    import Stemmer
+class Stems(dict[str, str]):
+    """Each word's stem, worked out the first time that it is asked for."""
 
-    return list(Stemmer.Stemmer("english", 0).stemWords(keywords(text)))
+    def __init__(self) -> None:
+        import Stemmer
+
+        self._stemmer = Stemmer.Stemmer("english", 0)
+
+    def __missing__(self, word: str) -> str:
+        stem = self[word] = str(self._stemmer.stemWord(word))
+        return stem
+
+    def of(self, text: str) -> list[str]:
+        return [self[word] for word in keywords(text)]
 
 
 @lru_cache(maxsize=4096)
 def stem_set(title: str) -> frozenset[str]:
-    return frozenset(stems(title))
+    return frozenset(Stems().of(title))
 
 
 def slug(text: str, fallback: str = "untitled") -> str:
