@@ -16,21 +16,26 @@ def inotify_watches(pid: int) -> int:
     return sum(path.read_text().count("inotify wd:") for path in Path(f"/proc/{pid}/fdinfo").iterdir())
 
 
-def figures() -> Iterator[Figure]:
-    """One daemon has 500 projects. Each time that it is 50 further on, another starts with 50 of its own.
+def caught_up(large: int, *small: int) -> bool:
+    return cpu_seconds(large) >= sum(map(cpu_seconds, small))
 
-    They share one core, because a core's speed drifts by more than the difference between the two sizes.
+
+def figures() -> Iterator[Figure]:
+    """One daemon has 500 projects. Beside it, ten with 50 each start one after another.
+
+    A core's speed drifts by more than the two sizes differ, so they share one core and spend its time in step.
     """
     core = {min(os.sched_getaffinity(0))}
     with ExitStack() as stack:
         boxes = [stack.enter_context(sandbox()) for _ in range(1 + MANY // FEW)]
         projects = [box.watch("ctx/overgrown", FEW if number else MANY) for number, box in enumerate(boxes)]
         daemons = []
-        for number, box in enumerate(boxes):
-            if number:
-                wait_until(partial(boxes[0].queued, projects[0][(number - 1) * FEW]), 120)
+        for box, own in zip(boxes, projects, strict=True):
             daemons.append(stack.enter_context(box.daemon()))
             os.sched_setaffinity(daemons[-1].pid, core)
+            if len(own) == FEW:
+                wait_until(partial(box.queued, own[-1]), 120)
+                wait_until(partial(caught_up, *(daemon.pid for daemon in daemons)), 10)
         for box, daemon, own in zip(boxes, daemons, projects, strict=True):
             box.settled(daemon, nudged=own)
         large, *small = (daemon.pid for daemon in daemons)
