@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from fusty.model import Scope
-from fusty.service.rounds import Rounds
-from fusty.service.upkeep import install_shim
+from fusty.operations.refresh import Rounds
 from fusty.settings.layers import parse_config
-from fusty.system.places import Places
+from fusty.system.locations import Places
+from fusty.watch.housekeeping import install_shim
 from measure import Figure, corpus, sandbox
 
 

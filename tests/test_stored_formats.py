@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from fusty.backups import vault
-from fusty.changes import journal
 from fusty.delivery import queue
+from fusty.edits import journal
+from fusty.history import vault
 from fusty.settings import schema
 from fusty.store import state
 from support.needs import REPOSITORY

@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from fusty.errors import UsageError
 from fusty.evidence.ages import Age, Chronicle, own_age
-from fusty.evidence.history import Histories
+from fusty.evidence.commits import Histories
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats.reader import Reader
 from fusty.model import Document, Entry, Finding, Root, entry_id
+from fusty.reading.reader import Reader
 from fusty.scan import Scan
-from fusty.system.places import resolved
+from fusty.system.locations import resolved
 from fusty.text.source import plain
 from fusty.text.words import shorten
 

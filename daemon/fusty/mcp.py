@@ -13,10 +13,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from msgspec.structs import asdict
 
-from fusty.audit import worksheet
 from fusty.catalogue import Ages, Catalogue, Located
 from fusty.errors import FustyError
 from fusty.model import Level
+from fusty.operations.audit import worksheet
 from fusty.projects.scopes import Target
 from fusty.report import as_json
 from fusty.scan import Scanner

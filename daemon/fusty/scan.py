@@ -10,18 +10,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty import checks
+from fusty.evidence.commits import Histories
 from fusty.evidence.git import Git, GitError, Repository
 from fusty.evidence.graph import Graph
-from fusty.evidence.history import Histories
 from fusty.evidence.snapshot import Snapshot, gather
 from fusty.formats.agent import layout, memory_root
-from fusty.formats.disk import Disk, Parsed
-from fusty.formats.reader import Reading
 from fusty.model import Finding, Problem, Root, Scope
-from fusty.projects.explorer import SETTINGS, Explorer
+from fusty.projects.root_finder import SETTINGS, Explorer
 from fusty.projects.scopes import Target
+from fusty.reading.cache import Disk, Parsed
+from fusty.reading.reader import Reading
 from fusty.settings.layers import Config, Layer, Layered, unknown
-from fusty.system.places import Places
+from fusty.system.locations import Places
 
 _RECENT_SCOPES = 5
 LARGE = 200  # files

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from fusty.changes.no_loss import dropped
+from fusty.edits.dropped_details import dropped
 from support import samples
 from support.terminal import Terminal
 from support.world import tree, write

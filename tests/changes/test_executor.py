@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from fusty.changes.draft import Draft
-from fusty.changes.executor import Executor
+from fusty.edits.draft import Draft
+from fusty.edits.executor import Executor
 from fusty.errors import FustyError
 from fusty.system.files import locked
-from fusty.system.places import Places
+from fusty.system.locations import Places
 from support import samples
 from support.terminal import Terminal
 from support.world import append, tree, write

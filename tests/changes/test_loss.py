@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from fusty.formats.agent.layout import memory_name
-from fusty.service import announcer
+from fusty.watch import announcer
 from support import samples
 from support.clocked import Clocked
 from support.terminal import Terminal

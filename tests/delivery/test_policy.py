@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from fusty.delivery.desktop import is_quiet
-from fusty.service import announcer
+from fusty.watch import announcer
 from support import needs, samples
 from support.clocked import Clocked
 from support.world import write

@@ -5,12 +5,12 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from fusty.formats.disk import UNSETTLED
 from fusty.model import Scope
 from fusty.projects.scopes import Target
+from fusty.reading.cache import UNSETTLED
 from fusty.scan import Scanner
 from fusty.settings.layers import Config, Layer
-from fusty.system.places import Places
+from fusty.system.locations import Places
 from fusty.text.source import Source
 from support import samples
 from support.world import until, write

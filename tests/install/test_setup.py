@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from fusty.install.services import Launchd
-from fusty.system.places import Places
+from fusty.system.locations import Places
 from support import samples
 from support.terminal import Terminal
 from support.world import tree, write

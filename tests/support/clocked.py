@@ -3,11 +3,12 @@
 from datetime import UTC, datetime
 
 from fusty.model import Scope
-from fusty.service import standing, upkeep
-from fusty.service.rounds import Rounds
+from fusty.operations import standing
+from fusty.operations.refresh import Rounds
 from fusty.settings.layers import load_config
 from fusty.store.state import Answer, State
-from fusty.system.places import Places
+from fusty.system.locations import Places
+from fusty.watch import housekeeping
 from support import samples
 from support.world import write
 
@@ -17,7 +18,7 @@ class Clocked:
         self.world, self.project, self.places = world, project, Places(world.env)
         self.scope = Scope(project, "discovered" if discovered else "added")
         self.now = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
-        upkeep.install_shim(self.places)
+        housekeeping.install_shim(self.places)
         self.restart()
 
     def restart(self):
@@ -63,4 +64,4 @@ class Clocked:
         standing.set_pause(self.rounds, Answer("snooze", self.now) if paused else None)
 
     def housekeep(self):
-        upkeep.housekeep(self.rounds)
+        housekeeping.housekeep(self.rounds)

@@ -122,5 +122,5 @@ def unreadable(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[
 
 @check(LOSS, None, remedy="Put it back with `fusty restore --lost`, or say it was meant with `fusty accept ID`.")
 def knowledge_lost(snapshot: Snapshot, settings: Settings, today: date) -> Iterable[Finding]:
-    """A loss shows only between two snapshots, so `fusty.backups` makes these findings."""
+    """A loss shows only between two snapshots, so `fusty.history` makes these findings."""
     return ()

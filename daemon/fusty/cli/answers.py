@@ -11,9 +11,9 @@ from fusty.cli.options import today_option
 from fusty.cli.session import Session
 from fusty.delivery.lines import Line
 from fusty.errors import FustyError, UsageError
+from fusty.operations import standing
+from fusty.operations.standing import Standing
 from fusty.report.terminal import moment
-from fusty.service import standing
-from fusty.service.standing import Standing
 from fusty.settings.layers import unknown
 from fusty.store.state import Answer
 

@@ -9,22 +9,23 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
-from fusty.audit import worksheet
-from fusty.audit.folder import aria_root
 from fusty.catalogue import Catalogue
-from fusty.changes import apply as applying
-from fusty.changes import plans, tables
-from fusty.changes.aria import index as aria_index
-from fusty.changes.draft import Draft
 from fusty.cli.changing import Changer, change_options
 from fusty.cli.options import format_option, path_argument, today_option
 from fusty.cli.session import Session
+from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats.aria import AriaReading
+from fusty.formats.ctx import index_table
 from fusty.formats.ctx.parsing import CtxDocument
+from fusty.operations import apply as applying
+from fusty.operations import plans
+from fusty.operations.aria import index as aria_index
+from fusty.operations.audit import worksheet
+from fusty.operations.audit.folder import aria_root
 from fusty.report import as_json
 from fusty.report.worksheet import markdown
-from fusty.system.places import resolved
+from fusty.system.locations import resolved
 from fusty.text.words import plural
 
 
@@ -78,7 +79,7 @@ def rebuild_indexes(changer: Changer, catalogue: Catalogue) -> bool:
             aria_index.reindex(draft, snapshot, changer.session.today)
     for _, snapshot, document in catalogue.documents():
         if isinstance(document, CtxDocument) and document.index and not document.archive:
-            draft.change(draft.open(snapshot.root, document)[0], tables.reindexed)
+            draft.change(draft.open(snapshot.root, document)[0], index_table.reindexed)
     return changer.carry_out(draft, "Every index here is up to date.")
 
 

@@ -9,16 +9,16 @@ from pathlib import Path
 import click
 
 from fusty.catalogue import Catalogue
-from fusty.changes.draft import Draft, Plan
-from fusty.changes.executor import Executor
 from fusty.cli import keys
 from fusty.cli.console import at_terminal, confirm, say
 from fusty.cli.options import F, dry_run_option, format_option, today_option, yes_option
 from fusty.cli.session import Session
+from fusty.edits.draft import Draft, Plan
+from fusty.edits.executor import Executor
 from fusty.errors import FustyError
 from fusty.model import Scope
+from fusty.operations import standing
 from fusty.report import as_json, diff
-from fusty.service import standing
 from fusty.text.words import printable
 
 

@@ -45,7 +45,7 @@ def check(
     session = Session(today, repository_only=ci)
     targets = session.targets(paths, as_format)
     if since:
-        from fusty.backups.since import changes_since
+        from fusty.history.since import changes_since
 
         targets = [target for target in targets if paths or not target.scope.root]
         scans = [changes_since(since, session.scanner, target, session.today) for target in targets]

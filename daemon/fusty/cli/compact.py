@@ -9,15 +9,15 @@ import click
 from msgspec.structs import replace
 
 from fusty.catalogue import Catalogue
-from fusty.changes import compact as compacting
-from fusty.changes.compact import Candidate
-from fusty.changes.draft import Draft
 from fusty.cli import keys
 from fusty.cli.changing import Changer, change_options
 from fusty.cli.console import say
 from fusty.cli.options import path_argument
 from fusty.cli.session import as_option
+from fusty.edits.draft import Draft
 from fusty.errors import Quit, UsageError
+from fusty.operations import compact as compacting
+from fusty.operations.compact import Candidate
 from fusty.report.terminal import dim
 from fusty.text.words import plural, printable, shorten
 

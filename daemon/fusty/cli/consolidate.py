@@ -10,19 +10,19 @@ import click
 from msgspec.structs import replace
 
 from fusty.catalogue import Catalogue
-from fusty.changes import consolidate as merging
-from fusty.changes.consolidate import Merge
-from fusty.changes.draft import Draft
 from fusty.cli import keys
 from fusty.cli.changing import Changer, change_options
 from fusty.cli.console import confirm, say
 from fusty.cli.options import path_argument
 from fusty.cli.session import as_option
 from fusty.cli.split import split_files
+from fusty.edits.draft import Draft
 from fusty.errors import Quit, UsageError
 from fusty.evidence.similarity import FEWEST_ENTRIES
+from fusty.operations import consolidate as merging
+from fusty.operations import standing
+from fusty.operations.consolidate import Merge
 from fusty.report.terminal import dim
-from fusty.service import standing
 from fusty.text.words import plural, printable
 
 

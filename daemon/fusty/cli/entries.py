@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from fusty.catalogue import Catalogue, Located
-from fusty.changes import shelving
-from fusty.changes.draft import Draft
 from fusty.cli.changing import Changer, change_options
 from fusty.cli.console import say
 from fusty.cli.lost import list_removals, restore_lost
+from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats.pyrite import PyriteReading
+from fusty.operations import shelving
 from fusty.text.words import shorten
 
 names_argument = click.argument("names", nargs=-1, required=True, metavar="ENTRY...")

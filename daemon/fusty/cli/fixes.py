@@ -5,17 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from fusty.catalogue import Catalogue, Located, entries_in
-from fusty.changes import repairs, split
-from fusty.changes.draft import Draft
 from fusty.checks import LOSS, SIZE_CHECKS
 from fusty.cli import audit, compact, consolidate, entries, lost
-from fusty.cli.auditing import Auditor
+from fusty.cli.aria_audit import Auditor
 from fusty.cli.changing import Changer
 from fusty.cli.split import split_files
+from fusty.edits.draft import Draft
 from fusty.formats import aria
 from fusty.formats.agent import AgentReading
 from fusty.formats.agent.layout import memory_folder
 from fusty.model import Finding, Level
+from fusty.operations import repairs, split
 from fusty.scan import Scan
 from fusty.text.words import plural
 

@@ -9,8 +9,8 @@ from fusty.cli.options import dry_run_option, yes_option
 from fusty.cli.session import Session
 from fusty.errors import FustyError, explain
 from fusty.install import hooks
-from fusty.service import upkeep
-from fusty.system.places import Places
+from fusty.system.locations import Places
+from fusty.watch import housekeeping
 
 agents_argument = click.argument("agents", nargs=-1, type=click.Choice(list(hooks.AGENTS)), metavar="[AGENT]...")
 TRUST = "Codex runs a hook only once you trust it: open /hooks there."
@@ -57,7 +57,7 @@ def install_hook(agents: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     """Add the hook and the skills for each AGENT, or for those that are here."""
     places = Session().places
     if not dry_run:
-        upkeep.install_shim(places)
+        housekeeping.install_shim(places)
     if not (names := agents or hooks.found(places)):
         raise FustyError("no agent was found", "Name one: claude, codex or gemini.")
     _for_agents(names, "installed", hooks.install, dry_run=dry_run)

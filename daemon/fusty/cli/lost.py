@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 import click
 
-from fusty.backups import losses
-from fusty.backups.vault import Removal, Vault
-from fusty.changes import lost
-from fusty.changes.draft import Draft
 from fusty.cli.changing import Changer
 from fusty.cli.console import say
+from fusty.edits.draft import Draft
 from fusty.errors import UsageError
+from fusty.history import losses
+from fusty.history.vault import Removal, Vault
 from fusty.model import Scope
+from fusty.operations import lost, standing
 from fusty.report import as_json
 from fusty.report.terminal import moment
-from fusty.service import standing
 from fusty.text.words import plural, printable, shorten
 
 _EXCUSES = {

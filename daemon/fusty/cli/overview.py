@@ -8,9 +8,9 @@ import click
 from fusty.cli.session import Session
 from fusty.delivery.policy import Policy
 from fusty.model import Finding, Level
+from fusty.operations import standing
 from fusty.report import as_json
 from fusty.report.terminal import dim, level_label, moment, root_summary
-from fusty.service import standing
 from fusty.store.state import Answer, ScopeRecord, State
 from fusty.system.instance import daemon_pid
 from fusty.text.words import printable

@@ -6,15 +6,15 @@ from pathlib import Path
 import click
 
 from fusty.catalogue import Catalogue, text_in
-from fusty.changes import purge as purging
-from fusty.changes import tables
-from fusty.changes.draft import Draft
 from fusty.cli.changing import Changer
 from fusty.cli.console import at_terminal, say
 from fusty.cli.entries import catalogue_for
 from fusty.cli.options import dry_run_option
+from fusty.edits.draft import Draft
 from fusty.errors import FustyError, UsageError
 from fusty.evidence.snapshot import Snapshot
+from fusty.formats.ctx import index_table
+from fusty.operations import purge as purging
 from fusty.text.source import plain
 from fusty.text.words import plural, shorten
 
@@ -41,7 +41,7 @@ def _doomed(draft: Draft, catalogue: Catalogue, name: str) -> tuple[str, str]:
         return f"the file {item.entry.path}", plain(draft.delete(draft.open(item.root, item.document)[0]))
     draft.cut(item)
     if item.root.format == "ctx":
-        draft.change(item.file, tables.reindexed)
+        draft.change(item.file, index_table.reindexed)
     return f'the entry "{item.entry.title}" in {item.entry.path}', f"{item.entry.title}\n{item.text()}"
 
 

@@ -8,9 +8,9 @@ import click
 from fusty.cli.options import format_option, paths_argument, today_option
 from fusty.cli.progress import progress
 from fusty.cli.session import Session
+from fusty.operations.standing import with_stored
 from fusty.report import as_json
 from fusty.report.health import Report
-from fusty.service.standing import with_stored
 from fusty.store.state import State
 from fusty.system.files import replace_file
 

@@ -9,7 +9,7 @@ import click
 
 from fusty.catalogue import Catalogue, text_in
 from fusty.cli import keys
-from fusty.cli.auditing import Auditor
+from fusty.cli.aria_audit import Auditor
 from fusty.cli.changing import Changer
 from fusty.cli.console import at_terminal, say
 from fusty.cli.fixes import AUDITS, fixes_for
@@ -18,9 +18,9 @@ from fusty.delivery.lines import Line
 from fusty.errors import FustyError, Quit, explain
 from fusty.formats.aria import AriaReading
 from fusty.model import Finding
+from fusty.operations import standing
+from fusty.operations.standing import Standing
 from fusty.report.terminal import dim, line_heading, sentence
-from fusty.service import standing
-from fusty.service.standing import Standing
 from fusty.text.words import plural, printable
 
 _LISTED, _EXCERPT = 8, 12

@@ -10,7 +10,7 @@ from fusty.cli.options import today_option
 from fusty.cli.session import Session
 from fusty.errors import UsageError
 from fusty.system.instance import daemon_pid
-from fusty.system.places import Places
+from fusty.system.locations import Places
 from fusty.text.words import plural
 
 
@@ -21,13 +21,13 @@ from fusty.text.words import plural
 def daemon(once: bool, detached: bool, today: datetime | None) -> None:
     """Run the daemon in the foreground."""
     if once:
-        from fusty.service.once import run as run_once
+        from fusty.watch.once import run as run_once
 
         say(f"Checked {plural(run_once(Session(today, forgiving=True).rounds), 'place')}.")
     elif today:
         raise UsageError("--today needs --once", "A running daemon follows the clock.")
     else:
-        from fusty.service.daemon import run
+        from fusty.watch.daemon import run
 
         run(Places(os.environ), detached=detached)
 

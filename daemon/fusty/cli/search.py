@@ -15,7 +15,7 @@ from fusty.report import as_json
 from fusty.search import query as searching
 from fusty.search.index import MARKS
 from fusty.settings.schema import FORMATS
-from fusty.system.places import resolved
+from fusty.system.locations import resolved
 from fusty.text.words import printable
 
 

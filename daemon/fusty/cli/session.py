@@ -16,13 +16,13 @@ from fusty.model import Root, Scope
 from fusty.projects.scopes import Target, project_of
 from fusty.settings.layers import Config, Layer, load_config, load_or_last_good
 from fusty.settings.schema import FORMATS
-from fusty.system.places import Places, resolved
+from fusty.system.locations import Places, resolved
 
 if TYPE_CHECKING:
-    from fusty.projects.explorer import Explorer
+    from fusty.operations.refresh import Rounds
+    from fusty.operations.standing import Standing
+    from fusty.projects.root_finder import Explorer
     from fusty.scan import Scan, Scanner
-    from fusty.service.rounds import Rounds
-    from fusty.service.standing import Standing
     from fusty.store.state import MarkKind, ScopeRecord
 
 
@@ -71,7 +71,7 @@ class Session:
 
     def explorer(self) -> "Explorer":
         from fusty.evidence.git import Git
-        from fusty.projects.explorer import Explorer
+        from fusty.projects.root_finder import Explorer
 
         git = Git(self.config.settings.daemon.git_seconds)
         return Explorer(self.places, self.config, git, repository_only=self.repository_only)
@@ -170,7 +170,7 @@ class Session:
 
     @cached_property
     def rounds(self) -> "Rounds":
-        from fusty.service.rounds import Rounds
+        from fusty.operations.refresh import Rounds
 
         return Rounds(self.places, self.config, lambda: self.now, self.scanner)
 
@@ -188,7 +188,7 @@ class Session:
 
     def standings(self, path: Path | None = None) -> "list[Standing]":
         from fusty.cli.progress import progress
-        from fusty.service import standing
+        from fusty.operations import standing
 
         with progress("Reading"):
             return standing.of(self.rounds, self.scopes(path))

@@ -9,16 +9,16 @@ from fusty.cli.console import at_terminal, confirm, say
 from fusty.cli.hooks import TRUST, for_each
 from fusty.cli.options import dry_run_option, yes_option
 from fusty.cli.session import Session
-from fusty.install import control, hooks, launch, rivals, services
-from fusty.install.rivals import Rival
+from fusty.install import control, hooks, launch, other_tools, services
+from fusty.install.other_tools import Rival
 from fusty.projects.scopes import is_personal
 from fusty.report.terminal import root_summary
 from fusty.scan import Scan
-from fusty.service import upkeep
 from fusty.settings import edit
 from fusty.system.instance import daemon_pid
-from fusty.system.places import Places
+from fusty.system.locations import Places
 from fusty.text.words import plural
+from fusty.watch import housekeeping
 
 
 @click.command()
@@ -36,9 +36,9 @@ def init(yes: bool, dry_run: bool) -> None:
     if dry_run or not confirm("Go ahead?", yes=yes):
         return
     roots = [snapshot.root for scan in scans for snapshot in scan.snapshots]
-    others = rivals.find(places, session.folder, roots)
+    others = other_tools.find(places, session.folder, roots)
     _save(places, project, [rival for rival in others if not _settle(session, rival, ask=not yes)])
-    upkeep.install_shim(places)
+    housekeeping.install_shim(places)
     failed = for_each(agents, lambda agent: hooks.install(places, agent))
     session = Session()
     session.rounds.settle(target.scope for target in session.targets() if target.scope.origin != "unwatched")
@@ -77,7 +77,7 @@ def _settle(session: Session, rival: Rival, *, ask: bool) -> bool:
     if not (ask and at_terminal() and click.confirm(question, err=True)):
         say(f"{rival.name} goes on telling the agent; fusty keeps those lines to the desktop.")
         return False
-    if rival.override and not rivals.silence(session.places, rival):
+    if rival.override and not other_tools.silence(session.places, rival):
         say(f"{rival.override} holds a message of your own, so it was left. Empty it to silence {rival.name}.")
     return True
 
@@ -111,7 +111,7 @@ def uninstall(yes: bool, dry_run: bool) -> None:
     control.stop(places)
     services.uninstall(services.manager(places))
     failed = for_each(hooks.AGENTS, lambda agent: hooks.uninstall(places, agent))
-    rivals.unsilence_all(places)
+    other_tools.unsilence_all(places)
     for path in (places.shim, places.state / "down.nudge"):
         path.unlink(missing_ok=True)
     # Receipts stay, so that what was delivered is not said again after a new `init`.

@@ -9,16 +9,16 @@ import click
 from msgspec.structs import replace
 
 from fusty.catalogue import Catalogue, entries_in
-from fusty.changes import split as splitting
-from fusty.changes.draft import Draft
-from fusty.changes.split import Part
 from fusty.cli import keys
 from fusty.cli.changing import Changer, change_options
 from fusty.cli.console import say
 from fusty.cli.options import path_argument
 from fusty.cli.session import as_option
+from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.model import Level
+from fusty.operations import split as splitting
+from fusty.operations.split import Part
 from fusty.report.terminal import dim
 from fusty.text.source import plain
 from fusty.text.words import plural, printable, shorten

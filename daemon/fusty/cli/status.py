@@ -20,7 +20,7 @@ def status(short: bool, output: str, today: datetime | None) -> None:
         show(output, today)
         return
     from fusty.delivery.summary import unanswered
-    from fusty.system.places import Places
+    from fusty.system.locations import Places
 
     places = Places(os.environ)
     count, level = unanswered(places, os.getcwd())

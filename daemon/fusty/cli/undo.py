@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from fusty.changes.draft import Plan
-from fusty.changes.executor import reversed_writes
-from fusty.changes.journal import Change
 from fusty.cli.changing import Changer, change_options
 from fusty.cli.console import say
+from fusty.edits.draft import Plan
+from fusty.edits.executor import reversed_writes
+from fusty.edits.journal import Change
 from fusty.errors import FustyError
 from fusty.report import as_json
 from fusty.report.terminal import moment

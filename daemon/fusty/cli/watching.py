@@ -10,12 +10,12 @@ from fusty.cli.options import dry_run_option, yes_option
 from fusty.cli.session import Session, as_option
 from fusty.errors import UsageError
 from fusty.model import Root, Scope
+from fusty.operations.standing import poke
 from fusty.projects.scopes import Target, is_personal
 from fusty.report.terminal import root_heading
-from fusty.service.standing import poke
 from fusty.settings import edit
 from fusty.system.instance import daemon_pid
-from fusty.system.places import resolved
+from fusty.system.locations import resolved
 
 path_argument = click.argument("path", type=click.Path(path_type=Path, readable=False))
 

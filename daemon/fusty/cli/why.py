@@ -13,9 +13,9 @@ from fusty.cli.session import Session
 from fusty.delivery import policy
 from fusty.delivery.lines import Line
 from fusty.model import Finding
+from fusty.operations.standing import Standing, alone, as_if
 from fusty.report import as_json, manual
 from fusty.report.terminal import dim, line_heading, moment, sentence, setting_text
-from fusty.service.standing import Standing, alone, as_if
 from fusty.text.words import plural, printable
 
 _SHOWN = 5

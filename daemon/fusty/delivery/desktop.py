@@ -12,8 +12,8 @@ from typing import Any
 from msgspec import Struct
 
 from fusty.checks import LOSS
-from fusty.delivery.courier import Notice
 from fusty.delivery.policy import day_of
+from fusty.delivery.publisher import Notice
 from fusty.model import Level
 from fusty.settings.schema import Desktop
 from fusty.text.words import plural, printable

@@ -15,7 +15,7 @@ from fusty.model import Scope, short_id
 from fusty.store import codec
 from fusty.store.state import NudgeRecord
 from fusty.system.files import private_folder
-from fusty.system.places import Places
+from fusty.system.locations import Places
 
 VERSION = 1
 LIFETIME = 25 * 3600

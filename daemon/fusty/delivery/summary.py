@@ -4,7 +4,7 @@ import contextlib
 import os
 from zlib import crc32
 
-from fusty.system.places import Places
+from fusty.system.locations import Places
 
 _LEVELS = ("info", "notice", "warning", "urgent")
 

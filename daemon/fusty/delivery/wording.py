@@ -14,7 +14,7 @@ from fusty.delivery.lines import Line
 from fusty.formats import codemap, ctx, log, playbook
 from fusty.formats.agent import layout
 from fusty.system.files import read_if_there
-from fusty.system.places import Places, shipped
+from fusty.system.locations import Places, shipped
 from fusty.text.source import plain
 
 _WIDTH = 59

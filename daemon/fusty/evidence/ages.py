@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from fusty.evidence.commits import Histories, History
 from fusty.evidence.git import GitError, Repository, repository_of
-from fusty.evidence.history import Histories, History
 from fusty.formats.notes import CLOSED
-from fusty.formats.reader import Reader
 from fusty.model import Document, Entry
+from fusty.reading.reader import Reader
 from fusty.settings.schema import Settings
 
 _CURRENT_TYPES = frozenset({"component", "design", "design_doc", "standard", "backlog_item"})

@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from fusty.evidence.links import Linker, Names, Resolved
 from fusty.formats.pyrite import PyriteReading
-from fusty.formats.reader import Reader, Reading
 from fusty.model import Document, Link
+from fusty.reading.reader import Reader, Reading
 
 Edges = dict[str, list[tuple[Document, Link]]]
 

@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from fusty.formats.agent.collection import follows_imports
 from fusty.formats.pyrite import PyriteReading
-from fusty.formats.reader import Reader, Reading
 from fusty.model import Document, Link
+from fusty.reading.reader import Reader, Reading
 from fusty.text.patterns import lazy
 
 _PLACEHOLDER = lazy(r"[{}<>$*|]|\.\.\.|…|\bpath/to\b|\b(?:xxx+|nnn+|yyyy+)\b", re.IGNORECASE)

@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 from msgspec import Struct
 
 from fusty.evidence.ages import Chronicle, local_day
-from fusty.evidence.history import Commit, History
+from fusty.evidence.commits import Commit, History
 from fusty.model import Document, Mention
 
 

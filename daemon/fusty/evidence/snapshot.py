@@ -8,15 +8,15 @@ from msgspec import Struct
 
 from fusty.evidence import paths, similarity
 from fusty.evidence.ages import Age, Chronicle, freshness_matters, own_age
+from fusty.evidence.commits import Histories
 from fusty.evidence.git import Repository
 from fusty.evidence.graph import Graph, graph_of
-from fusty.evidence.history import Histories
 from fusty.evidence.paths import DeadPath
 from fusty.evidence.similarity import Group
 from fusty.formats.aria import AriaReading
 from fusty.formats.aria.index import IndexRow, listed_files
-from fusty.formats.reader import Reader, Reading
 from fusty.model import Document, Link, Root
+from fusty.reading.reader import Reader, Reading
 from fusty.settings.layers import Layered
 from fusty.text.source import plain
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from fusty.formats import agent, aria, codemap, ctx, log, markdown, playbook, pyrite
-from fusty.formats.reader import Reader, Reading
-from fusty.formats.site import Site
 from fusty.model import Root
+from fusty.reading.reader import Reader, Reading
+from fusty.reading.search_folder import Site
 
 
 class Format(Protocol):

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from fusty.formats import notes
 from fusty.formats.common import FieldReader
-from fusty.formats.reader import Reader, whole_text
 from fusty.model import Document, Link
+from fusty.reading.reader import Reader, whole_text
 from fusty.text import frontmatter
 from fusty.text.markdown import Outline, outline, unstyled
 from fusty.text.patterns import lazy

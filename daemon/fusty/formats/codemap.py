@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from fusty.formats import common
-from fusty.formats.reader import Reader, Reading
-from fusty.formats.site import Site
 from fusty.model import Document, Entry, Root
+from fusty.reading.reader import Reader, Reading
+from fusty.reading.search_folder import Site
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from fusty.formats import common
 from fusty.formats.agent import layout
-from fusty.formats.reader import Reader, Reading
-from fusty.formats.site import Site
 from fusty.model import Document, Entry, Root, lifecycle_from
+from fusty.reading.reader import Reader, Reading
+from fusty.reading.search_folder import Site
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, item_text, outline, unstyled

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from fusty.formats import adr, common, notes
 from fusty.formats.common import FieldReader
-from fusty.formats.reader import Reader, Reading
-from fusty.formats.site import Site
 from fusty.model import Document, Root
+from fusty.reading.reader import Reader, Reading
+from fusty.reading.search_folder import Site
 from fusty.text import frontmatter
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy

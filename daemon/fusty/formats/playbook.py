@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from fusty.formats import common
 from fusty.formats.common import FieldReader
-from fusty.formats.reader import Reader, Reading
-from fusty.formats.site import Site
 from fusty.model import Document, Entry, Root, lifecycle_from
+from fusty.reading.reader import Reader, Reading
+from fusty.reading.search_folder import Site
 from fusty.text.frontmatter import Fields, unquote
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy

@@ -7,9 +7,9 @@ from typing import Any
 
 from fusty.formats import notes
 from fusty.formats.common import FieldReader, malformed
-from fusty.formats.reader import Reader, Reading
-from fusty.formats.site import Site
 from fusty.model import Document, Root
+from fusty.reading.reader import Reader, Reading
+from fusty.reading.search_folder import Site
 from fusty.settings.layers import Layer
 from fusty.text import frontmatter
 from fusty.text.frontmatter import Fields, FrontMatter, strings

@@ -13,10 +13,10 @@ from fusty.delivery.queue import Queue
 from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
 from fusty.install import launch, services
-from fusty.service.upkeep import install_shim
 from fusty.system.files import replace_file
 from fusty.system.instance import daemon_pid
-from fusty.system.places import Places, shipped
+from fusty.system.locations import Places, shipped
+from fusty.watch.housekeeping import install_shim
 
 
 def wait_for(condition: Callable[[], object], seconds: float) -> bool:

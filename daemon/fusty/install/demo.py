@@ -11,10 +11,10 @@ from pathlib import Path
 
 from fusty.delivery.queue import Queue, record_in
 from fusty.errors import FustyError
-from fusty.formats.reader import NEVER_KNOWLEDGE
 from fusty.install import control, launch
 from fusty.model import Scope
-from fusty.system.places import Places, resolved, shipped
+from fusty.reading.reader import NEVER_KNOWLEDGE
+from fusty.system.locations import Places, resolved, shipped
 
 
 def run(folder: Path | None) -> Iterator[tuple[str, str]]:

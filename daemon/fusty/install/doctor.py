@@ -16,15 +16,15 @@ from msgspec import Struct
 from fusty.delivery.desktop import Notifier
 from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
-from fusty.install import control, hooks, launch, rivals, services
+from fusty.install import control, hooks, launch, other_tools, services
 from fusty.scan import unknown_checks
-from fusty.service import visits
 from fusty.settings.layers import Config, Layer, SettingsError, load_config
 from fusty.store.state import ScopeRecord, State
 from fusty.system.files import read_if_there
 from fusty.system.instance import daemon_pid
-from fusty.system.places import Places, shipped
+from fusty.system.locations import Places, shipped
 from fusty.text.words import plural
+from fusty.watch import visits
 
 
 class Result(Struct, frozen=True):
@@ -53,7 +53,7 @@ def examine(places: Places) -> Iterator[Result]:
     yield _desktop(config)
     for record in records:
         quiet = config.layered(record.scope.path).values.desktop_only
-        for rival in rivals.find(places, record.scope.path, (known.root for known in record.roots)):
+        for rival in other_tools.find(places, record.scope.path, (known.root for known in record.roots)):
             if not set(rival.checks) <= set(quiet):
                 detail = f"{rival.name}'s own hook also speaks about {rival.root.path}"
                 yield Result("second tool", "warning", detail, "Run `fusty init` there and choose which should.")

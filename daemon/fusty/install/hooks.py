@@ -12,7 +12,7 @@ from msgspec import Struct
 from fusty.errors import FustyError
 from fusty.install import launch
 from fusty.system.files import read_if_there, replace_file
-from fusty.system.places import Places, shipped
+from fusty.system.locations import Places, shipped
 from fusty.text.source import plain
 
 _OURS = re.compile(r"/fusty/hook\.sh'? \w+ (?:start|prompt)\b")

@@ -4,7 +4,7 @@ import shlex
 import shutil
 import sys
 
-from fusty.system.places import LOCATING_VARIABLES, Places
+from fusty.system.locations import LOCATING_VARIABLES, Places
 
 _PASSED_ON = ("PATH", "LANG", "LC_ALL", "TZ")
 _DESKTOP = ("DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "DISPLAY")

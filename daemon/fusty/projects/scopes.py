@@ -10,7 +10,7 @@ from fusty.evidence.git import repository_of
 from fusty.formats.agent.layout import INSTRUCTION_NAMES
 from fusty.model import Scope
 from fusty.settings.layers import PROJECT_FILE
-from fusty.system.places import Places
+from fusty.system.locations import Places
 
 _STRONG_MARKS = (".git", PROJECT_FILE, ".context", ".ctxrc", ".devt")
 _WEAK_MARKS = (*INSTRUCTION_NAMES, "kb.yaml", ".obsidian", ".serena", "memory-bank", "intake/insights-backlog.md")

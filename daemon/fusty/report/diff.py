@@ -6,7 +6,7 @@ from pathlib import Path
 
 from click import style
 
-from fusty.changes.draft import Plan, Write
+from fusty.edits.draft import Plan, Write
 from fusty.text.source import plain
 from fusty.text.words import plural, printable
 

@@ -8,13 +8,13 @@ from datetime import date
 from msgspec import Struct
 
 from fusty.evidence.ages import Chronicle, local_day
+from fusty.evidence.commits import History
 from fusty.evidence.git import GitError
-from fusty.evidence.history import History
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria, log, playbook
 from fusty.formats.aria.backlogs import parse_backlog
 from fusty.formats.ctx import parsing as ctx_parsing
-from fusty.formats.reader import MAX_FILE_BYTES
+from fusty.reading.reader import MAX_FILE_BYTES
 from fusty.text.source import count_lines, plain
 
 _SAMPLES = 30

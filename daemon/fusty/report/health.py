@@ -12,7 +12,7 @@ from fusty.catalogue import Ages
 from fusty.checks.agents import AGENT_NAMES, loads_in_use
 from fusty.delivery.lines import Line, lines_of
 from fusty.delivery.wording import Wording
-from fusty.evidence.history import Histories
+from fusty.evidence.commits import Histories
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.agent import AgentReading
 from fusty.model import Finding, Level, short_id
@@ -22,7 +22,7 @@ from fusty.report.markup import Html, bars, line_chart, tag
 from fusty.report.terminal import counts_text, moment, sentence
 from fusty.scan import Scan
 from fusty.store.state import State
-from fusty.system.places import Places
+from fusty.system.locations import Places
 from fusty.text.words import plural
 
 _AGES = ("under a month", "1–3 months", "3–6 months", "6–12 months", "over a year", "unknown")

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from fusty.system.places import shipped
+from fusty.system.locations import shipped
 from fusty.text.markdown import outline
 
 

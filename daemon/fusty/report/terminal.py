@@ -10,7 +10,7 @@ from fusty.delivery.lines import Line
 from fusty.model import Finding, Level, Root
 from fusty.scan import Scan
 from fusty.settings.layers import Layered
-from fusty.system.places import Places
+from fusty.system.locations import Places
 from fusty.text.words import plural, printable
 
 COLOURS = {Level.INFO: "blue", Level.NOTICE: "yellow", Level.WARNING: "magenta", Level.URGENT: "red"}

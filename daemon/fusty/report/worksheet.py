@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fusty.audit.items import Item, Worksheet
+from fusty.operations.audit.items import Item, Worksheet
 from fusty.text.words import plural, printable
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.formats.disk import unchanged
-from fusty.formats.reader import Reader
 from fusty.model import Document, Root, digest_of, entry_id
-from fusty.projects.explorer import Explorer
+from fusty.projects.root_finder import Explorer
 from fusty.projects.scopes import Target
+from fusty.reading.cache import unchanged
+from fusty.reading.reader import Reader
 from fusty.store import codec
 from fusty.store.database import Database, Store
-from fusty.system.places import Places
+from fusty.system.locations import Places
 from fusty.text import frontmatter
 from fusty.text.source import plain
 from fusty.text.words import UNSPACED

@@ -13,11 +13,11 @@ from msgspec.structs import asdict
 
 from fusty.errors import FustyError
 from fusty.model import Root
-from fusty.projects.explorer import Explorer
+from fusty.projects.root_finder import Explorer
 from fusty.projects.scopes import Target
 from fusty.search.index import BREAK, MARKS, Index, IndexedRoot, spaced
 from fusty.store.database import DamagedError
-from fusty.system.places import Places
+from fusty.system.locations import Places
 from fusty.text.frontmatter import canonical
 
 _WEIGHTS = "8.0, 4.0, 1.0"  # title, tags, body

@@ -11,7 +11,7 @@ import tomlkit
 from fusty.errors import UsageError
 from fusty.settings.layers import load_config, parse_config
 from fusty.system.files import locked, read_if_there, replace_file
-from fusty.system.places import Places, resolved, shipped
+from fusty.system.locations import Places, resolved, shipped
 from fusty.text.source import Source, plain
 
 Table = MutableMapping[str, Any]

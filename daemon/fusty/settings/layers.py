@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from fusty.errors import UsageError, explain
 from fusty.settings.schema import LISTS, REPOSITORY_KEYS, TABLES, VERSION, Settings, TypeFacts
 from fusty.system.files import read_if_there, replace_file
-from fusty.system.places import Places, resolved
+from fusty.system.locations import Places, resolved
 from fusty.text.frontmatter import canonical
 from fusty.text.source import plain
 

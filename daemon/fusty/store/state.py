@@ -12,7 +12,7 @@ from msgspec import Struct
 from fusty.model import Finding, Level, Root, Scope
 from fusty.store import codec
 from fusty.store.database import Database, Store
-from fusty.system.places import Places
+from fusty.system.locations import Places
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ import sys
 
 from fusty.errors import FustyError
 from fusty.system.files import private_folder
-from fusty.system.places import Places
+from fusty.system.locations import Places
 
 # struct flock: type, whence, start, length, pid on Linux; start, length, pid, type, whence on the BSDs.
 _LINUX = sys.platform == "linux"

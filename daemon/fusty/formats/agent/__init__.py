@@ -8,9 +8,9 @@ from fusty.formats import markdown
 from fusty.formats.agent import layout, loading, parsing
 from fusty.formats.agent.collection import Collection
 from fusty.formats.agent.loading import Cut, Load
-from fusty.formats.reader import Reader, Reading
-from fusty.formats.site import Site
 from fusty.model import Document, Root
+from fusty.reading.reader import Reader, Reading
+from fusty.reading.search_folder import Site
 
 
 class AgentReading(Reading, frozen=True, kw_only=True):

@@ -7,8 +7,8 @@ from fusty.formats import markdown
 from fusty.formats.agent import parsing
 from fusty.formats.agent.layout import MEMORY_INDEX
 from fusty.formats.agent.parsing import Instructions
-from fusty.formats.reader import Reader
 from fusty.model import Document, Link
+from fusty.reading.reader import Reader
 
 _MOST_IMPORTS = 500
 

@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 from posixpath import basename
 
-from fusty.formats.disk import Disk
-from fusty.formats.reader import Reader, Surroundings
 from fusty.model import Root
-from fusty.system.places import Places
+from fusty.reading.cache import Disk
+from fusty.reading.reader import Reader, Surroundings
+from fusty.system.locations import Places
 
 INSTRUCTION_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
 CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")

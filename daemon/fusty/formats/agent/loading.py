@@ -10,8 +10,8 @@ from msgspec import Struct
 from fusty.formats.agent import layout
 from fusty.formats.agent.collection import Collection
 from fusty.formats.agent.parsing import MEMORY_CHARACTERS, MEMORY_LINES, Instructions
-from fusty.formats.reader import Reader
 from fusty.model import Root
+from fusty.reading.reader import Reader
 
 _IMPORT_DEPTH = 4
 _CLAUDE_MOST_BYTES = 4 * 1024 * 1024

@@ -10,9 +10,9 @@ from fusty.formats.aria.config import AriaConfig
 from fusty.formats.aria.index import Index, parse_index
 from fusty.formats.aria.logs import AuditLog, parse_log
 from fusty.formats.aria.notes import Note, parse_archived, parse_note
-from fusty.formats.reader import Reader, Reading
-from fusty.formats.site import Site
 from fusty.model import Entry, Root
+from fusty.reading.reader import Reader, Reading
+from fusty.reading.search_folder import Site
 
 BACKLOGS = {kind: f"intake/{kind}-backlog.md" for kind in ("insights", "decisions", "extraction", "rules")}
 IDEAS = "intake/ideas"

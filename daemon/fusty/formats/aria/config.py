@@ -8,11 +8,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from fusty.formats.common import FieldReader, malformed
-from fusty.formats.disk import Disk
-from fusty.formats.reader import Reader, Surroundings
 from fusty.model import Problem, Root
+from fusty.reading.cache import Disk
+from fusty.reading.reader import Reader, Surroundings
 from fusty.settings.layers import Layer
-from fusty.system.places import Places, resolved
+from fusty.system.locations import Places, resolved
 from fusty.text.frontmatter import Fields, split_list, unquote
 from fusty.text.source import plain
 

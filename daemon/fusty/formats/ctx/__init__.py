@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from fusty.formats.common import FieldReader, malformed
 from fusty.formats.ctx import parsing
 from fusty.formats.ctx.parsing import CtxDocument
-from fusty.formats.reader import Reader, Reading
-from fusty.formats.site import Site
 from fusty.model import Root
+from fusty.reading.reader import Reader, Reading
+from fusty.reading.search_folder import Site
 from fusty.settings.layers import Layer
 from fusty.text import frontmatter
 from fusty.text.frontmatter import Fields

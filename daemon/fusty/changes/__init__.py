@@ -1,1 +1,0 @@
-"""Plans, the one executor, the journal and undo."""

@@ -1,0 +1,1 @@
+"""How any change to a person's files is drafted, journalled, carried out and undone."""

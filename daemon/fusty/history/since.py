@@ -1,0 +1,153 @@
+"""`check --since`: what is new, worse or lost, compared with the same check of an earlier commit."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from fusty import checks
+from fusty.checks import SIZE_CHECKS
+from fusty.errors import UsageError, naming
+from fusty.evidence.git import Git, GitError, Repository, repository_of
+from fusty.evidence.snapshot import Snapshot
+from fusty.history import excuses, losses, missing
+from fusty.history.missing import Text
+from fusty.history.tracker import text_of
+from fusty.history.vault import Look, Outline, Removal
+from fusty.model import Finding, Scope, short_id
+from fusty.projects.scopes import Target
+from fusty.reading.reader import MAX_FILE_BYTES, Reader
+from fusty.scan import Scan, Scanner
+from fusty.system.files import private_folder
+
+_READ = (".md", ".mdc", ".yaml", ".yml", ".toml", "rc", "rules", ".adr-dir")
+# Other people's commits, and the passing days, move these as much as the change does.
+_NOT_THE_CHANGES_DOING = ("codemap-stale", "code-drift", "age-unknown")
+
+
+def changes_since(revision: str, scanner: Scanner, target: Target, today: date) -> Scan:
+    project = target.scope.path
+    if not (repository := repository_of(project)):
+        raise UsageError("--since needs a git repository", "Run it inside one.", path=project)
+    now = scanner.scan(target, today)
+    with tempfile.TemporaryDirectory(dir=private_folder(scanner.places.cache), prefix="since-") as folder:
+        top = Path(os.path.realpath(folder))
+        try:
+            if revision == "HEAD" and not scanner.git.head(repository):
+                return replace(now, findings=[])  # the first commit has nothing to be worse than
+            if not (commit := scanner.git.resolve(repository, revision)):
+                remedy = "In CI, fetch the history first (`fetch-depth: 0`)."
+                raise UsageError(f"git knows no commit `{revision}`", remedy, path=repository.top)
+            _export(scanner.git, repository, commit, top, now)
+        except GitError as error:
+            raise UsageError(f"git could not read `{revision}`: {error}", path=repository.top) from None
+
+        def there(path: Path) -> Path:
+            return top / path.relative_to(repository.top)
+
+        config = replace(
+            scanner.config, projects={there(project): own} if (own := scanner.config.projects.get(project)) else {}
+        )
+        earlier = Target(Scope(there(project), "added"), target.within and there(target.within), target.format)
+        then = Scanner(scanner.places, config, repository_only=True).scan(
+            earlier, today, export=replace(repository, top=top, pinned=commit)
+        )
+        inside = [f for f in now.findings if Path(f.root).is_relative_to(repository.top)]
+        return replace(now, findings=[*_lost(then, now, repository), *_worse(inside, then.findings)])
+
+
+def _export(git: Git, repository: Repository, commit: str, top: Path, now: Scan) -> None:
+    """Files that are only ever linked to or named need to exist, and nothing more."""
+    tree = {
+        path: item
+        for path, item in git.tree(repository, commit).items()
+        if not {"..", ".git", ""} & set(path.split("/"))
+    }
+    read_now = {repository.relative(s.root.absolute(d.path)) for s in now.snapshots for d in s.reading.documents}
+    wanted = [
+        blob for path, (mode, blob) in tree.items() if path.endswith(_READ) or path in read_now or mode == "120000"
+    ]
+    contents = git.contents(repository, wanted, MAX_FILE_BYTES)
+    # Links come last, so that nothing is written through one.
+    for path, (mode, blob) in sorted(tree.items(), key=lambda item: item[1][0] == "120000"):
+        if not Path(os.path.realpath((top / path).parent)).is_relative_to(top):
+            continue
+        (top / path).parent.mkdir(parents=True, exist_ok=True)
+        if mode == "120000":
+            os.symlink(os.fsdecode(contents.get(blob) or b"."), top / path)
+        elif mode == "160000":
+            (top / path).mkdir()
+        else:
+            with naming(top.parent):
+                (top / path).write_bytes(contents.get(blob, b""))
+
+
+def _worse(now: list[Finding], then: list[Finding]) -> Iterator[Finding]:
+    before = {finding.id: finding for finding in then}
+    ids = {finding.id for finding in now}
+    # A file that was moved or renamed takes its old findings with it.
+    moved = {(finding.check, finding.key, finding.message) for finding in then if finding.id not in ids}
+    for finding in now:
+        old = before.get(finding.id)
+        if finding.check in _NOT_THE_CHANGES_DOING or (
+            not old and (finding.check, finding.key, finding.message) in moved
+        ):
+            continue
+        grew = old and checks.CHECKS[finding.check].sized and (finding.value or 0) > (old.value or 0)
+        if not old or grew or finding.level > old.level:
+            yield finding
+
+
+def _lost(then: Scan, now: Scan, repository: Repository) -> Iterator[Finding]:
+    if now.settings.values.checks.get(checks.LOSS) == "off":
+        return
+    present = {snapshot.root.name: snapshot for snapshot in now.snapshots}
+    added: list[str] = []
+    found = [list(_removals(then, old, now, present.pop(old.root.name, None), added)) for old in then.snapshots]
+    for snapshot in present.values():
+        reader = Reader(snapshot.root, now.explorer.disk, now.explorer)
+        added += [line for d in snapshot.reading.documents for line in text_of(reader.read(d.path)).lines]
+    written = Text(added)
+    for pairs in found:
+        for removal, old in pairs:
+            missing.strike(removal, old, written, exact=False)
+        pairs = [pair for pair in pairs if not missing.was_consolidated(pair[0], written)]
+        for text in excuses.written_nearby(repository.top, 0) if losses.is_loss([pair[0] for pair in pairs]) else ():
+            for removal, old in pairs:
+                missing.strike(removal, old, text, exact=True)
+        if losses.is_loss(removals := [removal for removal, _ in pairs if removal.entries or removal.lines]):
+            for finding in losses.finding(removals, now.settings):
+                yield replace(
+                    finding,
+                    evidence=finding.evidence.rpartition("; noticed")[0],
+                    remedy="Put it back from git. If it was meant, add an [[ignore]] for it to .fusty.toml.",
+                )
+
+
+def _removals(
+    then: Scan, old: Snapshot, now: Scan, new: Snapshot | None, added: list[str]
+) -> Iterator[tuple[Removal, Text]]:
+    path = now.scope.path / os.path.relpath(old.root.path, then.scope.path)
+    root = (
+        new.root
+        if new
+        else replace(old.root, path=Path(os.path.normpath(path)), project=now.scope.path, boundary=now.scope.path)
+    )
+    past, reader = (Reader(old.root, then.explorer.disk, then.explorer), Reader(root, now.explorer.disk, now.explorer))
+    documents = {document.path: document for document in new.reading.documents} if new else {}
+    big = {f.path for f in then.findings if f.root_name == root.name and f.check in SIZE_CHECKS}
+    for document in old.reading.documents:
+        after = documents.pop(document.path, None)
+        if after.digest == document.digest if after else os.path.lexists(root.absolute(document.path)):
+            continue
+        was, is_now = (text_of(past.read(document.path)), text_of(reader.read(document.path) if after else None))
+        name = short_id(root.name, checks.LOSS)
+        removal = Removal(name, Look(root, 0), document.path, "", Outline.of(document), 0, committed=True, loss=name)
+        missing.compare(removal, was, is_now, Outline.of(after) if after else None)
+        added += missing.added_lines(was, removal.outline, is_now, Outline.of(after)) if after else []
+        if not losses.routine(removal) and (removal.emptied or document.path not in big):
+            yield removal, was
+    added += [line for path in documents for line in text_of(reader.read(path)).lines]

@@ -1,0 +1,79 @@
+"""Other tools whose own hooks say what fusty would."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from fusty.errors import FustyError
+from fusty.install import hooks
+from fusty.model import Root
+from fusty.store.state import State
+from fusty.system.files import replace_file
+from fusty.system.locations import Places, resolved
+
+_SIGNS = {
+    "ctx": (
+        r"ctx\S* system check-knowledge",
+        "ctx@",
+        ("too-many-entries", "too-many-lines", "too-many-sections", "file-too-large"),
+    ),
+    "aria": (r"session-start-check", "aria-knowledge", ("audit-backlog", "audit-due")),
+}
+
+
+class Rival(Struct, frozen=True):
+    name: str
+    root: Root
+    checks: tuple[str, ...]
+
+    @property
+    def override(self) -> Path | None:
+        """A file which, left blank, silences it."""
+        return self.root.path / "hooks/messages/check-knowledge/warning.txt" if self.root.format == "ctx" else None
+
+
+def find(places: Places, project: Path, roots: Iterable[Root]) -> Iterator[Rival]:
+    files = [hooks.settings_file(places, agent) for agent in hooks.AGENTS]
+    files += [project / name for name in (".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json")]
+    commands, plugins = "", list[str]()
+    for file in filter(Path.is_file, files):
+        with contextlib.suppress(FustyError, OSError, AttributeError):
+            settings = hooks.load(file)
+            commands += json.dumps(settings.get("hooks", {}))
+            plugins += [name for name, enabled in settings.get("enabledPlugins", {}).items() if enabled]
+    for root in roots:
+        if root.format in _SIGNS:
+            command, plugin, checks = _SIGNS[root.format]
+            rival = Rival("ctx" if root.format == "ctx" else "ARIA", root, checks)
+            override = rival.override
+            silenced = override and override.is_file() and not override.read_bytes().strip()
+            if not silenced and (re.search(command, commands) or any(name.startswith(plugin) for name in plugins)):
+                yield rival
+
+
+def silence(places: Places, rival: Rival) -> bool:
+    """Write its blank override. False if the person has a message of their own there."""
+    path = rival.override
+    if not path or path.exists() or not resolved(path).is_relative_to(resolved(rival.root.path)):
+        return False
+    replace_file(path, b"")
+    with State(places) as state:
+        state.save_fact("silenced", [*state.fact("silenced", list[str], []), str(path)])
+    return True
+
+
+def unsilence_all(places: Places) -> None:
+    if not State.path(places).exists():
+        return
+    with contextlib.suppress(FustyError), State(places) as state:
+        for path in map(Path, state.fact("silenced", list[str], [])):
+            with contextlib.suppress(OSError):
+                if not path.stat().st_size:
+                    path.unlink()
+                    for folder in path.parents[:3]:
+                        folder.rmdir()
+        state.save_fact("silenced", [])

@@ -1,0 +1,1 @@
+"""What each command does. Nothing here parses arguments, prints or asks."""

@@ -1,0 +1,144 @@
+"""Replacing a group of overlapping entries with one, and archiving the originals word for word."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import pairwise
+
+from msgspec import Struct
+
+from fusty.catalogue import Catalogue, Located, reader_for
+from fusty.edits import dropped_details
+from fusty.edits.draft import Draft
+from fusty.errors import UsageError
+from fusty.evidence.snapshot import groups_in
+from fusty.formats import log
+from fusty.formats.ctx import index_table
+from fusty.formats.log import LogDocument
+from fusty.model import short_id
+from fusty.text.markdown import item_text, unstyled
+from fusty.text.words import shorten
+
+_FIELD = re.compile(r"^[-* ]{0,4}\*\*([\w ]{1,30}?):?\*\*:?[ \t]*", re.MULTILINE)
+_POINTS = ("lesson", "decision", "rule", "fix", "solution")
+_FOLLOW_UPS = ("application", "rationale", "why")
+_MOST = 8
+
+
+class Merge(Struct, frozen=True):
+    title: str
+    members: tuple[Located, ...]
+    body: str = ""  # empty until someone has written one
+
+    @property
+    def id(self) -> str:
+        first = self.members[0]
+        return short_id(first.root.name, first.entry.path, *sorted(item.entry.key for item in self.members))
+
+    @property
+    def mark(self) -> str:
+        return f"{self.members[0].root.path}:{self.id}"
+
+
+def can_merge(item: Located) -> bool:
+    return item.root.format in ("ctx", "log") and item.document.role == "entries" and not item.document.archive
+
+
+def proposals(catalogue: Catalogue) -> Iterator[Merge]:
+    """File by file, and best first in each."""
+    for scan, snapshot, document in catalogue.documents():
+        if document.entries and can_merge(Located(scan, snapshot, document, document.entries[0])):
+            for group in groups_in(reader_for(scan, snapshot.root), document):
+                yield Merge(group.title, tuple(Located(scan, snapshot, document, entry) for entry in group.entries))
+
+
+def _sentences(text: str, width: int) -> str:
+    kept = ""
+    for sentence in re.split(r"(?<=[.!?])\s+", " ".join(text.split())):
+        if kept and len(kept) + len(sentence) > width:
+            break
+        kept = f"{kept} {sentence}".strip()
+    return kept
+
+
+def _point(item: Located) -> str:
+    """Its title, and the start of the field that says what was learnt or decided."""
+    first, _, body = item.text().partition("\n")
+    if not first.lstrip("\ufeff").startswith("#"):
+        return " ".join(f"{item_text(first)} {body}".split())
+    body = re.sub(r"^(?:---+[ \t]*$|#+ )|```.*?```|<!--.*?-->", " ", body, flags=re.M | re.S).replace("<!--", "")
+    lead, *rest = _FIELD.split(body)
+    fields = {name.lower(): text for name, text in zip(rest[::2], rest[1::2], strict=True)}
+    main = next((fields[name] for name in _POINTS if name in fields), None)
+    others = [text for name, text in fields.items() if name not in ("status", "date", "consolidated from")]
+    if "consolidated from" in fields:  # already dense, so all of it stays
+        parts = [" ".join(fields["consolidated from"].partition("\n")[2].split()), *map(str.strip, others)]
+    elif main is None:
+        parts = [_sentences(" ".join((lead, *others)), 320)]
+    else:
+        parts = [_sentences(main, 280), _sentences(next((fields[n] for n in _FOLLOW_UPS if n in fields), ""), 160)]
+    said = [part for part in parts if part and unstyled(part).rstrip(".") != unstyled(item.entry.title)]
+    return " ".join(f"**{item.entry.title.replace('**', '')}**{': ' if said else ''}{' '.join(said)}".split())
+
+
+def body_of(merge: Merge) -> str:
+    return merge.body or "\n".join(f"- {_point(item)}" for item in merge.members)
+
+
+def dropped(merge: Merge) -> list[str]:
+    return dropped_details.dropped("\n".join(item.text() for item in merge.members), f"{merge.title}\n{body_of(merge)}")
+
+
+def entry_text(merge: Merge, now: datetime) -> str:
+    document = merge.members[0].document
+    level = document.level if isinstance(document, LogDocument) else 2
+    days = sorted(filter(None, (item.entry.created for item in merge.members)))
+    origin = f"**Consolidated from**: {len(merge.members)} entries" + (f" ({days[0]} to {days[-1]})" if days else "")
+    title = f"[{now:%Y-%m-%d-%H%M%S}] {_title(merge)} (consolidated)"
+    if not level:
+        return "\n".join((f"- {title}", *(f"  {line}" for line in (origin, *body_of(merge).split("\n")) if line)))
+    ruled = any(item.text().rstrip().endswith("\n---") for item in merge.members)
+    return f"{'#' * level} {title}\n\n{origin}\n\n{body_of(merge).strip()}\n\n" + ("---\n\n" if ruled else "")
+
+
+def _title(merge: Merge) -> str:
+    return shorten(merge.title, 200).removesuffix("(consolidated)").strip()
+
+
+def archive_name(item: Located, now: datetime) -> str:
+    kind = f"{item.entry.type}s" if item.root.format == "ctx" else log.stem(item.root)
+    return f"archive/{kind}-consolidated-{now:%Y-%m-%d}.md"
+
+
+def consolidate(draft: Draft, merge: Merge, now: datetime) -> None:
+    members = sorted(merge.members, key=lambda item: item.entry.line)
+    first = members[0]
+    if not 2 <= len(members) <= _MOST:
+        raise UsageError(f"a group has 2 to {_MOST} entries, and this has {len(members)}")
+    if any(not can_merge(item) or item.file != first.file or item.entry.hidden for item in members):
+        raise UsageError("a group must be visible entries of one file of learnings or decisions")
+    if (
+        re.search(r"^ {0,3}#{1,2} ", merge.body, re.MULTILINE)
+        or merge.body.count("```") % 2
+        or merge.body.count("<!--") > merge.body.count("-->")
+    ):
+        raise UsageError("the text has a top-level heading, or a fence or comment that is not closed")
+    path, source = draft.open(first.root, first.document)
+    entries = [entry for entry in first.document.entries if not entry.hidden]
+    # Where headings sort the entries into categories, the top of the file is the wrong category.
+    sorted_under = any(
+        line.startswith("#") for a, b in pairwise(entries) for line in source.between(a.end + 1, b.line - 1)
+    )
+    at = first.entry.line if sorted_under and first.root.format == "log" else entries[0].line
+    draft.edit(path, at, at - 1, entry_text(merge, now))
+    archive = draft.within(first.root, archive_name(first, now))
+    kind = f"{first.entry.type.title()}s"
+    header = f"# Archived {kind} (consolidated {now:%Y-%m-%d})\n\n"
+    header += f"Originals replaced by consolidated entries in {first.entry.path}."
+    for item in members:
+        block = draft.cut(item)
+        draft.append(archive, block.insert_block(1, f"## Group: {_title(merge)}") if item is first else block, header)
+    if first.root.format == "ctx":
+        draft.change(path, index_table.reindexed)
+    if lost := dropped(merge):
+        draft.notes.append(f'Not in "{_title(merge)}" (the archive keeps them): {", ".join(lost)}')
