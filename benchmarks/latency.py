@@ -4,7 +4,7 @@ import statistics
 import time
 from collections.abc import Iterator
 
-from fusty.settings.schema import Daemon
+from fusty.settings.schema import DaemonSettings
 from measure import FUSTY, Figure, sandbox, wait_until
 
 
@@ -25,6 +25,6 @@ def figures() -> Iterator[Figure]:
                 time.sleep(0.3)
         if len(waits) < 40:  # a link in a superseded record is rightly not reported
             raise RuntimeError(f"only {len(waits)} edits changed the nudge")
-        allowed = Daemon().debounce_seconds * 1000 + cold / 10
+        allowed = DaemonSettings().debounce_seconds * 1000 + cold / 10
         p95 = statistics.quantiles(waits, n=20)[-1]
         yield Figure("edit to nudge, 10,000 entries, p95", p95, "ms", 1, allowed, "debounce + cold check / 10")

@@ -5,19 +5,21 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from fusty.model import Scope
-from fusty.operations.refresh import Rounds
+from fusty.operations.refresh import Refresher
 from fusty.settings.layers import parse_config
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.watch.housekeeping import install_shim
 from measure import Figure, corpus, sandbox
 
 
 def nudges(settings: str) -> int:
     with sandbox() as box, open(corpus() / "ctx/timeline.csv") as timeline:
-        project, places, now, heard = box.copy("ctx/fresh", "app"), Places(box.env), 0.0, 0
+        project, locations, now, heard = box.copy("ctx/fresh", "app"), Locations(box.env), 0.0, 0
         # The timeline has only counts, so the made-up entries must not be missed when they go.
-        rounds = Rounds(places, parse_config(f"backups.enabled = false\n{settings}".encode(), places), lambda: now)
-        install_shim(places)
+        refresher = Refresher(
+            locations, parse_config(f"backups.enabled = false\n{settings}".encode(), locations), lambda: now
+        )
+        install_shim(locations)
         for day in csv.DictReader(timeline):
             now = datetime.fromisoformat(f"{day['date']}T12:00").timestamp()
             for name, column in (
@@ -27,8 +29,8 @@ def nudges(settings: str) -> int:
             ):
                 line = "rule\n" if name == "CONVENTIONS" else "## [2026-01-01] Entry\n"
                 (project / f".context/{name}.md").write_text(line * int(day[column]))
-            rounds.refresh(Scope(project, "added"))
-            heard += bool(box.run([places.shim, "plain", "prompt"], project))
+            refresher.refresh(Scope(project, "added"))
+            heard += bool(box.run([locations.shim, "plain", "prompt"], project))
         return heard
 
 

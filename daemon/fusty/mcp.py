@@ -13,7 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from msgspec.structs import asdict
 
-from fusty.catalogue import Ages, Catalogue, Located
+from fusty.catalogue import Ages, Catalogue, EntryRef
 from fusty.errors import FustyError
 from fusty.model import Level
 from fusty.operations.audit import worksheet
@@ -47,7 +47,7 @@ def build(
             except (FustyError, OSError) as error:
                 raise ToolError(str(error)) from None
 
-    def trust(item: Located) -> dict[str, object]:
+    def trust(item: EntryRef) -> dict[str, object]:
         age, entry = (Ages(item.scan, item.snapshot, scanner.histories).of(item.document, item.entry), item.entry)
         days = (date.today() - age.day).days if age.day else None
         return {
@@ -72,7 +72,7 @@ def build(
             asked = searching.Query(
                 query, include_archived, [type] * bool(type), [tag] * bool(tag), limit=min(max(limit, 1), 100)
             )
-            results = searching.search(scanner.places, targets(all_projects), scanner.explorer, asked)
+            results = searching.search(scanner.locations, targets(all_projects), scanner.finder, asked)
             found = ((result, known.with_id(result.id, result.root)) for result in results)
             return _result(results=[result.described() | trust(items[0]) for result, items in found if items])
 
@@ -103,6 +103,6 @@ def build(
     def audit_worksheet() -> dict[str, Any]:
         """The audit worksheet, with a plan to fill in for `fusty apply`."""
         with catalogue(False) as known:
-            return _result(**asdict(worksheet.build(known, scanner.places, date.today(), declined())))
+            return _result(**asdict(worksheet.build(known, scanner.locations, date.today(), declined())))
 
     return server

@@ -1,21 +1,25 @@
-"""The project's words as frozen values. Paths inside a root are relative strings; lines count from 1."""
+"""The project's words as frozen values. Paths inside a root are relative strings, and lines count from 1."""
 
 import os
 from datetime import date
-from enum import IntEnum
+from enum import Enum, IntEnum, StrEnum, auto
 from hashlib import blake2b, sha1
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 Lifecycle = Literal["active", "archived", "superseded"]
 LinkKind = Literal["path", "wiki", "id", "import"]
 # What a file is for, which decides what its loss means and which checks apply to it.
 Role = Literal["entries", "note", "instructions", "memory", "scratch", "other"]
+# Where an entry stands that its own tool does not see: in an HTML comment, or between the markers of an index.
+HidingPlace = Literal["", "comment", "index"]
 
 
 class Level(IntEnum):
+    """How much a finding matters. An `info` is listed and never nudges."""
+
     INFO = 0
     NOTICE = 1
     WARNING = 2
@@ -26,11 +30,13 @@ class Level(IntEnum):
 
 
 def short_id(*parts: str) -> str:
-    return blake2b("\0".join(parts).encode("utf-8", "surrogatepass"), digest_size=4).hexdigest()
+    """Return eight hex digits that stand for these parts. Scripts and stored answers rely on them never changing."""
+    joined = "\0".join(parts).encode("utf-8", "surrogatepass")
+    return blake2b(joined, digest_size=4).hexdigest()
 
 
 def digest_of(data: bytes) -> str:
-    """Git's name for these bytes, so that one hash serves the cache, the backups and "is it committed?"."""
+    """Return git's name for these bytes, so that one hash serves the cache, the backups and "is it committed?"."""
     return sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
@@ -43,22 +49,27 @@ class Root(Struct, frozen=True, omit_defaults=True):
     # Nothing outside this folder is read or written. None for the person's own user-wide files.
     boundary: Path | None
     file: str = ""  # set when the root is a single file in `path`
-    style: str = ""  # a dialect of the format, such as "adr" or "memory"
+    # Which of its format's kinds of root this is, as stored. Only that format gives it a meaning.
+    variant: str = field(default="", name="style")
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    declared: bool = False
+    declared: bool = False  # named by the person or in settings, as opposed to found
 
     @property
     def location(self) -> Path:
+        """Its folder, or its file if it is a single one."""
         return self.path / self.file
 
     @property
     def name(self) -> str:
-        """The same in every clone and worktree, so that ids and answers carry over."""
-        inside = self.location.is_relative_to(self.project)
-        return f"{self.format}:{self.location.relative_to(self.project) if inside else self.location}"
+        """Its format and its place in the project: the same in every clone, so that ids and answers carry over."""
+        place = self.location
+        if place.is_relative_to(self.project):
+            place = place.relative_to(self.project)
+        return f"{self.format}:{place}"
 
     def absolute(self, path: str) -> Path:
+        """Return the full path of a file in this root, without following links."""
         return Path(os.path.normpath(self.path / path))
 
 
@@ -71,14 +82,17 @@ class Scope(Struct, frozen=True):
 
     @property
     def key(self) -> str:
+        """The name under which its state is stored."""
         return f"global:{self.root.format}:{self.root.location}" if self.root else str(self.path)
 
 
 class Link(Struct, frozen=True, gc=False):
+    """A reference from one file to a file or an entry."""
+
     kind: LinkKind
     target: str
     line: int
-    relation: str = ""
+    relation: str = ""  # the front matter key or type that it was given under, such as `superseded_by`
 
 
 class Mention(Struct, frozen=True, gc=False):
@@ -88,16 +102,23 @@ class Mention(Struct, frozen=True, gc=False):
     line: int
 
 
-class Problem(Struct, frozen=True, gc=False):
-    """Something that could not be read, or was read only by being forgiving."""
+class ProblemKind(Enum):
+    """Whether a file was read by being forgiving, or could not be read at all."""
 
-    check: Literal["malformed", "unreadable"]
+    MALFORMED = auto()
+    UNREADABLE = auto()
+
+
+class Problem(Struct, frozen=True, gc=False):
+    """A fault that was met while reading a file. The checks turn it into a finding."""
+
+    kind: ProblemKind
     path: str
     line: int | None
     cause: str
     remedy: str
-    missing: bool = False
-    minor: bool = False
+    missing: bool = False  # the file is not there at all
+    minor: bool = False  # worth listing, but not worth a nudge
 
 
 class Ignore(Struct, frozen=True, gc=False):
@@ -108,6 +129,15 @@ class Ignore(Struct, frozen=True, gc=False):
     whole_file: bool
 
 
+class Shape(StrEnum):
+    """What an entry is on the page."""
+
+    FILE = auto()
+    SECTION = auto()  # a heading, or another marker of its format, and what is below it
+    BULLET = auto()
+    ROW = auto()  # of a table
+
+
 class Entry(Struct, frozen=True, kw_only=True, gc=False):
     """One decision, lesson, idea or note, on lines `line` to `end`."""
 
@@ -116,7 +146,9 @@ class Entry(Struct, frozen=True, kw_only=True, gc=False):
     end: int
     title: str
     type: str
-    key: str  # unique in its file, and unchanged by edits elsewhere
+    shape: Shape
+    key: str = ""  # tells it from the others in its file, and is unchanged by edits elsewhere
+    parent: str = ""  # the title of the heading that it stands under, if any
     name: str = ""  # the id by which its format refers to it
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -127,8 +159,13 @@ class Entry(Struct, frozen=True, kw_only=True, gc=False):
     updated: date | None = None
     verified: date | None = None
     importance: float | None = None
-    hidden: Literal["", "comment", "index"] = ""
+    hidden: HidingPlace = ""
     doubtful: bool = False  # a score or date was unreadable, so nothing may be concluded from it
+
+    @property
+    def is_file(self) -> bool:
+        """Whether it is a whole file, as opposed to a part of one."""
+        return self.shape is Shape.FILE
 
 
 class Document(Struct, frozen=True, kw_only=True, gc=False):
@@ -142,8 +179,9 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
     problems: tuple[Problem, ...] = ()
     ignores: tuple[Ignore, ...] = ()
     status_lines: tuple[int, ...] = ()  # where it says "pending" and the like
-    archive: bool = False
-    current: bool = False  # describes how things are now, whatever its type
+    is_archive: bool = False
+    describes_present: bool = False  # says how things are now, whatever its type
+    # The reader fills in the rest.
     digest: str = ""
     lf_digest: str = ""  # as git would store it with line ends converted; empty if the same
     size: int = 0
@@ -151,38 +189,57 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
     mtime: float = 0
 
     def entry_at(self, line: int) -> Entry | None:
-        return next((entry for entry in self.entries if entry.line <= line <= entry.end), None)
+        """Return the entry that takes in this line, if any does."""
+        for entry in self.entries:
+            if entry.line <= line <= entry.end:
+                return entry
+        return None
+
+
+class Tool(StrEnum):
+    """A command that helps with a finding, but needs the person's judgement. `review` offers these in this order."""
+
+    RESTORE = auto()
+    CONSOLIDATE = auto()
+    SPLIT = auto()
+    COMPACT = auto()
+    AUDIT = auto()
+    REINDEX = auto()
+    VERIFY = auto()
+    ARCHIVE = auto()
 
 
 class Finding(Struct, frozen=True, omit_defaults=True, gc=False):
-    """One place where a check's rule is broken."""
+    """One place where a check's rule is broken, as it is stored and shown. `checks.Hit` explains the shared fields."""
 
     path: str
     line: int | None
     message: str
     value: int | None = None
     limit: int | None = None
-    key: str = ""  # tells apart one check's findings in one file
+    key: str = ""
     evidence: str = ""
-    setting: str = ""  # the setting behind the limit
+    setting: str = ""
     remedy: str = ""
-    phrase: str = ""  # which wording a nudge uses, when a check has several
-    wait: int = 0  # seconds it must last before it may nudge
-    epoch: str = ""  # a new value starts its back-off afresh
+    wording_key: str = field(default="", name="phrase")
+    wait_seconds: int = field(default=0, name="wait")
+    reset_key: str = field(default="", name="epoch")
     level: Level = Level.INFO
-    # Filled in for every check alike.
     check: str = ""
     id: str = ""
-    root: str = ""
+    root: str = ""  # the root's folder
     root_name: str = ""
+    fixes: tuple[str, ...] = ()  # the names of its check's fixes that can mend this one
+    tools: tuple[Tool, ...] = ()  # those that help with this one, besides its check's
 
 
-def lifecycle_from(*, superseded: object, archived: object) -> Lifecycle:
-    """What was replaced is superseded wherever it is kept."""
+def lifecycle_from(*, superseded: bool, archived: bool) -> Lifecycle:
+    """Return an entry's lifecycle. What was replaced is superseded, wherever it is kept."""
     if superseded:
         return "superseded"
     return "archived" if archived else "active"
 
 
 def entry_id(root: Root, entry: Entry) -> str:
+    """Return the id by which commands and plans name an entry."""
     return short_id(root.name, entry.path, entry.key)

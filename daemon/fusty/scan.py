@@ -10,18 +10,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty import checks
-from fusty.evidence.commits import Histories
+from fusty.evidence.commits import CommitHistories
 from fusty.evidence.git import Git, GitError, Repository
 from fusty.evidence.graph import Graph
 from fusty.evidence.snapshot import Snapshot, gather
 from fusty.formats.agent import layout, memory_root
-from fusty.model import Finding, Problem, Root, Scope
-from fusty.projects.root_finder import SETTINGS, Explorer
+from fusty.formats.parsed_root import ParsedRoot
+from fusty.model import Finding, Problem, ProblemKind, Root, Scope
+from fusty.projects.root_finder import SETTINGS, RootFinder
 from fusty.projects.scopes import Target
-from fusty.reading.cache import Disk, Parsed
-from fusty.reading.reader import Reading
+from fusty.reading.cache import Parsed, ScanCache
 from fusty.settings.layers import Config, Layer, Layered, unknown
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 _RECENT_SCOPES = 5
 LARGE = 200  # files
@@ -32,7 +32,7 @@ class Scan(Struct, frozen=True):
     snapshots: list[Snapshot]
     findings: list[Finding]
     settings: Layered
-    explorer: Explorer
+    finder: RootFinder
     warnings: list[str]
 
     def snapshot_of(self, finding: Finding) -> Snapshot | None:
@@ -42,21 +42,21 @@ class Scan(Struct, frozen=True):
 class Scanner:
     """Remembers what it parsed, so that scanning a scope again reads only what changed."""
 
-    def __init__(self, places: Places, config: Config, *, repository_only: bool = False) -> None:
-        self.places = places
+    def __init__(self, locations: Locations, config: Config, *, repository_only: bool = False) -> None:
+        self.locations = locations
         self.config = config
         self.git = Git(config.settings.daemon.git_seconds)
-        self.histories = Histories(self.git, places.cache)
+        self.histories = CommitHistories(self.git, locations.cache)
         self._repository_only = repository_only
         self._parsed: dict[str, Parsed] = {}
         self._last_good: dict[Path, Layer] = {}
 
-    def explorer(self, earlier: Parsed | None = None, export: Repository | None = None) -> Explorer:
-        return Explorer(
-            self.places,
+    def finder(self, earlier: Parsed | None = None, export: Repository | None = None) -> RootFinder:
+        return RootFinder(
+            self.locations,
             self.config,
             self.git,
-            Disk(earlier),
+            ScanCache(earlier),
             repository_only=self._repository_only,
             export=export,
             last_good=self._last_good,
@@ -79,55 +79,55 @@ class Scanner:
     ) -> Scan:
         """`known` are roots seen before, which may not vanish quietly; `former` are the project's earlier paths."""
         scope = target.scope
-        explorer = self.explorer(self._parsed.get(scope.key), export)
-        roots = explorer.roots(target)
-        snapshots = [self._snapshot(explorer, root) for root in roots]
-        snapshots += self._still_expected(explorer, known, roots)
+        finder = self.finder(self._parsed.get(scope.key), export)
+        roots = finder.roots(target)
+        snapshots = [self._snapshot(finder, root) for root in roots]
+        snapshots += self._still_expected(finder, known, roots)
         findings = [finding for snapshot in snapshots for finding in checks.findings_of(snapshot, today)]
         for project in former:
-            if stranded := self._stranded(explorer, scope, project, snapshots):
+            if stranded := self._stranded(finder, scope, project, snapshots):
                 snapshots.append(stranded)
                 findings += checks.run("stranded-memory", stranded, today)
-        settings = explorer.settings(scope.path)
-        findings += loose_findings(explorer.problems.get(scope.path, []), scope.path, settings, today)
-        self._remember(scope.key, explorer.disk)
-        shared = explorer.layers.get(scope.path)
+        settings = finder.settings(scope.path)
+        findings += loose_findings(finder.problems.get(scope.path, []), scope.path, settings, today)
+        self._remember(scope.key, finder.cache)
+        shared = finder.layers.get(scope.path)
         warnings = [*shared.warnings, *unknown_checks(shared)] if shared else []
-        scan = Scan(scope, snapshots, findings, settings, explorer, warnings)
+        scan = Scan(scope, snapshots, findings, settings, finder, warnings)
         return _narrowed(scan, target.within) if target.within else scan
 
-    def _remember(self, scope_key: str, disk: Disk) -> None:
+    def _remember(self, scope_key: str, cache: ScanCache) -> None:
         """A small scope is quick to parse again, so only those in recent use keep their memory."""
         self.forget(scope_key)
-        self._parsed[scope_key], disk.earlier = disk.parsed, {}
+        self._parsed[scope_key], cache.earlier = cache.parsed, {}
         for key in list(self._parsed)[:-_RECENT_SCOPES]:
             if len(self._parsed[key]) < LARGE:
                 del self._parsed[key]
 
-    def _snapshot(self, explorer: Explorer, root: Root) -> Snapshot:
-        reading, reader = explorer.read(root)
-        settings = explorer.settings(root.project, reading.layer)
-        return gather(reading, reader, settings, explorer.repository(root.path), self.histories)
+    def _snapshot(self, finder: RootFinder, root: Root) -> Snapshot:
+        parsed, reader = finder.read(root)
+        settings = finder.settings(root.project, parsed.layer)
+        return gather(parsed, reader, settings, finder.repository(root.path), self.histories)
 
-    def _still_expected(self, explorer: Explorer, known: Iterable[Root], found: list[Root]) -> list[Snapshot]:
+    def _still_expected(self, finder: RootFinder, known: Iterable[Root], found: list[Root]) -> list[Snapshot]:
         known = list(known)
         names, known_names = {root.name for root in found}, {root.name for root in known}
-        arrived = {(root.format, root.style) for root in found if root.name not in known_names}
+        arrived = {(root.format, root.variant) for root in found if root.name not in known_names}
         snapshots = []
         for root in known:
-            moved = (root.format, root.style) in arrived
-            if root.name in names or root.declared or moved or not explorer.wants(root):
+            moved = (root.format, root.variant) in arrived
+            if root.name in names or root.declared or moved or not finder.wants(root):
                 continue
-            snapshot = self._snapshot(explorer, root)
-            missing = [problem.path for problem in snapshot.reading.problems if problem.missing]
-            troubled = any(problem.check == "unreadable" for problem in snapshot.reading.problems)
-            if troubled and not any(self._branch_lacks(explorer, root.absolute(path)) for path in missing):
+            snapshot = self._snapshot(finder, root)
+            missing = [problem.path for problem in snapshot.parsed.problems if problem.missing]
+            troubled = any(problem.kind is ProblemKind.UNREADABLE for problem in snapshot.parsed.problems)
+            if troubled and not any(self._branch_lacks(finder, root.absolute(path)) for path in missing):
                 snapshots.append(snapshot)
         return snapshots
 
-    def _branch_lacks(self, explorer: Explorer, path: Path) -> bool:
+    def _branch_lacks(self, finder: RootFinder, path: Path) -> bool:
         """True for something that git tracks or once tracked, and that the checked-out commit does not have."""
-        repository = explorer.repository(path.parent)
+        repository = finder.repository(path.parent)
         if repository and (inside := repository.relative(path)):
             with contextlib.suppress(GitError):
                 literal = (repository, "--literal-pathspecs")
@@ -135,20 +135,20 @@ class Scanner:
                 return not at_head and bool(self.git.run(*literal, "rev-list", "-1", "--all", "--", inside))
         return False
 
-    def _stranded(self, explorer: Explorer, scope: Scope, project: Path, others: list[Snapshot]) -> Snapshot | None:
-        folder = layout.memory_folder(self.places, project)
+    def _stranded(self, finder: RootFinder, scope: Scope, project: Path, others: list[Snapshot]) -> Snapshot | None:
+        folder = layout.memory_folder(self.locations, project)
         if not os.path.isdir(folder) or any(snapshot.root.path == folder for snapshot in others):
             return None
-        snapshot = self._snapshot(explorer, memory_root(folder, scope.path))
-        copied = {document.digest for other in others for document in other.reading.documents}
-        left = [document for document in snapshot.reading.documents if not document.archive]
+        snapshot = self._snapshot(finder, memory_root(folder, scope.path))
+        copied = {document.digest for other in others for document in other.parsed.documents}
+        left = [document for document in snapshot.parsed.documents if not document.is_archive]
         return replace(snapshot, former_project=project) if any(d.digest not in copied for d in left) else None
 
 
 def loose_findings(problems: list[Problem], folder: Path, settings: Layered, today: date) -> list[Finding]:
     """Findings for faults that belong to no root, such as a broken settings file."""
-    reading = Reading(root=Root(folder, SETTINGS, folder, folder), problems=problems)
-    return checks.findings_of(Snapshot(reading, settings, Graph()), today) if problems else []
+    parsed = ParsedRoot(root=Root(folder, SETTINGS, folder, folder), problems=problems)
+    return checks.findings_of(Snapshot(parsed, settings, Graph()), today) if problems else []
 
 
 def unknown_checks(layer: Layer) -> list[str]:
@@ -169,8 +169,8 @@ def _narrowed(scan: Scan, within: Path) -> Scan:
         snapshot
         for snapshot in scan.snapshots
         if snapshot.root.name in whole
-        or any(under(snapshot.root.path, item.path) for item in snapshot.reading.documents)
-        or any(under(snapshot.root.path, problem.path) for problem in snapshot.reading.problems)
+        or any(under(snapshot.root.path, item.path) for item in snapshot.parsed.documents)
+        or any(under(snapshot.root.path, problem.path) for problem in snapshot.parsed.problems)
     ]
     findings = [
         f for f in scan.findings if f.root_name in whole or f.root_name == "settings:." or under(f.root, f.path)

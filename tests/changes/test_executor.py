@@ -9,7 +9,7 @@ from fusty.edits.draft import Draft
 from fusty.edits.executor import Executor
 from fusty.errors import FustyError
 from fusty.system.files import locked
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from support import samples
 from support.terminal import Terminal
 from support.world import append, tree, write
@@ -100,7 +100,7 @@ def test_a_second_fusty_waits_for_the_first(world):
     project, draft = world.project({"a.md": "a\n"}), Draft("Edit")
     draft.append(project / "a.md", "b")
     with locked(world.state / "changes.lock"), pytest.raises(FustyError, match="another fusty"):
-        Executor(Places(world.env), 0).execute(draft.plan())
+        Executor(Locations(world.env), 0).execute(draft.plan())
     assert (project / "a.md").read_text() == "a\n"
 
 

@@ -206,8 +206,8 @@ def test_removals_add_up_within_ten_minutes_and_the_desktop_waits_two(world):
         return [finding.value for finding in site.wait(1 / 86400).round()]
 
     assert [remove(10, 0), remove(8, 1), remove(7, 11), remove(6, 1), remove(5, 1)] == [[], [], [], [], [3]]
-    assert not announcer.pending(site.rounds, site.rounds.publish().values())
-    assert "lost 3" in announcer.pending(site.wait(2 / 1440).rounds, site.rounds.publish().values()).body
+    assert not announcer.pending(site.refresher, site.refresher.publish().values())
+    assert "lost 3" in announcer.pending(site.wait(2 / 1440).refresher, site.refresher.publish().values()).body
 
 
 def test_the_alarm_is_withdrawn_when_the_text_turns_up(world):
@@ -266,7 +266,7 @@ def test_purge_removes_a_secret_from_backups_journal_and_index_and_keeps_the_res
     leaky = "## [2026-03-01-120000] Key sk-hunter2\n\nIt is sk-hunter2.\n\n"
     project = world.watch(samples.ctx() | learnings(*ENTRIES[:2], leaky))
     world.run("archive", f"{FILE}:3", "--yes", cwd=project)
-    world.run("search", "key", cwd=project)
+    world.run("site", "key", cwd=project)
     write(project, learnings())
     assert losses(world) and holds(world, b"hunter2")
     assert "terminal" in world.run("purge", "--text", "sk-hunter2", cwd=project, expect=1).stderr

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from fusty.cli import fusty
 from fusty.formats.agent.layout import memory_name
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 from support import needs, samples
 from support.world import tree, write
 
@@ -114,7 +114,7 @@ def saved(text, chance):
 
 
 def lines_of(files):
-    return {line.strip() for data in files.values() for line in plain(data or b"").split("\n")}
+    return {line.strip() for data in files.values() for line in decode_text(data or b"").split("\n")}
 
 
 def is_subsequence(short, long):

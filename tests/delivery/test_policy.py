@@ -38,7 +38,7 @@ def test_a_nudge_lists_lines_that_are_not_due_and_they_count_as_delivered(site):
     site.days_heard(4)
     write(site.project, samples.ctx(31, 21))
     assert site.hear().count("has") == 2
-    assert site.family().lines[site.finding("LEARNINGS.md").id].times == 4
+    assert site.throttle().lines[site.finding("LEARNINGS.md").id].times == 4
 
 
 def test_each_new_tier_passes_the_daily_limit_once(world):
@@ -111,8 +111,8 @@ def test_the_desktop_speaks_on_first_sight_and_on_a_rise_three_times_a_day(world
 
     def announce():
         site.round()
-        if note := announcer.pending(site.rounds, site.rounds.publish().values()):
-            announcer.record_shown(site.rounds, note)
+        if note := announcer.pending(site.refresher, site.refresher.publish().values()):
+            announcer.record_shown(site.refresher, note)
         shown.append(bool(note))
 
     for files in (samples.aria(20), samples.aria(30), samples.aria(35), samples.aria(50), samples.ctx(31)):

@@ -78,10 +78,10 @@ def test_sarif_validates_against_the_published_schema(world, project):
     needs.require(schema, "needs the SARIF 2.1.0 schema: set FUSTY_SARIF_SCHEMA to a copy")
     log = json.loads(world.run("check", "--format", "sarif", cwd=write(project, {"kb/é b.md": "x"}), expect=1).stdout)
     jsonschema.validate(log, json.loads(Path(schema).read_text(encoding="utf-8-sig")))
-    places = [
+    locations = [
         result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in log["runs"][0]["results"]
     ]
-    assert {".context/LEARNINGS.md", "kb/%C3%A9%20b.md"} <= set(places)
+    assert {".context/LEARNINGS.md", "kb/%C3%A9%20b.md"} <= set(locations)
 
 
 def test_the_hook_runs_under_real_pre_commit(world):

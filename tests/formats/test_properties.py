@@ -10,7 +10,7 @@ from fusty.projects.scopes import Target
 from fusty.reading.cache import UNSETTLED
 from fusty.scan import Scanner
 from fusty.settings.layers import Config, Layer
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.text.source import Source
 from support import samples
 from support.world import until, write
@@ -46,10 +46,10 @@ LINES = st.sampled_from(
 )
 
 
-def scan(world, content, places=PLACES):
+def scan(world, content, locations=PLACES):
     with tempfile.TemporaryDirectory(dir=world.folder) as folder:
-        project = write(Path(folder), samples.ctx() | {"kb/kb.yaml": ""} | dict.fromkeys(places, content))
-        return Scanner(Places(world.env), Config(Layer(""))).scan(Target(Scope(project)), date(2026, 12, 25))
+        project = write(Path(folder), samples.ctx() | {"kb/kb.yaml": ""} | dict.fromkeys(locations, content))
+        return Scanner(Locations(world.env), Config(Layer(""))).scan(Target(Scope(project)), date(2026, 12, 25))
 
 
 @SEEDED
@@ -68,7 +68,7 @@ def test_line_ends_marks_and_trailing_spaces_never_change_a_count(world, lines, 
     clean, saved = (
         scan(world, "".join(line + e for line in lines).encode(c)) for e, c in (("\n", "utf-8"), (end, encoding))
     )
-    assert [s.reading.counts for s in saved.snapshots] == [s.reading.counts for s in clean.snapshots]
+    assert [s.parsed.counts for s in saved.snapshots] == [s.parsed.counts for s in clean.snapshots]
 
 
 @SEEDED
@@ -94,8 +94,8 @@ NOTE = st.tuples(
 @given(st.lists(NOTE | st.sampled_from(["pic.png", "a.md", "d.md"]), min_size=5, max_size=25))
 def test_a_rescan_after_any_edits_finds_what_a_first_scan_would(steps):
     with tempfile.TemporaryDirectory() as scratch:
-        kb, places = write(Path(scratch, "kb"), samples.kb()), Places({"HOME": f"{scratch}/home"})
-        target, lasting = Target(Scope(kb, "added")), Scanner(places, Config(Layer("")))
+        kb, locations = write(Path(scratch, "kb"), samples.kb()), Locations({"HOME": f"{scratch}/home"})
+        target, lasting = Target(Scope(kb, "added")), Scanner(locations, Config(Layer("")))
         for step in steps:
             if isinstance(step, tuple):
                 file, name, status, links = step
@@ -105,6 +105,6 @@ def test_a_rescan_after_any_edits_finds_what_a_first_scan_would(steps):
             else:
                 (kb / step).touch()
             # A file that has only just changed is always read again, which would hide a stale link.
-            until(lambda: UNSETTLED not in lasting.scan(target, date.today()).explorer.disk.stamps.values())
-            again, first = (s.scan(target, date.today()) for s in (lasting, Scanner(places, Config(Layer("")))))
+            until(lambda: UNSETTLED not in lasting.scan(target, date.today()).finder.cache.stamps.values())
+            again, first = (s.scan(target, date.today()) for s in (lasting, Scanner(locations, Config(Layer("")))))
             assert (again.findings, again.snapshots[0].graph) == (first.findings, first.snapshots[0].graph)

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from fusty.install.services import Launchd
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from support import samples
 from support.terminal import Terminal
 from support.world import tree, write
@@ -95,7 +95,7 @@ def test_doctor_warns_of_state_that_will_be_thrown_away(world):
 
 
 def test_the_launchd_job_runs_this_installation_in_this_home(world):
-    job = plistlib.loads(Launchd(Places(world.env | {"SECRET": "x"})).definition())
+    job = plistlib.loads(Launchd(Locations(world.env | {"SECRET": "x"})).definition())
     assert job["ProgramArguments"][-2:] == ["fusty", "daemon"] and job["EnvironmentVariables"] == world.env
 
 

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 from fusty.model import Scope
 from fusty.operations import standing
-from fusty.operations.refresh import Rounds
+from fusty.operations.refresh import Refresher
 from fusty.settings.layers import load_config
 from fusty.store.state import Answer, State
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.watch import housekeeping
 from support import samples
 from support.world import write
@@ -15,17 +15,17 @@ from support.world import write
 
 class Clocked:
     def __init__(self, world, project, discovered=False):
-        self.world, self.project, self.places = world, project, Places(world.env)
+        self.world, self.project, self.locations = world, project, Locations(world.env)
         self.scope = Scope(project, "discovered" if discovered else "added")
         self.now = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
-        housekeeping.install_shim(self.places)
+        housekeeping.install_shim(self.locations)
         self.restart()
 
     def restart(self):
-        self.rounds = Rounds(self.places, load_config(self.places), lambda: self.now)
+        self.refresher = Refresher(self.locations, load_config(self.locations), lambda: self.now)
 
     def round(self):
-        self.scan = self.rounds.refresh(self.scope).scan
+        self.scan = self.refresher.refresh(self.scope).scan
         return self.scan.findings
 
     def wait(self, days):
@@ -39,7 +39,7 @@ class Clocked:
     def hear(self):
         self.round()
         said = self.world.nudge(self.project)
-        self.rounds.publish([])
+        self.refresher.publish([])
         return said
 
     def days_heard(self, days):
@@ -52,16 +52,16 @@ class Clocked:
     def finding(self, path):
         return next(finding for finding in self.scan.findings if finding.path == path)
 
-    def family(self):
-        with State(self.places) as state:
-            return state.family(str(self.project))
+    def throttle(self):
+        with State(self.locations) as state:
+            return state.throttle(str(self.project))
 
     def answer(self, until):
-        (item,) = standing.of(self.rounds, [self.scope])
-        standing.answer(self.rounds, [(item, line) for line in item.named("too-many-entries")], until)
+        (item,) = standing.of(self.refresher, [self.scope])
+        standing.answer(self.refresher, [(item, line) for line in item.named("too-many-entries")], until)
 
     def pause(self, paused):
-        standing.set_pause(self.rounds, Answer("snooze", self.now) if paused else None)
+        standing.set_pause(self.refresher, Answer("snooze", self.now) if paused else None)
 
     def housekeep(self):
-        housekeeping.housekeep(self.rounds)
+        housekeeping.housekeep(self.refresher)

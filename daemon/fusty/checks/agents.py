@@ -5,7 +5,7 @@ from datetime import date
 
 from fusty.checks.registry import check
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats.agent import AgentReading
+from fusty.formats.agent import AgentRoot
 from fusty.formats.agent.loading import Cut, Load
 from fusty.formats.agent.parsing import Instructions
 from fusty.model import Finding, Level
@@ -25,25 +25,25 @@ _SPLIT = "Move parts to side files: `fusty split`."
 _NEAR = 0.9
 
 
-def uses(reading: AgentReading, settings: Settings, agent: str) -> bool:
+def uses(parsed: AgentRoot, settings: Settings, agent: str) -> bool:
     """With no sign of any agent, as in CI, the repository's own files are all there is to go on."""
-    known = settings.agents or reading.installed
+    known = settings.agents or parsed.installed
     return not known or agent in known
 
 
-def loads_in_use(reading: AgentReading, settings: Settings) -> list[Load]:
-    return [load for load in reading.loads if uses(reading, settings, load.agent)]
+def loads_in_use(parsed: AgentRoot, settings: Settings) -> list[Load]:
+    return [load for load in parsed.loads if uses(parsed, settings, load.agent)]
 
 
 def _cuts(snapshot: Snapshot, settings: Settings) -> list[Cut]:
-    reading = snapshot.read_as(AgentReading)
-    return [cut for cut in reading.cuts if uses(reading, settings, cut.agent)]
+    parsed = snapshot.read_as(AgentRoot)
+    return [cut for cut in parsed.cuts if uses(parsed, settings, cut.agent)]
 
 
 @check("heavy-context", Level.NOTICE, "agent", remedy=_SPLIT)
 def heavy_context(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     limit, reported = settings.limits.context_characters, []
-    for load in loads_in_use(snapshot.read_as(AgentReading), settings):
+    for load in loads_in_use(snapshot.read_as(AgentRoot), settings):
         own = load.total - load.elsewhere
         # What is too heavy before this project adds anything is reported once, where it is.
         if 0 < limit < load.total and (load.elsewhere <= limit or own > limit) and load.files not in reported:
@@ -64,7 +64,7 @@ def heavy_context(snapshot: Snapshot, settings: Settings, today: date) -> Iterat
 
 @check("truncated", Level.WARNING, "agent", remedy=_SPLIT)
 def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    documents = {document.path: document for document in snapshot.reading.documents}
+    documents = {document.path: document for document in snapshot.parsed.documents}
     for cut in _cuts(snapshot, settings):
         if cut.line:
             lost = [f'"{entry.title}"' for entry in documents[cut.path].entries if entry.end >= cut.line]
@@ -88,7 +88,7 @@ def near_limit(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[
 
 @check("stranded-memory", Level.NOTICE, "agent", remedy="Move it to the project's new place: `fusty review`.")
 def stranded_memory(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    if snapshot.former_project and (files := snapshot.reading.counts["files"]):
+    if snapshot.former_project and (files := snapshot.parsed.counts["files"]):
         message = f"Claude Code no longer loads {plural(files, 'memory file')} from before this project moved."
         yield Finding(".", None, message, files, evidence=f"it was at {snapshot.former_project}")
 
@@ -96,9 +96,9 @@ def stranded_memory(snapshot: Snapshot, settings: Settings, today: date) -> Iter
 @check("duplicate-instruction", Level.INFO, "agent", remedy="Keep one of the two.", rolled=True)
 def duplicate_instruction(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     """Only within what one agent loads: the same rule in CLAUDE.md and GEMINI.md is said once to each."""
-    reading, reported = snapshot.read_as(AgentReading), set()
-    documents = {document.path: document for document in reading.documents if isinstance(document, Instructions)}
-    for load in loads_in_use(reading, settings):
+    parsed, reported = snapshot.read_as(AgentRoot), set()
+    documents = {document.path: document for document in parsed.documents if isinstance(document, Instructions)}
+    for load in loads_in_use(parsed, settings):
         first: dict[int, tuple[str, int]] = {}
         for path in load.files:
             for statement, line in documents[path].statements:
@@ -110,7 +110,7 @@ def duplicate_instruction(snapshot: Snapshot, settings: Settings, today: date) -
 
 @check("shadowed-instructions", Level.INFO, "agent", remedy="Add the line `@AGENTS.md` to CLAUDE.md.")
 def shadowed_instructions(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    reading = snapshot.read_as(AgentReading)
-    if reading.shadowed and uses(reading, settings, "claude"):
-        hidden, by = reading.shadowed
+    parsed = snapshot.read_as(AgentRoot)
+    if parsed.shadowed and uses(parsed, settings, "claude"):
+        hidden, by = parsed.shadowed
         yield Finding(hidden, None, f"Claude Code ignores {hidden}, because {by} exists and does not import it.")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fusty.checks.registry import check
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.codemap import CodeMap
-from fusty.formats.playbook import Lesson, PlaybookReading
+from fusty.formats.playbook import Lesson, PlaybookRoot
 from fusty.model import Finding, Level
 from fusty.settings.schema import Settings
 from fusty.text.dates import months_before
@@ -56,7 +56,7 @@ def code_drift(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[
 @check("stale-status", Level.INFO, "agent", "markdown", remedy="See whether it still holds.", rolled=True, sized=False)
 def stale_status(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     limit = settings.limits.status_days
-    for document in snapshot.reading.documents:
+    for document in snapshot.parsed.documents:
         if not document.status_lines or not (age := snapshot.ages.get(document.path)) or not age.day:
             continue
         days = (today - age.day).days
@@ -69,7 +69,7 @@ def stale_status(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
 
 def _expired(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[tuple[Lesson, Finding]]:
     """Lessons past their shelf life with low confidence. Neither alone is enough."""
-    lessons = snapshot.read_as(PlaybookReading).lessons
+    lessons = snapshot.read_as(PlaybookRoot).lessons
     for lesson in lessons if len(lessons) >= settings.compact.playbook_minimum else ():
         since = lesson.verified or lesson.created
         if lesson.doubtful or not since or lesson.confidence >= settings.compact.lesson_confidence:
@@ -127,7 +127,7 @@ def codemap_stale(snapshot: Snapshot, settings: Settings, today: date) -> Iterat
 
 @check("codemap-coverage", Level.INFO, "codemap", remedy="Have your agent add that section.", rolled=True)
 def codemap_coverage(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    for document in snapshot.reading.documents:
+    for document in snapshot.parsed.documents:
         for stack, concern in document.gaps if isinstance(document, CodeMap) else ():
             message = f'This map of a {stack} project has nothing on the "{concern}".'
             yield Finding(document.path, None, message, key=f"{stack} {concern}")

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from fusty.checks.registry import LOSS, check
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria
-from fusty.formats.aria import AriaReading
-from fusty.formats.ctx import CtxReading
+from fusty.formats.aria import AriaRoot
+from fusty.formats.ctx import CtxRoot
 from fusty.formats.notes import REPLACED_BY
-from fusty.model import Document, Finding, Level, Problem
+from fusty.model import Document, Finding, Level, Problem, ProblemKind
 from fusty.settings.schema import Settings
 from fusty.text.words import shorten
 
@@ -22,7 +22,7 @@ def hidden_entries(snapshot: Snapshot, settings: Settings, today: date) -> Itera
         "comment": "inside an HTML comment, where it is not counted",
         "index": "between the index markers, where rebuilding the index would destroy it",
     }
-    for document in snapshot.read_as(CtxReading).files.values():
+    for document in snapshot.read_as(CtxRoot).files.values():
         for entry in document.entries:
             if entry.hidden:
                 yield Finding(entry.path, entry.line, f'"{entry.title}" is {where[entry.hidden]}.', key=entry.key)
@@ -30,7 +30,7 @@ def hidden_entries(snapshot: Snapshot, settings: Settings, today: date) -> Itera
 
 def _is_checked(document: Document, line: int) -> bool:
     entry = document.entry_at(line)
-    return not document.archive and (not entry or (entry.lifecycle == "active" and not entry.doubtful))
+    return not document.is_archive and (not entry or (entry.lifecycle == "active" and not entry.doubtful))
 
 
 @check("broken-link", Level.NOTICE, remedy="Correct or remove the link.", rolled=True)
@@ -48,10 +48,10 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
             seen.add((aria.INDEX, path))
             message = f'The index lists "{path}", which does not exist.'
             yield Finding(aria.INDEX, row.line, message, key=path, remedy="Rebuild it: `fusty reindex`.")
-    if isinstance(reading := snapshot.reading, AriaReading):
-        defined = {number for note in reading.rules for number in note.rules}
+    if isinstance(parsed := snapshot.parsed, AriaRoot):
+        defined = {number for note in parsed.rules for number in note.rules}
         series = {number.startswith("U") for number in defined}
-        for note in (*reading.notes, *reading.rules):
+        for note in (*parsed.notes, *parsed.rules):
             for number, line in dict(reversed(note.cited)).items():
                 own = number in note.rules or number in defined
                 if not own and number.startswith("U") in series and _is_checked(note, line):
@@ -72,15 +72,15 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[F
 @check("duplicate-id", Level.NOTICE, "pyrite", "markdown", "agent", remedy="Give one of them another id.", rolled=True)
 def duplicate_id(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     first: dict[str, str] = {}
-    for document in snapshot.reading.documents:  # in path order, so the winner is stable
-        name = document.entries[0].name if len(document.entries) == 1 and not document.archive else ""
+    for document in snapshot.parsed.documents:  # in path order, so the winner is stable
+        name = document.entries[0].name if len(document.entries) == 1 and not document.is_archive else ""
         if name and (winner := first.setdefault(name, document.path)) != document.path:
             yield Finding(document.path, 1, f'Its id "{shorten(name, 80)}" is also that of {winner}.', key=name)
 
 
 def as_findings(problems: Iterable[Problem], check_name: str, settings: Settings) -> Iterator[Finding]:
     for problem in dict.fromkeys(problems):
-        if problem.check == check_name:
+        if problem.kind.name.lower() == check_name:
             name = "The root" if problem.path == "." else problem.path
             yield Finding(
                 problem.path,
@@ -90,34 +90,36 @@ def as_findings(problems: Iterable[Problem], check_name: str, settings: Settings
                 else f"{name}: {problem.cause}.",
                 key=problem.cause,
                 remedy=problem.remedy,
-                phrase="missing" if problem.missing else "",
-                wait=settings.daemon.missing_root_seconds if problem.missing else 0,
+                wording_key="missing" if problem.missing else "",
+                wait_seconds=settings.daemon.missing_root_seconds if problem.missing else 0,
                 level=Level.INFO if problem.minor else Level.WARNING,
             )
 
 
 @check("malformed", Level.NOTICE, remedy="Correct it.", rolled=True)
 def malformed(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    reading = snapshot.reading
-    problems = list(reading.problems)
-    for document in reading.documents:
+    parsed = snapshot.parsed
+    problems = list(parsed.problems)
+    for document in parsed.documents:
         if document.problems:
             # A broken entry is one finding, however much of it the first fault spoils.
             problems += document.problems[:1] if len(document.entries) == 1 else document.problems
-    if isinstance(reading, AriaReading):
-        for path, log in ((aria.AUDIT_LOG, reading.audits), (aria.CONFIG_LOG, reading.config_audits)):
+    if isinstance(parsed, AriaRoot):
+        for path, log in ((aria.AUDIT_LOG, parsed.audits), (aria.CONFIG_LOG, parsed.config_audits)):
             problems += [
-                Problem("malformed", path, line, f"the audit date {day} is in the future", "Correct the date.")
+                Problem(
+                    ProblemKind.MALFORMED, path, line, f"the audit date {day} is in the future", "Correct the date."
+                )
                 for day, line in log.dates
                 if day > today + timedelta(1)
             ]
     found = as_findings(problems, "malformed", settings)
-    return (replace(f, phrase="settings") if f.path.endswith(".toml") else f for f in found)
+    return (replace(f, wording_key="settings") if f.path.endswith(".toml") else f for f in found)
 
 
 @check("unreadable", None, remedy="Make it readable.", rolled=True)
 def unreadable(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    return as_findings(snapshot.reading.problems, "unreadable", settings)
+    return as_findings(snapshot.parsed.problems, "unreadable", settings)
 
 
 @check(LOSS, None, remedy="Put it back with `fusty restore --lost`, or say it was meant with `fusty accept ID`.")

@@ -19,7 +19,7 @@ _ARCHIVE = "Archive it: `fusty compact`."
 
 
 def _active(snapshot: Snapshot) -> list[Entry]:
-    entries = (document.entries[0] for document in snapshot.reading.documents)
+    entries = (document.entries[0] for document in snapshot.parsed.documents)
     return [entry for entry in entries if entry.lifecycle == "active" and entry.type and not entry.doubtful]
 
 
@@ -96,7 +96,7 @@ def superseded_design(snapshot: Snapshot, settings: Settings, today: date) -> It
 @check("orphan", Level.INFO, *_FORMATS, remedy="Link to it, or archive it: `fusty archive PATH`.", rolled=True)
 def orphan(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
     most = settings.compact.note_importance
-    for document in snapshot.reading.documents:
+    for document in snapshot.parsed.documents:
         entry = document.entries[0]
         if entry.importance is None or entry.importance > most or entry.path in snapshot.graph.inbound:
             continue

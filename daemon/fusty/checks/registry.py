@@ -44,7 +44,7 @@ def check(
 def findings_of(snapshot: Snapshot, today: date) -> list[Finding]:
     levels = snapshot.settings.values.checks
     # A root that could not be read has nothing for its format's own checks to look at.
-    unread = not snapshot.reading.counts
+    unread = not snapshot.parsed.counts
     return [
         finding
         for name, declared in CHECKS.items()
@@ -59,7 +59,7 @@ def run(name: str, snapshot: Snapshot, today: date) -> list[Finding]:
     found = list(CHECKS[name].rule(snapshot, snapshot.settings.values, today))
     if not found:
         return []
-    remarked = {document.path: document for document in snapshot.reading.documents if document.ignores}
+    remarked = {document.path: document for document in snapshot.parsed.documents if document.ignores}
     if remarked:
         found = [f for f in found if f.path not in remarked or not _ignored_in(remarked[f.path], name, f)]
     return completed(name, found, snapshot.root, snapshot.settings)

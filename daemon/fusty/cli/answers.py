@@ -9,10 +9,10 @@ from fusty.checks import CHECKS, LOSS
 from fusty.cli.console import at_terminal, say
 from fusty.cli.options import today_option
 from fusty.cli.session import Session
-from fusty.delivery.lines import Line
+from fusty.delivery.lines import NudgeLine
 from fusty.errors import FustyError, UsageError
 from fusty.operations import standing
-from fusty.operations.standing import Standing
+from fusty.operations.standing import ProjectStatus
 from fusty.report.terminal import moment
 from fusty.settings.layers import unknown
 from fusty.store.state import Answer
@@ -40,7 +40,7 @@ def _seconds(context: click.Context, parameter: click.Parameter, text: str | Non
 for_option = click.option("--for", "seconds", metavar="TIME", callback=_seconds, help="Such as 12h, 3d or 2w.")
 
 
-def named_lines(standings: list[Standing], name: str) -> list[tuple[Standing, Line]]:
+def named_lines(standings: list[ProjectStatus], name: str) -> list[tuple[ProjectStatus, NudgeLine]]:
     found = [(item, line) for item in standings for line in item.named(name)]
     if not found and name not in CHECKS:
         if re.fullmatch(r"[0-9a-f]{8}", name):
@@ -51,15 +51,17 @@ def named_lines(standings: list[Standing], name: str) -> list[tuple[Standing, Li
     return found
 
 
-def _chosen(session: Session, standings: list[Standing], name: str | None) -> list[tuple[Standing, Line]]:
+def _chosen(
+    session: Session, standings: list[ProjectStatus], name: str | None
+) -> list[tuple[ProjectStatus, NudgeLine]]:
     if name:
         return named_lines(standings, name)
-    if not (lines := standing.last_nudge(session.rounds, standings, session.folder)):
+    if not (lines := standing.last_nudge(session.refresher, standings, session.folder)):
         raise FustyError("no nudge is waiting for an answer here", "Name a finding or a check; `fusty why` lists them.")
     return lines
 
 
-def _without_losses(lines: list[tuple[Standing, Line]]) -> list[tuple[Standing, Line]]:
+def _without_losses(lines: list[tuple[ProjectStatus, NudgeLine]]) -> list[tuple[ProjectStatus, NudgeLine]]:
     others = [pair for pair in lines if not pair[1].is_loss]
     if loss := next((line for _, line in lines if line.is_loss), None):
         remedy = f"Put it back with `fusty restore --lost`, or type `fusty accept {loss.id}` at a terminal."
@@ -69,10 +71,10 @@ def _without_losses(lines: list[tuple[Standing, Line]]) -> list[tuple[Standing, 
     return others
 
 
-def _report(session: Session, lines: list[tuple[Standing, Line]], outcome: str) -> None:
+def _report(session: Session, lines: list[tuple[ProjectStatus, NudgeLine]], outcome: str) -> None:
     say(outcome)
     for _, line in lines:
-        say(f"  {session.rounds.wording.text(line) if line.findings[1:] else line.first.message}")
+        say(f"  {session.refresher.wording.text(line) if line.findings[1:] else line.first.message}")
 
 
 @click.command()
@@ -88,9 +90,9 @@ def snooze(name: str | None, seconds: float | None, today: datetime | None) -> N
     lines = _without_losses(_chosen(session, standings, name))
     until = session.now + (seconds or session.config.layered(session.project().path).values.snooze_days * 86400)
     if name in CHECKS:
-        standing.snooze_check(session.rounds, standings, str(name), until)
+        standing.snooze_check(session.refresher, standings, str(name), until)
     else:
-        standing.answer(session.rounds, lines, until)
+        standing.answer(session.refresher, lines, until)
     _report(session, lines, f"Snoozed until {moment(until)}{':' if lines else '.'}")
 
 
@@ -107,7 +109,7 @@ def accept(name: str | None, today: datetime | None) -> None:
     loss = any(line.is_loss and line.id == name for _, line in lines) and at_terminal()
     if not (lines := lines if loss else _without_losses(lines)):
         raise FustyError(f"`{name}` has found nothing here, so there is nothing to accept")
-    standing.answer(session.rounds, lines, None)
+    standing.answer(session.refresher, lines, None)
     _report(
         session,
         lines,
@@ -122,7 +124,7 @@ def pause(seconds: float | None, today: datetime | None) -> None:
     """Keep every project quiet, until `fusty resume` or for a time. A loss still speaks."""
     session = Session(today, forgiving=True)
     until = session.now + seconds if seconds else None
-    standing.set_pause(session.rounds, Answer("snooze", session.now, until))
+    standing.set_pause(session.refresher, Answer("snooze", session.now, until))
     say(f"Paused until {moment(until) if until else '`fusty resume`'}.")
 
 
@@ -133,11 +135,11 @@ def resume(name: str | None, today: datetime | None) -> None:
     """End a pause. With a name: take back the snooze or accept of that finding or check."""
     session = Session(today, forgiving=True)
     if not name:
-        say("Resumed." if standing.set_pause(session.rounds, None) else "fusty was not paused.")
+        say("Resumed." if standing.set_pause(session.refresher, None) else "fusty was not paused.")
         return
     named_lines(standings := session.standings(), name)
     say(
         "It can speak again."
-        if standing.take_back(session.rounds, standings, name)
+        if standing.take_back(session.refresher, standings, name)
         else "It had no answer to take back."
     )

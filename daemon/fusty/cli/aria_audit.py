@@ -19,7 +19,7 @@ from fusty.operations import plans
 from fusty.operations.aria import actions, captures, connections
 from fusty.operations.aria import index as aria_index
 from fusty.operations.aria import log as aria_log
-from fusty.operations.aria.audit_run import Sitting
+from fusty.operations.aria.audit_run import AuditRun
 from fusty.operations.aria.log import Tally
 from fusty.operations.audit import worksheet
 from fusty.operations.audit.folder import Folder, aria_root
@@ -45,9 +45,9 @@ class Auditor:
         self._changer.scopes |= {scan.scope.key: scan.scope for scan in self._catalogue.scans}
         if not (pair := aria_root(self._catalogue, self._root)):
             raise FustyError("this ARIA folder can no longer be read", "See `fusty check`.", path=self._root)
-        self._folder = Folder(*pair, session.places, session.folder, session.today)
+        self._folder = Folder(*pair, session.locations, session.folder, session.today)
         sheet = worksheet.build(
-            self._catalogue, session.places, session.today, session.marks("declined-promotion"), named=self._root
+            self._catalogue, session.locations, session.today, session.marks("declined-promotion"), named=self._root
         )
         self._sections = {section.key: section for section in sheet.sections}
 
@@ -92,9 +92,9 @@ class Auditor:
     def _do(self, action: plans.Disposition) -> bool:
         verb = str(action.__struct_config__.tag).replace("-", " ").capitalize()
         draft, tally = Draft(verb), deepcopy(self._tally)
-        sitting = Sitting(draft, self._folder, self._catalogue, self._started, tally)
+        audit = AuditRun(draft, self._folder, self._catalogue, self._started, tally)
         try:
-            actions.carry_out(sitting, action)
+            actions.carry_out(audit, action)
             if draft.plan().writes:
                 if not self._changer.carry_out(draft):
                     return False
@@ -104,9 +104,9 @@ class Auditor:
             self._look()
             return False
         self._tally = tally
-        self._known_tags += sitting.known_tags
-        if sitting.declined:
-            self._session.mark("declined-promotion", sitting.declined)
+        self._known_tags += audit.known_tags
+        if audit.declined:
+            self._session.mark("declined-promotion", audit.declined)
         return True
 
     def _choices(self, key: str, item: Item) -> dict[str, tuple[str, Make]]:
@@ -153,7 +153,7 @@ class Auditor:
         return {"t": ("tag it", lambda: plans.Tags(item.path, add=_tags()))}
 
     def _promote(self, item: Item, notes: list[str]) -> plans.Promote:
-        config, kinds = self._folder.reading.config, {"n": "note", "a": "ADR", "u": "rule", "m": "memory file"}
+        config, kinds = self._folder.parsed.config, {"n": "note", "a": "ADR", "u": "rule", "m": "memory file"}
         tags = self._catalogue.find(item.id).entry.tags
         if project := next((tag for tag in tags if config and tag in config.projects), None):
             kinds["j"] = f"note in project {printable(project)}"

@@ -15,7 +15,7 @@ from fusty.cli.options import format_option, path_argument, today_option
 from fusty.cli.session import Session
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
-from fusty.formats.aria import AriaReading
+from fusty.formats.aria import AriaRoot
 from fusty.formats.ctx import index_table
 from fusty.formats.ctx.parsing import CtxDocument
 from fusty.operations import apply as applying
@@ -46,7 +46,7 @@ def audit(path: Path | None, digest: bool, output: str, today: datetime | None) 
     session = Session(today)
     catalogue, named = with_this_project(session, path)
     declined = session.marks("declined-promotion")
-    sheet = worksheet.build(catalogue, session.places, session.today, declined, digests=digest, named=named)
+    sheet = worksheet.build(catalogue, session.locations, session.today, declined, digests=digest, named=named)
     click.echo(as_json.document(**asdict(sheet)) if output == "json" else markdown(sheet))
 
 
@@ -67,7 +67,7 @@ def apply(file: Path | None, schema: bool, **options: Any) -> None:
     catalogue, _ = with_this_project(session, resolved(plan.root) if plan.root else None)
     changer.scopes |= {scan.scope.key: scan.scope for scan in catalogue.scans}
     draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")
-    declined = applying.fill(draft, plan, str(file), catalogue, session.places, changer.now)
+    declined = applying.fill(draft, plan, str(file), catalogue, session.locations, changer.now)
     if changer.carry_out(draft):
         session.mark("declined-promotion", declined)
 
@@ -75,10 +75,10 @@ def apply(file: Path | None, schema: bool, **options: Any) -> None:
 def rebuild_indexes(changer: Changer, catalogue: Catalogue) -> bool:
     draft = Draft("Rebuild the index")
     for _, snapshot in catalogue.snapshots():
-        if isinstance(snapshot.reading, AriaReading):
+        if isinstance(snapshot.parsed, AriaRoot):
             aria_index.reindex(draft, snapshot, changer.session.today)
     for _, snapshot, document in catalogue.documents():
-        if isinstance(document, CtxDocument) and document.index and not document.archive:
+        if isinstance(document, CtxDocument) and document.index and not document.is_archive:
             draft.change(draft.open(snapshot.root, document)[0], index_table.reindexed)
     return changer.carry_out(draft, "Every index here is up to date.")
 

@@ -41,7 +41,7 @@ class Changer:
     ) -> None:
         self.session = Session(today, forgiving=by_key)
         self.output, self.yes, self.dry_run, self._by_key = output, yes, dry_run, by_key
-        self.executor = Executor(self.session.places, time.time())
+        self.executor = Executor(self.session.locations, time.time())
         self.scopes: dict[str, Scope] = {}
         if not dry_run:
             for message in self.executor.recover():
@@ -58,7 +58,7 @@ class Changer:
     def catalogue(self, *paths: Path | None, as_format: str | None = None) -> Catalogue:
         scans = self.session.scan(self.session.targets(paths, as_format))
         self.scopes |= {scan.scope.key: scan.scope for scan in scans}
-        if not self._by_key and (broken := [error for scan in scans for error in scan.explorer.broken_settings]):
+        if not self._by_key and (broken := [error for scan in scans for error in scan.finder.broken_settings]):
             raise broken[0]
         return Catalogue(scans, self.session.folder, [self.session.existing(path) for path in paths if path])
 
@@ -74,7 +74,7 @@ class Changer:
         return self.catalogue(path, as_format="log") if real.suffix == ".md" and real.is_file() else catalogue
 
     def name(self, path: Path) -> str:
-        return min(os.path.relpath(path), self.session.places.abbreviate(path), key=len)
+        return min(os.path.relpath(path), self.session.locations.abbreviate(path), key=len)
 
     def approved(self, plan: Plan) -> bool:
         """Show the plan, and ask unless told not to."""
@@ -114,6 +114,6 @@ class Changer:
 
     def refresh(self, scopes: Iterable[Scope] = ()) -> None:
         try:
-            standing.refresh(self.session.rounds, [*self.scopes.values(), *scopes])
+            standing.refresh(self.session.refresher, [*self.scopes.values(), *scopes])
         except (FustyError, OSError) as error:
             self.session.warn([f"the queue could not be brought up to date: {error}"])

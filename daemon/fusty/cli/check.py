@@ -53,16 +53,16 @@ def check(
         scans = session.scan(targets)
     findings = [finding for scan in scans for finding in scan.findings]
     if output == "json":
-        roots = [as_json.root(snapshot.root, snapshot.reading.counts) for scan in scans for snapshot in scan.snapshots]
+        roots = [as_json.root(snapshot.root, snapshot.parsed.counts) for scan in scans for snapshot in scan.snapshots]
         click.echo(as_json.document(today=session.today, roots=roots, findings=list(map(as_json.finding, findings))))
     elif output != "text":
         from fusty.report import for_ci
 
         click.echo((for_ci.github if output == "github" else for_ci.sarif)(findings, session.folder), nl=False)
     elif findings or any(scan.snapshots for scan in scans):
-        click.echo("\n".join(terminal.findings_text(scans, session.places, everything=everything)))
+        click.echo("\n".join(terminal.findings_text(scans, session.locations, everything=everything)))
     else:
         say("No knowledge files found here. If there are some, name their format with --as.")
-    if broken := [error for scan in scans for error in scan.explorer.broken_settings]:
+    if broken := [error for scan in scans for error in scan.finder.broken_settings]:
         raise broken[0]
     sys.exit(int(fail_on != "never" and any(finding.level >= Level[fail_on.upper()] for finding in findings)))

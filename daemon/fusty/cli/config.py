@@ -37,7 +37,7 @@ def _flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
 def get(key: str | None, output: str) -> None:
     """Print the value of KEY in this project, or all the settings."""
     session = Session()
-    settings = session.explorer().settings(session.project().path)
+    settings = session.finder().settings(session.project().path)
     everything = dict(_flat(msgspec.to_builtins(settings.values)))
     chosen = {name: value for name, value in everything.items() if not key or f"{name}.".startswith(f"{key}.")}
     if key and not chosen:
@@ -50,7 +50,7 @@ def get(key: str | None, output: str) -> None:
         click.echo(printable(value if isinstance(value := chosen[key], str) else json.dumps(value)))
     else:
         for name, value in chosen.items():
-            source = f"  # {session.places.abbreviate(layer.source)}" if (layer := settings.layer_of(name)) else ""
+            source = f"  # {session.locations.abbreviate(layer.source)}" if (layer := settings.layer_of(name)) else ""
             click.echo(printable(f"{name} = {json.dumps(value, ensure_ascii=False)}{source}"))
 
 
@@ -66,8 +66,8 @@ def set_(key: str, value: str, project: bool) -> None:
 
         if parts[1] not in CHECKS:
             raise UsageError(unknown("check", parts[1], CHECKS))
-    with editing.editing(session.places) as document:
-        table = editing.project_section(document, session.places, session.project().path) if project else document
+    with editing.editing(session.locations) as document:
+        table = editing.project_section(document, session.locations, session.project().path) if project else document
         editing.set_value(table, parts, editing.parse_value(value))
 
 
@@ -75,13 +75,13 @@ def set_(key: str, value: str, project: bool) -> None:
 def edit() -> None:
     """Open your settings file in $EDITOR."""
     session = Session()
-    if not (file := session.places.settings_file).exists():
+    if not (file := session.locations.settings_file).exists():
         replace_file(file, editing.template().encode())
     click.edit(filename=str(file))
-    session.warn(load_config(session.places).warnings)
+    session.warn(load_config(session.locations).warnings)
 
 
 @config.command()
 def path() -> None:
     """Print where your settings file is."""
-    click.echo(Session().places.settings_file)
+    click.echo(Session().locations.settings_file)

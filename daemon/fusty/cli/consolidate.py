@@ -21,17 +21,17 @@ from fusty.errors import Quit, UsageError
 from fusty.evidence.similarity import FEWEST_ENTRIES
 from fusty.operations import consolidate as merging
 from fusty.operations import standing
-from fusty.operations.consolidate import Merge
+from fusty.operations.consolidate import MergeProposal
 from fusty.report.terminal import dim
 from fusty.text.words import plural, printable
 
 
-def offered(changer: Changer, catalogue: Catalogue) -> list[Merge]:
+def offered(changer: Changer, catalogue: Catalogue) -> list[MergeProposal]:
     rejected = changer.session.marks("rejected-group")
     return [merge for merge in merging.proposals(catalogue) if merge.mark not in rejected]
 
 
-def _described(merge: Merge) -> dict[str, object]:
+def _described(merge: MergeProposal) -> dict[str, object]:
     entries = [item.described() for item in merge.members]
     return {
         "id": merge.id,
@@ -42,7 +42,7 @@ def _described(merge: Merge) -> dict[str, object]:
     }
 
 
-def _listing(merge: Merge, heading: str) -> str:
+def _listing(merge: MergeProposal, heading: str) -> str:
     title = click.style(printable(f'{heading}: "{merge.title}"'), bold=True)
     rows = (
         f"  {number}. {printable(entry.title)} " + dim(f"{entry.created or ''} line {entry.line}".strip())
@@ -51,7 +51,7 @@ def _listing(merge: Merge, heading: str) -> str:
     return "\n".join((f"{title} {dim(f'{merge.members[0].entry.path} [{merge.id}]')}", *rows))
 
 
-def _reviewed(changer: Changer, merges: Sequence[Merge]) -> Iterator[Merge]:
+def _reviewed(changer: Changer, merges: Sequence[MergeProposal]) -> Iterator[MergeProposal]:
     for number, offer in enumerate(merges, 1):
         merge, key = offer, ""
         while key not in ("a", "r", "n"):
@@ -77,14 +77,16 @@ def _reviewed(changer: Changer, merges: Sequence[Merge]) -> Iterator[Merge]:
             changer.session.mark("rejected-group", [offer.mark])
 
 
-def _edited(merge: Merge) -> Merge:
+def _edited(merge: MergeProposal) -> MergeProposal:
     text = click.edit(f"# {merge.title}\n\n{merging.body_of(merge)}\n", extension=".md", require_save=False) or ""
     match = re.match(r"\s*(?:#+ +(.*)\n)?", text)
     assert match
     return replace(merge, title=(match[1] or merge.title).strip(), body=text[match.end() :].strip())
 
 
-def merge_groups(changer: Changer, catalogue: Catalogue, merges: Sequence[Merge], *, ask: bool) -> list[Merge]:
+def merge_groups(
+    changer: Changer, catalogue: Catalogue, merges: Sequence[MergeProposal], *, ask: bool
+) -> list[MergeProposal]:
     """Returns those that were merged."""
     chosen = [] if ask else list(merges)
     if ask:
@@ -153,4 +155,4 @@ def _offer_more(changer: Changer, path: Path | None, as_format: str | None, file
                 split_files(changer, catalogue)
             elif key == "a":
                 lines = [(item, line) for item in changer.session.standings(file) for line in item.named(finding.id)]
-                standing.answer(changer.session.rounds, lines, None)
+                standing.answer(changer.session.refresher, lines, None)

@@ -17,7 +17,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 @format_option()
 def doctor(output: str) -> None:
     """Test the chain from a file to a nudge, link by link. Exits 1 if a link is broken."""
-    results = list(examine(Session().places))
+    results = list(examine(Session().locations))
     if output == "json":
         click.echo(as_json.document(results=results))
     else:

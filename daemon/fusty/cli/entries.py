@@ -8,13 +8,13 @@ from typing import Any
 
 import click
 
-from fusty.catalogue import Catalogue, Located
+from fusty.catalogue import Catalogue, EntryRef
 from fusty.cli.changing import Changer, change_options
 from fusty.cli.console import say
 from fusty.cli.lost import list_removals, restore_lost
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
-from fusty.formats.pyrite import PyriteReading
+from fusty.formats.pyrite import PyriteRoot
 from fusty.operations import shelving
 from fusty.text.words import shorten
 
@@ -31,21 +31,21 @@ def catalogue_for(changer: Changer, names: Sequence[str]) -> Catalogue:
     return Catalogue([*scans, *(changer.catalogue(*others).scans if others else ())], session.folder)
 
 
-def _title(verb: str, items: Sequence[Located]) -> str:
+def _title(verb: str, items: Sequence[EntryRef]) -> str:
     return f'{verb} "{shorten(items[0].entry.title, 60)}"' if len(items) == 1 else f"{verb} {len(items)} entries"
 
 
-def archive_these(changer: Changer, items: Sequence[Located], replaced_by: str = "") -> bool:
+def archive_these(changer: Changer, items: Sequence[EntryRef], replaced_by: str = "") -> bool:
     draft = Draft(_title("Archive", items))
     for item in items:
         shelving.archive(draft, item, changer.now, replaced_by)
     return changer.carry_out(draft, entries=[item.described() for item in items])
 
 
-def verify_these(changer: Changer, items: Sequence[Located]) -> bool:
+def verify_these(changer: Changer, items: Sequence[EntryRef]) -> bool:
     draft = Draft(_title("Verify", items))
-    for kind, reading in {item.entry.type: item.snapshot.reading for item in items}.items():
-        if isinstance(reading, PyriteReading) and (guidance := reading.guidance(kind)):
+    for kind, parsed in {item.entry.type: item.snapshot.parsed for item in items}.items():
+        if isinstance(parsed, PyriteRoot) and (guidance := parsed.guidance(kind)):
             say("\n".join((f"What kb.yaml asks of a {kind}:", *(f"  - {line}" for line in guidance))))
     for item in items:
         shelving.verify(draft, item, changer.session.today)
@@ -65,8 +65,10 @@ def archive(names: tuple[str, ...], superseded_by: str | None, **options: Any) -
     items = [catalogue.find(name, archived=False) for name in names]
     if superseded_by:
         new = catalogue.find(superseded_by, archived=False)
-        by_id = new.root == items[0].root and new.root.style != "adr" and not new.entry.key and new.entry.name
-        replaced_by = new.entry.title if new.entry.key else by_id or os.path.relpath(new.file, items[0].file.parent)
+        by_id = new.root == items[0].root and new.root.variant != "adr" and new.entry.is_file and new.entry.name
+        replaced_by = (
+            new.entry.title if not new.entry.is_file else by_id or os.path.relpath(new.file, items[0].file.parent)
+        )
     archive_these(changer, items, replaced_by)
 
 

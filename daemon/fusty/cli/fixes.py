@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from fusty.catalogue import Catalogue, Located, entries_in
+from fusty.catalogue import Catalogue, EntryRef, entries_in
 from fusty.checks import LOSS, SIZE_CHECKS
 from fusty.cli import audit, compact, consolidate, entries, lost
 from fusty.cli.aria_audit import Auditor
@@ -12,7 +12,7 @@ from fusty.cli.changing import Changer
 from fusty.cli.split import split_files
 from fusty.edits.draft import Draft
 from fusty.formats import aria
-from fusty.formats.agent import AgentReading
+from fusty.formats.agent import AgentRoot
 from fusty.formats.agent.layout import memory_folder
 from fusty.model import Finding, Level
 from fusty.operations import repairs, split
@@ -48,7 +48,7 @@ def fixes_for(changer: Changer, scan: Scan, findings: Sequence[Finding]) -> Iter
         yield "f", draft.title[0].lower() + draft.title[1:], partial(changer.carry_out, draft)
 
 
-def _for_files(changer: Changer, files: Catalogue, finding: Finding, items: Sequence[Located]) -> Iterator[Fix]:
+def _for_files(changer: Changer, files: Catalogue, finding: Finding, items: Sequence[EntryRef]) -> Iterator[Fix]:
     if finding.check in _MERGEABLE and (merges := consolidate.offered(changer, files)):
         label = f"consolidate ({plural(len(merges), 'group')})"
         yield "c", label, partial(consolidate.merge_groups, changer, files, merges, ask=True)
@@ -61,9 +61,9 @@ def _for_files(changer: Changer, files: Catalogue, finding: Finding, items: Sequ
             yield "m", f"compact ({len(found):,})", partial(compact.compact_these, changer, found)
 
 
-def _for_entries(changer: Changer, check: str, items: Sequence[Located]) -> Iterator[Fix]:
+def _for_entries(changer: Changer, check: str, items: Sequence[EntryRef]) -> Iterator[Fix]:
     each = " all" if len(items) > 1 else ""
-    if check in _VERIFIABLE and all(not item.entry.key or item.entry.type == "lesson" for item in items):
+    if check in _VERIFIABLE and all(item.entry.is_file or item.entry.type == "lesson" for item in items):
         verb = "renew" if "lesson" in check else "verify"
         yield "v", verb + each, partial(entries.verify_these, changer, items)
     if check in _ARCHIVABLE and check != "decayed-lesson":
@@ -91,9 +91,9 @@ def _repair(changer: Changer, catalogue: Catalogue, findings: Sequence[Finding])
                     repairs.unlink(draft, root, document, link.line, link.target)
         case "stranded-memory":
             draft = Draft("Move the memory here")
-            checkout = scan.explorer.main_checkout(scan.scope.path)
-            repairs.move_memory(draft, snapshot, memory_folder(changer.session.places, checkout))
-        case "shadowed-instructions" if shadowed := snapshot.read_as(AgentReading).shadowed:
+            checkout = scan.finder.main_checkout(scan.scope.path)
+            repairs.move_memory(draft, snapshot, memory_folder(changer.session.locations, checkout))
+        case "shadowed-instructions" if shadowed := snapshot.read_as(AgentRoot).shadowed:
             draft = Draft("Import it")
             draft.append(draft.within(root, shadowed[1]), f"@{'../' * shadowed[1].count('/')}{shadowed[0]}")
         case _:

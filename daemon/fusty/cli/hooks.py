@@ -9,7 +9,7 @@ from fusty.cli.options import dry_run_option, yes_option
 from fusty.cli.session import Session
 from fusty.errors import FustyError, explain
 from fusty.install import hooks
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.watch import housekeeping
 
 agents_argument = click.argument("agents", nargs=-1, type=click.Choice(list(hooks.AGENTS)), metavar="[AGENT]...")
@@ -33,14 +33,14 @@ def hook() -> None:
     """Install or uninstall the hook in an agent's settings."""
 
 
-def _for_agents(agents: Iterable[str], verb: str, action: Callable[[Places, str], bool], *, dry_run: bool) -> None:
-    places = Session().places
+def _for_agents(agents: Iterable[str], verb: str, action: Callable[[Locations, str], bool], *, dry_run: bool) -> None:
+    locations = Session().locations
 
     def one(agent: str) -> None:
-        file = places.abbreviate(hooks.settings_file(places, agent))
+        file = locations.abbreviate(hooks.settings_file(locations, agent))
         outcome = f"would be {verb}"
         if not dry_run:
-            outcome = verb if action(places, agent) else "nothing to change"
+            outcome = verb if action(locations, agent) else "nothing to change"
         say(f"{hooks.AGENTS[agent].title}: {outcome} ({file}).")
         if agent == "codex" and outcome == "installed":
             say(TRUST)
@@ -55,10 +55,10 @@ def _for_agents(agents: Iterable[str], verb: str, action: Callable[[Places, str]
 @dry_run_option
 def install_hook(agents: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     """Add the hook and the skills for each AGENT, or for those that are here."""
-    places = Session().places
+    locations = Session().locations
     if not dry_run:
-        housekeeping.install_shim(places)
-    if not (names := agents or hooks.found(places)):
+        housekeeping.install_shim(locations)
+    if not (names := agents or hooks.found(locations)):
         raise FustyError("no agent was found", "Name one: claude, codex or gemini.")
     _for_agents(names, "installed", hooks.install, dry_run=dry_run)
 

@@ -9,7 +9,7 @@ from fusty.cli.console import say
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.history import losses
-from fusty.history.vault import Removal, Vault
+from fusty.history.vault import Removal, VersionStore
 from fusty.model import Scope
 from fusty.operations import lost, standing
 from fusty.report import as_json
@@ -29,12 +29,12 @@ _EXCUSES = {
 
 
 def _removals(changer: Changer, scopes: Sequence[Scope]) -> list[Removal]:
-    places = changer.session.places
-    if not Vault.path(places).exists():
+    locations = changer.session.locations
+    if not VersionStore.path(locations).exists():
         return []
-    standing.refresh(changer.session.rounds, scopes, even_if_empty=True)
+    standing.refresh(changer.session.refresher, scopes, even_if_empty=True)
     changer.scopes |= {scope.key: scope for scope in scopes}
-    with Vault(places) as vault:
+    with VersionStore(locations) as vault:
         return sorted((removal for scope in scopes for removal in vault.removals(scope.key)), key=lambda r: r.at)
 
 
@@ -50,7 +50,7 @@ def restore_lost(changer: Changer, scopes: Sequence[Scope], names: Sequence[str]
     paths = ", ".join(dict.fromkeys(removal.path for removal in chosen))
     draft = Draft(f"Put back what went from {shorten(paths, 80)}")
     if chosen:
-        with Vault(changer.session.places) as vault:
+        with VersionStore(changer.session.locations) as vault:
             lost.put_back(draft, vault, chosen)
     return changer.carry_out(draft, "Nothing is lost. `fusty restore --lost --list` shows all that can be put back.")
 

@@ -19,18 +19,18 @@ Row = tuple[ScopeRecord, list[Finding], Policy]
 
 
 def _gather(session: Session, today: datetime | None, *, running: bool) -> tuple[list[Row], Answer | None]:
-    if not session.config.projects and not State.path(session.places).exists():
+    if not session.config.projects and not State.path(session.locations).exists():
         return [], None
     if today:
-        pretended = {item.record.scope.key: item for item in standing.as_if(session.rounds, session.scopes())}
+        pretended = {item.record.scope.key: item for item in standing.as_if(session.refresher, session.scopes())}
     else:
         pretended = {}
         known = {record.scope.key for record in session.records()}
         new = [t.scope for t in session.all_targets() if t.scope.origin == "added" and t.scope.key not in known]
         if behind := new + ([] if running else session.scopes()):
-            standing.refresh(session.rounds, behind)
-    with session.rounds.courier() as courier:
-        state = courier.state
+            standing.refresh(session.refresher, behind)
+    with session.refresher.publisher() as publisher:
+        state = publisher.state
         records = [record for record in state.scopes() if session.config.watches(record.scope.path) is not False]
         rows: list[Row] = []
         for record in records:
@@ -38,13 +38,13 @@ def _gather(session: Session, today: datetime | None, *, running: bool) -> tuple
                 rows.append((record, item.scan.findings, item.policy))
             else:
                 findings = [] if record.retired else state.findings(record.scope.key)
-                rows.append((record, findings, courier.policy(record, state.family(record.family))))
-        return rows, courier.pause
+                rows.append((record, findings, publisher.policy(record, state.throttle(record.throttle_key))))
+        return rows, publisher.pause
 
 
 def show(output: str, today: datetime | None) -> None:
     session = Session(today, forgiving=True)
-    pid = daemon_pid(session.places)
+    pid = daemon_pid(session.locations)
     rows, pause = _gather(session, today, running=pid is not None)
     if output == "json":
         projects = [
@@ -70,7 +70,7 @@ def show(output: str, today: datetime | None) -> None:
 
 
 def _scope_text(session: Session, record: ScopeRecord, findings: list[Finding], policy: Policy) -> Iterator[str]:
-    name = click.style(printable(session.places.abbreviate(record.scope.path)), bold=True)
+    name = click.style(printable(session.locations.abbreviate(record.scope.path)), bold=True)
     if record.retired:
         yield f"\n{name}  {dim(f'retired: its folder has been gone since {moment(record.retired)}; its backups stay')}"
         return
@@ -80,21 +80,23 @@ def _scope_text(session: Session, record: ScopeRecord, findings: list[Finding], 
     for line in (line for line in lines if line.level):
         quiet = f" {dim(f'({silence.reason})')}" if (silence := policy.silence(line)) else ""
         text = line.first.message if len(line.findings) == 1 and line.first.line is None else ""
-        text = printable(text or session.rounds.wording.text(line))
+        text = printable(text or session.refresher.wording.text(line))
         yield f"  {level_label(line.level)} {text} {dim(f'[{line.id}]')}{quiet}"
     if minor := sum(len(line.findings) for line in lines if not line.level):
         yield f"  {level_label(Level.INFO)} {dim(f'{minor:,} more, which `fusty check` lists')}"
 
 
 def _next_step(session: Session, rows: list[Row], *, running: bool) -> str:
-    if not session.places.shim.exists() and not running:
+    if not session.locations.shim.exists() and not running:
         return "`fusty init` in a project sets fusty up; `fusty demo` shows what it does."
     here = {scope.key for scope in session.scopes()}
     waiting = [
         (record, line) for record, found, policy in rows for line in policy.lines(found) if not policy.silence(line)
     ]
     if worst := max(waiting, key=lambda pair: (pair[1].level, pair[0].scope.key in here), default=None):
-        where = "" if worst[0].scope.key in here else f" in {printable(session.places.abbreviate(worst[0].scope.path))}"
+        where = (
+            "" if worst[0].scope.key in here else f" in {printable(session.locations.abbreviate(worst[0].scope.path))}"
+        )
         if running or worst[1].is_loss:
             return f"`fusty {'restore --lost' if worst[1].is_loss else 'review'}`{where}"
     return "nothing needs attention." if running else "`fusty start`"

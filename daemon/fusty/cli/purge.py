@@ -15,7 +15,7 @@ from fusty.errors import FustyError, UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.ctx import index_table
 from fusty.operations import purge as purging
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 from fusty.text.words import plural, shorten
 
 _SHORTEST = 4
@@ -27,7 +27,7 @@ def _owns(snapshot: Snapshot, file: Path) -> bool:
     if not file.is_relative_to(root.path):
         return False
     shares_its_folder = root.file or root.format in ("agent", "codemap")
-    return not shares_its_folder or any(root.absolute(item.path) == file for item in snapshot.reading.documents)
+    return not shares_its_folder or any(root.absolute(item.path) == file for item in snapshot.parsed.documents)
 
 
 def _doomed(draft: Draft, catalogue: Catalogue, name: str) -> tuple[str, str]:
@@ -35,10 +35,10 @@ def _doomed(draft: Draft, catalogue: Catalogue, name: str) -> tuple[str, str]:
     file = Path(os.path.normpath(catalogue.folder / name))
     for _, snapshot in catalogue.snapshots():
         if file.is_file() and _owns(snapshot, file):
-            return f"the file {name}", plain(draft.delete(draft.within(snapshot.root, str(file))))
+            return f"the file {name}", decode_text(draft.delete(draft.within(snapshot.root, str(file))))
     item = catalogue.find(name)
-    if not item.entry.key:
-        return f"the file {item.entry.path}", plain(draft.delete(draft.open(item.root, item.document)[0]))
+    if item.entry.is_file:
+        return f"the file {item.entry.path}", decode_text(draft.delete(draft.open(item.root, item.document)[0]))
     draft.cut(item)
     if item.root.format == "ctx":
         draft.change(item.file, index_table.reindexed)
@@ -72,11 +72,13 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
     if (not names and not needles) or any(len(needle) < _SHORTEST for needle in needles):
         raise UsageError(f"name an entry, or give --text of at least {_SHORTEST} characters")
     changer = Changer(dry_run=dry_run)
-    places, catalogue, draft = changer.session.places, catalogue_for(changer, names), Draft("Purge")
+    locations, catalogue, draft = changer.session.locations, catalogue_for(changer, names), Draft("Purge")
     doomed = [_doomed(draft, catalogue, name) for name in names]
     plan = draft.plan()
     remaining = {
-        file: plain(draft.content(file) or b"") if file in draft.paths else text_in(scan, snapshot.root, document.path)
+        file: decode_text(draft.content(file) or b"")
+        if file in draft.paths
+        else text_in(scan, snapshot.root, document.path)
         for scan, snapshot, document in catalogue.documents()
         for file in [snapshot.root.absolute(document.path)]
     }
@@ -86,7 +88,7 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
     if not dry_run:
         changer.refresh()
     deleted = [write.path for write in plan.writes if write.new is None]
-    found = purging.traces(places, sought, deleted)
+    found = purging.traces(locations, sought, deleted)
     _warn(doomed, found)
     for file in (file for file, text in remaining.items() if any(needle in text for needle in needles)):
         say(f"It is still in {changer.name(file)}. Remove it there first, or it will be backed up again.")
@@ -95,6 +97,6 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
     with changer.executor.lock():
         changer.executor.destroy(plan)
         changer.refresh()
-        purging.erase(places, purging.traces(places, sought, deleted), sought)
+        purging.erase(locations, purging.traces(locations, sought, deleted), sought)
     changer.refresh(record.scope for record in changer.session.records())
     say("Purged.")

@@ -33,10 +33,10 @@ def report(paths: tuple[Path, ...], file: Path, output: str, today: datetime | N
     session = Session(today)
     targets = session.targets(paths) + ([] if paths else session.all_targets())
     scans = session.scan(list({(t.scope.key, t.within): t for t in targets}.values()))
-    with progress("Drawing"), State(session.places) as state:
+    with progress("Drawing"), State(session.locations) as state:
         scans = [with_stored(scan, state) for scan in scans]
         shown = [scan for scan in scans if scan.snapshots or scan.findings]
-        page = Report(shown, state, session.places, session.scanner.histories, session.today).html()
+        page = Report(shown, state, session.locations, session.scanner.histories, session.today).html()
     if str(file) == "-":
         click.echo(page.encode())
         return

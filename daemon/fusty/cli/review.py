@@ -14,12 +14,12 @@ from fusty.cli.changing import Changer
 from fusty.cli.console import at_terminal, say
 from fusty.cli.fixes import AUDITS, fixes_for
 from fusty.cli.options import path_argument, today_option
-from fusty.delivery.lines import Line
+from fusty.delivery.lines import NudgeLine
 from fusty.errors import FustyError, Quit, explain
-from fusty.formats.aria import AriaReading
+from fusty.formats.aria import AriaRoot
 from fusty.model import Finding
 from fusty.operations import standing
-from fusty.operations.standing import Standing
+from fusty.operations.standing import ProjectStatus
 from fusty.report.terminal import dim, line_heading, sentence
 from fusty.text.words import plural, printable
 
@@ -33,13 +33,13 @@ class Review:
         self._one_by_one: set[tuple[str, str]] = set()
         self._audited: set[str] = set()
 
-    def _open_lines(self) -> list[tuple[Standing, Line]]:
+    def _open_lines(self) -> list[tuple[ProjectStatus, NudgeLine]]:
         """Looked at afresh after every step, since one fix often settles several findings."""
         self._standings = self._session.standings(self._path)
         within = Catalogue([], self._session.folder, [self._session.existing(self._path)] if self._path else [])
         found = []
         for item in self._standings:
-            key, answers = item.record.scope.key, item.policy.family.answers
+            key, answers = item.record.scope.key, item.policy.throttle.answers
             self._changer.scopes[key] = item.scan.scope
             for line in item.lines:
                 if line.id in answers or line.check in answers or (key, line.id) in self._passed:
@@ -75,18 +75,18 @@ class Review:
     def _offer_audits(self) -> None:
         """One that is not due yet may still be wanted."""
         for snapshot in (snapshot for item in self._standings for snapshot in item.scan.snapshots):
-            reading, root = snapshot.reading, snapshot.root.path
-            if not isinstance(reading, AriaReading) or str(root) in self._audited:
+            parsed, root = snapshot.parsed, snapshot.root.path
+            if not isinstance(parsed, AriaRoot) or str(root) in self._audited:
                 continue
-            if reading.live or reading.ideas or self._path:
+            if parsed.live or parsed.ideas or self._path:
                 self._audited.add(str(root))
-                say(f"\n{self._session.places.abbreviate(root)} has {len(reading.live) + len(reading.ideas)} waiting.")
+                say(f"\n{self._session.locations.abbreviate(root)} has {len(parsed.live) + len(parsed.ideas)} waiting.")
                 if keys.choose({"r": "run the audit", "n": "not now"}) == "r":
                     Auditor(self._changer, root).run()
 
-    def _show(self, item: Standing, findings: Sequence[Finding], line: Line) -> None:
+    def _show(self, item: ProjectStatus, findings: Sequence[Finding], line: NudgeLine) -> None:
         first = findings[0]
-        click.echo(f"\n{line_heading(line, self._session.places)}", err=True)
+        click.echo(f"\n{line_heading(line, self._session.locations)}", err=True)
         for finding in findings[:_LISTED]:
             click.echo(f"  {sentence(finding)} {dim(finding.evidence)}", err=True)
         if findings[_LISTED:]:
@@ -100,7 +100,7 @@ class Review:
             for number, text in enumerate(lines[start - 1 : end], start):
                 click.echo(f"  {dim(f'{number:>5} │')} {printable(text[:200])}", err=True)
 
-    def _step(self, item: Standing, line: Line) -> None:
+    def _step(self, item: ProjectStatus, line: NudgeLine) -> None:
         name, first = (item.record.scope.key, line.id), line.first
         self._show(item, line.findings, line)
         fixes = {key: (label, action) for key, label, action in fixes_for(self._changer, item.scan, line.findings)}
@@ -125,7 +125,7 @@ class Review:
             self._passed.add(name)
             if key != "n":
                 until = self._session.now + item.policy.settings.snooze_days * 86400 if key == "s" else None
-                standing.answer(self._session.rounds, [(item, line)], until)
+                standing.answer(self._session.refresher, [(item, line)], until)
 
 
 @click.command()

@@ -10,7 +10,7 @@ from fusty.cli.options import today_option
 from fusty.cli.session import Session
 from fusty.errors import UsageError
 from fusty.system.instance import daemon_pid
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.text.words import plural
 
 
@@ -23,13 +23,13 @@ def daemon(once: bool, detached: bool, today: datetime | None) -> None:
     if once:
         from fusty.watch.once import run as run_once
 
-        say(f"Checked {plural(run_once(Session(today, forgiving=True).rounds), 'place')}.")
+        say(f"Checked {plural(run_once(Session(today, forgiving=True).refresher), 'place')}.")
     elif today:
         raise UsageError("--today needs --once", "A running daemon follows the clock.")
     else:
         from fusty.watch.daemon import run
 
-        run(Places(os.environ), detached=detached)
+        run(Locations(os.environ), detached=detached)
 
 
 @click.command()
@@ -39,8 +39,8 @@ def start() -> None:
 
     session = Session(forgiving=True)
     _ = session.config  # a mistake in the settings is better reported here than in the log
-    started = control.start(session.places)
-    say(f"The daemon {'has started' if started else 'is already running'} (pid {daemon_pid(session.places)}).")
+    started = control.start(session.locations)
+    say(f"The daemon {'has started' if started else 'is already running'} (pid {daemon_pid(session.locations)}).")
 
 
 @click.command()
@@ -48,4 +48,4 @@ def stop() -> None:
     """Stop the daemon. The hook will not restart it until `fusty start`."""
     from fusty.install import control
 
-    say("The daemon has stopped." if control.stop(Places(os.environ)) else "The daemon was not running.")
+    say("The daemon has stopped." if control.stop(Locations(os.environ)) else "The daemon was not running.")

@@ -56,10 +56,10 @@ def search(
     targets = session.targets(paths, as_format)
     if all_projects:
         targets = list({target.scope.key: target for target in (*targets, *session.all_targets())}.values())
-    places = [root if root in FORMATS else str(resolved(root)) for root in roots]
+    named_roots = [root if root in FORMATS else str(resolved(root)) for root in roots]
     with progress("Indexing"):
-        asked = searching.Query(query, include_archived, types, tags, places, limit)
-        results = searching.search(session.places, targets, session.explorer, asked)
+        asked = searching.Query(query, include_archived, types, tags, named_roots, limit)
+        results = searching.search(session.locations, targets, session.finder, asked)
     if output == "json":
         click.echo(as_json.document(results=[result.described() for result in results]))
         return
@@ -69,9 +69,9 @@ def search(
         say("Nothing found." + ("" if include_archived else " --include-archived also looks in the archives."))
 
 
-def _show(result: searching.Result, session: Session) -> None:
+def _show(result: searching.SearchResult, session: Session) -> None:
     file = os.path.normpath(os.path.join(result.root, result.path))
-    shown = min(os.path.relpath(file), session.places.abbreviate(file), key=len)
+    shown = min(os.path.relpath(file), session.locations.abbreviate(file), key=len)
     fate = result.lifecycle + (f" by {result.superseded_by}" if result.superseded_by else "")
     label = "" if result.lifecycle == "active" else click.style(f" [{printable(fate)}]", fg="yellow")
     pieces = enumerate(map(printable, re.split(f"[{MARKS}]", result.snippet)))

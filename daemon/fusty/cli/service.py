@@ -19,18 +19,18 @@ def service() -> None:
 @dry_run_option
 def install_service(yes: bool, dry_run: bool) -> None:
     """Start the daemon at login, and again whenever it dies."""
-    places = Session().places
-    manager = services.manager(places)
+    locations = Session().locations
+    manager = services.manager(locations)
     if dry_run:
         click.echo(manager.definition(), nl=False)
     elif manager.reachable():
-        control.hand_over(places, manager)
-        control.start(places)
-        say(f"Installed {places.abbreviate(manager.file)}; the daemon is running (pid {daemon_pid(places)}).")
+        control.hand_over(locations, manager)
+        control.start(locations)
+        say(f"Installed {locations.abbreviate(manager.file)}; the daemon is running (pid {daemon_pid(locations)}).")
     else:
         services.install(manager)
         say(
-            f"Wrote {places.abbreviate(manager.file)}, but {manager.name} is not running for you, so use `fusty start`."
+            f"Wrote {locations.abbreviate(manager.file)}, but {manager.name} is not running for you, so use `fusty start`."
         )
 
 
@@ -39,12 +39,14 @@ def install_service(yes: bool, dry_run: bool) -> None:
 @dry_run_option
 def uninstall_service(yes: bool, dry_run: bool) -> None:
     """Stop the service and remove it."""
-    places = Session().places
-    manager = services.manager(places)
+    locations = Session().locations
+    manager = services.manager(locations)
     if dry_run or not manager.file.exists():
-        say(f"{places.abbreviate(manager.file)} {'would be removed' if manager.file.exists() else 'is not installed'}.")
+        say(
+            f"{locations.abbreviate(manager.file)} {'would be removed' if manager.file.exists() else 'is not installed'}."
+        )
         return
-    if services.in_charge(places):
-        control.stop(places)
+    if services.in_charge(locations):
+        control.stop(locations)
     services.uninstall(manager)
     say("The service is removed. `fusty start` runs the daemon without one.")

@@ -16,12 +16,12 @@ from fusty.model import Root, Scope
 from fusty.projects.scopes import Target, project_of
 from fusty.settings.layers import Config, Layer, load_config, load_or_last_good
 from fusty.settings.schema import FORMATS
-from fusty.system.locations import Places, resolved
+from fusty.system.locations import Locations, resolved
 
 if TYPE_CHECKING:
-    from fusty.operations.refresh import Rounds
-    from fusty.operations.standing import Standing
-    from fusty.projects.root_finder import Explorer
+    from fusty.operations.refresh import Refresher
+    from fusty.operations.standing import ProjectStatus
+    from fusty.projects.root_finder import RootFinder
     from fusty.scan import Scan, Scanner
     from fusty.store.state import MarkKind, ScopeRecord
 
@@ -35,7 +35,7 @@ class Session:
     ) -> None:
         """A `forgiving` session goes on with the last good settings if the file is broken."""
         self._load = load_or_last_good if forgiving else load_config
-        self.places = Places(os.environ)
+        self.locations = Locations(os.environ)
         self.repository_only = repository_only
         self._today = today.date() if today else None
         self._warned: set[str] = set()
@@ -51,7 +51,7 @@ class Session:
 
     @cached_property
     def config(self) -> Config:
-        config = Config(Layer("")) if self.repository_only else self._load(self.places)
+        config = Config(Layer("")) if self.repository_only else self._load(self.locations)
         self.warn([*config.warnings, *([str(config.fault)] if config.fault else [])])
         return config
 
@@ -67,41 +67,41 @@ class Session:
 
         for layer in (self.config.own, *self.config.projects.values()):
             self.warn(unknown_checks(layer))
-        return Scanner(self.places, self.config, repository_only=self.repository_only)
+        return Scanner(self.locations, self.config, repository_only=self.repository_only)
 
-    def explorer(self) -> "Explorer":
+    def finder(self) -> "RootFinder":
         from fusty.evidence.git import Git
-        from fusty.projects.root_finder import Explorer
+        from fusty.projects.root_finder import RootFinder
 
         git = Git(self.config.settings.daemon.git_seconds)
-        return Explorer(self.places, self.config, git, repository_only=self.repository_only)
+        return RootFinder(self.locations, self.config, git, repository_only=self.repository_only)
 
     def records(self) -> "list[ScopeRecord]":
         """What the daemon knows. Asking creates nothing."""
         from fusty.store.state import State
 
-        if self.repository_only or not State.path(self.places).exists():
+        if self.repository_only or not State.path(self.locations).exists():
             return []
-        with State(self.places) as state:
+        with State(self.locations) as state:
             return state.scopes()
 
     def marks(self, kind: "MarkKind", days: float = float("inf")) -> set[str]:
         from fusty.store.state import State
 
-        if not State.path(self.places).exists():
+        if not State.path(self.locations).exists():
             return set()
-        with State(self.places) as state:
+        with State(self.locations) as state:
             return {key for key, at in state.marks(kind).items() if self.now - at <= days * 86400}
 
     def mark(self, kind: "MarkKind", keys: Sequence[str]) -> None:
         from fusty.store.state import State
 
-        with State(self.places) as state:
+        with State(self.locations) as state:
             state.mark(kind, keys, self.now)
 
     @cached_property
     def global_scopes(self) -> list[Scope]:
-        return self.explorer().global_scopes()
+        return self.finder().global_scopes()
 
     @property
     def folder(self) -> Path:
@@ -112,7 +112,7 @@ class Session:
 
     def project(self, path: Path | None = None) -> Scope:
         added = {project for project in self.config.projects if self.config.watches(project)}
-        project = project_of(path or self.folder, self.places, added)
+        project = project_of(path or self.folder, self.locations, added)
         return Scope(project, "added" if project in added else "unwatched")
 
     def existing(self, path: Path) -> Path:
@@ -169,10 +169,10 @@ class Session:
         return without_repeats(scans)
 
     @cached_property
-    def rounds(self) -> "Rounds":
-        from fusty.operations.refresh import Rounds
+    def refresher(self) -> "Refresher":
+        from fusty.operations.refresh import Refresher
 
-        return Rounds(self.places, self.config, lambda: self.now, self.scanner)
+        return Refresher(self.locations, self.config, lambda: self.now, self.scanner)
 
     def scopes(self, path: Path | None = None) -> list[Scope]:
         """Everything that can speak in this folder, or the one scope that holds the path."""
@@ -180,20 +180,20 @@ class Session:
 
         scopes = [target.scope for target in self.targets([path])]
         # In a repository nested in a watched project, the shim prints that project's nudges.
-        nearest = None if path else Queue(self.places).nearest_project(self.folder)
+        nearest = None if path else Queue(self.locations).nearest_project(self.folder)
         if nearest and all(scope.path != nearest for scope in scopes):
             scopes.insert(0, Scope(nearest, "added" if self.config.watches(nearest) else "unwatched"))
         known = [r.scope for r in self.records() if r.scope.root and not path]
         return list({scope.key: scope for scope in (*scopes, *known, *scopes)}.values())
 
-    def standings(self, path: Path | None = None) -> "list[Standing]":
+    def standings(self, path: Path | None = None) -> "list[ProjectStatus]":
         from fusty.cli.progress import progress
         from fusty.operations import standing
 
         with progress("Reading"):
-            return standing.of(self.rounds, self.scopes(path))
+            return standing.of(self.refresher, self.scopes(path))
 
 
 def _holds(root: Root, path: Path) -> bool:
     """An agent's own folder has much in it besides the files at its top."""
-    return path.is_relative_to(root.location) and (not root.style or root.path in (path, path.parent))
+    return path.is_relative_to(root.location) and (not root.variant or root.path in (path, path.parent))

@@ -20,7 +20,7 @@ from fusty.model import Level
 from fusty.operations import split as splitting
 from fusty.operations.split import Part
 from fusty.report.terminal import dim
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 from fusty.text.words import plural, printable, shorten
 
 
@@ -67,7 +67,7 @@ def split_files(
     ]
     saved = 0
     for file in dict.fromkeys(part.members[0].file for part in parts):
-        before, after = (len(plain(data or b"")) for data in (file.read_bytes(), draft.content(file)))
+        before, after = (len(decode_text(data or b"")) for data in (file.read_bytes(), draft.content(file)))
         saved += before - after
         change = f"{after:,} characters instead of {before:,} ({after / before - 1:+.0%})"
         draft.notes.append(f"{changer.name(file)}: the agent loads {change}.")

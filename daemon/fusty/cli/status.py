@@ -20,10 +20,10 @@ def status(short: bool, output: str, today: datetime | None) -> None:
         show(output, today)
         return
     from fusty.delivery.summary import unanswered
-    from fusty.system.locations import Places
+    from fusty.system.locations import Locations
 
-    places = Places(os.environ)
-    count, level = unanswered(places, os.getcwd())
+    locations = Locations(os.environ)
+    count, level = unanswered(locations, os.getcwd())
     if output == "json":
         click.echo(f'{{"version": 1, "count": {count}, "level": "{level}"}}')
     elif count:

@@ -21,7 +21,7 @@ path_argument = click.argument("path", type=click.Path(path_type=Path, readable=
 
 
 def _root_at(session: Session, path: Path) -> Root | None:
-    roots = session.explorer().roots(Target(session.project(path), path))
+    roots = session.finder().roots(Target(session.project(path), path))
     return next((root for root in roots if root.location == path and root.format not in ("agent", "codemap")), None)
 
 
@@ -34,7 +34,7 @@ def _root_at(session: Session, path: Path) -> Root | None:
 def add(path: Path, as_format: str | None, everywhere: bool, yes: bool, dry_run: bool) -> None:
     """Watch the project at PATH. With --as, watch PATH itself as a root in that format."""
     session = Session()
-    places, real = session.places, session.existing(path)
+    locations, real = session.locations, session.existing(path)
     # A root that the person names may be a link, and stays part of the project that holds the link.
     named = resolved(path.absolute().parent) / path.name if path.is_symlink() and as_format else real
     session.target(real, as_format)  # refuses a link to nothing
@@ -43,36 +43,36 @@ def add(path: Path, as_format: str | None, everywhere: bool, yes: bool, dry_run:
         raise UsageError("fusty cannot tell its format", "Name it with --as.", path=real)
     inner = as_format or found or not real.is_dir()
     project = session.project(named.parent if named != real else real).path if inner else real
-    if not everywhere and is_personal(project, places):
+    if not everywhere and is_personal(project, locations):
         raise UsageError(
             "the home folder holds every project, so it cannot be one", "Use --global for a root there.", path=project
         )
     if dry_run:
-        say(f"Would watch {places.abbreviate(named if everywhere else project)}.")
+        say(f"Would watch {locations.abbreviate(named if everywhere else project)}.")
         return
-    with edit.editing(places) as document:
+    with edit.editing(locations) as document:
         if session.config.watches(named) is False:
-            edit.forget_project(document, places, named)
+            edit.forget_project(document, locations, named)
         if everywhere:
             edit.declare_root(document, str(named), as_format or (found.format if found else ""))
         else:
-            section = edit.project_section(document, places, project)
+            section = edit.project_section(document, locations, project)
             section.pop("watch", None)
             if as_format:
                 edit.declare_root(section, os.path.relpath(named, project), as_format)
     session = Session()
     scopes = [s for s in session.global_scopes if s.root and named in (s.root.location, s.path)]
-    session.rounds.reconcile(session.global_scopes)
-    outcomes = session.rounds.settle(scopes or [Scope(project, "added")])
-    poke(places)
+    session.refresher.reconcile(session.global_scopes)
+    outcomes = session.refresher.refresh_until_stable(scopes or [Scope(project, "added")])
+    poke(locations)
     snapshots = [snapshot for outcome in outcomes if outcome.scan for snapshot in outcome.scan.snapshots]
     ending = "." if snapshots else ", which has no knowledge files yet."
-    say(f"Watching {places.abbreviate(named if everywhere else project)}{ending}")
+    say(f"Watching {locations.abbreviate(named if everywhere else project)}{ending}")
     for snapshot in snapshots:
-        click.echo(f"  {root_heading(snapshot.root, snapshot.reading.counts, places)}", err=True)
+        click.echo(f"  {root_heading(snapshot.root, snapshot.parsed.counts, locations)}", err=True)
         if snapshot.root.format == "aria" and not scopes:
             say("An ARIA folder usually serves every project. To hear from it everywhere, add it with --global.")
-    if daemon_pid(places) is None:
+    if daemon_pid(locations) is None:
         say("The daemon is not running: `fusty start`.")
 
 
@@ -83,21 +83,23 @@ def add(path: Path, as_format: str | None, everywhere: bool, yes: bool, dry_run:
 def remove(path: Path, yes: bool, dry_run: bool) -> None:
     """Stop watching the project or root at PATH. It is not discovered again; `fusty add` brings it back."""
     session = Session()
-    places, real = session.places, resolved(path)
+    locations, real = session.locations, resolved(path)
     known = {place for r in session.records() for place in (r.scope.path, *(k.root.location for k in r.roots))}
     if real not in known and real not in session.config.projects:
         session.existing(path)
     if dry_run:
-        say(f"Would stop watching {places.abbreviate(real)}.")
+        say(f"Would stop watching {locations.abbreviate(real)}.")
         return
     project = session.project(real).path
-    with edit.editing(places) as document:
-        declared = edit.forget_root(document, places, places.home, real)
+    with edit.editing(locations) as document:
+        declared = edit.forget_root(document, locations, locations.home, real)
         if project in session.config.projects and project != real:
-            declared |= edit.forget_root(edit.project_section(document, places, project), places, project, real)
+            declared |= edit.forget_root(edit.project_section(document, locations, project), locations, project, real)
         if not declared or real in session.config.projects or _root_at(session, real):
-            edit.project_section(document, places, real)["watch"] = False
+            edit.project_section(document, locations, real)["watch"] = False
     session = Session()
-    session.rounds.settle(scope for scope in session.rounds.reconcile(session.global_scopes) if scope.path == project)
-    poke(places)
-    say(f"No longer watching {places.abbreviate(real)}. Its files and backups are untouched.")
+    session.refresher.refresh_until_stable(
+        scope for scope in session.refresher.reconcile(session.global_scopes) if scope.path == project
+    )
+    poke(locations)
+    say(f"No longer watching {locations.abbreviate(real)}. Its files and backups are untouched.")

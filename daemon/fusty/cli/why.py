@@ -11,9 +11,9 @@ from fusty.cli.console import say
 from fusty.cli.options import format_option, today_option
 from fusty.cli.session import Session
 from fusty.delivery import policy
-from fusty.delivery.lines import Line
+from fusty.delivery.lines import NudgeLine
 from fusty.model import Finding
-from fusty.operations.standing import Standing, alone, as_if
+from fusty.operations.standing import ProjectStatus, alone, as_if
 from fusty.report import as_json, manual
 from fusty.report.terminal import dim, line_heading, moment, sentence, setting_text
 from fusty.text.words import plural, printable
@@ -21,12 +21,12 @@ from fusty.text.words import plural, printable
 _SHOWN = 5
 
 
-def _timing(standing: Standing, line: Line) -> tuple[str, str]:
+def _timing(standing: ProjectStatus, line: NudgeLine) -> tuple[str, str]:
     """When it was last delivered, and when it will speak next."""
-    family, whole = standing.policy.family, standing.line_of(line.first)
-    answer = family.answers.get(line.id) or family.answers.get(whole.id)
+    throttle, whole = standing.policy.throttle, standing.line_of(line.first)
+    answer = throttle.answers.get(line.id) or throttle.answers.get(whole.id)
     verdict = policy.answered(answer) if answer else standing.policy.judge(whole)
-    state = family.lines.get(whole.id)
+    state = throttle.lines.get(whole.id)
     last = f"{moment(state.delivered)} ({plural(state.times, 'time')} in all)" if state and state.delivered else "never"
     if not standing.watched:
         return last, "never: this place is not watched; `fusty add` changes that"
@@ -34,9 +34,9 @@ def _timing(standing: Standing, line: Line) -> tuple[str, str]:
     return last, f"{'at the next prompt' if verdict.due else later}: {verdict.reason}"
 
 
-def _setting(session: Session, standing: Standing, finding: Finding) -> str:
+def _setting(session: Session, standing: ProjectStatus, finding: Finding) -> str:
     snapshot = standing.scan.snapshot_of(finding)
-    text = setting_text(finding, snapshot.settings if snapshot else None, session.places)
+    text = setting_text(finding, snapshot.settings if snapshot else None, session.locations)
     return text.replace(",", f" = {finding.limit},", 1) if finding.limit is not None and "months" not in text else text
 
 
@@ -52,7 +52,7 @@ def _wrapped(label: str, text: str) -> str:
 def why(name: str | None, output: str, today: datetime | None) -> None:
     """Explain a finding, a check, or everything here: the rule, the setting, and when it will speak."""
     session = Session(today, forgiving=True)
-    standings = as_if(session.rounds, session.scopes()) if today else session.standings()
+    standings = as_if(session.refresher, session.scopes()) if today else session.standings()
     chosen = named_lines(standings, name) if name else _everything(standings)
     chosen.sort(key=lambda pair: -pair[1].level)
     page = manual.sections()[name] if name in CHECKS else ""
@@ -63,7 +63,7 @@ def why(name: str | None, output: str, today: datetime | None) -> None:
     if page:
         click.echo(f"{click.style(name, bold=True)}\n\n{page}\n")
     for standing, line in chosen:
-        click.echo(line_heading(line, session.places))
+        click.echo(line_heading(line, session.locations))
         _list(line, whole=bool(name))
         last, following = _timing(standing, line)
         rows = {
@@ -78,24 +78,24 @@ def why(name: str | None, output: str, today: datetime | None) -> None:
         say("It has found nothing here." if name else "Nothing needs attention here.")
 
 
-def _everything(standings: list[Standing]) -> list[tuple[Standing, Line]]:
+def _everything(standings: list[ProjectStatus]) -> list[tuple[ProjectStatus, NudgeLine]]:
     """Findings that were answered one by one have left their lines, and are explained by themselves."""
     found = []
     for standing in standings:
-        lines, answers = standing.lines, standing.policy.family.answers
+        lines, answers = standing.lines, standing.policy.throttle.answers
         listed = {finding.id for line in lines for finding in line.findings}
         apart = [alone(f) for f in standing.scan.findings if f.id in answers and f.id not in listed]
         found += [(standing, line) for line in (*lines, *apart)]
     return found
 
 
-def _described(session: Session, standing: Standing, line: Line) -> list[dict[str, object]]:
+def _described(session: Session, standing: ProjectStatus, line: NudgeLine) -> list[dict[str, object]]:
     last, following = _timing(standing, line)
     shared = {"line_id": line.id, "rule": manual.rule(line.check), "last_delivered": last, "next": following}
     return [as_json.finding(f) | shared | {"setting": _setting(session, standing, f)} for f in line.findings]
 
 
-def _list(line: Line, *, whole: bool) -> None:
+def _list(line: NudgeLine, *, whole: bool) -> None:
     shown = line.findings if whole else line.findings[: _SHOWN if line.level else 1]
     for finding in shown:
         click.echo(f"  {sentence(finding)}" + ("" if finding.id == line.id else dim(f" [{finding.id}]")))

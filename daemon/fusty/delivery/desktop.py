@@ -49,19 +49,19 @@ def announcement(
     """One notification for everything that is waiting. `shown` holds the times of earlier ones."""
     spent = sum(day_of(at) == day_of(now) for at in shown) >= settings.per_day
     ready = {
-        (notice.family, notice.line.id): notice  # worktrees say it once
+        (notice.throttle_key, notice.line.id): notice  # worktrees say it once
         for notice in notices
         if notice.not_before <= now and (not spent or notice.line.check == LOSS)
     }
     if not ready or is_quiet(settings.quiet_hours, now):
         return None
     chosen = sorted(ready.values(), key=lambda notice: -notice.line.level)
-    places = {notice.scope.key: printable(notice.scope.path.name) for notice in chosen}
-    if len(places) == 1:
-        title, rows = f"fusty: {places[chosen[0].scope.key]}", [notice.line.text for notice in chosen]
+    names = {notice.scope.key: printable(notice.scope.path.name) for notice in chosen}
+    if len(names) == 1:
+        title, rows = f"fusty: {names[chosen[0].scope.key]}", [notice.line.text for notice in chosen]
     else:
-        title = f"fusty: {plural(len(places), 'project')} need attention"
-        rows = [f"{places[notice.scope.key]}: {notice.line.text}" for notice in chosen]
+        title = f"fusty: {plural(len(names), 'project')} need attention"
+        rows = [f"{names[notice.scope.key]}: {notice.line.text}" for notice in chosen]
     if len(rows) > _MOST_ROWS:
         rows[_MOST_ROWS - 1 :] = [f"… and {len(rows) - _MOST_ROWS + 1} more."]
     return Announcement(title, "\n".join((*rows, "Run `fusty review` there.")), tuple(chosen))

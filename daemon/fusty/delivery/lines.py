@@ -8,7 +8,7 @@ from fusty.checks import CHECKS, LOSS
 from fusty.model import Finding, Level, short_id
 
 
-class Line(Struct, frozen=True):
+class NudgeLine(Struct, frozen=True):
     id: str
     level: Level
     size: int
@@ -29,7 +29,7 @@ class Line(Struct, frozen=True):
 
 def line_id(finding: Finding) -> str:
     if CHECKS[finding.check].rolled:
-        return short_id(finding.root_name, finding.check, finding.phrase)
+        return short_id(finding.root_name, finding.check, finding.wording_key)
     return finding.id
 
 
@@ -38,12 +38,12 @@ def size_of(finding: Finding) -> int:
     return (finding.value or 0) if CHECKS[finding.check].sized else 0
 
 
-def lines_of(findings: Iterable[Finding]) -> list[Line]:
+def lines_of(findings: Iterable[Finding]) -> list[NudgeLine]:
     """Worst first."""
     groups: dict[str, list[Finding]] = {}
     rolled: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in findings:
-        if (kind := (finding.root_name, finding.check, finding.phrase)) in rolled:
+        if (kind := (finding.root_name, finding.check, finding.wording_key)) in rolled:
             rolled[kind].append(finding)
         elif finding.check in CHECKS:  # otherwise another release stored it
             group = groups[line_id(finding)] = [finding]
@@ -53,11 +53,11 @@ def lines_of(findings: Iterable[Finding]) -> list[Line]:
     return sorted(lines, key=lambda line: (-line.level, not line.is_loss))
 
 
-def _line(name: str, group: list[Finding]) -> Line:
+def _line(name: str, group: list[Finding]) -> NudgeLine:
     first, level = group[0], max(finding.level for finding in group)
     if not CHECKS[first.check].rolled:
-        return Line(name, level, size_of(first), (first,))
+        return NudgeLine(name, level, size_of(first), (first,))
     counted = tuple(finding for finding in group if finding.level or not level)
     if first.check == "archive-candidate" and 0 < (first.limit or 0) <= len(counted):
         level = max(level, Level.NOTICE)
-    return Line(name, level, len(counted), counted)
+    return NudgeLine(name, level, len(counted), counted)

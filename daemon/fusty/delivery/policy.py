@@ -6,10 +6,10 @@ from datetime import date, datetime, timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.delivery.lines import Line, lines_of, size_of
+from fusty.delivery.lines import NudgeLine, lines_of, size_of
 from fusty.model import Finding, Level
 from fusty.settings.schema import Settings
-from fusty.store.state import Answer, FamilyRecord, LineState, NudgeRecord
+from fusty.store.state import Answer, LineState, NudgeRecord, ThrottleRecord
 
 MOST_LINES = 10
 DISCOVERED_PER_DAY = 2
@@ -27,7 +27,7 @@ class Verdict(Struct, frozen=True):
 class Policy(Struct, frozen=True):
     """The rules for one project or global root, at one moment."""
 
-    family: FamilyRecord
+    throttle: ThrottleRecord
     settings: Settings
     now: float
     discovered: bool = False
@@ -35,45 +35,45 @@ class Policy(Struct, frozen=True):
     pause: Answer | None = None
     ration_spent: bool = False
 
-    def lines(self, findings: Sequence[Finding]) -> list[Line]:
+    def lines(self, findings: Sequence[Finding]) -> list[NudgeLine]:
         """A finding that was answered by itself does not count towards its line."""
-        answers = self.family.answers
+        answers = self.throttle.answers
         whole = {line.id for line in lines_of(findings)} if answers else set()
         return lines_of(f for f in findings if f.id not in answers or f.id in whole)
 
-    def silence(self, line: Line) -> Verdict | None:
+    def silence(self, line: NudgeLine) -> Verdict | None:
         """What keeps it off every channel."""
-        state = self.family.lines.get(line.id) or LineState(self.now)
+        state = self.throttle.lines.get(line.id) or LineState(self.now)
         if line.level < Level.NOTICE:
             return Verdict("it is info, which is listed and never nudges")
         if self.foreign:
             return Verdict("you have no commit in this repository; `fusty add` lets it speak")
-        if self.now < (ripe := state.first_seen + line.first.wait):
+        if self.now < (ripe := state.first_seen + line.first.wait_seconds):
             return Verdict("it may be back in a moment", until=ripe)
         if line.is_loss:
             return None
         if self.pause:
             return Verdict("fusty is paused", until=self.pause.until)
-        if answer := self.family.answers.get(line.id) or self.family.answers.get(line.check):
+        if answer := self.throttle.answers.get(line.id) or self.throttle.answers.get(line.check):
             return answered(answer)
         return None
 
-    def judge(self, line: Line) -> Verdict:
+    def judge(self, line: NudgeLine) -> Verdict:
         if silence := self.silence(line):
             return silence
         if line.check in self.settings.desktop_only and not line.is_loss:
             return Verdict("another tool tells the agent, so `desktop_only` keeps it to the desktop")
-        verdict = self._by_history(line, self.family.lines.get(line.id) or LineState(self.now))
+        verdict = self._by_history(line, self.throttle.lines.get(line.id) or LineState(self.now))
         if not verdict.due or verdict.pressing:
             return verdict
         tomorrow = midnight(day_of(self.now) + timedelta(1))
-        if self.family.last_nudge and day_of(self.family.last_nudge) >= day_of(self.now):
+        if self.throttle.last_nudge and day_of(self.throttle.last_nudge) >= day_of(self.now):
             return Verdict("there has been a nudge here today", listed=True, until=tomorrow)
         if self.discovered and self.ration_spent and line.level == Level.NOTICE:
             return Verdict("discovered projects have had their two nudges today", listed=True, until=tomorrow)
         return verdict
 
-    def _by_history(self, line: Line, state: LineState) -> Verdict:
+    def _by_history(self, line: NudgeLine, state: LineState) -> Verdict:
         if line.is_loss and line.level > state.level:
             return Verdict("it is a new loss", due=True, listed=True, pressing=True)
         if line.level >= Level.WARNING and line.level > state.level:
@@ -92,7 +92,7 @@ class Policy(Struct, frozen=True):
             return Verdict("its wait is over", due=True, listed=True)
         return Verdict("you have been told", listed=True, until=midnight(again))
 
-    def to_say(self, lines: Sequence[Line]) -> list[Line]:
+    def to_say(self, lines: Sequence[NudgeLine]) -> list[NudgeLine]:
         """The lines of the nudge that is due now, if one is."""
         judged = [(line, verdict) for line in lines if (verdict := self.judge(line)).listed]
         if not any(verdict.due for _, verdict in judged):
@@ -101,9 +101,9 @@ class Policy(Struct, frozen=True):
         kept = {line.id for line, _ in sorted(judged, key=lambda pair: not pair[1].due)[:MOST_LINES]}
         return [line for line, _ in judged if line.id in kept]
 
-    def for_desktop(self, lines: Sequence[Line]) -> list[Line]:
+    def for_desktop(self, lines: Sequence[NudgeLine]) -> list[NudgeLine]:
         return [
-            line for line in lines if not self.silence(line) and line.level > self.family.lines[line.id].desktop_level
+            line for line in lines if not self.silence(line) and line.level > self.throttle.lines[line.id].desktop_level
         ]
 
 
@@ -135,62 +135,62 @@ def current(answer: Answer, now: float) -> Answer | None:
 
 
 def observe(
-    family: FamilyRecord, scopes: Sequence[Sequence[Finding]], settings: Settings, now: float, *, whole: bool
+    throttle: ThrottleRecord, scopes: Sequence[Sequence[Finding]], settings: Settings, now: float, *, whole: bool
 ) -> None:
     """Note what has appeared and cleared. Unless the view is `whole`, an absence proves nothing."""
     lines = [line for findings in scopes for line in lines_of(findings)]
     present = {line.id for line in lines}
     for line in lines:
-        state = family.lines.get(line.id)
-        if not state or state.epoch != line.first.epoch or now - (state.cleared or now) > _REMEMBERED:
-            if state and state.epoch != line.first.epoch:
-                family.answers.pop(line.id, None)
-            family.lines[line.id] = LineState(now, line.first.epoch, on_arrival=not family.settled)
+        state = throttle.lines.get(line.id)
+        if not state or state.reset_key != line.first.reset_key or now - (state.cleared or now) > _REMEMBERED:
+            if state and state.reset_key != line.first.reset_key:
+                throttle.answers.pop(line.id, None)
+            throttle.lines[line.id] = LineState(now, line.first.reset_key, on_arrival=not throttle.settled)
         elif state.cleared is not None:
             state.first_seen, state.cleared = now, None
-    for name, state in list(family.lines.items()):
+    for name, state in list(throttle.lines.items()):
         # Times from before the clock was set back would keep it quiet until the clock caught up.
         state.first_seen = min(state.first_seen, now)
         state.delivered = state.delivered and min(state.delivered, now)
         if name not in present and whole:
             state.cleared = min(state.cleared or now, now)
             if now - state.cleared > _REMEMBERED:
-                del family.lines[name]
-    family.last_nudge = family.last_nudge and min(family.last_nudge, now)
-    family.settled = True
-    if family.answers:
-        _review_answers(family, scopes, lines, settings, now, whole=whole)
+                del throttle.lines[name]
+    throttle.last_nudge = throttle.last_nudge and min(throttle.last_nudge, now)
+    throttle.settled = True
+    if throttle.answers:
+        _review_answers(throttle, scopes, lines, settings, now, whole=whole)
 
 
 def _review_answers(
-    family: FamilyRecord,
+    throttle: ThrottleRecord,
     scopes: Sequence[Sequence[Finding]],
-    lines: Sequence[Line],
+    lines: Sequence[NudgeLine],
     settings: Settings,
     now: float,
     *,
     whole: bool,
 ) -> None:
-    measures: dict[str, list[tuple[int, Level]]] = {name: [] for name in family.answers}
+    measures: dict[str, list[tuple[int, Level]]] = {name: [] for name in throttle.answers}
     for name, size, level in (
         *((f.id, size_of(f), f.level) for findings in scopes for f in findings if f.id in measures),
         *((line.id, line.size, line.level) for line in lines if line.id in measures),
     ):
         measures[name].append((size, level))
-    for name, answer in list(family.answers.items()):
+    for name, answer in list(throttle.answers.items()):
         found = measures[name]
         worse = any(level > answer.level or has_grown(size, answer.size, settings) for size, level in found)
         if (kept := current(answer, now)) and not (answer.kind == "accept" and (worse or (whole and not found))):
-            family.answers[name] = kept
+            throttle.answers[name] = kept
         else:
-            del family.answers[name]
+            del throttle.answers[name]
 
 
-def record_delivery(family: FamilyRecord, nudge: NudgeRecord, at: float) -> None:
-    family.last_nudge = at
-    family.nudges += 1
+def record_delivery(throttle: ThrottleRecord, nudge: NudgeRecord, at: float) -> None:
+    throttle.last_nudge = at
+    throttle.nudges += 1
     for line in nudge.lines:
-        state = family.lines.setdefault(line.id, LineState(at, line.epoch))
-        if state.epoch == line.epoch:
+        state = throttle.lines.setdefault(line.id, LineState(at, line.reset_key))
+        if state.reset_key == line.reset_key:
             state.times += 1
             state.delivered, state.size, state.level = at, line.size, max(state.level, line.level)

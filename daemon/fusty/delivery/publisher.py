@@ -9,16 +9,16 @@ from pathlib import Path
 from msgspec import Struct
 
 from fusty.delivery import policy, queue, summary
-from fusty.delivery.lines import Line
+from fusty.delivery.lines import NudgeLine
 from fusty.delivery.policy import Policy
 from fusty.delivery.queue import Queue
 from fusty.delivery.wording import Wording
 from fusty.errors import NewerFormatError
 from fusty.model import Finding, Level, Scope, short_id
 from fusty.settings.layers import Config
-from fusty.store.state import Answer, FamilyRecord, NudgeRecord, ScopeRecord, SpokenLine, State
+from fusty.store.state import Answer, NudgeRecord, ScopeRecord, SpokenLine, State, ThrottleRecord
 from fusty.system.files import locked
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 _RENEW_AFTER = 12 * 3600
 
@@ -27,25 +27,25 @@ class Notice(Struct, frozen=True):
     """A line that the desktop has yet to show."""
 
     scope: Scope
-    family: str
+    throttle_key: str
     line: SpokenLine
     not_before: float = 0
 
 
-class Outlook(Struct):
+class PublishResult(Struct):
     wake: float = float("inf")  # when time alone changes what this family should say
     notices: list[Notice] = []
 
 
-def writers_lock(places: Places) -> AbstractContextManager[None]:
-    return locked(places.state / "queue.lock")
+def writers_lock(locations: Locations) -> AbstractContextManager[None]:
+    return locked(locations.state / "queue.lock")
 
 
-class Courier:
-    def __init__(self, places: Places, state: State, config: Config, wording: Wording, now: float) -> None:
-        self.queue = Queue(places)
+class Publisher:
+    def __init__(self, locations: Locations, state: State, config: Config, wording: Wording, now: float) -> None:
+        self.queue = Queue(locations)
         self.state = state
-        self._places = places
+        self._locations = locations
         self.now = now
         self._config = config
         self._wording = wording
@@ -55,10 +55,10 @@ class Courier:
         stored = self.state.fact("pause", list[Answer], [])
         return policy.current(stored[0], self.now) if stored else None
 
-    def policy(self, record: ScopeRecord, family: FamilyRecord) -> Policy:
+    def policy(self, record: ScopeRecord, throttle: ThrottleRecord) -> Policy:
         discovered = record.scope.origin == "discovered"
         return Policy(
-            family,
+            throttle,
             self._config.layered(record.scope.path).values,
             self.now,
             discovered,
@@ -71,27 +71,27 @@ class Courier:
         since = policy.midnight(policy.day_of(self.now))
         return sum(nudge.rationed and at <= self.now for at, nudge in self.state.nudges(since))
 
-    def publish(self, families: Iterable[str]) -> dict[str, Outlook]:
+    def publish(self, throttle_keys: Iterable[str]) -> dict[str, PublishResult]:
         """Bring these families' slots up to date, and those of any that has had a nudge delivered."""
         self.queue.prepare()
-        pending, outlooks = dict.fromkeys(families), {}
+        pending, results = dict.fromkeys(throttle_keys), {}
         receipts: set[Path] = set()
         while True:
             pending |= dict.fromkeys(self.collect(receipts))
             if not pending:
                 break
             for key in list(pending):
-                if outlook := self._publish(key, receipts):
-                    outlooks[key] = outlook
+                if result := self._publish(key, receipts):
+                    results[key] = result
                     del pending[key]
         # Only now: until its worktrees' slots are cleared, a receipt is what keeps them quiet.
         for receipt in receipts:
             receipt.unlink(missing_ok=True)
-        return outlooks
+        return results
 
     def collect(self, receipts: set[Path]) -> list[str]:
         """Record deliveries whose receipts are not in the set, and add those. Returns the families affected."""
-        families = []
+        throttle_keys = []
         for path, nudge, claimed in self.queue.claimed():
             if path in receipts:
                 continue
@@ -103,48 +103,50 @@ class Courier:
             at = min(max(claimed + nudge.skew, nudge.written), self.now)
             with self.state.db.transaction():
                 if self.state.add_nudge(nudge, at):
-                    family = self.state.family(nudge.family)
-                    policy.record_delivery(family, nudge, at)
-                    self.state.save_family(nudge.family, family)
-            families.append(nudge.family)
+                    throttle = self.state.throttle(nudge.throttle_key)
+                    policy.record_delivery(throttle, nudge, at)
+                    self.state.save_throttle(nudge.throttle_key, throttle)
+            throttle_keys.append(nudge.throttle_key)
             if nudge.rationed and self._rationed_today() >= policy.DISCOVERED_PER_DAY:
-                families += [r.family for r in self.state.scopes() if r.scope.origin == "discovered"]
-        return families
+                throttle_keys += [r.throttle_key for r in self.state.scopes() if r.scope.origin == "discovered"]
+        return throttle_keys
 
-    def _publish(self, key: str, collected: set[Path]) -> Outlook | None:
+    def _publish(self, key: str, collected: set[Path]) -> PublishResult | None:
         """None if a nudge was delivered meanwhile, so that the decision must be made again."""
-        records, family, outlook = self.state.scopes(key), self.state.family(key), Outlook()
+        records, throttle, result = self.state.scopes(key), self.state.throttle(key), PublishResult()
         if not records:
-            return outlook
+            return result
         findings = [[] if record.retired else self.state.findings(record.scope.key) for record in records]
         blind = any(f.check == "unreadable" and f.level for found in findings for f in found)
         whole = not blind and not all(record.retired for record in records)
-        policy.observe(family, findings, self._config.layered(records[0].scope.path).values, self.now, whole=whole)
-        self.state.save_family(key, family)
-        receipt = self.queue.receipts / short_id(key, str(family.nudges), str(family.last_nudge))
+        policy.observe(throttle, findings, self._config.layered(records[0].scope.path).values, self.now, whole=whole)
+        self.state.save_throttle(key, throttle)
+        receipt = self.queue.receipts / short_id(key, str(throttle.nudges), str(throttle.last_nudge))
         for record, found in zip(records, findings, strict=True):
-            if not self._fill(record, self._decide(record, family, found, outlook), receipt, collected):
+            if not self._fill(record, self._decide(record, throttle, found, result), receipt, collected):
                 return None
-        return outlook
+        return result
 
-    def _decide(self, record: ScopeRecord, family: FamilyRecord, found: list[Finding], outlook: Outlook) -> list[Line]:
-        rules = self.policy(record, family)
+    def _decide(
+        self, record: ScopeRecord, throttle: ThrottleRecord, found: list[Finding], result: PublishResult
+    ) -> list[NudgeLine]:
+        rules = self.policy(record, throttle)
         lines = rules.lines(found)
         chosen = rules.to_say(lines)
-        moments = [rules.judge(line).until for line in lines] + [a.until for a in family.answers.values()]
-        outlook.wake = min(outlook.wake, *filter(None, moments), self.now + _RENEW_AFTER / 2)
+        moments = [rules.judge(line).until for line in lines] + [a.until for a in throttle.answers.values()]
+        result.wake = min(result.wake, *filter(None, moments), self.now + _RENEW_AFTER / 2)
         open_lines = [line for line in lines if not rules.silence(line)]
-        summary.write(self._places, record.scope.key, len(open_lines), open_lines[0].level if open_lines else 0)
+        summary.write(self._locations, record.scope.key, len(open_lines), open_lines[0].level if open_lines else 0)
         if rules.settings.desktop.enabled:
             for line in rules.for_desktop(lines):
                 wait = rules.settings.desktop.loss_wait_seconds if line.is_loss else 0
                 spoken = _spoken(line, self._wording.text(line))
-                outlook.notices.append(
-                    Notice(record.scope, record.family, spoken, family.lines[line.id].first_seen + wait)
+                result.notices.append(
+                    Notice(record.scope, record.throttle_key, spoken, throttle.lines[line.id].first_seen + wait)
                 )
         return chosen
 
-    def _fill(self, record: ScopeRecord, lines: list[Line], receipt: Path, collected: set[Path]) -> bool:
+    def _fill(self, record: ScopeRecord, lines: list[NudgeLine], receipt: Path, collected: set[Path]) -> bool:
         scope = record.scope
         slot = self.queue.slot(scope)
         slot.mkdir(parents=True, exist_ok=True)
@@ -155,7 +157,9 @@ class Courier:
                 spoken = tuple(map(_spoken, lines, message.texts))
                 rationed = scope.origin == "discovered" and lines[0].level == Level.NOTICE
                 skew = self.now - time.time()
-                nudge = NudgeRecord(queue.new_id(scope), scope.key, record.family, self.now, spoken, rationed, skew)
+                nudge = NudgeRecord(
+                    queue.new_id(scope), scope.key, record.throttle_key, self.now, spoken, rationed, skew
+                )
                 if len(old) == 1 and old[0].stem == receipt.name and self._stands(old[0], nudge, message.for_shim()):
                     old = []
                     return True
@@ -186,5 +190,5 @@ class Courier:
         return same and 0 <= self.now - old.written < _RENEW_AFTER and abs(old.skew - fresh.skew) < 60
 
 
-def _spoken(line: Line, text: str) -> SpokenLine:
-    return SpokenLine(line.id, line.check, line.size, line.level, text, line.first.epoch)
+def _spoken(line: NudgeLine, text: str) -> SpokenLine:
+    return SpokenLine(line.id, line.check, line.size, line.level, text, line.first.reset_key)

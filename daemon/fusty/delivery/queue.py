@@ -15,7 +15,7 @@ from fusty.model import Scope, short_id
 from fusty.store import codec
 from fusty.store.state import NudgeRecord
 from fusty.system.files import private_folder
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 VERSION = 1
 LIFETIME = 25 * 3600
@@ -23,15 +23,15 @@ _SLOT = ".fusty-slot"
 
 
 class Queue:
-    def __init__(self, places: Places) -> None:
-        self._places = places
-        self.receipts = places.queue / "receipts"
-        self.shared = places.queue / "global"
-        self._projects = places.queue / "projects"
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self.receipts = locations.queue / "receipts"
+        self.shared = locations.queue / "global"
+        self._projects = locations.queue / "projects"
 
     def prepare(self) -> None:
-        private_folder(self._places.state)
-        for folder in (self.receipts, self.shared, self._projects, self._places.visits):
+        private_folder(self._locations.state)
+        for folder in (self.receipts, self.shared, self._projects, self._locations.visits):
             folder.mkdir(parents=True, exist_ok=True)
 
     def slot(self, scope: Scope) -> Path:
@@ -58,9 +58,9 @@ class Queue:
 
     def stage(self, nudge: NudgeRecord, words: str) -> Path:
         """Write it out of the shim's sight, dated at its expiry."""
-        staged = self._places.queue / f"staged-{nudge.id}"
+        staged = self._locations.queue / f"staged-{nudge.id}"
         try:
-            with naming(self._places.queue):
+            with naming(self._locations.queue):
                 staged.write_bytes(f"{words}\n".encode() + codec.dumps(nudge) + b"\n")
             os.utime(staged, (expiry := time.time() + LIFETIME, expiry))
         except OSError:
@@ -88,7 +88,7 @@ class Queue:
     def sweep(self, scopes: list[Scope]) -> None:
         """Withdraw what no known scope accounts for, as after the database was lost."""
         known = {path for scope in scopes if scope.root for path in self.queued(scope)}
-        strays = [*self._places.queue.glob("staged-*"), *(self.shared / name for name in _names(self.shared))]
+        strays = [*self._locations.queue.glob("staged-*"), *(self.shared / name for name in _names(self.shared))]
         for path in strays:
             if path not in known:
                 path.unlink(missing_ok=True)

@@ -10,12 +10,12 @@ from typing import Any
 from msgspec import Struct
 
 from fusty.checks import SIZE_CHECKS
-from fusty.delivery.lines import Line
+from fusty.delivery.lines import NudgeLine
 from fusty.formats import codemap, ctx, log, playbook
 from fusty.formats.agent import layout
 from fusty.system.files import read_if_there
-from fusty.system.locations import Places, shipped
-from fusty.text.source import plain
+from fusty.system.locations import Locations, shipped
+from fusty.text.source import decode_text
 
 _WIDTH = 59
 # With the envelope that the shim adds, the output stays under 2,000 characters.
@@ -46,19 +46,19 @@ class Message(Struct, frozen=True):
 
 
 class Wording:
-    def __init__(self, places: Places) -> None:
-        self.path = places.config / "wording.toml"
+    def __init__(self, locations: Locations) -> None:
+        self.path = locations.config / "wording.toml"
         self.fault = ""
         self._templates: dict[str, Any] = tomllib.loads(shipped("nudges/wording.toml").read_text("utf-8"))
         try:
             if data := read_if_there(self.path):
-                self._templates = _overridden(self._templates, tomllib.loads(plain(data)))
+                self._templates = _overridden(self._templates, tomllib.loads(decode_text(data)))
         except (OSError, ValueError) as error:
             self.fault = str(error)
 
-    def text(self, line: Line) -> str:
+    def text(self, line: NudgeLine) -> str:
         finding = line.first
-        phrase = finding.phrase or line.check
+        phrase = finding.wording_key or line.check
         template = _FIXED_LINES.get(phrase) or self._templates["lines"][phrase]
         name = basename(finding.path)
         return Template(template if isinstance(template, str) else template[line.size != 1]).safe_substitute(
@@ -69,11 +69,11 @@ class Wording:
             file=name if name.isascii() and name.lower() in _FIXED_NAMES else "A file",
         )
 
-    def message(self, lines: Sequence[Line]) -> Message:
+    def message(self, lines: Sequence[NudgeLine]) -> Message:
         advice, topic = self._templates["advice"], _topic(lines[0])
         steps = [Template(advice["loss"]).safe_substitute(id=line.id) for line in lines if line.is_loss][:2]
         if others := [line for line in lines if not line.is_loss]:
-            own = others[0].first.phrase == "settings"
+            own = others[0].first.wording_key == "settings"
             steps += [advice["settings" if own else _topic(others[0])], advice["later"]]
         message = self._boxed(topic, [self.text(line) for line in lines], steps)
         length = len(json.dumps([message.headline, message.context], ensure_ascii=False))
@@ -97,7 +97,7 @@ def _number(value: int | None) -> str:
     return f"{value:,}" if value and value >= 10_000 else str(value)
 
 
-def _topic(line: Line) -> str:
+def _topic(line: NudgeLine) -> str:
     if line.is_loss:
         return "loss"
     if line.check in (*SIZE_CHECKS, "finished-tasks"):

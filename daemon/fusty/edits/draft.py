@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.catalogue import Located
+from fusty.catalogue import EntryRef
 from fusty.errors import FustyError
 from fusty.model import Document, Root, digest_of
 from fusty.system.locations import resolved
@@ -100,7 +100,7 @@ class Draft:
             raise FustyError(f"line {first} is changed twice", "Name each entry once.", path=path)
         file.edits.append((first, last, new))
 
-    def cut(self, item: Located) -> Source:
+    def cut(self, item: EntryRef) -> Source:
         """Remove an entry and the blank lines below it. Returns its lines, in its file's encoding."""
         path, source = self.open(item.root, item.document)
         last = item.entry.end

@@ -13,7 +13,7 @@ from fusty.edits.journal import Change, Journal
 from fusty.edits.own_changes import announce
 from fusty.errors import FustyError
 from fusty.system.files import TEMPORARY_SUFFIX, locked, read_if_there, replace_file, sync_folder
-from fusty.system.locations import Places, resolved
+from fusty.system.locations import Locations, resolved
 
 
 def reversed_writes(writes: Sequence[Write]) -> list[Write]:
@@ -21,13 +21,15 @@ def reversed_writes(writes: Sequence[Write]) -> list[Write]:
 
 
 class Executor:
-    def __init__(self, places: Places, now: float) -> None:
-        self.journal = Journal(places)
-        self._places = places
+    def __init__(self, locations: Locations, now: float) -> None:
+        self.journal = Journal(locations)
+        self._locations = locations
         self._now = now
 
     def lock(self) -> AbstractContextManager[None]:
-        return locked(self._places.state / "changes.lock", patience=10, holder="another fusty that is changing files")
+        return locked(
+            self._locations.state / "changes.lock", patience=10, holder="another fusty that is changing files"
+        )
 
     def execute(self, plan: Plan) -> Change:
         with self.lock():
@@ -91,7 +93,7 @@ class Executor:
         return told
 
     def _write(self, writes: Sequence[Write]) -> None:
-        announce(self._places, [(write.path, write.old, write.new) for write in writes], self._now)
+        announce(self._locations, [(write.path, write.old, write.new) for write in writes], self._now)
         for write in writes:
             if (found := read_if_there(write.path)) != write.new:
                 if found != write.old:

@@ -14,7 +14,7 @@ from fusty.edits.draft import Plan, Write
 from fusty.errors import FustyError, NewerFormatError
 from fusty.store import codec
 from fusty.system.files import private_folder, replace_file, sync_folder
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 VERSION = 1
 Stage = Literal["pending", "done", "undoing", "undone"]
@@ -44,8 +44,8 @@ class _Versioned(Struct):
 
 
 class Journal:
-    def __init__(self, places: Places) -> None:
-        self._folder = places.state / "journal"
+    def __init__(self, locations: Locations) -> None:
+        self._folder = locations.state / "journal"
 
     def place(self, change: Change, stage: str) -> Path:
         return self._folder / f"{change.id}.{stage}"

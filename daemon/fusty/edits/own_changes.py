@@ -7,7 +7,7 @@ from pathlib import Path
 from fusty.errors import FustyError
 from fusty.model import digest_of
 from fusty.store.state import State
-from fusty.system.locations import Places, resolved
+from fusty.system.locations import Locations, resolved
 
 
 def key_of(path: Path, before: str, after: str) -> str:
@@ -15,11 +15,11 @@ def key_of(path: Path, before: str, after: str) -> str:
     return f"{before}:{after}:{resolved(path)}"
 
 
-def announce(places: Places, changes: Iterable[tuple[Path, bytes | None, bytes | None]], now: float) -> None:
+def announce(locations: Locations, changes: Iterable[tuple[Path, bytes | None, bytes | None]], now: float) -> None:
     """Call before writing. Trouble with the database costs at worst an alarm, so it stops no change."""
     keys = []
     for path, *contents in changes:
         before, after = ("" if data is None else digest_of(data) for data in contents)
         keys += [key_of(path, before, after), key_of(path, after, before)]
-    with contextlib.suppress(FustyError, OSError), State(places) as state:
+    with contextlib.suppress(FustyError, OSError), State(locations) as state:
         state.mark("own-change", keys, now)

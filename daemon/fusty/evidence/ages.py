@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.evidence.commits import Histories, History
+from fusty.evidence.commits import CommitHistories, CommitHistory
 from fusty.evidence.git import GitError, Repository, repository_of
 from fusty.formats.notes import CLOSED
 from fusty.model import Document, Entry
@@ -28,8 +28,8 @@ class Age(Struct, frozen=True, gc=False):
 
 
 def freshness_matters(document: Document, settings: Settings) -> bool:
-    if document.archive or len(document.entries) != 1 or document.role == "instructions":
-        return document.current
+    if document.is_archive or len(document.entries) != 1 or document.role == "instructions":
+        return document.describes_present
     entry = document.entries[0]
     if entry.lifecycle != "active" or entry.status in CLOSED:
         return False
@@ -37,7 +37,7 @@ def freshness_matters(document: Document, settings: Settings) -> bool:
         return facts.freshness_matters
     if entry.type in HISTORICAL_TYPES:
         return False
-    return document.current or entry.type in _CURRENT_TYPES or entry.verified is not None
+    return document.describes_present or entry.type in _CURRENT_TYPES or entry.verified is not None
 
 
 def own_age(entry: Entry) -> Age | None:
@@ -57,14 +57,14 @@ def _by_mtime(minute: float) -> Age:
     return Age(local_day(minute * 60), "the file's modification time")
 
 
-class Chronicle:
+class FileAges:
     """When a root's files last changed. Git is not asked until something needs it."""
 
-    def __init__(self, reader: Reader, repository: Repository | None, histories: Histories) -> None:
+    def __init__(self, reader: Reader, repository: Repository | None, histories: CommitHistories) -> None:
         self.reader = reader
         self.repository = repository
         self.histories = histories
-        self._history: History | None = None
+        self._history: CommitHistory | None = None
         self._failure = ""
         self._real_root = os.path.realpath(reader.root.path)
         inside = repository.relative(self._real_root) if repository else None
@@ -73,7 +73,7 @@ class Chronicle:
         self._by_commit: dict[tuple[str, int], Age] = {}
 
     @property
-    def history(self) -> History | None:
+    def history(self) -> CommitHistory | None:
         if self._history is None and self.repository and not self._failure:
             try:
                 self._history = self.histories.of(self.repository)
@@ -94,7 +94,7 @@ class Chronicle:
             return Age(None, self._failure)
         return self._by_mtime(document.mtime // 60)
 
-    def _committed(self, history: History, path: str, document: Document) -> Age | None:
+    def _committed(self, history: CommitHistory, path: str, document: Document) -> Age | None:
         blob = history.tree.get(path)
         if not blob or (blob != document.digest and blob != document.lf_digest and not self._same(blob, document)):
             return None
@@ -113,7 +113,7 @@ class Chronicle:
         data = self.reader.read(document.path) if len(blob) == 64 else None
         return data is not None and sha256(b"blob %d\0" % len(data) + data).hexdigest() == blob
 
-    def _indirect(self, history: History, path: str, document: Document) -> Age | None:
+    def _indirect(self, history: CommitHistory, path: str, document: Document) -> Age | None:
         """A file reached through a link, or kept in a submodule."""
         if path not in history.tree and not history.submodule_of(path):
             return None

@@ -37,7 +37,7 @@ class _Record(Struct):
     renames: dict[str, dict[str, str]] = {}
 
 
-class History:
+class CommitHistory:
     def __init__(self, repository: Repository, record: _Record) -> None:
         self.repository = repository
         self.record = record
@@ -69,20 +69,20 @@ class History:
         return next((folder for folder in self.record.submodules if f"{path}/".startswith(f"{folder}/")), None)
 
 
-class Histories:
+class CommitHistories:
     def __init__(self, git: Git, cache: Path) -> None:
         self.git = git
         self._folder = cache / "history"
-        self._recent: dict[Repository, History] = {}
+        self._recent: dict[Repository, CommitHistory] = {}
 
-    def of(self, repository: Repository) -> History:
+    def of(self, repository: Repository) -> CommitHistory:
         """Raises GitError. A repository with no commits has an empty history."""
         head, shallow = self.git.head(repository) or "", sorted(repository.shallow())
         history = self._recent.pop(repository, None)
         record = history.record if history else self._load(repository)
         if (record.head, record.shallow) != (head, shallow):
             history, record = None, self._refreshed(repository, record, head, shallow) if head else _Record()
-        self._recent[repository] = history = history or History(repository, record)
+        self._recent[repository] = history = history or CommitHistory(repository, record)
         if len(self._recent) > _KEPT_IN_MEMORY:
             del self._recent[next(iter(self._recent))]
         return history
@@ -91,7 +91,7 @@ class Histories:
         """Give the memory back; the disk cache remains."""
         self._recent.clear()
 
-    def renames(self, history: History, commits: set[str]) -> dict[str, dict[str, str]]:
+    def renames(self, history: CommitHistory, commits: set[str]) -> dict[str, dict[str, str]]:
         """For each commit, old names to new. Comparing contents is slow, so it is done only on demand."""
         known = history.record.renames
         if unknown := sorted(commits - known.keys()):

@@ -3,9 +3,10 @@
 from msgspec import Struct
 
 from fusty.evidence.links import Linker, Names, Resolved
-from fusty.formats.pyrite import PyriteReading
+from fusty.formats.parsed_root import ParsedRoot
+from fusty.formats.pyrite import PyriteRoot
 from fusty.model import Document, Link
-from fusty.reading.reader import Reader, Reading
+from fusty.reading.reader import Reader
 
 Edges = dict[str, list[tuple[Document, Link]]]
 
@@ -26,22 +27,22 @@ class _Memo(Struct, frozen=True):
     unsure: dict[int, Resolved] = {}  # by position: those with a link that is broken, or that the disk decided
 
 
-def graph_of(reading: Reading, reader: Reader) -> Graph:
-    key, documents = ("graph", reading.root, _setting(reading, reader)), reading.documents
-    memo = reader.disk.recall(key, _Memo)
+def graph_of(parsed: ParsedRoot, reader: Reader) -> Graph:
+    key, documents = ("graph", parsed.root, _setting(parsed, reader)), parsed.documents
+    memo = reader.cache.recall(key, _Memo)
     if memo is None or (stale := _stale(memo, documents, reader)) is None:
         memo, stale = _Memo(documents, Names.of(documents)), set(range(len(documents)))
-    memo = _renewed(memo, documents, stale, Linker(reading, reader, memo.names))
-    reader.disk.remember(key, memo)
+    memo = _renewed(memo, documents, stale, Linker(parsed, reader, memo.names))
+    reader.cache.remember(key, memo)
     broken = [item for at in sorted(memo.unsure) for item in memo.unsure[at].broken]
     return Graph(memo.inbound, memo.outbound, broken)
 
 
-def _setting(reading: Reading, reader: Reader) -> object:
+def _setting(parsed: ParsedRoot, reader: Reader) -> object:
     """What every link depends on, besides the names of the documents."""
-    if isinstance(reading, PyriteReading):
-        return reading.name
-    return hash(tuple(reader.walk("", ("",)))) if reading.root.style == "vault" else None
+    if isinstance(parsed, PyriteRoot):
+        return parsed.name
+    return hash(tuple(reader.walk("", ("",)))) if parsed.root.variant == "vault" else None
 
 
 def _called(document: Document) -> object:
@@ -56,7 +57,7 @@ def _stale(memo: _Memo, documents: list[Document], reader: Reader) -> set[int] |
     if any(_called(memo.documents[at]) != _called(documents[at]) for at in edited):
         return None
     referring = {source.path for at in edited for source, _ in memo.inbound.get(documents[at].path, ())}
-    glance = reader.disk.glance
+    glance = reader.cache.glance
     return {
         *edited,
         *(at for at, document in enumerate(documents) if document.path in referring),

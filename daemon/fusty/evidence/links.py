@@ -10,9 +10,10 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from fusty.formats.agent.collection import follows_imports
-from fusty.formats.pyrite import PyriteReading
+from fusty.formats.parsed_root import ParsedRoot
+from fusty.formats.pyrite import PyriteRoot
 from fusty.model import Document, Link
-from fusty.reading.reader import Reader, Reading
+from fusty.reading.reader import Reader
 from fusty.text.patterns import lazy
 
 _PLACEHOLDER = lazy(r"[{}<>$*|]|\.\.\.|…|\bpath/to\b|\b(?:xxx+|nnn+|yyyy+)\b", re.IGNORECASE)
@@ -50,18 +51,18 @@ class Resolved(Struct):
 
 
 class Linker:
-    def __init__(self, reading: Reading, reader: Reader, names: Names) -> None:
+    def __init__(self, parsed: ParsedRoot, reader: Reader, names: Names) -> None:
         self._reader = reader
         self._inside = cache(reader.inside)
-        self._root = root = reading.root
+        self._root = root = parsed.root
         self._names = names
-        self._by_path = {document.path: document for document in reading.documents}
-        self._kb = reading.name if isinstance(reading, PyriteReading) else ""
+        self._by_path = {document.path: document for document in parsed.documents}
+        self._kb = parsed.name if isinstance(parsed, PyriteRoot) else ""
         self._bases = list(dict.fromkeys(map(str, filter(None, (root.path, root.project, root.boundary)))))
         # Only these promise that a bare word in front matter is an id.
-        self._has_ids = root.format == "pyrite" or root.style == "devt"
+        self._has_ids = root.format == "pyrite" or root.variant == "devt"
         # Elsewhere `[[x]]` is as likely to be plain text, or a note that an agent means to write.
-        self._uses_wikilinks = root.format == "pyrite" or (root.format == "markdown" and root.style in ("vault", ""))
+        self._uses_wikilinks = root.format == "pyrite" or (root.format == "markdown" and root.variant in ("vault", ""))
 
     def resolve(self, source: Document) -> Resolved:
         result = Resolved()
@@ -94,14 +95,14 @@ class Linker:
             return []
         if found := self._by_other_name(name) or ("/" in name and self._by_other_name(basename(name))):
             return [found]
-        if self._root.style == "adr" and (number := re.fullmatch(r"(?i:adr)?[- ]?(\d{1,5})", name)):
+        if self._root.variant == "adr" and (number := re.fullmatch(r"(?i:adr)?[- ]?(\d{1,5})", name)):
             if numbered := self._names.ids.get(os.path.join(dirname(source.path), f"ADR-{int(number[1]):04}")):
                 return numbered
         elif link.kind == "id" and not self._has_ids and (link.relation != "superseded_by" or " " in name):
             return []
         if link.kind == "wiki" and not self._uses_wikilinks:
             return []
-        elsewhere = self._root.style == "vault" and name.lower().removesuffix(".md").lstrip("./") in self._endings
+        elsewhere = self._root.variant == "vault" and name.lower().removesuffix(".md").lstrip("./") in self._endings
         if not elsewhere and not _PLACEHOLDER.search(name):
             result.broken.append((source, link, ""))
         return []
@@ -114,8 +115,8 @@ class Linker:
         if not self._checkable(source, link, target):
             return []
         if target.startswith("~"):
-            places = self._reader.around.places
-            candidates = [str(places.expand(target))] if places and not self._root.boundary else []
+            locations = self._reader.surroundings.locations
+            candidates = [str(locations.expand(target))] if locations and not self._root.boundary else []
         elif target.startswith("/"):
             candidates = [os.path.normpath(base + target) for base in self._bases] + [target]
         else:
@@ -129,11 +130,11 @@ class Linker:
             bare = re.sub(r":\d[\d:-]*$", "", candidate)
             spellings = (candidate, bare, f"{bare.removesuffix('.html')}.md", f"{bare}.mdx")
             for spelling in dict.fromkeys(spellings):
-                result.glanced[spelling] = self._reader.disk.glance(spelling)
+                result.glanced[spelling] = self._reader.cache.glance(spelling)
                 if result.glanced[spelling]:
                     linked = os.path.relpath(candidate, self._root.path)
                     return [linked] if linked in self._by_path else []
-        if self._root.style == "vault" and target.lower().removesuffix(".md").lstrip("./") in self._endings:
+        if self._root.variant == "vault" and target.lower().removesuffix(".md").lstrip("./") in self._endings:
             return []
         result.broken.append((source, link, candidates[0]))
         return []

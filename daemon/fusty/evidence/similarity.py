@@ -24,7 +24,7 @@ _NEIGHBOURS = 16
 Vector = dict[str, float]
 
 
-class Text(Struct, frozen=True):
+class EntryText(Struct, frozen=True):
     title: str
     body: str
     day: date | None = None
@@ -36,8 +36,8 @@ class Group(Struct, frozen=True):
     score: float
 
 
-def text_of(entry: Entry, lines: Sequence[str]) -> Text:
-    return Text(entry.title, "\n".join(lines[entry.line : entry.end]), entry.created)
+def text_of(entry: Entry, lines: Sequence[str]) -> EntryText:
+    return EntryText(entry.title, "\n".join(lines[entry.line : entry.end]), entry.created)
 
 
 def overlapping(entries: Sequence[Entry], lines: Sequence[str]) -> list[Group]:
@@ -45,15 +45,15 @@ def overlapping(entries: Sequence[Entry], lines: Sequence[str]) -> list[Group]:
     entries = [entry for entry in entries if entry.lifecycle == "active" and not entry.hidden]
     if len(entries) < FEWEST_ENTRIES:
         return []
-    space = Space([text_of(entry, lines) for entry in entries])
+    space = SimilarityIndex([text_of(entry, lines) for entry in entries])
     return [
         Group(space.topic(members), tuple(entries[at] for at in members), score)
         for members, score in space.clusters(_CUT, _LARGEST_GROUP)
     ]
 
 
-class Space:
-    def __init__(self, texts: Sequence[Text]) -> None:
+class SimilarityIndex:
+    def __init__(self, texts: Sequence[EntryText]) -> None:
         self._texts = texts
         self._stems = stems = Stems()
         counted = [Counter(stems.of(text.title) * _TITLE_WEIGHT + stems.of(text.body)) for text in texts]

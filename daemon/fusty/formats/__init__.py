@@ -4,15 +4,16 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from fusty.formats import agent, aria, codemap, ctx, log, markdown, playbook, pyrite
+from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Root
-from fusty.reading.reader import Reader, Reading
-from fusty.reading.search_folder import Site
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import SearchFolder
 
 
 class Format(Protocol):
-    def find(self, site: Site) -> Iterable[Root]: ...
+    def find(self, search: SearchFolder) -> Iterable[Root]: ...
 
-    def read(self, reader: Reader) -> Reading: ...
+    def read(self, reader: Reader) -> ParsedRoot: ...
 
 
 REGISTRY: dict[str, Format] = {

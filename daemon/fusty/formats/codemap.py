@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from fusty.formats import common
-from fusty.model import Document, Entry, Root
-from fusty.reading.reader import Reader, Reading
-from fusty.reading.search_folder import Site
+from fusty.formats.parsed_root import ParsedRoot
+from fusty.model import Document, Entry, Root, Shape
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import SearchFolder
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
@@ -34,18 +35,18 @@ class CodeMap(Document, frozen=True, kw_only=True, gc=False):
 
 
 def _paths(reader: Reader) -> list[str]:
-    nested = [path for path in reader.around.nested(reader.root.path) if "/" in path and basename(path) in NAMES]
+    nested = [path for path in reader.surroundings.nested(reader.root.path) if "/" in path and basename(path) in NAMES]
     return [*filter(reader.exists, NAMES), *nested]
 
 
-def find(site: Site) -> Iterator[Root]:
-    if _paths(site.reader):
-        yield site.root("", "codemap")
+def find(search: SearchFolder) -> Iterator[Root]:
+    if _paths(search.reader):
+        yield search.root("", "codemap")
 
 
-def read(reader: Reader) -> Reading:
+def read(reader: Reader) -> ParsedRoot:
     maps = reader.documents([reader.root.file] if reader.root.file else _paths(reader), _parse)
-    return Reading(root=reader.root, documents=list(maps), counts={"maps": len(maps)})
+    return ParsedRoot(root=reader.root, documents=list(maps), counts={"maps": len(maps)})
 
 
 def _parse(path: str, text: str) -> CodeMap:
@@ -65,7 +66,9 @@ def _parse(path: str, text: str) -> CodeMap:
         for spellings in concerns
         if not any(spelling in lowered for spelling in spellings)
     )
-    entry = Entry(path=path, line=1, end=count_lines(text), title=path, type="codemap", key="", updated=updated)
+    entry = Entry(
+        path=path, line=1, end=count_lines(text), title=path, type="codemap", shape=Shape.FILE, updated=updated
+    )
     return CodeMap(
         path=path,
         role="other",

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from fusty.model import Ignore, Problem
+from fusty.model import Ignore, Problem, ProblemKind
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.frontmatter import Fields
 from fusty.text.markdown import Heading, Outline, last_filled
@@ -53,7 +53,7 @@ def unique_key(title: str, seen: Counter[str]) -> str:
 
 
 def malformed(path: str, line: int | None, cause: str, remedy: str) -> Problem:
-    return Problem("malformed", path, line, cause, remedy)
+    return Problem(ProblemKind.MALFORMED, path, line, cause, remedy)
 
 
 def unclosed_fence(path: str, lines: list[str], outline: Outline, header: re.Pattern[str]) -> list[Problem]:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from fusty.formats import common
 from fusty.formats.agent import layout
-from fusty.model import Document, Entry, Root, lifecycle_from
-from fusty.reading.reader import Reader, Reading
-from fusty.reading.search_folder import Site
+from fusty.formats.parsed_root import ParsedRoot
+from fusty.model import Document, Entry, Root, Shape, lifecycle_from
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import SearchFolder
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, item_text, outline, unstyled
@@ -32,28 +33,28 @@ class LogDocument(Document, frozen=True, kw_only=True, gc=False):
     level: int = 0  # of its entries' headings; 0 for bullets
 
 
-class LogReading(Reading, frozen=True, kw_only=True):
+class LogRoot(ParsedRoot, frozen=True, kw_only=True):
     log: LogDocument | None
     mentioned: bool  # by an instruction file, so that an agent really reads it
 
 
-def find(site: Site) -> Iterator[Root]:
+def find(search: SearchFolder) -> Iterator[Root]:
     for folder in _FOLDERS:
-        names = site.reader.names(folder) if site.reader.inside(folder) else []
-        yield from (site.root(folder, "log", file=name) for name in names if name.lower() in NAMES)
+        names = search.reader.names(folder) if search.reader.inside(folder) else []
+        yield from (search.root(folder, "log", file=name) for name in names if name.lower() in NAMES)
 
 
 def stem(root: Root) -> str:
     return os.path.splitext(root.file)[0].lower()
 
 
-def read(reader: Reader) -> Reading:
+def read(reader: Reader) -> ParsedRoot:
     root = reader.root
     log = reader.document(root.file, parse)
     topics = reader.documents(reader.walk(topic_folder(root), deep=False), _topic)
     linked = {os.path.normpath(link.target) for link in log.links} if log else set()
     archives = [path for path in reader.walk("archive", deep=False) if path.startswith(f"archive/{stem(root)}-")]
-    return LogReading(
+    return LogRoot(
         root=root,
         documents=[
             *([log] if log else []),
@@ -72,7 +73,7 @@ def topic_folder(root: Root) -> str:
 
 def _mentioned(reader: Reader) -> bool:
     root = reader.root
-    project = Reader(Root(root.project, "agent", root.project, root.boundary), reader.disk, reader.around)
+    project = Reader(Root(root.project, "agent", root.project, root.boundary), reader.cache, reader.surroundings)
     rules = (path for folder in layout.RULE_FOLDERS for path in project.walk(folder, (".md", ".mdc")))
     paths = (*layout.INSTRUCTION_NAMES, *layout.CLAUDE_FILES, *layout.SINGLE_FILES, *rules)
     return any(root.file.lower() in (project.parse(path, _file_names) or ()) for path in paths)
@@ -119,8 +120,9 @@ def _parse(path: str, text: str, *, archived: bool, titled: bool) -> LogDocument
                 title=re.sub(r"^\[?\d{4}-\d\d-\d\d[\d-]*\]?[\s:—–-]*(?=\S)", "", unstyled(head.title)),
                 type="decision" if "decision" in path.lower() else "learning",
                 key=key,
+                shape=Shape.SECTION if head.level else Shape.BULLET,
                 created=date_or_none(dated[0]) if dated else None,
-                lifecycle=lifecycle_from(superseded=superseded or group, archived=archived),
+                lifecycle=lifecycle_from(superseded=bool(superseded or group), archived=archived),
                 superseded_by=(superseded[1] or "").strip("*~. ") if superseded else group,
             )
         )
@@ -130,7 +132,7 @@ def _parse(path: str, text: str, *, archived: bool, titled: bool) -> LogDocument
         entries=tuple(entries),
         links=() if archived else tuple(found.links),
         ignores=common.ignores(found),
-        archive=archived,
+        is_archive=archived,
         level=level,
     )
 

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from fusty.formats import adr, common, notes
 from fusty.formats.common import FieldReader
+from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Document, Root
-from fusty.reading.reader import Reader, Reading
-from fusty.reading.search_folder import Site
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import SearchFolder
 from fusty.text import frontmatter
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
@@ -23,21 +24,21 @@ _JOURNAL = lazy(r"20\d\d(?:[-_][01]\d|[01]\d[0-3]\d)|(?:session|completion)[-_]s
 _RETIRED_KEYS = ("decay_days", "importance")
 
 
-def find(site: Site) -> Iterator[Root]:
-    reader = site.reader
+def find(search: SearchFolder) -> Iterator[Root]:
+    reader = search.reader
     for folder, style in _FIXED.items():
         if reader.is_folder(folder):
-            yield site.root(folder, "markdown", style=style)
-        elif str(site.path).endswith(f"/{folder}"):
-            yield site.root("", "markdown", style=style)
-    candidates = [""] if adr.FOLDER.fullmatch(site.path.name) else []
-    for folder, names in site.folders.items():
+            yield search.root(folder, "markdown", variant=style)
+        elif str(search.path).endswith(f"/{folder}"):
+            yield search.root("", "markdown", variant=style)
+    candidates = [""] if adr.FOLDER.fullmatch(search.path.name) else []
+    for folder, names in search.folders.items():
         if ".obsidian" in names:
-            yield site.root(folder, "markdown", style="vault")
+            yield search.root(folder, "markdown", variant="vault")
         candidates += sorted(os.path.join(folder, name) for name in names if adr.FOLDER.fullmatch(name))
     for folder in dict.fromkeys(map(os.path.normpath, [*adr.configured_folders(reader), *candidates])):
         if reader.inside(folder) and any(adr.FILE.match(n) and n.endswith(".md") for n in reader.names(folder)):
-            yield site.root(folder, "markdown", style="adr")
+            yield search.root(folder, "markdown", variant="adr")
 
 
 def style_of(root: Root) -> str:
@@ -48,13 +49,13 @@ def style_of(root: Root) -> str:
     return next(fixed, "adr" if adr.FOLDER.fullmatch(root.path.name) else "")
 
 
-def read(reader: Reader) -> Reading:
-    style = reader.root.style
+def read(reader: Reader) -> ParsedRoot:
+    style = reader.root.variant
     paths = [reader.root.file] if reader.root.file else [path for path in reader.walk() if _is_entry(path, style)]
     documents = reader.documents(paths, _PARSERS.get(style, _plain))
     moved = style in ARCHIVES and reader.inside(ARCHIVES[style])
     archives = reader.documents(reader.walk(ARCHIVES[style]), archived) if moved else []
-    return Reading(root=reader.root, documents=documents + archives, counts={"entries": len(documents)})
+    return ParsedRoot(root=reader.root, documents=documents + archives, counts={"entries": len(documents)})
 
 
 def _is_entry(path: str, style: str) -> bool:
@@ -122,7 +123,7 @@ def archived(path: str, text: str) -> Document:
     document = _general(path, text, strict=False)
     (entry,) = document.entries
     entry = replace(entry, lifecycle="superseded" if entry.superseded_by else "archived")
-    return Document(path=path, role="note", entries=(entry,), archive=True)
+    return Document(path=path, role="note", entries=(entry,), is_archive=True)
 
 
 _PARSERS = {"adr": adr.parse, "devt": _devt, "serena": _top_level_memory, "memory-bank": _top_level_memory}

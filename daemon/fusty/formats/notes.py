@@ -7,7 +7,7 @@ from posixpath import basename
 from fusty.formats import common
 from fusty.formats.common import FieldReader, malformed
 from fusty.formats.mentions import mentions
-from fusty.model import Document, Entry, Lifecycle, Link, Mention
+from fusty.model import Document, Entry, Lifecycle, Link, Mention, Shape
 from fusty.text.frontmatter import Fields, FrontMatter, canonical, strings
 from fusty.text.markdown import Outline
 from fusty.text.patterns import lazy
@@ -96,7 +96,7 @@ def note(
         or next((heading.title for heading in found.headings if heading.level == 1), "")
         or basename(path).removesuffix(".md"),
         type=kind,
-        key="",
+        shape=Shape.FILE,
         name=name,
         aliases=fields.many("aliases"),
         tags=fields.many("tags"),
@@ -123,5 +123,5 @@ def note(
         mentions=named,
         problems=tuple(typed.problems),
         ignores=common.ignores(found) if found.remarks else (),
-        current=current,
+        describes_present=current,
     )

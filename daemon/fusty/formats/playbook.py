@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from fusty.formats import common
 from fusty.formats.common import FieldReader
-from fusty.model import Document, Entry, Root, lifecycle_from
-from fusty.reading.reader import Reader, Reading
-from fusty.reading.search_folder import Site
+from fusty.formats.parsed_root import ParsedRoot
+from fusty.model import Document, Entry, Root, Shape, lifecycle_from
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import SearchFolder
 from fusty.text.frontmatter import Fields, unquote
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
@@ -34,7 +35,7 @@ class Playbook(Document, frozen=True, kw_only=True, gc=False):
     lessons: tuple[Lesson, ...] = ()
 
 
-class PlaybookReading(Reading, frozen=True, kw_only=True):
+class PlaybookRoot(ParsedRoot, frozen=True, kw_only=True):
     lessons: list[Lesson]  # the active ones
 
 
@@ -50,17 +51,17 @@ def archive_name(root: Root) -> str:
     return f"{root.file.removesuffix('.md')}-archive.md"
 
 
-def find(site: Site) -> Iterator[Root]:
+def find(search: SearchFolder) -> Iterator[Root]:
     for folder in (".devt", ""):
-        if site.reader.exists(f"{folder or '.'}/{FILE}"):
-            yield site.root(folder, "playbook", file=FILE)
+        if search.reader.exists(f"{folder or '.'}/{FILE}"):
+            yield search.root(folder, "playbook", file=FILE)
 
 
-def read(reader: Reader) -> Reading:
+def read(reader: Reader) -> ParsedRoot:
     playbook = reader.document(reader.root.file, parse)
     archive = reader.document(archive_name(reader.root), _parse_archive)
     lessons = [lesson for lesson in playbook.lessons if lesson.lifecycle == "active"] if playbook else []
-    return PlaybookReading(
+    return PlaybookRoot(
         root=reader.root,
         documents=[document for document in (playbook, archive) if document],
         counts={"entries": len(lessons)},
@@ -88,9 +89,10 @@ def parse(path: str, text: str, *, archive: bool = False) -> Playbook:
                 end=block.last,
                 title=description,
                 type="lesson",
+                shape=Shape.SECTION,
                 key=common.unique_key(description, seen),
                 tags=fields.many("tags"),
-                lifecycle=lifecycle_from(superseded=replaced_by, archived=archive or block.archived),
+                lifecycle=lifecycle_from(superseded=bool(replaced_by), archived=archive or block.archived),
                 superseded_by=replaced_by,
                 created=typed.day("created_at"),
                 verified=typed.day("renewed_at"),
@@ -111,7 +113,7 @@ def parse(path: str, text: str, *, archive: bool = False) -> Playbook:
         lessons=tuple(lessons),
         problems=() if archive else tuple(problems),
         ignores=common.ignores(outline(text)) if "fusty:" in text else (),
-        archive=archive,
+        is_archive=archive,
     )
 
 

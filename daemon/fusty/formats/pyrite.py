@@ -7,9 +7,10 @@ from typing import Any
 
 from fusty.formats import notes
 from fusty.formats.common import FieldReader, malformed
+from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Document, Root
-from fusty.reading.reader import Reader, Reading
-from fusty.reading.search_folder import Site
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import SearchFolder
 from fusty.settings.layers import Layer
 from fusty.text import frontmatter
 from fusty.text.frontmatter import Fields, FrontMatter, strings
@@ -19,7 +20,7 @@ SETTINGS = "kb.yaml"
 _COLLECTION = "__collection.yaml"
 
 
-class PyriteReading(Reading, frozen=True, kw_only=True):
+class PyriteRoot(ParsedRoot, frozen=True, kw_only=True):
     name: str
     kb: Fields
 
@@ -37,11 +38,11 @@ def _table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def find(site: Site) -> Iterator[Root]:
-    return (site.root(folder, "pyrite") for folder, names in site.folders.items() if SETTINGS in names)
+def find(search: SearchFolder) -> Iterator[Root]:
+    return (search.root(folder, "pyrite") for folder, names in search.folders.items() if SETTINGS in names)
 
 
-def read(reader: Reader) -> Reading:
+def read(reader: Reader) -> ParsedRoot:
     paths = [
         path
         for path in reader.walk("", (".md", _COLLECTION))
@@ -51,7 +52,7 @@ def read(reader: Reader) -> Reading:
     if not reader.root.declared and not reader.exists(SETTINGS):
         reader.report(SETTINGS, "it is missing", "Restore it.", missing=True)
     kb = reader.parse(SETTINGS, _parse_settings) or Fields()
-    return PyriteReading(
+    return PyriteRoot(
         root=reader.root,
         documents=documents,
         counts={"entries": len(documents)},

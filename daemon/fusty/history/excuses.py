@@ -12,7 +12,7 @@ from fusty.history.missing import Text
 from fusty.history.vault import Removal
 from fusty.reading.reader import MAX_FILE_BYTES, NEVER_KNOWLEDGE
 from fusty.system.locations import resolved
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 
 _RECENT_MOVES = 20
 _MOST_NEARBY = 20_000
@@ -38,7 +38,7 @@ def _consult(git: Git, repository: Repository, items: list[tuple[Removal, Text, 
     commits = list(filter(None, dict.fromkeys((head, *stashes, *earlier))))
     names = [f"{commit}:{path}" for *_, path in items for commit in commits]
     blobs = git.contents(repository, dict.fromkeys(names), MAX_FILE_BYTES)
-    texts = {data: Text(plain(data).split("\n")) for data in set(blobs.values())}
+    texts = {data: Text(decode_text(data).split("\n")) for data in set(blobs.values())}
     for removal, old, path in items:
         versions = {commit: texts[blobs[name]] for commit in commits if (name := f"{commit}:{path}") in blobs}
         removal.committed = _within(removal, old, list(versions.values()), exact=True)
@@ -78,4 +78,4 @@ def written_nearby(project: Path, since: float) -> Iterator[Text]:
                 elif item.name.endswith((".md", ".mdc")) and item.is_file(follow_symlinks=False):
                     status = item.stat()
                     if (fresh or status.st_ctime >= since) and status.st_size < _NEARBY_BYTES:
-                        yield Text(plain(Path(item.path).read_bytes()).split("\n"))
+                        yield Text(decode_text(Path(item.path).read_bytes()).split("\n"))

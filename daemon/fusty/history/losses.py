@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from fusty import checks
 from fusty.history.missing import lists_entries
-from fusty.history.vault import Excuse, Removal
+from fusty.history.vault import Removal, RemovalReason
 from fusty.model import Finding, Level
 from fusty.settings.layers import Layered
 from fusty.text.words import plural, shorten
@@ -17,7 +17,7 @@ _ENTRIES = 3
 _LINES = 20
 
 
-def routine(removal: Removal) -> Excuse:
+def routine(removal: Removal) -> RemovalReason:
     if removal.outline.role in ("scratch", "other"):
         return "scratch"
     return "edited" if not removal.entries and removal.outline.role in ("entries", "note") else ""
@@ -92,8 +92,8 @@ def finding(members: Sequence[Removal], settings: Layered) -> list[Finding]:
         entries or lines,
         key=first.loss,
         evidence="; ".join(filter(None, evidence)),
-        phrase=phrase,
-        wait=settings.values.daemon.missing_root_seconds if all(r.rootless for r in members) else 0,
+        wording_key=phrase,
+        wait_seconds=settings.values.daemon.missing_root_seconds if all(r.rootless for r in members) else 0,
         level=Level.NOTICE if safe else Level.URGENT,
     )
     return [

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from fusty.history.vault import Outline, Piece, Removal
+from fusty.history.vault import EntrySpan, FileOutline, Removal
 from fusty.text.words import keywords, words
 
 _MOSTLY = 0.6
@@ -35,7 +35,7 @@ class Text:
     def phrases(self) -> Counter[Phrase]:
         return Counter(_phrases(self.lines))
 
-    def of(self, piece: Piece) -> Sequence[str]:
+    def of(self, piece: EntrySpan) -> Sequence[str]:
         return self.lines[piece.line - 1 : piece.end]
 
     def holds(self, lines: Iterable[str]) -> bool:
@@ -44,7 +44,7 @@ class Text:
     def echoes(self, phrases: Sequence[Phrase]) -> bool:
         return bool(phrases) and sum(phrase in self.phrases for phrase in phrases) >= _MOSTLY * len(phrases)
 
-    def signature(self, piece: Piece) -> list[Phrase]:
+    def signature(self, piece: EntrySpan) -> list[Phrase]:
         """What only this entry says. Field names and other boilerplate would match any new entry."""
         own = Counter(_phrases(self.of(piece)))
         body = _phrases(self.of(piece)[1:])
@@ -52,11 +52,11 @@ class Text:
         return distinct if len(distinct) >= 3 else [p for p in own if own[p] >= self.phrases[p]] or list(own)
 
 
-def lists_entries(outline: Outline) -> bool:
+def lists_entries(outline: FileOutline) -> bool:
     return outline.role in ("entries", "scratch") and any(piece.key for piece in outline.pieces)
 
 
-def added_lines(old: Text, before: Outline, new: Text, after: Outline) -> list[str]:
+def added_lines(old: Text, before: FileOutline, new: Text, after: FileOutline) -> list[str]:
     """New entries whole, so that a retitled one is among them, and any other new line."""
     keys = {piece.key for piece in before.pieces}
     fresh = {n for piece in after.pieces if piece.key not in keys for n in range(piece.line, piece.end + 1)}
@@ -64,7 +64,7 @@ def added_lines(old: Text, before: Outline, new: Text, after: Outline) -> list[s
     return [line for number, line in enumerate(new.lines, 1) if number in fresh or line not in known]
 
 
-def compare(removal: Removal, old: Text, new: Text, after: Outline | None) -> None:
+def compare(removal: Removal, old: Text, new: Text, after: FileOutline | None) -> None:
     """Fill in what the new version lacks."""
     before, keys = removal.outline, {piece.key for piece in after.pieces} if after else set()
     filled = [number for number, line in enumerate(old.lines, 1) if said(line)]
@@ -89,7 +89,7 @@ def compare(removal: Removal, old: Text, new: Text, after: Outline | None) -> No
     strike(removal, old, new, exact=True)
 
 
-def _marks(text: Text, piece: Piece) -> list[str]:
+def _marks(text: Text, piece: EntrySpan) -> list[str]:
     body = said(" ".join(text.of(piece)[1:]))
     return [mark for mark in (body, piece.name if len(piece.name) > len("YYYY-MM-DD") else "") if mark]
 

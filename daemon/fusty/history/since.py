@@ -16,7 +16,7 @@ from fusty.evidence.snapshot import Snapshot
 from fusty.history import excuses, losses, missing
 from fusty.history.missing import Text
 from fusty.history.tracker import text_of
-from fusty.history.vault import Look, Outline, Removal
+from fusty.history.vault import FileOutline, Removal, RootState
 from fusty.model import Finding, Scope, short_id
 from fusty.projects.scopes import Target
 from fusty.reading.reader import MAX_FILE_BYTES, Reader
@@ -33,7 +33,7 @@ def changes_since(revision: str, scanner: Scanner, target: Target, today: date) 
     if not (repository := repository_of(project)):
         raise UsageError("--since needs a git repository", "Run it inside one.", path=project)
     now = scanner.scan(target, today)
-    with tempfile.TemporaryDirectory(dir=private_folder(scanner.places.cache), prefix="since-") as folder:
+    with tempfile.TemporaryDirectory(dir=private_folder(scanner.locations.cache), prefix="since-") as folder:
         top = Path(os.path.realpath(folder))
         try:
             if revision == "HEAD" and not scanner.git.head(repository):
@@ -52,7 +52,7 @@ def changes_since(revision: str, scanner: Scanner, target: Target, today: date) 
             scanner.config, projects={there(project): own} if (own := scanner.config.projects.get(project)) else {}
         )
         earlier = Target(Scope(there(project), "added"), target.within and there(target.within), target.format)
-        then = Scanner(scanner.places, config, repository_only=True).scan(
+        then = Scanner(scanner.locations, config, repository_only=True).scan(
             earlier, today, export=replace(repository, top=top, pinned=commit)
         )
         inside = [f for f in now.findings if Path(f.root).is_relative_to(repository.top)]
@@ -66,7 +66,7 @@ def _export(git: Git, repository: Repository, commit: str, top: Path, now: Scan)
         for path, item in git.tree(repository, commit).items()
         if not {"..", ".git", ""} & set(path.split("/"))
     }
-    read_now = {repository.relative(s.root.absolute(d.path)) for s in now.snapshots for d in s.reading.documents}
+    read_now = {repository.relative(s.root.absolute(d.path)) for s in now.snapshots for d in s.parsed.documents}
     wanted = [
         blob for path, (mode, blob) in tree.items() if path.endswith(_READ) or path in read_now or mode == "120000"
     ]
@@ -108,8 +108,8 @@ def _lost(then: Scan, now: Scan, repository: Repository) -> Iterator[Finding]:
     added: list[str] = []
     found = [list(_removals(then, old, now, present.pop(old.root.name, None), added)) for old in then.snapshots]
     for snapshot in present.values():
-        reader = Reader(snapshot.root, now.explorer.disk, now.explorer)
-        added += [line for d in snapshot.reading.documents for line in text_of(reader.read(d.path)).lines]
+        reader = Reader(snapshot.root, now.finder.cache, now.finder)
+        added += [line for d in snapshot.parsed.documents for line in text_of(reader.read(d.path)).lines]
     written = Text(added)
     for pairs in found:
         for removal, old in pairs:
@@ -136,18 +136,20 @@ def _removals(
         if new
         else replace(old.root, path=Path(os.path.normpath(path)), project=now.scope.path, boundary=now.scope.path)
     )
-    past, reader = (Reader(old.root, then.explorer.disk, then.explorer), Reader(root, now.explorer.disk, now.explorer))
-    documents = {document.path: document for document in new.reading.documents} if new else {}
+    past, reader = (Reader(old.root, then.finder.cache, then.finder), Reader(root, now.finder.cache, now.finder))
+    documents = {document.path: document for document in new.parsed.documents} if new else {}
     big = {f.path for f in then.findings if f.root_name == root.name and f.check in SIZE_CHECKS}
-    for document in old.reading.documents:
+    for document in old.parsed.documents:
         after = documents.pop(document.path, None)
         if after.digest == document.digest if after else os.path.lexists(root.absolute(document.path)):
             continue
         was, is_now = (text_of(past.read(document.path)), text_of(reader.read(document.path) if after else None))
         name = short_id(root.name, checks.LOSS)
-        removal = Removal(name, Look(root, 0), document.path, "", Outline.of(document), 0, committed=True, loss=name)
-        missing.compare(removal, was, is_now, Outline.of(after) if after else None)
-        added += missing.added_lines(was, removal.outline, is_now, Outline.of(after)) if after else []
+        removal = Removal(
+            name, RootState(root, 0), document.path, "", FileOutline.of(document), 0, committed=True, loss=name
+        )
+        missing.compare(removal, was, is_now, FileOutline.of(after) if after else None)
+        added += missing.added_lines(was, removal.outline, is_now, FileOutline.of(after)) if after else []
         if not losses.routine(removal) and (removal.emptied or document.path not in big):
             yield removal, was
     added += [line for path in documents for line in text_of(reader.read(path)).lines]

@@ -12,16 +12,17 @@ from msgspec import Struct
 from fusty.checks import SIZE_CHECKS
 from fusty.edits.own_changes import key_of
 from fusty.evidence.git import GitError
+from fusty.formats.parsed_root import ParsedRoot
 from fusty.history import excuses, losses, missing
 from fusty.history.missing import Text
-from fusty.history.vault import Look, Outline, Removal, Vault
+from fusty.history.vault import FileOutline, Removal, RootState, VersionStore
 from fusty.model import Document, Finding, Root, digest_of, short_id
 from fusty.projects.scopes import is_personal
-from fusty.reading.reader import Reader, Reading
+from fusty.reading.reader import Reader
 from fusty.scan import Scan
 from fusty.settings.layers import Layered
 from fusty.store.state import State
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 
 # An editor's save and a checkout both leave files briefly absent, so one look proves nothing.
 SECOND_LOOK = 0.6
@@ -35,11 +36,11 @@ class Tracked(Struct):
 
 
 def text_of(data: bytes | None) -> Text:
-    return Text(plain(data or b"").split("\n"))
+    return Text(decode_text(data or b"").split("\n"))
 
 
-class Tracker:
-    def __init__(self, vault: Vault, state: State, scan: Scan, own: Layered, now: float) -> None:
+class LossDetector:
+    def __init__(self, vault: VersionStore, state: State, scan: Scan, own: Layered, now: float) -> None:
         self._vault = vault
         self._state = state
         self._scan = scan
@@ -76,40 +77,40 @@ class Tracker:
         return self._result
 
     def _reader(self, root: Root) -> Reader:
-        return Reader(root, self._scan.explorer.disk, self._scan.explorer)
+        return Reader(root, self._scan.finder.cache, self._scan.finder)
 
     def _back_up(self) -> Iterator[Removal]:
         looks = self._vault.looks(self._scope)
-        readings = {s.root.name: s.reading for s in self._scan.snapshots if not s.former_project}
-        readings |= {name: Reading(root=look.root) for name, (_, look) in looks.items() if name not in readings}
-        for name, reading in readings.items():
+        readings = {s.root.name: s.parsed for s in self._scan.snapshots if not s.former_project}
+        readings |= {name: ParsedRoot(root=look.root) for name, (_, look) in looks.items() if name not in readings}
+        for name, parsed in readings.items():
             number, look = looks.get(name, (0, None))
             if look and _unmounted(look):
                 continue
-            repository = self._scan.explorer.repository(reading.root.path)
+            repository = self._scan.finder.repository(parsed.root.path)
             if look and repository and repository.busy(time.time()):
                 self._result.unsure = True
                 continue
-            current = self._look(reading.root)
+            current = self._look(parsed.root)
             earlier = self._vault.digests(number)
-            if earlier != {d.path: d.digest for d in reading.documents} or (look and look.head != current.head):
+            if earlier != {d.path: d.digest for d in parsed.documents} or (look and look.head != current.head):
                 number = self._vault.save_look(self._scope, current)
-                yield from self._update(number, look or current, reading, earlier, comparing=bool(looks))
+                yield from self._update(number, look or current, parsed, earlier, comparing=bool(looks))
 
-    def _look(self, root: Root) -> Look:
-        explorer, head, device = self._scan.explorer, "", 0
+    def _look(self, root: Root) -> RootState:
+        finder, head, device = self._scan.finder, "", 0
         with contextlib.suppress(GitError):
-            head = ((repository := explorer.repository(root.path)) and explorer.git.head(repository)) or ""
+            head = ((repository := finder.repository(root.path)) and finder.git.head(repository)) or ""
         with contextlib.suppress(OSError):
             device = root.path.stat().st_dev
-        return Look(root, time.time(), head, device)
+        return RootState(root, time.time(), head, device)
 
     def _update(
-        self, number: int, look: Look, reading: Reading, earlier: dict[str, str], *, comparing: bool
+        self, number: int, look: RootState, parsed: ParsedRoot, earlier: dict[str, str], *, comparing: bool
     ) -> Iterator[Removal]:
-        vault, reader = self._vault, self._reader(reading.root)
+        vault, reader = self._vault, self._reader(parsed.root)
         absent = dict(earlier)
-        changed = [document for document in reading.documents if absent.pop(document.path, None) != document.digest]
+        changed = [document for document in parsed.documents if absent.pop(document.path, None) != document.digest]
         for document in changed:
             data = reader.read(document.path)
             if data is None or digest_of(data) != document.digest:
@@ -118,13 +119,13 @@ class Tracker:
             if document.path in earlier:
                 yield from self._compare(number, look, document.path, earlier[document.path], data, document)
             elif comparing:
-                self._added += plain(data).split("\n")
+                self._added += decode_text(data).split("\n")
             vault.track(number, document)
             if vault.make_room((self._own.values.backups.max_mib << 20) - len(data) // 3):
                 vault.keep(document.digest, data)
             else:
                 self._result.full = True
-        troubled = [problem.path for problem in reading.problems if not problem.missing]
+        troubled = [problem.path for problem in parsed.problems if not problem.missing]
         for path, digest in absent.items():
             if any(bad == "." or f"{path}/".startswith(f"{bad}/") for bad in troubled):
                 continue
@@ -134,9 +135,9 @@ class Tracker:
         self._replaced += [*(earlier[d.path] for d in changed if d.path in earlier), *absent.values()]
 
     def _compare(
-        self, number: int, look: Look, path: str, digest: str, data: bytes, document: Document | None
+        self, number: int, look: RootState, path: str, digest: str, data: bytes, document: Document | None
     ) -> Iterator[Removal]:
-        before, after = self._vault.outline(number, path), Outline.of(document) if document else None
+        before, after = self._vault.outline(number, path), FileOutline.of(document) if document else None
         old, new = self._old(digest), text_of(data)
         self._added += missing.added_lines(old, before, new, after) if after else []
         if not any(old.lines):
@@ -162,7 +163,7 @@ class Tracker:
         elif recent := [r for r in doubtful if abs(self._now - r.at) <= losses.WINDOW or not r.confirmed]:
             self._search(recent)
         pending = [(r, self._old(r.digest)) for r in doubtful if (r.entries or r.lines) and not r.confirmed]
-        excuses.consult_git(self._scan.explorer.git, pending)
+        excuses.consult_git(self._scan.finder.git, pending)
         for removal, _ in pending:
             if not removal.excuse and removal.oversized and removal.committed:
                 removal.excuse = "trimmed"
@@ -181,9 +182,9 @@ class Tracker:
     def _everywhere(self, since: float, thorough: bool) -> Iterator[Text]:
         for snapshot in self._scan.snapshots if thorough else ():
             reader = self._reader(snapshot.root)
-            yield from (text_of(reader.read(document.path)) for document in snapshot.reading.documents)
-        places = self._scan.explorer.places
-        if places and not is_personal(self._scan.scope.path, places) and not self._scan.scope.root:
+            yield from (text_of(reader.read(document.path)) for document in snapshot.parsed.documents)
+        locations = self._scan.finder.locations
+        if locations and not is_personal(self._scan.scope.path, locations) and not self._scan.scope.root:
             yield from excuses.written_nearby(self._scan.scope.path, since - 1)
 
 
@@ -197,7 +198,7 @@ def _is_gone(path: str) -> bool:
     return False
 
 
-def _unmounted(look: Look) -> bool:
+def _unmounted(look: RootState) -> bool:
     """Its folder is missing or empty, and what is there now is on another disk, or a link to nothing."""
     path: Path = look.root.path
     with contextlib.suppress(OSError):

@@ -12,7 +12,7 @@ from fusty.model import Document, Role, Root
 from fusty.settings.schema import Backups
 from fusty.store import codec
 from fusty.store.database import Database, Store
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 MIGRATIONS = (
     """
@@ -29,10 +29,10 @@ MIGRATIONS = (
     """,
 )
 # Why a removal is no loss.
-Excuse = Literal["", "fusty", "git", "scratch", "trimmed", "consolidated", "edited", "accepted"]
+RemovalReason = Literal["", "fusty", "git", "scratch", "trimmed", "consolidated", "edited", "accepted"]
 
 
-class Piece(Struct, frozen=True, array_like=True, gc=False):
+class EntrySpan(Struct, frozen=True, array_like=True, gc=False):
     """Where an entry stood in a version of a file."""
 
     key: str
@@ -43,17 +43,17 @@ class Piece(Struct, frozen=True, array_like=True, gc=False):
     hidden: bool = False
 
 
-class Outline(Struct, frozen=True):
+class FileOutline(Struct, frozen=True):
     role: Role
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[EntrySpan, ...] = ()
 
     @classmethod
     def of(cls, document: Document) -> Self:
-        pieces = (Piece(e.key, e.title, e.line, e.end, e.name, bool(e.hidden)) for e in document.entries)
+        pieces = (EntrySpan(e.key, e.title, e.line, e.end, e.name, bool(e.hidden)) for e in document.entries)
         return cls(document.role, tuple(pieces))
 
 
-class Look(Struct, frozen=True):
+class RootState(Struct, frozen=True):
     """A root when its files were last backed up."""
 
     root: Root
@@ -66,30 +66,30 @@ class Removal(Struct, omit_defaults=True):
     """Text that left one file between two looks, and has not turned up elsewhere."""
 
     id: str
-    before: Look
+    before: RootState
     path: str
     digest: str  # of the version that held it
-    outline: Outline
+    outline: FileOutline
     at: float
-    entries: tuple[Piece, ...] = ()
+    entries: tuple[EntrySpan, ...] = ()
     lines: tuple[int, ...] = ()  # in a file that is not a list of entries, or within entries that remain
     of_lines: int = 0
     emptied: bool = False
     rootless: bool = False  # its whole folder went
     oversized: bool = False
-    excuse: Excuse = ""
+    excuse: RemovalReason = ""
     committed: bool = False
     confirmed: bool = False  # by a second look
     loss: str = ""  # the alarm that it is part of
 
 
-class Vault(Store):
-    def __init__(self, places: Places) -> None:
-        self.db = Database(self.path(places), MIGRATIONS)
+class VersionStore(Store):
+    def __init__(self, locations: Locations) -> None:
+        self.db = Database(self.path(locations), MIGRATIONS)
 
     @staticmethod
-    def path(places: Places) -> Path:
-        return places.state / "backups.db"
+    def path(locations: Locations) -> Path:
+        return locations.state / "backups.db"
 
     @property
     def size(self) -> int:
@@ -110,11 +110,11 @@ class Vault(Store):
         for digest in self.db.column("SELECT digest FROM blobs"):
             yield digest, self.content(digest) or b""
 
-    def looks(self, scope: str) -> dict[str, tuple[int, Look]]:
+    def looks(self, scope: str) -> dict[str, tuple[int, RootState]]:
         rows = self.db.run("SELECT name, id, record FROM roots WHERE scope = ?", scope)
-        return {name: (number, codec.loads(record, Look)) for name, number, record in rows}
+        return {name: (number, codec.loads(record, RootState)) for name, number, record in rows}
 
-    def save_look(self, scope: str, look: Look) -> int:
+    def save_look(self, scope: str, look: RootState) -> int:
         sql = "INSERT INTO roots VALUES (NULL, ?, ?, ?) ON CONFLICT (scope, name) DO UPDATE SET record = ?"
         self.db.run(sql, scope, look.root.name, *[codec.dumps(look)] * 2)
         return int(self.db.value("SELECT id FROM roots WHERE scope = ? AND name = ?", scope, look.root.name))
@@ -124,11 +124,13 @@ class Vault(Store):
         table = self.db.value("SELECT json_group_object(path, digest) FROM files WHERE root = ?", root)
         return dict(json.loads(table))
 
-    def outline(self, root: int, path: str) -> Outline:
-        return codec.loads(self.db.value("SELECT outline FROM files WHERE root = ? AND path = ?", root, path), Outline)
+    def outline(self, root: int, path: str) -> FileOutline:
+        return codec.loads(
+            self.db.value("SELECT outline FROM files WHERE root = ? AND path = ?", root, path), FileOutline
+        )
 
     def track(self, root: int, document: Document) -> None:
-        outline = codec.dumps(Outline.of(document))
+        outline = codec.dumps(FileOutline.of(document))
         self.db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", root, document.path, document.digest, outline)
 
     def untrack(self, root: int, path: str) -> None:
@@ -178,7 +180,7 @@ class Vault(Store):
         with self.db.transaction():
             self.db.run("DELETE FROM removals WHERE at < ?", oldest)
             for number, scope, record in self.db.run("SELECT id, scope, record FROM roots"):
-                if watched.get(scope, codec.loads(record, Look).at) < oldest:
+                if watched.get(scope, codec.loads(record, RootState).at) < oldest:
                     self.db.run("DELETE FROM files WHERE root = ?", number)
                     self.db.run("DELETE FROM roots WHERE id = ?", number)
             self.db.run(

@@ -15,7 +15,7 @@ from fusty.errors import FustyError
 from fusty.install import launch, services
 from fusty.system.files import replace_file
 from fusty.system.instance import daemon_pid
-from fusty.system.locations import Places, shipped
+from fusty.system.locations import Locations, shipped
 from fusty.watch.housekeeping import install_shim
 
 
@@ -28,77 +28,77 @@ def wait_for(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
-def is_beating(places: Places) -> bool:
+def is_beating(locations: Locations) -> bool:
     with contextlib.suppress(OSError):
-        return places.heartbeat.stat().st_mtime > time.time()
+        return locations.heartbeat.stat().st_mtime > time.time()
     return False
 
 
-def _write_wake_script(places: Places) -> None:
-    variables = (f"{name}={value}" for name, value in launch.environment(places, desktop=True).items())
+def _write_wake_script(locations: Locations) -> None:
+    variables = (f"{name}={value}" for name, value in launch.environment(locations, desktop=True).items())
     script = shipped("nudges/wake.sh").read_text(encoding="utf-8")
-    replace_file(places.state / "down.nudge", Wording(places).down().for_shim().encode())
+    replace_file(locations.state / "down.nudge", Wording(locations).down().for_shim().encode())
     replace_file(
-        places.wake_script,
+        locations.wake_script,
         os.fsencode(script.replace("@START@", shlex.join((*variables, *launch.command("start"))))),
         mode=0o700,
     )
 
 
-def start(places: Places) -> bool:
+def start(locations: Locations) -> bool:
     """False if it was already running."""
-    install_shim(places)
-    _write_wake_script(places)
-    if daemon_pid(places) is not None:
+    install_shim(locations)
+    _write_wake_script(locations)
+    if daemon_pid(locations) is not None:
         return False
-    places.heartbeat.unlink(missing_ok=True)
+    locations.heartbeat.unlink(missing_ok=True)
 
     def running() -> bool:
-        return daemon_pid(places) is not None and is_beating(places)
+        return daemon_pid(locations) is not None and is_beating(locations)
 
-    if service := services.in_charge(places):
+    if service := services.in_charge(locations):
         service.start()
         wait_for(running, 30)
         return True
-    with tempfile.TemporaryFile(dir=places.state) as errors:
+    with tempfile.TemporaryFile(dir=locations.state) as errors:
         child = subprocess.Popen(
             launch.command("daemon", "--detached"),
             cwd="/",
-            env=launch.environment(places, desktop=True),
+            env=launch.environment(locations, desktop=True),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=errors,
             start_new_session=True,
         )
         # Of two that start together one exits, and the other is what was asked for.
-        wait_for(lambda: running() or (child.poll() is not None and daemon_pid(places) is None), 60)
+        wait_for(lambda: running() or (child.poll() is not None and daemon_pid(locations) is None), 60)
         if not running():
             errors.seek(0)
             said = errors.read().decode("utf-8", "replace").strip().rpartition("\n")[2].removeprefix("fusty: ")
-            raise FustyError(f"the daemon did not start: {said or 'it gave no reason'}", f"Its log is {places.log}.")
+            raise FustyError(f"the daemon did not start: {said or 'it gave no reason'}", f"Its log is {locations.log}.")
     return True
 
 
-def stop(places: Places) -> bool:
+def stop(locations: Locations) -> bool:
     """False if it was not running."""
-    for path in (places.wake_script, places.state / "wake.failed", Queue(places).shared / "down.0"):
+    for path in (locations.wake_script, locations.state / "wake.failed", Queue(locations).shared / "down.0"):
         path.unlink(missing_ok=True)
-    was_running = daemon_pid(places) is not None
-    if service := services.in_charge(places):
+    was_running = daemon_pid(locations) is not None
+    if service := services.in_charge(locations):
         service.stop()
     for number in (signal.SIGTERM, signal.SIGKILL):
-        if (pid := daemon_pid(places)) == 0:
+        if (pid := daemon_pid(locations)) == 0:
             raise FustyError("the daemon runs in another container", "Stop it there.")
         if pid is not None:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, number)
-            wait_for(lambda: daemon_pid(places) is None, 15)
-    places.heartbeat.unlink(missing_ok=True)
+            wait_for(lambda: daemon_pid(locations) is None, 15)
+    locations.heartbeat.unlink(missing_ok=True)
     return was_running
 
 
-def hand_over(places: Places, service: services.Manager) -> None:
+def hand_over(locations: Locations, service: services.Manager) -> None:
     """Put the service manager in charge, stopping a daemon that it did not start."""
     if not service.file.exists() or service.file.read_bytes() != service.definition():
-        stop(places)
+        stop(locations)
     services.install(service)

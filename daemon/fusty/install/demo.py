@@ -14,7 +14,7 @@ from fusty.errors import FustyError
 from fusty.install import control, launch
 from fusty.model import Scope
 from fusty.reading.reader import NEVER_KNOWLEDGE
-from fusty.system.locations import Places, resolved, shipped
+from fusty.system.locations import Locations, resolved, shipped
 
 
 def run(folder: Path | None) -> Iterator[tuple[str, str]]:
@@ -24,10 +24,10 @@ def run(folder: Path | None) -> Iterator[tuple[str, str]]:
         home, project = resolved(scratch) / "home", resolved(scratch) / "app"
         home.mkdir()
         _copy(folder or example, project)
-        places = Places({"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"})
+        locations = Locations({"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"})
 
         def call(*command: str | Path) -> str:
-            done = subprocess.run(command, cwd=project, env=places.environ, input="", capture_output=True, text=True)
+            done = subprocess.run(command, cwd=project, env=locations.environ, input="", capture_output=True, text=True)
             if done.returncode > 1:
                 raise FustyError(f"the demo could not go on: {done.stderr.strip()}")
             return done.stdout
@@ -52,15 +52,15 @@ def run(folder: Path | None) -> Iterator[tuple[str, str]]:
             yield f"An agent adds {'one more' if added == 1 else 'two'} to LEARNINGS.md.", ""
 
             def queued() -> bool:
-                nudges = filter(None, map(record_in, Queue(places).queued(Scope(project))))
+                nudges = filter(None, map(record_in, Queue(locations).queued(Scope(project))))
                 return any(line.size >= count + added and "LEARNINGS" in line.text for n in nudges for line in n.lines)
 
             if not control.wait_for(queued, 60):
                 raise FustyError("no nudge arrived", "The project's own settings may switch that check off.")
-            yield "At the next prompt, the hook prints:", call(places.shim, "plain", "prompt")
-            yield ("At the prompt after that, it prints:", call(places.shim, "plain", "prompt") or "(nothing)\n")
+            yield "At the next prompt, the hook prints:", call(locations.shim, "plain", "prompt")
+            yield ("At the prompt after that, it prints:", call(locations.shim, "plain", "prompt") or "(nothing)\n")
         finally:
-            control.stop(places)
+            control.stop(locations)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -12,8 +12,8 @@ from msgspec import Struct
 from fusty.errors import FustyError
 from fusty.install import launch
 from fusty.system.files import read_if_there, replace_file
-from fusty.system.locations import Places, shipped
-from fusty.text.source import plain
+from fusty.system.locations import Locations, shipped
+from fusty.text.source import decode_text
 
 _OURS = re.compile(r"/fusty/hook\.sh'? \w+ (?:start|prompt)\b")
 
@@ -32,23 +32,25 @@ AGENTS = {
 }
 
 
-def found(places: Places) -> list[str]:
+def found(locations: Locations) -> list[str]:
     return [
-        name for name in AGENTS if places.agents[name].is_dir() or shutil.which(name, path=places.environ.get("PATH"))
+        name
+        for name in AGENTS
+        if locations.agents[name].is_dir() or shutil.which(name, path=locations.environ.get("PATH"))
     ]
 
 
-def settings_file(places: Places, agent: str) -> Path:
-    return places.agents[agent] / AGENTS[agent].file
+def settings_file(locations: Locations, agent: str) -> Path:
+    return locations.agents[agent] / AGENTS[agent].file
 
 
 def _backup(file: Path) -> Path:
     return file.with_name(f"{file.name}.before-fusty")
 
 
-def _entries(places: Places, agent: str) -> dict[str, dict[str, Any]]:
+def _entries(locations: Locations, agent: str) -> dict[str, dict[str, Any]]:
     """The guard keeps a missing shim from blocking prompts. Codex distrusts a hook that changes, so this never may."""
-    quoted = "'" + str(places.shim).replace("'", "'\\''") + "'"
+    quoted = "'" + str(locations.shim).replace("'", "'\\''") + "'"
     return {
         event: {
             "type": "command",
@@ -67,7 +69,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def load(file: Path) -> dict[str, Any]:
     try:
-        text = plain(read_if_there(file) or b"")
+        text = decode_text(read_if_there(file) or b"")
         settings = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
         hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
         if not isinstance(hooks, dict) or not all(
@@ -91,27 +93,27 @@ def _own(groups: object) -> list[tuple[dict[str, Any], dict[str, Any]]]:
     ]
 
 
-def is_installed(places: Places, agent: str) -> bool:
-    hooks = load(settings_file(places, agent)).get("hooks", {})
+def is_installed(locations: Locations, agent: str) -> bool:
+    hooks = load(settings_file(locations, agent)).get("hooks", {})
     return all(
         any(hook["command"] == wanted["command"] for _, hook in _own(hooks.get(event)))
-        for event, wanted in _entries(places, agent).items()
+        for event, wanted in _entries(locations, agent).items()
     )
 
 
 def _save(file: Path, settings: dict[str, Any]) -> None:
-    old = plain(read_if_there(file) or b"")
+    old = decode_text(read_if_there(file) or b"")
     indent = match[1] if (match := re.search(r"^([ \t]+)\S", old, re.MULTILINE)) else "  "
     text = json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
     replace_file(file, text.encode("utf-8", "backslashreplace"))
 
 
-def install(places: Places, agent: str) -> bool:
+def install(locations: Locations, agent: str) -> bool:
     """False if it was all there already."""
-    file = settings_file(places, agent)
-    settings, changed = load(file), not is_installed(places, agent)
+    file = settings_file(locations, agent)
+    settings, changed = load(file), not is_installed(locations, agent)
     if changed:
-        for event, wanted in _entries(places, agent).items():
+        for event, wanted in _entries(locations, agent).items():
             groups = settings.setdefault("hooks", {}).setdefault(event, [])
             for _, hook in (own := _own(groups)):
                 hook["command"] = wanted["command"]
@@ -121,14 +123,14 @@ def install(places: Places, agent: str) -> bool:
             replace_file(_backup(file), old, mode=0o600)
         _save(file, settings)
     for skill in shipped("nudges/skills").iterdir():
-        text = (skill / "SKILL.md").read_text(encoding="utf-8").replace("@FUSTY@", launch.typed(places)).encode()
-        if read_if_there(path := _skills(places, agent) / skill.name / "SKILL.md") != text:
+        text = (skill / "SKILL.md").read_text(encoding="utf-8").replace("@FUSTY@", launch.typed(locations)).encode()
+        if read_if_there(path := _skills(locations, agent) / skill.name / "SKILL.md") != text:
             replace_file(path, text)
     return changed
 
 
-def uninstall(places: Places, agent: str) -> bool:
-    file = settings_file(places, agent)
+def uninstall(locations: Locations, agent: str) -> bool:
+    file = settings_file(locations, agent)
     settings, changed = load(file), False
     for event, groups in list(settings.get("hooks", {}).items()):
         for group, hook in _own(groups):
@@ -140,10 +142,10 @@ def uninstall(places: Places, agent: str) -> bool:
                 del settings["hooks"][event]
     if changed:
         _restore(file, settings)
-    sharing = (other for other in AGENTS if other != agent and _skills(places, other) == _skills(places, agent))
-    if not any(_OURS.search(plain(read_if_there(settings_file(places, other)) or b"")) for other in sharing):
+    sharing = (other for other in AGENTS if other != agent and _skills(locations, other) == _skills(locations, agent))
+    if not any(_OURS.search(decode_text(read_if_there(settings_file(locations, other)) or b"")) for other in sharing):
         for skill in shipped("nudges/skills").iterdir():
-            folder = _skills(places, agent) / skill.name
+            folder = _skills(locations, agent) / skill.name
             (folder / "SKILL.md").unlink(missing_ok=True)
             with contextlib.suppress(OSError):
                 folder.rmdir()
@@ -169,5 +171,5 @@ def _restore(file: Path, settings: dict[str, Any]) -> None:
     _save(file, {key: value for key, value in settings.items() if key != "hooks" or value})
 
 
-def _skills(places: Places, agent: str) -> Path:
-    return (places.agents["claude"] if agent == "claude" else places.home / ".agents") / "skills"
+def _skills(locations: Locations, agent: str) -> Path:
+    return (locations.agents["claude"] if agent == "claude" else locations.home / ".agents") / "skills"

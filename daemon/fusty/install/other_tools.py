@@ -13,7 +13,7 @@ from fusty.install import hooks
 from fusty.model import Root
 from fusty.store.state import State
 from fusty.system.files import replace_file
-from fusty.system.locations import Places, resolved
+from fusty.system.locations import Locations, resolved
 
 _SIGNS = {
     "ctx": (
@@ -25,7 +25,7 @@ _SIGNS = {
 }
 
 
-class Rival(Struct, frozen=True):
+class OtherTool(Struct, frozen=True):
     name: str
     root: Root
     checks: tuple[str, ...]
@@ -36,8 +36,8 @@ class Rival(Struct, frozen=True):
         return self.root.path / "hooks/messages/check-knowledge/warning.txt" if self.root.format == "ctx" else None
 
 
-def find(places: Places, project: Path, roots: Iterable[Root]) -> Iterator[Rival]:
-    files = [hooks.settings_file(places, agent) for agent in hooks.AGENTS]
+def find(locations: Locations, project: Path, roots: Iterable[Root]) -> Iterator[OtherTool]:
+    files = [hooks.settings_file(locations, agent) for agent in hooks.AGENTS]
     files += [project / name for name in (".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json")]
     commands, plugins = "", list[str]()
     for file in filter(Path.is_file, files):
@@ -48,28 +48,28 @@ def find(places: Places, project: Path, roots: Iterable[Root]) -> Iterator[Rival
     for root in roots:
         if root.format in _SIGNS:
             command, plugin, checks = _SIGNS[root.format]
-            rival = Rival("ctx" if root.format == "ctx" else "ARIA", root, checks)
-            override = rival.override
+            tool = OtherTool("ctx" if root.format == "ctx" else "ARIA", root, checks)
+            override = tool.override
             silenced = override and override.is_file() and not override.read_bytes().strip()
             if not silenced and (re.search(command, commands) or any(name.startswith(plugin) for name in plugins)):
-                yield rival
+                yield tool
 
 
-def silence(places: Places, rival: Rival) -> bool:
+def silence(locations: Locations, tool: OtherTool) -> bool:
     """Write its blank override. False if the person has a message of their own there."""
-    path = rival.override
-    if not path or path.exists() or not resolved(path).is_relative_to(resolved(rival.root.path)):
+    path = tool.override
+    if not path or path.exists() or not resolved(path).is_relative_to(resolved(tool.root.path)):
         return False
     replace_file(path, b"")
-    with State(places) as state:
+    with State(locations) as state:
         state.save_fact("silenced", [*state.fact("silenced", list[str], []), str(path)])
     return True
 
 
-def unsilence_all(places: Places) -> None:
-    if not State.path(places).exists():
+def unsilence_all(locations: Locations) -> None:
+    if not State.path(locations).exists():
         return
-    with contextlib.suppress(FustyError), State(places) as state:
+    with contextlib.suppress(FustyError), State(locations) as state:
         for path in map(Path, state.fact("silenced", list[str], [])):
             with contextlib.suppress(OSError):
                 if not path.stat().st_size:

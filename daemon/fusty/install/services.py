@@ -10,7 +10,7 @@ from pathlib import Path
 from fusty.errors import FustyError
 from fusty.install import launch
 from fusty.system.files import replace_file
-from fusty.system.locations import Places, resolved, shipped
+from fusty.system.locations import Locations, resolved, shipped
 
 
 def _run(*command: str, required: bool = False) -> str | None:
@@ -30,9 +30,9 @@ def _run(*command: str, required: bool = False) -> str | None:
 class Systemd:
     name = "systemd"
 
-    def __init__(self, places: Places) -> None:
-        self._places = places
-        self.file: Path = places.config_home / "systemd/user/fusty.watch"
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self.file: Path = locations.config_home / "systemd/user/fusty.watch"
 
     def reachable(self) -> bool:
         """And it is this home's manager: under another HOME, the person's own services are none of fusty's business."""
@@ -40,15 +40,15 @@ class Systemd:
         theirs = dict(line.partition("=")[::2] for line in shown.splitlines())
         config = theirs.get("XDG_CONFIG_HOME") or f"{theirs.get('HOME')}/.config"
         return "HOME" in theirs and (resolved(theirs["HOME"]), resolved(config)) == (
-            self._places.home,
-            resolved(self._places.config_home),
+            self._locations.home,
+            resolved(self._locations.config_home),
         )
 
     def definition(self) -> bytes:
         def quoted(word: str) -> str:
             return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'
 
-        variables = launch.environment(self._places, desktop=False)
+        variables = launch.environment(self._locations, desktop=False)
         program, *arguments = launch.command("daemon")
         command = " ".join((quoted(program), *arguments))
         environment = "\n".join(f"Environment={quoted(f'{name}={value}')}" for name, value in variables.items())
@@ -78,19 +78,19 @@ class Systemd:
 class Launchd:
     name = "launchd"
 
-    def __init__(self, places: Places) -> None:
-        self._places = places
-        self.file: Path = places.home / "Library/LaunchAgents/local.fusty.plist"
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self.file: Path = locations.home / "Library/LaunchAgents/local.fusty.plist"
         self._domain = f"gui/{os.getuid()}"
 
     def reachable(self) -> bool:
-        own = resolved(pwd.getpwuid(os.getuid()).pw_dir) == self._places.home
+        own = resolved(pwd.getpwuid(os.getuid()).pw_dir) == self._locations.home
         return own and _run("launchctl", "print", self._domain) is not None
 
     def definition(self) -> bytes:
         job = plistlib.loads(shipped("systemd/fusty.plist").read_bytes())
         job["ProgramArguments"] = launch.command("daemon")
-        job["EnvironmentVariables"] = launch.environment(self._places, desktop=False)
+        job["EnvironmentVariables"] = launch.environment(self._locations, desktop=False)
         return plistlib.dumps(job)
 
     def enable(self) -> None:
@@ -114,12 +114,12 @@ class Launchd:
 Manager = Systemd | Launchd
 
 
-def manager(places: Places) -> Manager:
-    return Launchd(places) if sys.platform == "darwin" else Systemd(places)
+def manager(locations: Locations) -> Manager:
+    return Launchd(locations) if sys.platform == "darwin" else Systemd(locations)
 
 
-def in_charge(places: Places) -> Manager | None:
-    service = manager(places)
+def in_charge(locations: Locations) -> Manager | None:
+    service = manager(locations)
     return service if service.file.exists() and service.reachable() else None
 
 

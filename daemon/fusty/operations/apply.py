@@ -11,21 +11,21 @@ from fusty.operations import consolidate, plans, shelving, split
 from fusty.operations.aria import actions
 from fusty.operations.aria import index as aria_index
 from fusty.operations.aria import log as aria_log
-from fusty.operations.aria.audit_run import Sitting
+from fusty.operations.aria.audit_run import AuditRun
 from fusty.operations.aria.log import Tally
 from fusty.operations.audit.folder import Folder, aria_root
 from fusty.system.files import read_if_there
-from fusty.system.locations import Places, resolved
+from fusty.system.locations import Locations, resolved
 
 
 def fill(
-    draft: Draft, plan: plans.PlanFile, source: str, catalogue: Catalogue, places: Places, now: datetime
+    draft: Draft, plan: plans.PlanFile, source: str, catalogue: Catalogue, locations: Locations, now: datetime
 ) -> list[str]:
     """Returns the promotions that were declined."""
-    sitting = None
+    audit = None
     if not plan.items or any(isinstance(action, plans.Disposition) for action in plan.items):
         if pair := aria_root(catalogue, resolved(plan.root) if plan.root else None):
-            sitting = Sitting(draft, Folder(*pair, places, catalogue.folder, now.date()), catalogue, now, Tally())
+            audit = AuditRun(draft, Folder(*pair, locations, catalogue.folder, now.date()), catalogue, now, Tally())
         elif plan.items or plan.root:
             remedy = "Run it where you ran `fusty audit`."
             raise UsageError("it is an audit's plan, and there is no ARIA folder here", remedy, path=source)
@@ -33,20 +33,20 @@ def fill(
         try:
             if isinstance(action, plans.General):
                 _general(draft, action, catalogue, now)
-            elif sitting:
-                actions.carry_out(sitting, action)
+            elif audit:
+                actions.carry_out(audit, action)
             _require_current(draft, plan)
         except FustyError as error:
             where = f"item {number} ({action.__struct_config__.tag})" + (f": {error.path}" if error.path else "")
             raise UsageError(f"{where}: {error.cause}", f"Nothing was changed. {error.remedy}", path=source) from None
-    if not sitting:
+    if not audit:
         return []
     for name, text in (("Themes", plan.themes), ("Notes", plan.notes)):
         if text:
-            sitting.tally.add(name, text)
-    aria_index.reindex(draft, sitting.folder.snapshot, sitting.today, sitting.known_tags)
-    aria_log.write(draft, sitting.folder.snapshot, sitting.tally, sitting.today)
-    return sitting.declined
+            audit.tally.add(name, text)
+    aria_index.reindex(draft, audit.folder.snapshot, audit.today, audit.known_tags)
+    aria_log.write(draft, audit.folder.snapshot, audit.tally, audit.today)
+    return audit.declined
 
 
 def _general(draft: Draft, action: plans.General, catalogue: Catalogue, now: datetime) -> None:
@@ -59,7 +59,7 @@ def _general(draft: Draft, action: plans.General, catalogue: Catalogue, now: dat
         if isinstance(action, plans.Split):
             split.split(draft, split.Part(action.title, members, tuple(action.paths)))
         else:
-            consolidate.consolidate(draft, consolidate.Merge(action.title, members, action.text), now)
+            consolidate.consolidate(draft, consolidate.MergeProposal(action.title, members, action.text), now)
 
 
 def _require_current(draft: Draft, plan: plans.PlanFile) -> None:

@@ -8,13 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty import checks
-from fusty.catalogue import Catalogue, Located, text_in
+from fusty.catalogue import Catalogue, EntryRef, text_in
 from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats.ctx import CtxReading
+from fusty.formats.ctx import CtxRoot
 from fusty.formats.ctx.parsing import CtxDocument
-from fusty.formats.playbook import Lesson, PlaybookReading
-from fusty.model import Entry
+from fusty.formats.playbook import Lesson, PlaybookRoot
+from fusty.model import Entry, Shape
 from fusty.operations import shelving
 from fusty.scan import Scan
 from fusty.text.markdown import item_text, outline
@@ -22,7 +22,7 @@ from fusty.text.words import plural, shorten
 
 
 class Candidate(Struct, frozen=True):
-    item: Located
+    item: EntryRef
     reason: str
     renew: bool = False  # a search found it lately, so it is still in use
 
@@ -31,10 +31,10 @@ def candidates(
     catalogue: Catalogue, today: date, searched: Collection[str], *, force: bool = False
 ) -> Iterator[Candidate]:
     for scan, snapshot in catalogue.snapshots():
-        if isinstance(snapshot.reading, CtxReading):
-            yield from (c for c in _in_ctx(scan, snapshot, snapshot.reading) if catalogue.covers(c.item.file))
+        if isinstance(snapshot.parsed, CtxRoot):
+            yield from (c for c in _in_ctx(scan, snapshot, snapshot.parsed) if catalogue.covers(c.item.file))
             continue
-        if not snapshot.reading.counts or snapshot.root.format not in ("playbook", "pyrite", "markdown"):
+        if not snapshot.parsed.counts or snapshot.root.format not in ("playbook", "pyrite", "markdown"):
             continue
         if force:
             values = snapshot.settings.values
@@ -50,19 +50,25 @@ def candidates(
                 yield Candidate(item, reason, in_use)
 
 
-def _in_ctx(scan: Scan, snapshot: Snapshot, reading: CtxReading) -> Iterator[Candidate]:
-    for path, document in reading.files.items():
+def _in_ctx(scan: Scan, snapshot: Snapshot, parsed: CtxRoot) -> Iterator[Candidate]:
+    for path, document in parsed.files.items():
         text = text_in(scan, snapshot.root, path)
         lines = text.split("\n")
         for first, last in document.finished:
             title = item_text(lines[first - 1]).removeprefix("[x] ")
             entry = Entry(
-                path=path, line=first, end=last, title=shorten(title, 120), type="task", key=f"{title}:{first}"
+                path=path,
+                line=first,
+                end=last,
+                title=shorten(title, 120),
+                type="task",
+                shape=Shape.BULLET,
+                key=f"{title}:{first}",
             )
-            yield Candidate(Located(scan, snapshot, document, entry), "is finished")
+            yield Candidate(EntryRef(scan, snapshot, document, entry), "is finished")
         if path not in ("TASKS.md", "CONSTITUTION.md"):
             for entry in _empty_sections(document, text):
-                yield Candidate(Located(scan, snapshot, document, entry), "is an empty section")
+                yield Candidate(EntryRef(scan, snapshot, document, entry), "is an empty section")
 
 
 def _empty_sections(document: CtxDocument, text: str) -> Iterator[Entry]:
@@ -75,7 +81,15 @@ def _empty_sections(document: CtxDocument, text: str) -> Iterator[Entry]:
         in_entry = any(e.name and (e.line == first or e.line < first < e.end) for e in document.entries)
         if not in_entry and not any(line.strip() for line in lines[first:last]):
             key = f"{heading.title}:{first}"
-            yield Entry(path=document.path, line=first, end=last, title=heading.title, type="empty", key=key)
+            yield Entry(
+                path=document.path,
+                line=first,
+                end=last,
+                title=heading.title,
+                type="empty",
+                shape=Shape.SECTION,
+                key=key,
+            )
 
 
 def compact(draft: Draft, chosen: Sequence[Candidate], now: datetime) -> None:
@@ -91,8 +105,8 @@ def compact(draft: Draft, chosen: Sequence[Candidate], now: datetime) -> None:
         else:
             shelving.archive(draft, item, now)
     for snapshot in {item.root.location: item.snapshot for item in (c.item for c in chosen)}.values():
-        if isinstance(snapshot.reading, PlaybookReading):
-            draft.notes += _coverage(snapshot.reading.lessons, [c for c in chosen if c.item.snapshot is snapshot])
+        if isinstance(snapshot.parsed, PlaybookRoot):
+            draft.notes += _coverage(snapshot.parsed.lessons, [c for c in chosen if c.item.snapshot is snapshot])
 
 
 def _coverage(lessons: Sequence[Lesson], chosen: Sequence[Candidate]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from fusty.catalogue import Catalogue, Located, reader_for
+from fusty.catalogue import Catalogue, EntryRef, reader_for
 from fusty.edits import dropped_details
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
@@ -25,9 +25,9 @@ _FOLLOW_UPS = ("application", "rationale", "why")
 _MOST = 8
 
 
-class Merge(Struct, frozen=True):
+class MergeProposal(Struct, frozen=True):
     title: str
-    members: tuple[Located, ...]
+    members: tuple[EntryRef, ...]
     body: str = ""  # empty until someone has written one
 
     @property
@@ -40,16 +40,18 @@ class Merge(Struct, frozen=True):
         return f"{self.members[0].root.path}:{self.id}"
 
 
-def can_merge(item: Located) -> bool:
-    return item.root.format in ("ctx", "log") and item.document.role == "entries" and not item.document.archive
+def can_merge(item: EntryRef) -> bool:
+    return item.root.format in ("ctx", "log") and item.document.role == "entries" and not item.document.is_archive
 
 
-def proposals(catalogue: Catalogue) -> Iterator[Merge]:
+def proposals(catalogue: Catalogue) -> Iterator[MergeProposal]:
     """File by file, and best first in each."""
     for scan, snapshot, document in catalogue.documents():
-        if document.entries and can_merge(Located(scan, snapshot, document, document.entries[0])):
+        if document.entries and can_merge(EntryRef(scan, snapshot, document, document.entries[0])):
             for group in groups_in(reader_for(scan, snapshot.root), document):
-                yield Merge(group.title, tuple(Located(scan, snapshot, document, entry) for entry in group.entries))
+                yield MergeProposal(
+                    group.title, tuple(EntryRef(scan, snapshot, document, entry) for entry in group.entries)
+                )
 
 
 def _sentences(text: str, width: int) -> str:
@@ -61,7 +63,7 @@ def _sentences(text: str, width: int) -> str:
     return kept
 
 
-def _point(item: Located) -> str:
+def _point(item: EntryRef) -> str:
     """Its title, and the start of the field that says what was learnt or decided."""
     first, _, body = item.text().partition("\n")
     if not first.lstrip("\ufeff").startswith("#"):
@@ -81,15 +83,15 @@ def _point(item: Located) -> str:
     return " ".join(f"**{item.entry.title.replace('**', '')}**{': ' if said else ''}{' '.join(said)}".split())
 
 
-def body_of(merge: Merge) -> str:
+def body_of(merge: MergeProposal) -> str:
     return merge.body or "\n".join(f"- {_point(item)}" for item in merge.members)
 
 
-def dropped(merge: Merge) -> list[str]:
+def dropped(merge: MergeProposal) -> list[str]:
     return dropped_details.dropped("\n".join(item.text() for item in merge.members), f"{merge.title}\n{body_of(merge)}")
 
 
-def entry_text(merge: Merge, now: datetime) -> str:
+def entry_text(merge: MergeProposal, now: datetime) -> str:
     document = merge.members[0].document
     level = document.level if isinstance(document, LogDocument) else 2
     days = sorted(filter(None, (item.entry.created for item in merge.members)))
@@ -101,16 +103,16 @@ def entry_text(merge: Merge, now: datetime) -> str:
     return f"{'#' * level} {title}\n\n{origin}\n\n{body_of(merge).strip()}\n\n" + ("---\n\n" if ruled else "")
 
 
-def _title(merge: Merge) -> str:
+def _title(merge: MergeProposal) -> str:
     return shorten(merge.title, 200).removesuffix("(consolidated)").strip()
 
 
-def archive_name(item: Located, now: datetime) -> str:
+def archive_name(item: EntryRef, now: datetime) -> str:
     kind = f"{item.entry.type}s" if item.root.format == "ctx" else log.stem(item.root)
     return f"archive/{kind}-consolidated-{now:%Y-%m-%d}.md"
 
 
-def consolidate(draft: Draft, merge: Merge, now: datetime) -> None:
+def consolidate(draft: Draft, merge: MergeProposal, now: datetime) -> None:
     members = sorted(merge.members, key=lambda item: item.entry.line)
     first = members[0]
     if not 2 <= len(members) <= _MOST:

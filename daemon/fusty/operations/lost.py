@@ -9,11 +9,11 @@ from fusty.edits.draft import Draft
 from fusty.errors import FustyError
 from fusty.formats.ctx import index_table
 from fusty.history.missing import lists_entries, said
-from fusty.history.vault import Piece, Removal, Vault
+from fusty.history.vault import EntrySpan, Removal, VersionStore
 from fusty.text.source import Source
 
 
-def put_back(draft: Draft, vault: Vault, removals: Sequence[Removal]) -> None:
+def put_back(draft: Draft, vault: VersionStore, removals: Sequence[Removal]) -> None:
     """The newest first, so that each finds the neighbours that it had."""
     for removal in sorted(removals, key=lambda removal: -removal.at):
         path = draft.within(removal.before.root, removal.path)
@@ -79,7 +79,7 @@ def _with_entries(removal: Removal, old: Source, now: Source) -> Source:
     return now
 
 
-def _extent(piece: Piece, following: Piece | None, old: Source) -> int:
+def _extent(piece: EntrySpan, following: EntrySpan | None, old: Source) -> int:
     """With the blank lines and the separator below it."""
     last, limit = piece.end, following.line - 1 if following else len(old.lines)
     while last < limit and old.lines[last].strip() in ("", "---"):
@@ -87,7 +87,7 @@ def _extent(piece: Piece, following: Piece | None, old: Source) -> int:
     return last
 
 
-def _end(pieces: Sequence[Piece], old: Source, now: Source, where: dict[str, list[int]]) -> int:
+def _end(pieces: Sequence[EntrySpan], old: Source, now: Source, where: dict[str, list[int]]) -> int:
     """Where the entries end now: above whatever followed them, such as a list of themes."""
     tail = next((line.strip() for line in old.lines[pieces[-1].end :] if said(line)), "")
     return where[tail][-1] if tail in where and tail else len(now.lines) + 1

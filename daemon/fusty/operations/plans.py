@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from fusty.errors import UsageError
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 
 Name = Annotated[str, Meta(min_length=1, max_length=1000, pattern=r"^[^\x00\r\n]+$")]
-Line = Annotated[str, Meta(max_length=1000, pattern=r"^[^\x00\r\n]*$")]
+OneLine = Annotated[str, Meta(max_length=1000, pattern=r"^[^\x00\r\n]*$")]
 Tag = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,60}$")]
 Names = Annotated[list[Name], Meta(min_length=1)]
 Backlog = Literal["insights", "decisions", "extraction", "rules"]
@@ -45,7 +45,7 @@ class Archive(Action, frozen=True):
     """Archive one entry in its format's own way."""
 
     id: Name
-    superseded_by: Line = ""
+    superseded_by: OneLine = ""
 
 
 class Verify(Action, frozen=True):
@@ -64,7 +64,7 @@ class Promote(Action, frozen=True):
 
     to: Literal["note", "adr", "rule", "memory"]
     entries: list[Name] = []
-    title: Line = ""
+    title: OneLine = ""
     text: str = ""
     tags: list[Tag] = []
     folder: Literal["approaches", "guides", "references"] = "approaches"
@@ -138,7 +138,7 @@ class LedgerClear(Action, frozen=True):
 
     path: Name
     disposition: Literal["clear", "approved", "rejected"] = "clear"
-    reason: Line = ""
+    reason: OneLine = ""
     mined: list[Mined] = []
 
 
@@ -146,7 +146,7 @@ class StubAndReference(Action, frozen=True):
     """Promote a cross-project candidate to approaches/. By default its sources are archived and become stubs."""
 
     id: Name
-    title: Line = ""
+    title: OneLine = ""
     text: str = ""
     sources: Literal["stub", "remove", "keep"] = "stub"
 
@@ -160,7 +160,7 @@ class Decline(Action, frozen=True):
 class Tags(Action, frozen=True):
     """Add tags to one note or remove them, rename tags in every note, or make tags known."""
 
-    path: Line = ""
+    path: OneLine = ""
     add: list[Tag] = []
     remove: list[Name] = []
     rename: dict[str, Tag] = {}
@@ -202,10 +202,10 @@ class PlanFile(Strict, frozen=True):
 
     items: list[General | Disposition]
     version: Literal[1] = 1
-    root: Line = ""
+    root: OneLine = ""
     files: dict[str, str] = {}
-    themes: Line = ""
-    notes: Line = ""
+    themes: OneLine = ""
+    notes: OneLine = ""
     schema: str = msgspec.field(default="", name="$schema")
 
 
@@ -216,7 +216,7 @@ def schema() -> dict[str, Any]:
 def parse(data: bytes, source: str) -> PlanFile:
     remedy = "Nothing was changed. `fusty apply --schema` prints what a plan may hold."
     try:
-        value = json.loads(plain(data))
+        value = json.loads(decode_text(data))
         json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair could not be written
         return msgspec.convert(value, PlanFile)
     except msgspec.ValidationError as error:

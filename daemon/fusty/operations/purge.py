@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from fusty.edits.journal import Change, Journal
 from fusty.errors import naming
-from fusty.history.vault import Outline, Removal, Vault
-from fusty.search.index import Index
+from fusty.history.vault import FileOutline, Removal, VersionStore
+from fusty.search.index import SearchIndex
 from fusty.store import codec
 from fusty.store.state import State
-from fusty.system.locations import Places
-from fusty.text.source import Source, plain
+from fusty.system.locations import Locations
+from fusty.text.source import Source, decode_text
 
 _MARK = "[purged]"
 
@@ -25,16 +25,16 @@ class Traces(Struct, frozen=True):
 
 
 def _holds(data: bytes | None, needles: Collection[str]) -> bool:
-    text = plain(data or b"")
+    text = decode_text(data or b"")
     return any(needle in text for needle in needles)
 
 
-def traces(places: Places, needles: Collection[str], files: Collection[Path]) -> Traces:
+def traces(locations: Locations, needles: Collection[str], files: Collection[Path]) -> Traces:
     versions = []
-    if Vault.path(places).exists():
-        with Vault(places) as vault:
+    if VersionStore.path(locations).exists():
+        with VersionStore(locations) as vault:
             versions = [digest for digest, data in vault.contents() if _holds(data, needles)]
-    journal = Journal(places)
+    journal = Journal(locations)
     changes = [
         (change, stage)
         for change, stage in journal.changes()
@@ -43,7 +43,7 @@ def traces(places: Places, needles: Collection[str], files: Collection[Path]) ->
             w.path in files or _holds(w.old, needles) or _holds(w.new, needles) for w in journal.writes(change, stage)
         )
     ]
-    return Traces(versions, changes, sorted(places.state.glob("*.corrupt-*")))
+    return Traces(versions, changes, sorted(locations.state.glob("*.corrupt-*")))
 
 
 def _redacted(text: str, needles: Collection[str]) -> str:
@@ -59,29 +59,29 @@ def _redacted_bytes(data: bytes, needles: Collection[str]) -> bytes:
         data = replace(source, lines=tuple(_redacted(line, needles) for line in source.lines)).encode()
     except UnicodeError:
         pass
-    return _redacted(plain(data), needles).encode() if _holds(data, needles) else data
+    return _redacted(decode_text(data), needles).encode() if _holds(data, needles) else data
 
 
-def erase(places: Places, found: Traces, needles: Collection[str]) -> None:
+def erase(locations: Locations, found: Traces, needles: Collection[str]) -> None:
     for change, stage in found.changes:
-        Journal(places).discard(change, stage)
-    for path in (*found.damaged, Index.path(places), *places.state.glob(f"{places.log.name}.*")):
+        Journal(locations).discard(change, stage)
+    for path in (*found.damaged, SearchIndex.path(locations), *locations.state.glob(f"{locations.log.name}.*")):
         path.unlink(missing_ok=True)
-    if places.log.exists() and _holds(log := places.log.read_bytes(), needles):
-        with naming(places.log):
-            places.log.write_bytes(_redacted_bytes(log, needles))
-    with State(places) as state:
+    if locations.log.exists() and _holds(log := locations.log.read_bytes(), needles):
+        with naming(locations.log):
+            locations.log.write_bytes(_redacted_bytes(log, needles))
+    with State(locations) as state:
         # Findings quote titles, some of them cut short, and the next scan makes them again.
         for record in state.scopes():
             bare = [replace(f, message="", evidence="", key="") for f in state.findings(record.scope.key)]
             state.save_findings(record.scope.key, bare)
-    if Vault.path(places).exists():
-        with Vault(places) as vault, vault.db.transaction():
+    if VersionStore.path(locations).exists():
+        with VersionStore(locations) as vault, vault.db.transaction():
             _erase_backups(vault, found.versions, needles)
 
 
-def _erase_backups(vault: Vault, versions: list[str], needles: Collection[str]) -> None:
-    def cleaned(outline: Outline, lines: list[str]) -> Outline:
+def _erase_backups(vault: VersionStore, versions: list[str], needles: Collection[str]) -> None:
+    def cleaned(outline: FileOutline, lines: list[str]) -> FileOutline:
         pieces = (
             replace(piece, key=piece.key and f"{_MARK}{piece.line}", title=_MARK)
             if _MARK in lines[piece.line - 1]
@@ -94,9 +94,9 @@ def _erase_backups(vault: Vault, versions: list[str], needles: Collection[str]) 
 
     for digest in versions:
         vault.keep(digest, data := _redacted_bytes(vault.content(digest) or b"", needles))
-        lines = plain(data).split("\n")
+        lines = decode_text(data).split("\n")
         for root, path, record in vault.db.run("SELECT root, path, outline FROM files WHERE digest = ?", digest):
-            outline = codec.dumps(cleaned(codec.loads(record, Outline), lines))
+            outline = codec.dumps(cleaned(codec.loads(record, FileOutline), lines))
             vault.db.run("UPDATE files SET outline = ? WHERE root = ? AND path = ?", outline, root, path)
         for scope, record in vault.db.run("SELECT scope, record FROM removals WHERE digest = ?", digest):
             removal = codec.loads(record, Removal)

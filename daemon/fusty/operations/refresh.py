@@ -13,65 +13,71 @@ from msgspec.structs import replace
 
 from fusty.checks import LOSS
 from fusty.delivery import summary
-from fusty.delivery.publisher import Courier, Outlook, writers_lock
+from fusty.delivery.publisher import Publisher, PublishResult, writers_lock
 from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
 from fusty.evidence.git import GitError, repository_of
-from fusty.history.tracker import SECOND_LOOK, Tracked, Tracker
-from fusty.history.vault import Vault
+from fusty.history.tracker import SECOND_LOOK, LossDetector, Tracked
+from fusty.history.vault import VersionStore
 from fusty.model import Scope
 from fusty.projects import renames
-from fusty.projects.scopes import Target, family_of
+from fusty.projects.scopes import Target, throttle_key_of
 from fusty.scan import Scan, Scanner
 from fusty.settings.layers import Config
 from fusty.store.state import KnownRoot, ScopeRecord, State
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 log = logging.getLogger("fusty")
 
 
-class Sight(Struct, frozen=True):
+class UnsavedScan(Struct, frozen=True):
     record: ScopeRecord
     scan: Scan | None  # None while the project's folder is gone
 
 
 class Outcome(Struct):
     scan: Scan | None
-    outlooks: dict[str, Outlook] = {}
+    results: dict[str, PublishResult] = {}
     tracked: Tracked = field(default_factory=Tracked)
 
 
-class Rounds:
+class Refresher:
     def __init__(
-        self, places: Places, config: Config, clock: Callable[[], float] = time.time, scanner: Scanner | None = None
+        self,
+        locations: Locations,
+        config: Config,
+        clock: Callable[[], float] = time.time,
+        scanner: Scanner | None = None,
     ) -> None:
-        self.places = places
+        self.locations = locations
         self.clock = clock
-        self.scanner = scanner or Scanner(places, config)
+        self.scanner = scanner or Scanner(locations, config)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
         self.config = self.scanner.config = config
         self.scanner.git.seconds = config.settings.daemon.git_seconds
-        self.wording = Wording(self.places)
+        self.wording = Wording(self.locations)
 
     @contextlib.contextmanager
-    def courier(self) -> Iterator[Courier]:
+    def publisher(self) -> Iterator[Publisher]:
         """The database is opened afresh each time, so that one that was deleted or replaced is noticed."""
-        with writers_lock(self.places), State(self.places) as state:
-            yield Courier(self.places, state, self.config, self.wording, self.clock())
+        with writers_lock(self.locations), State(self.locations) as state:
+            yield Publisher(self.locations, state, self.config, self.wording, self.clock())
 
-    def publish(self, families: Iterable[str] | None = None) -> dict[str, Outlook]:
-        with self.courier() as courier:
-            return courier.publish({r.family for r in courier.state.scopes()} if families is None else families)
+    def publish(self, throttle_keys: Iterable[str] | None = None) -> dict[str, PublishResult]:
+        with self.publisher() as publisher:
+            return publisher.publish(
+                {r.throttle_key for r in publisher.state.scopes()} if throttle_keys is None else throttle_keys
+            )
 
     def reconcile(self, global_scopes: list[Scope]) -> list[Scope]:
         """The scopes to watch now. Those that are no longer wanted lose their slots and findings."""
         config, roots = self.config, {scope.path for scope in global_scopes}
         wanted = [Scope(path, "added") for path in config.projects if config.watches(path) and path not in roots]
-        with self.courier() as courier:
-            records = courier.state.scopes()
-            oldest = courier.now - config.settings.daemon.forget_days * 86400
+        with self.publisher() as publisher:
+            records = publisher.state.scopes()
+            oldest = publisher.now - config.settings.daemon.forget_days * 86400
             wanted += [
                 record.scope
                 for record in records
@@ -85,56 +91,56 @@ class Rounds:
             keys = {scope.key for scope in wanted} if config.settings.watch else set()
             for record in records:
                 if record.scope.key not in keys:
-                    courier.queue.close(record.scope)
-                    courier.state.forget_scope(record.scope.key)
+                    publisher.queue.close(record.scope)
+                    publisher.state.forget_scope(record.scope.key)
                     self.scanner.forget(record.scope.key)
-                    summary.forget(self.places, record.scope.key)
+                    summary.forget(self.locations, record.scope.key)
         return [scope for scope in wanted if scope.key in keys]
 
     def _lingers(self, scope: Scope) -> bool:
-        own = scope.root is not None and scope.path == self.places.agents.get(scope.root.style)
+        own = scope.root is not None and scope.path == self.locations.agents.get(scope.root.variant)
         return own and self.config.watches(scope.path) is not False and scope.path.is_dir()
 
     def refresh(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> Outcome:
-        return self.store(self.look(scope, visited=visited, even_if_empty=even_if_empty))
+        return self.save(self.scan(scope, visited=visited, even_if_empty=even_if_empty))
 
-    def look(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> Sight:
+    def scan(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> UnsavedScan:
         """The half of a refresh that writes nothing and needs no lock."""
         now = self.clock()
-        with State(self.places) as state:
+        with State(self.locations) as state:
             record = state.scope(scope.key) or ScopeRecord(scope, scope.key, visited=visited or now)
             record = replace(record, scope=scope, visited=max(record.visited, visited))
             if not scope.root and not even_if_empty and _is_gone(scope.path, record):
-                return Sight(record, None)
-            witnesses = () if scope.root else renames.witnesses(scope.path)
-            former = renames.former_paths(record, witnesses, state) if witnesses else ()
+                return UnsavedScan(record, None)
+            folder_fingerprint = () if scope.root else renames.folder_fingerprint(scope.path)
+            former = renames.former_paths(record, folder_fingerprint, state) if folder_fingerprint else ()
         known = (known.root for known in record.roots)
         scan = self.scanner.scan(Target(scope), date.fromtimestamp(now), known=known, former=former)
         unproven = scope.origin == "discovered" and (record.foreign or not record.scanned)
         record = ScopeRecord(
             scope,
-            family_of(scope),
-            roots=tuple(KnownRoot(s.root, s.reading.counts) for s in scan.snapshots if not s.former_project),
+            throttle_key_of(scope),
+            roots=tuple(KnownRoot(s.root, s.parsed.counts) for s in scan.snapshots if not s.former_project),
             visited=record.visited,
             scanned=now,
             foreign=unproven and self._is_foreign(scope),
-            witnesses=witnesses,
+            folder_fingerprint=folder_fingerprint,
             former=former,
         )
-        return Sight(record, scan)
+        return UnsavedScan(record, scan)
 
-    def store(self, sight: Sight) -> Outcome:
-        record, scan = sight.record, sight.scan
-        with self.courier() as courier:
-            state, key = courier.state, record.scope.key
+    def save(self, unsaved: UnsavedScan) -> Outcome:
+        record, scan = unsaved.record, unsaved.scan
+        with self.publisher() as publisher:
+            state, key = publisher.state, record.scope.key
             if scan is None:
                 if not record.retired:
-                    state.save_scope(replace(record, retired=courier.now))
-                return Outcome(None, courier.publish([record.family]))
+                    state.save_scope(replace(record, retired=publisher.now))
+                return Outcome(None, publisher.publish([record.throttle_key]))
             newer = state.scope(key)
-            if newer and record.scanned < newer.scanned <= courier.now:  # another process has looked since
-                return Outcome(scan, courier.publish([newer.family]), Tracked(unsure=True))
-            tracked = self._track(state, scan, courier.now)
+            if newer and record.scanned < newer.scanned <= publisher.now:  # another process has looked since
+                return Outcome(scan, publisher.publish([newer.throttle_key]), Tracked(unsure=True))
+            tracked = self._track(state, scan, publisher.now)
             findings = [*tracked.findings, *scan.findings]
             with state.db.transaction():
                 state.save_scope(record)
@@ -142,15 +148,15 @@ class Rounds:
                 for known in record.roots:
                     if known.counts:
                         state.save_counts(known.root, str(date.fromtimestamp(record.scanned)), known.counts)
-            return Outcome(replace(scan, findings=findings), courier.publish([record.family]), tracked)
+            return Outcome(replace(scan, findings=findings), publisher.publish([record.throttle_key]), tracked)
 
     def _track(self, state: State, scan: Scan, now: float) -> Tracked:
         own = self.config.layered(scan.scope.path)
         if not own.values.backups.enabled:
             return Tracked()
         try:
-            with Vault(self.places) as vault:
-                tracked = Tracker(vault, state, scan, own, now).run()
+            with VersionStore(self.locations) as vault:
+                tracked = LossDetector(vault, state, scan, own, now).run()
         except (FustyError, OSError) as error:
             log.warning("backups are not being kept: %s", error)
             return Tracked([f for f in state.findings(scan.scope.key) if f.check == LOSS])
@@ -162,7 +168,7 @@ class Rounds:
 
     def _is_foreign(self, scope: Scope) -> bool:
         repository = repository_of(scope.path)
-        if repository is None or self.places.home.is_relative_to(repository.top):
+        if repository is None or self.locations.home.is_relative_to(repository.top):
             return False
         try:
             git = self.scanner.git
@@ -170,7 +176,7 @@ class Rounds:
         except GitError:
             return True
 
-    def settle(self, scopes: Iterable[Scope], *, even_if_empty: bool = False) -> list[Outcome]:
+    def refresh_until_stable(self, scopes: Iterable[Scope], *, even_if_empty: bool = False) -> list[Outcome]:
         """Refresh them all, with the second look that a loss needs, for callers that will not be back."""
         outcomes = {scope: self.refresh(scope, even_if_empty=even_if_empty) for scope in scopes}
         if unsure := [scope for scope, outcome in outcomes.items() if outcome.tracked.unsure]:
@@ -186,7 +192,7 @@ def _is_gone(project: Path, record: ScopeRecord) -> bool:
             return (
                 bool(record.roots)
                 and next(scan, None) is None
-                and renames.witnesses(project)[:1] != record.witnesses[:1]
+                and renames.folder_fingerprint(project)[:1] != record.folder_fingerprint[:1]
             )
     except (FileNotFoundError, NotADirectoryError):
         return True

@@ -5,7 +5,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from fusty.catalogue import Located
+from fusty.catalogue import EntryRef
 from fusty.edits.draft import Draft
 from fusty.evidence.paths import DeadPath
 from fusty.evidence.snapshot import Snapshot
@@ -15,7 +15,7 @@ from fusty.model import Document, Root
 from fusty.text.source import Source
 
 
-def unhide(draft: Draft, items: list[Located]) -> None:
+def unhide(draft: Draft, items: list[EntryRef]) -> None:
     for item in reversed(items):
         draft.change(item.file, partial(index_table.with_entry, draft.cut(item)))
 
@@ -47,8 +47,8 @@ def unlink(draft: Draft, root: Root, document: Document, line: int, target: str)
 
 def move_memory(draft: Draft, stranded: Snapshot, folder: Path) -> None:
     root = stranded.root
-    for document in stranded.reading.documents:
-        if not document.archive:
+    for document in stranded.parsed.documents:
+        if not document.is_archive:
             path, source = draft.open(root, document)
             new = Path(os.path.normpath(folder / document.path))
             if document.path == MEMORY_INDEX and draft.exists(new):

@@ -8,7 +8,7 @@ from posixpath import basename, dirname
 
 from msgspec.structs import replace
 
-from fusty.catalogue import Located, entries_in
+from fusty.catalogue import EntryRef, entries_in
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError
 from fusty.formats import log, markdown, notes, playbook
@@ -23,15 +23,15 @@ from fusty.text.source import Source
 _ORIGIN = re.compile(r"# Archived from (.+)")
 
 
-def _refuse(item: Located, cause: str, remedy: str = "") -> FustyError:
+def _refuse(item: EntryRef, cause: str, remedy: str = "") -> FustyError:
     return FustyError(f'"{item.entry.title}" {cause}', remedy, path=item.file)
 
 
-def archive(draft: Draft, item: Located, now: datetime, replaced_by: str = "") -> None:
+def archive(draft: Draft, item: EntryRef, now: datetime, replaced_by: str = "") -> None:
     root, entry = item.root, item.entry
     replaced_by = " ".join(replaced_by.split())
-    if item.document.archive or (
-        entry.lifecycle != "active" and not entry.key and not replaced_by and root.style not in markdown.ARCHIVES
+    if item.document.is_archive or (
+        entry.lifecycle != "active" and entry.is_file and not replaced_by and root.variant not in markdown.ARCHIVES
     ):
         raise _refuse(item, f"is already {entry.lifecycle}")
     if root.format == "codemap" or entry.path.endswith(".yaml") or entry.hidden:
@@ -52,9 +52,9 @@ def archive(draft: Draft, item: Located, now: datetime, replaced_by: str = "") -
             block.insert(len(block.lines) + 1, "---"),
             "# Archived lessons\n\n---",
         )
-    elif entry.key:
+    elif not entry.is_file:
         _archive_section(draft, item, now.date(), replaced_by)
-    elif root.format == "agent" or root.style in markdown.ARCHIVES:
+    elif root.format == "agent" or root.variant in markdown.ARCHIVES:
         _move_aside(draft, item, now.date(), replaced_by)
     else:
         draft.change(path, lambda source: set_field(source, "lifecycle", "superseded" if replaced_by else "archived"))
@@ -62,7 +62,7 @@ def archive(draft: Draft, item: Located, now: datetime, replaced_by: str = "") -
             draft.change(path, lambda source: set_field(source, notes.REPLACED_BY, scalar(replaced_by)))
 
 
-def _cut_lesson(draft: Draft, item: Located) -> Source:
+def _cut_lesson(draft: Draft, item: EntryRef) -> Source:
     """With one of the separators around it, so that its neighbours are still parted by exactly one."""
     path, source = draft.open(item.root, item.document)
     first, last = item.entry.line, item.entry.end
@@ -79,7 +79,7 @@ def _visible(path: str) -> str:
     return re.sub(r"(^|/)\.", r"\1dot-", path)
 
 
-def _archive_section(draft: Draft, item: Located, today: date, replaced_by: str) -> None:
+def _archive_section(draft: Draft, item: EntryRef, today: date, replaced_by: str) -> None:
     root, entry = item.root, item.entry
     block, fate = draft.cut(item), "superseded" if replaced_by else "archived"
     if root.format == "agent":
@@ -98,11 +98,11 @@ def _archive_section(draft: Draft, item: Located, today: date, replaced_by: str)
         draft.change(item.file, index_table.reindexed)
 
 
-def _shelf(item: Located) -> str:
-    return layout.archive_folder(item.root) if item.root.format == "agent" else markdown.ARCHIVES[item.root.style]
+def _shelf(item: EntryRef) -> str:
+    return layout.archive_folder(item.root) if item.root.format == "agent" else markdown.ARCHIVES[item.root.variant]
 
 
-def _move_aside(draft: Draft, item: Located, today: date, replaced_by: str) -> None:
+def _move_aside(draft: Draft, item: EntryRef, today: date, replaced_by: str) -> None:
     """Its agent would ignore a `lifecycle` field, so the file leaves the folder that the agent reads."""
     shelved = draft.free(draft.within(item.root, f"{_shelf(item)}/{_visible(item.entry.path)}"))
     draft.move(item.file, shelved)
@@ -121,12 +121,12 @@ def _move_aside(draft: Draft, item: Located, today: date, replaced_by: str) -> N
             )
 
 
-def restore(draft: Draft, item: Located) -> None:
+def restore(draft: Draft, item: EntryRef) -> None:
     root, entry = item.root, item.entry
     if entry.lifecycle == "active":
         raise _refuse(item, "is not archived")
     path, source = draft.open(root, item.document)
-    if root.format == "aria" and item.document.archive:
+    if root.format == "aria" and item.document.is_archive:
         aria_archive.restore(draft, item)
     elif isinstance(entry, Lesson):
         block = _cut_lesson(draft, item)
@@ -137,11 +137,11 @@ def restore(draft: Draft, item: Located) -> None:
         if not draft.exists(home):
             draft.append(home, "# Learning Playbook")
         draft.change(home, lambda source: _with_lesson(source, block))
-    elif entry.key and item.document.archive:
+    elif not entry.is_file and item.document.is_archive:
         _restore_section(draft, item, source)
-    elif entry.key:
+    elif not entry.is_file:
         raise _refuse(item, "is marked superseded in its own text", "Edit that line.")
-    elif item.document.archive:
+    elif item.document.is_archive:
         own = re.sub(r"(^|/)dot-", r"\1.", entry.path.removeprefix(f"{_shelf(item)}/"))
         draft.move(path, home := draft.within(root, own))
         draft.change(home, lambda source: frontmatter.without(source, notes.REPLACED_BY))
@@ -163,11 +163,11 @@ def _reactivated(source: Source, status: str) -> Source:
     return set_field(source, "lifecycle", "active") if status in ("archived", "superseded") else source
 
 
-def _restore_section(draft: Draft, item: Located, archive: Source) -> None:
+def _restore_section(draft: Draft, item: EntryRef, archive: Source) -> None:
     root, entry = item.root, item.entry
     named = _ORIGIN.fullmatch(archive.text.partition("\n")[0].strip())
     usual = root.file or (f"{entry.type.upper()}S.md" if root.format == "ctx" else "")
-    known = {document.path for document in item.snapshot.reading.documents if not document.archive}
+    known = {document.path for document in item.snapshot.parsed.documents if not document.is_archive}
     # The heading is the repository's text, so it may name only a file that the root really has.
     if not (origin := named[1] if named and named[1] in known else usual):
         raise _refuse(item, "came from a file that is gone", "Copy it back by hand.")
@@ -185,16 +185,16 @@ def _above_pointers(source: Source) -> int:
     return next((n for n, line in lines if line.strip().lower() in ("## themes", "## topics")), len(source.lines) + 1)
 
 
-def _restore_pointer(draft: Draft, item: Located, name: str) -> None:
-    for document in item.snapshot.reading.documents:
-        if document.archive and document.path.endswith(layout.MEMORY_INDEX):
+def _restore_pointer(draft: Draft, item: EntryRef, name: str) -> None:
+    for document in item.snapshot.parsed.documents:
+        if document.is_archive and document.path.endswith(layout.MEMORY_INDEX):
             for pointer in entries_in(item.scan, item.snapshot, document):
                 if f"({name})" in pointer.entry.title:
                     _restore_section(draft, pointer, draft.open(item.root, document)[1])
                     return
 
 
-def verify(draft: Draft, item: Located, today: date) -> None:
+def verify(draft: Draft, item: EntryRef, today: date) -> None:
     entry = item.entry
     path, source = draft.open(item.root, item.document)
     if isinstance(entry, Lesson):
@@ -205,7 +205,7 @@ def verify(draft: Draft, item: Located, today: date) -> None:
             else entry.indent
         )
         draft.edit(path, at, entry.renewed_line or entry.end, f"{lead}renewed_at: {today}")
-    elif entry.key or item.root.format == "codemap" or entry.path.endswith(".yaml"):
+    elif not entry.is_file or item.root.format == "codemap" or entry.path.endswith(".yaml"):
         raise _refuse(item, "has no date to stamp", "Only lessons, and entries that are whole files, are verified.")
     else:
         draft.change(path, lambda source: set_field(source, "last_verified", str(today)))

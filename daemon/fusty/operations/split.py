@@ -12,14 +12,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty import checks
-from fusty.catalogue import Located, text_in
+from fusty.catalogue import EntryRef, text_in
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
-from fusty.evidence.similarity import Space, text_of
+from fusty.evidence.similarity import SimilarityIndex, text_of
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import log
 from fusty.formats.agent import layout
-from fusty.formats.ctx import CtxReading, index_table
+from fusty.formats.ctx import CtxRoot, index_table
 from fusty.model import Finding, short_id
 from fusty.scan import Scan
 from fusty.text import frontmatter
@@ -39,7 +39,7 @@ _POINTERS = ("themes", "topics")
 
 class Part(Struct, frozen=True):
     name: str
-    members: tuple[Located, ...]
+    members: tuple[EntryRef, ...]
     paths: tuple[str, ...] = ()  # makes it a rule that loads only for these
 
     @property
@@ -47,9 +47,13 @@ class Part(Struct, frozen=True):
         return short_id(*(item.id for item in self.members))
 
 
-def movable(item: Located) -> bool:
+def movable(item: EntryRef) -> bool:
     document, entry = item.document, item.entry
-    if item.root.format not in ("ctx", "log", "agent") or document.archive or basename(entry.path) == "CONSTITUTION.md":
+    if (
+        item.root.format not in ("ctx", "log", "agent")
+        or document.is_archive
+        or basename(entry.path) == "CONSTITUTION.md"
+    ):
         return False
     return bool(entry.key) and not entry.hidden and entry.title.lower() not in _POINTERS
 
@@ -57,13 +61,13 @@ def movable(item: Located) -> bool:
 def reasons(scan: Scan, snapshot: Snapshot, today: date) -> list[Finding]:
     """A ctx folder's first split gives it the themes layout, so that layout's limits count already."""
     found = [f for f in scan.findings if f.root_name == snapshot.root.name and f.check in checks.SIZE_CHECKS]
-    if found and isinstance(reading := snapshot.reading, CtxReading) and not reading.themed:
-        themed = replace(snapshot, reading=replace(reading, themed=True))
+    if found and isinstance(parsed := snapshot.parsed, CtxRoot) and not parsed.themed:
+        themed = replace(snapshot, parsed=replace(parsed, themed=True))
         return [finding for finding in checks.findings_of(themed, today) if finding.check in checks.SIZE_CHECKS]
     return found
 
 
-def proposals(items: Sequence[Located], findings: Sequence[Finding]) -> list[Part]:
+def proposals(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Part]:
     """Parts that bring one file, whose entries these are, well under every limit that it has passed."""
     if not (items := [item for item in items if movable(item)]):
         return []
@@ -85,8 +89,8 @@ def _excess(finding: Finding, size: int) -> float:
     return min((value - _AIM * limit) / (max(size, 1) if finding.check == "heavy-context" else value), 1)
 
 
-def _enough(items: Sequence[Located], sizes: dict[str, int], share: float, *, by_count: bool = True) -> list[Located]:
-    def measures(item: Located) -> Counter[str]:
+def _enough(items: Sequence[EntryRef], sizes: dict[str, int], share: float, *, by_count: bool = True) -> list[EntryRef]:
+    def measures(item: EntryRef) -> Counter[str]:
         return Counter(size=sizes[item.id], lines=item.entry.end - item.entry.line, count=int(by_count))
 
     whole = sum(map(measures, items), Counter[str]())
@@ -98,7 +102,7 @@ def _enough(items: Sequence[Located], sizes: dict[str, int], share: float, *, by
     return chosen
 
 
-def _sections(items: Sequence[Located], sizes: dict[str, int], share: float) -> list[Part]:
+def _sections(items: Sequence[EntryRef], sizes: dict[str, int], share: float) -> list[Part]:
     """The largest first, so that few move. The introduction goes only if nothing else will do."""
     sections = [item for item in items if item.entry.type != "introduction"]
     whole, own = sum(sizes.values()), sum(sizes[item.id] for item in sections)
@@ -113,9 +117,9 @@ def _sections(items: Sequence[Located], sizes: dict[str, int], share: float) -> 
     return [Part(item.entry.title, (item,), _scope(item)) for item in chosen]
 
 
-def _scope(item: Located) -> tuple[str, ...]:
+def _scope(item: EntryRef) -> tuple[str, ...]:
     """A section that names several paths, all in one folder, matters only when working there."""
-    for_claude = item.entry.path in ("CLAUDE.md", ".claude/CLAUDE.md") and not item.root.style
+    for_claude = item.entry.path in ("CLAUDE.md", ".claude/CLAUDE.md") and not item.root.variant
     if not for_claude or os.path.islink(item.root.path / "AGENTS.md"):  # no other agent reads such a rule
         return ()
     named = [m.path for m in item.document.mentions if item.entry.line <= m.line <= item.entry.end and "/" in m.path]
@@ -123,8 +127,8 @@ def _scope(item: Located) -> tuple[str, ...]:
     return (f"{folder}/**",) if folder and os.path.isdir(item.root.path / folder) else ()
 
 
-def _clustered(items: list[Located], lines: list[str], sizes: dict[str, int]) -> Iterator[Part]:
-    space = Space([text_of(item.entry, lines) for item in items])
+def _clustered(items: list[EntryRef], lines: list[str], sizes: dict[str, int]) -> Iterator[Part]:
+    space = SimilarityIndex([text_of(item.entry, lines) for item in items])
     groups = [members for members, _ in space.clusters(_CUT, _MOST_IN_A_PART) if len(members) > 2]
     placed, others = {at for members in groups for at in members}, list[int]()
     for at in (at for at in range(len(items)) if at not in placed):
@@ -141,7 +145,7 @@ def _clustered(items: list[Located], lines: list[str], sizes: dict[str, int]) ->
             yield Part("Other" if members is others else space.topic(batch), tuple(items[at] for at in batch))
 
 
-def _folder(item: Located, part: Part) -> str:
+def _folder(item: EntryRef, part: Part) -> str:
     root, path = item.root, item.entry.path
     if root.format == "ctx":
         return f"{item.entry.type}s"
@@ -150,7 +154,7 @@ def _folder(item: Located, part: Part) -> str:
     if item.document.role == "memory":
         return dirname(path)
     if part.paths:
-        return "rules" if root.style else ".claude/rules"
+        return "rules" if root.variant else ".claude/rules"
     return layout.topic_folder(root)
 
 
@@ -204,7 +208,7 @@ def _pointer(part: Part, stem: str, link: str) -> tuple[str, str]:
     return "Topics", f"- [{part.name}]({link}) — {about}"
 
 
-def _gist(members: Sequence[Located]) -> str:
+def _gist(members: Sequence[EntryRef]) -> str:
     titles = "; ".join(re.sub(r"\]\([^)]*\)|[\[\]<>`*@]", "", item.entry.title) for item in members[:5])
     return shorten(titles, 110) + (f" ({plural(len(members), 'entry')})" if members[1:] else "")
 

@@ -9,86 +9,96 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty.checks import LOSS
-from fusty.delivery.lines import Line, line_id, lines_of, size_of
+from fusty.delivery.lines import NudgeLine, line_id, lines_of, size_of
 from fusty.delivery.policy import Policy, observe
 from fusty.delivery.queue import Queue, record_in
-from fusty.history.vault import Vault
+from fusty.history.vault import VersionStore
 from fusty.model import Finding, Scope
-from fusty.operations.refresh import Rounds
-from fusty.projects.scopes import Target, family_of
+from fusty.operations.refresh import Refresher
+from fusty.projects.scopes import Target, throttle_key_of
 from fusty.scan import Scan
 from fusty.store.state import Answer, ScopeRecord, State
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 
-class Standing(Struct, frozen=True):
+class ProjectStatus(Struct, frozen=True):
     scan: Scan
     record: ScopeRecord
     policy: Policy
     watched: bool
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[NudgeLine]:
         return self.policy.lines(self.scan.findings)
 
-    def named(self, name: str) -> list[Line]:
+    def named(self, name: str) -> list[NudgeLine]:
         """By a check's name, a line's id, or the id of one finding, which then stands as a line by itself."""
         whole = [line for line in lines_of(self.scan.findings) if name in (line.id, line.check)]
         return whole or [alone(finding) for finding in self.scan.findings if finding.id == name]
 
-    def line_of(self, finding: Finding) -> Line:
+    def line_of(self, finding: Finding) -> NudgeLine:
         name = line_id(finding)
         return next((line for line in self.lines if line.id == name), alone(finding))
 
 
-def alone(finding: Finding) -> Line:
-    return Line(finding.id, finding.level, size_of(finding), (finding,))
+def alone(finding: Finding) -> NudgeLine:
+    return NudgeLine(finding.id, finding.level, size_of(finding), (finding,))
 
 
-def poke(places: Places) -> None:
+def poke(locations: Locations) -> None:
     """Tell a running daemon that the database has changed."""
     with contextlib.suppress(OSError):
-        places.poke.touch()
+        locations.poke.touch()
 
 
-def refresh(rounds: Rounds, scopes: Iterable[Scope], *, even_if_empty: bool = False) -> dict[str, Scan]:
+def refresh(refresher: Refresher, scopes: Iterable[Scope], *, even_if_empty: bool = False) -> dict[str, Scan]:
     """Bring the stored findings and the queue up to date for those of these scopes that are watched."""
-    with State(rounds.places) as state:
+    with State(refresher.locations) as state:
         records = {scope: state.scope(scope.key) for scope in scopes}
     watched = [
         record.scope if record and scope.origin == "unwatched" else scope
         for scope, record in records.items()
-        if (record or scope.origin == "added") and rounds.config.watches(scope.path) is not False
+        if (record or scope.origin == "added") and refresher.config.watches(scope.path) is not False
     ]
-    outcomes = rounds.settle(watched if rounds.config.settings.watch else [], even_if_empty=even_if_empty)
-    poke(rounds.places)
+    outcomes = refresher.refresh_until_stable(
+        watched if refresher.config.settings.watch else [], even_if_empty=even_if_empty
+    )
+    poke(refresher.locations)
     return {outcome.scan.scope.key: outcome.scan for outcome in outcomes if outcome.scan}
 
 
-def of(rounds: Rounds, scopes: Sequence[Scope]) -> list[Standing]:
-    scans, today = refresh(rounds, scopes), date.fromtimestamp(rounds.clock())
-    others = {scope.key: rounds.scanner.scan(Target(scope), today) for scope in scopes if scope.key not in scans}
+def of(refresher: Refresher, scopes: Sequence[Scope]) -> list[ProjectStatus]:
+    scans, today = refresh(refresher, scopes), date.fromtimestamp(refresher.clock())
+    others = {scope.key: refresher.scanner.scan(Target(scope), today) for scope in scopes if scope.key not in scans}
     found = []
-    with rounds.courier() as courier:
+    with refresher.publisher() as publisher:
         for key, scan in (scans | others).items():
-            record = courier.state.scope(key) or ScopeRecord(scan.scope, family_of(scan.scope))
+            record = publisher.state.scope(key) or ScopeRecord(scan.scope, throttle_key_of(scan.scope))
             found.append(
-                Standing(scan, record, courier.policy(record, courier.state.family(record.family)), key in scans)
+                ProjectStatus(
+                    scan, record, publisher.policy(record, publisher.state.throttle(record.throttle_key)), key in scans
+                )
             )
     return found
 
 
-def as_if(rounds: Rounds, scopes: Sequence[Scope]) -> list[Standing]:
+def as_if(refresher: Refresher, scopes: Sequence[Scope]) -> list[ProjectStatus]:
     """Like `of`, for a pretended date: no answer may run out, and no nudge be queued, because someone asked."""
-    scans, found = [rounds.scanner.scan(Target(scope), date.fromtimestamp(rounds.clock())) for scope in scopes], []
-    with rounds.courier() as courier:
-        courier.collect(set())
+    scans, found = (
+        [refresher.scanner.scan(Target(scope), date.fromtimestamp(refresher.clock())) for scope in scopes],
+        [],
+    )
+    with refresher.publisher() as publisher:
+        publisher.collect(set())
         for scan in scans:
-            stored = courier.state.scope(scan.scope.key)
-            record = stored or ScopeRecord(scan.scope, family_of(scan.scope))
-            rules, scan = courier.policy(record, courier.state.family(record.family)), with_stored(scan, courier.state)
-            observe(rules.family, [scan.findings], rules.settings, rules.now, whole=False)
-            found.append(Standing(scan, record, rules, stored is not None))
+            stored = publisher.state.scope(scan.scope.key)
+            record = stored or ScopeRecord(scan.scope, throttle_key_of(scan.scope))
+            rules, scan = (
+                publisher.policy(record, publisher.state.throttle(record.throttle_key)),
+                with_stored(scan, publisher.state),
+            )
+            observe(rules.throttle, [scan.findings], rules.settings, rules.now, whole=False)
+            found.append(ProjectStatus(scan, record, rules, stored is not None))
     return found
 
 
@@ -98,10 +108,12 @@ def with_stored(scan: Scan, state: State) -> Scan:
     return replace(scan, findings=[*stored, *scan.findings])
 
 
-def last_nudge(rounds: Rounds, standings: Sequence[Standing], folder: Path) -> list[tuple[Standing, Line]]:
+def last_nudge(
+    refresher: Refresher, standings: Sequence[ProjectStatus], folder: Path
+) -> list[tuple[ProjectStatus, NudgeLine]]:
     """What is left of the nudge last shown in this folder; failing that, the one queued for it."""
-    queue = Queue(rounds.places)
-    with State(rounds.places) as state:
+    queue = Queue(refresher.locations)
+    with State(refresher.locations) as state:
         shown = state.nudge(queue.last_shown(folder))
     queued = [record_in(path) for standing in standings for path in queue.queued(standing.record.scope)]
     candidates = []
@@ -113,51 +125,53 @@ def last_nudge(rounds: Rounds, standings: Sequence[Standing], folder: Path) -> l
     return next(unanswered, None) or next(filter(None, candidates), [])
 
 
-def answer(rounds: Rounds, lines: Sequence[tuple[Standing, Line]], until: float | None) -> None:
+def answer(refresher: Refresher, lines: Sequence[tuple[ProjectStatus, NudgeLine]], until: float | None) -> None:
     """Snooze until a time, or with None accept."""
-    with rounds.courier() as courier:
+    with refresher.publisher() as publisher:
         for standing, line in lines:
             if line.is_loss:
-                with Vault(rounds.places) as vault:
+                with VersionStore(refresher.locations) as vault:
                     vault.accept(standing.record.scope.key, line.id)
                 continue
-            family = courier.state.family(standing.record.family)
-            family.answers[line.id] = Answer("snooze" if until else "accept", courier.now, until, line.size, line.level)
-            courier.state.save_family(standing.record.family, family)
-        courier.publish({standing.record.family for standing, _ in lines})
-    refresh(rounds, {standing.record.scope for standing, line in lines if line.is_loss})
+            throttle = publisher.state.throttle(standing.record.throttle_key)
+            throttle.answers[line.id] = Answer(
+                "snooze" if until else "accept", publisher.now, until, line.size, line.level
+            )
+            publisher.state.save_throttle(standing.record.throttle_key, throttle)
+        publisher.publish({standing.record.throttle_key for standing, _ in lines})
+    refresh(refresher, {standing.record.scope for standing, line in lines if line.is_loss})
 
 
-def snooze_check(rounds: Rounds, standings: Sequence[Standing], check: str, until: float) -> None:
+def snooze_check(refresher: Refresher, standings: Sequence[ProjectStatus], check: str, until: float) -> None:
     """Also covers what that check has yet to find."""
-    with rounds.courier() as courier:
+    with refresher.publisher() as publisher:
         for standing in standings:
             if not standing.record.scope.root or standing.named(check):
-                family = courier.state.family(standing.record.family)
-                family.answers[check] = Answer("snooze", courier.now, until)
-                courier.state.save_family(standing.record.family, family)
-        courier.publish({standing.record.family for standing in standings})
-    poke(rounds.places)
+                throttle = publisher.state.throttle(standing.record.throttle_key)
+                throttle.answers[check] = Answer("snooze", publisher.now, until)
+                publisher.state.save_throttle(standing.record.throttle_key, throttle)
+        publisher.publish({standing.record.throttle_key for standing in standings})
+    poke(refresher.locations)
 
 
-def take_back(rounds: Rounds, standings: Sequence[Standing], name: str) -> int:
+def take_back(refresher: Refresher, standings: Sequence[ProjectStatus], name: str) -> int:
     taken = 0
-    with rounds.courier() as courier:
+    with refresher.publisher() as publisher:
         for standing in standings:
-            family, lines = courier.state.family(standing.record.family), standing.named(name)
+            throttle, lines = publisher.state.throttle(standing.record.throttle_key), standing.named(name)
             ids = {name, *(key for line in lines for f in line.findings for key in (f.id, line_id(f)))}
-            taken += sum(family.answers.pop(key, None) is not None for key in ids)
-            courier.state.save_family(standing.record.family, family)
-        courier.publish({standing.record.family for standing in standings})
-    poke(rounds.places)
+            taken += sum(throttle.answers.pop(key, None) is not None for key in ids)
+            publisher.state.save_throttle(standing.record.throttle_key, throttle)
+        publisher.publish({standing.record.throttle_key for standing in standings})
+    poke(refresher.locations)
     return taken
 
 
-def set_pause(rounds: Rounds, pause: Answer | None) -> bool:
+def set_pause(refresher: Refresher, pause: Answer | None) -> bool:
     """Returns whether it was paused before."""
-    with rounds.courier() as courier:
-        before = courier.pause is not None
-        courier.state.save_fact("pause", [pause] if pause else [])
-        courier.publish({record.family for record in courier.state.scopes()})
-    poke(rounds.places)
+    with refresher.publisher() as publisher:
+        before = publisher.pause is not None
+        publisher.state.save_fact("pause", [pause] if pause else [])
+        publisher.publish({record.throttle_key for record in publisher.state.scopes()})
+    poke(refresher.locations)
     return before

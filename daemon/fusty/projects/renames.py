@@ -10,7 +10,7 @@ from fusty.store.state import ScopeRecord, State
 _CHILDREN = 12
 
 
-def witnesses(project: Path) -> tuple[int, ...]:
+def folder_fingerprint(project: Path) -> tuple[int, ...]:
     """The folder's inode, then a mark for some things in it. Inodes are reused, so one alone proves nothing."""
     with contextlib.suppress(OSError), os.scandir(project) as scan:
         status = os.stat(project)
@@ -30,7 +30,7 @@ def former_paths(record: ScopeRecord, marks: tuple[int, ...], state: State) -> t
     return tuple(
         path
         for other in state.scopes_holding(str(marks[0]))
-        if not other.scope.root and same_folder(other.witnesses, marks) and not other.scope.path.exists()
+        if not other.scope.root and same_folder(other.folder_fingerprint, marks) and not other.scope.path.exists()
         for path in (other.scope.path, *other.former)
         if path != record.scope.path
     )

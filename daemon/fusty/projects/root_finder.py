@@ -12,14 +12,15 @@ from fusty.formats import REGISTRY, codemap, markdown, playbook
 from fusty.formats.agent import layout
 from fusty.formats.aria import config as aria_config
 from fusty.formats.common import malformed
+from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Problem, Root, Scope
 from fusty.projects.scopes import Target, boundary_of, is_personal
-from fusty.reading.cache import Disk
-from fusty.reading.reader import Reader, Reading, whole_text
-from fusty.reading.search_folder import FOREIGN, Site, survey
+from fusty.reading.cache import ScanCache
+from fusty.reading.reader import Reader, whole_text
+from fusty.reading.search_folder import FOREIGN, SearchFolder, survey
 from fusty.settings.layers import PROJECT_FILE, Config, Layer, Layered, SettingsError, parse_project_file
 from fusty.settings.schema import DeclaredRoot
-from fusty.system.locations import Places, resolved
+from fusty.system.locations import Locations, resolved
 from fusty.text.globs import matches_any
 
 # Stands in for a format, so that a fault in a settings file has a root to speak from.
@@ -28,25 +29,25 @@ _NESTED_NAMES = (*layout.INSTRUCTION_NAMES, *codemap.NAMES)
 _HOLDS_OTHERS = ("pyrite", "aria", "markdown")
 
 
-class Explorer:
+class RootFinder:
     """With `repository_only`, nothing of the person's own is read. `export` stands in for the real repository."""
 
     def __init__(
         self,
-        places: Places,
+        locations: Locations,
         config: Config,
         git: Git,
-        disk: Disk | None = None,
+        cache: ScanCache | None = None,
         *,
         repository_only: bool = False,
         export: Repository | None = None,
         last_good: dict[Path, Layer] | None = None,
     ) -> None:
-        self._places = places
-        self.places = None if repository_only else places
+        self._locations = locations
+        self.locations = None if repository_only else locations
         self.config = config
         self.git = git
-        self.disk = disk or Disk()
+        self.cache = cache or ScanCache()
         self.problems: dict[Path, list[Problem]] = {}  # by project: faults that belong to no root
         self.broken_settings: list[SettingsError] = []
         self.layers: dict[Path, Layer | None] = {}
@@ -60,10 +61,10 @@ class Explorer:
         if repository and not self._export:
             # The log is appended to whenever HEAD moves, so a rescan notices a commit that sent no event.
             head, log = (str(repository.git_dir / name) for name in ("HEAD", "logs/HEAD"))
-            self.disk.glanced.add(log)
+            self.cache.glanced.add(log)
             for path in (head, log):
                 with contextlib.suppress(OSError):
-                    self.disk.note(path, os.lstat(path))
+                    self.cache.note(path, os.lstat(path))
         return repository
 
     def main_checkout(self, folder: Path) -> Path:
@@ -84,7 +85,7 @@ class Explorer:
             patterns = [f":(glob)**/{name}" for name in _NESTED_NAMES]
             paths = None if self._export else self._listed(folder, "--cached", "--others", "--", *patterns)
             if paths is None:
-                found = survey(folder, 0 if is_personal(folder, self._places) else 5, self.disk)
+                found = survey(folder, 0 if is_personal(folder, self._locations) else 5, self.cache)
                 paths = [os.path.join(at, name) for at in found for name in _NESTED_NAMES if name in found[at]]
             self._nested[folder] = sorted(
                 path
@@ -95,7 +96,7 @@ class Explorer:
 
     def _listed(self, folder: Path, *options: str) -> list[str] | None:
         repository = self.repository(folder)
-        if repository is None or is_personal(repository.top, self._places):
+        if repository is None or is_personal(repository.top, self._locations):
             return None
         try:
             inside = repository.relative(resolved(folder)) or "."
@@ -104,18 +105,18 @@ class Explorer:
             return None
 
     def global_scopes(self) -> list[Scope]:
-        if not (places := self.places):
+        if not (locations := self.locations):
             return []
-        roots = [self._declared(root, places.home, None) for root in self.config.settings.roots]
-        if (aria := aria_config.load(places, self.disk, self)) and aria.folder:
+        roots = [self._declared(root, locations.home, None) for root in self.config.settings.roots]
+        if (aria := aria_config.load(locations, self.cache, self)) and aria.folder:
             roots.append(Root(aria.folder, "aria", aria.folder, aria.folder))
         faults = list(aria.problems) if aria and not aria.folder else []
         if fault := self.config.fault:
             faults.append(malformed(fault.file, fault.line, fault.cause, fault.remedy))
         if faults:
-            self.problems[places.config] = faults
-            roots.append(Root(places.config, SETTINGS, places.config, places.config))
-        roots += layout.user_roots(places, self.disk, self)
+            self.problems[locations.config] = faults
+            roots.append(Root(locations.config, SETTINGS, locations.config, locations.config))
+        roots += layout.user_roots(locations, self.cache, self)
         scopes: dict[str, Scope] = {}
         for root in roots:
             scope = Scope(root.path, "global", replace(root, project=root.path))
@@ -130,13 +131,13 @@ class Explorer:
             return []
         if scope.root:
             return [scope.root]
-        project, boundary = scope.path, boundary_of(scope.path, self._places)
+        project, boundary = scope.path, boundary_of(scope.path, self._locations)
         if self._export:
             boundary = self._export.top
         if target.format:
             return [self._named(within or project, target.format, project, boundary)]
         found = self._declared_in(project, boundary)
-        if not is_personal(project, self._places) or scope.origin == "added":
+        if not is_personal(project, self._locations) or scope.origin == "added":
             found += self._found_in(project, project, boundary)
         if within and os.path.isdir(within) and not any(self._covers(root, within) for root in found):
             found += [
@@ -149,10 +150,10 @@ class Explorer:
         return root.format not in ("agent", "codemap") and not root.file and path.is_relative_to(root.path)
 
     def _found_in(self, folder: Path, project: Path, boundary: Path) -> list[Root]:
-        site = Site(folder, project, boundary, self.disk, self)
-        roots = [root for found_by in REGISTRY.values() for root in found_by.find(site)]
+        search = SearchFolder(folder, project, boundary, self.cache, self)
+        roots = [root for found_by in REGISTRY.values() for root in found_by.find(search)]
         # What a root's own reading will report again is left to it.
-        own = [p for p in site.reader.problems if not any(overlaps(root, folder / p.path) for root in roots)]
+        own = [p for p in search.reader.problems if not any(overlaps(root, folder / p.path) for root in roots)]
         self.problems.setdefault(project, []).extend(problem for problem in own if not problem.minor)
         return roots
 
@@ -171,7 +172,7 @@ class Explorer:
 
     def _declared(self, declared: DeclaredRoot, base: Path, boundary: Path | None, *, named: bool = False) -> Root:
         personal = named or boundary is None
-        path = Path(os.path.normpath(base / (self._places.expand(declared.path) if personal else declared.path)))
+        path = Path(os.path.normpath(base / (self._locations.expand(declared.path) if personal else declared.path)))
         root = self._named(path, declared.format, base, boundary if not personal else None)
         if named and boundary and resolved(path).is_relative_to(boundary):
             root = replace(root, boundary=boundary)
@@ -188,7 +189,7 @@ class Explorer:
         folder = path.parent if single else path
         boundary = boundary or (resolved(path).parent if single else resolved(path))
         root = Root(folder, format_name, project, boundary, path.name if single else "", declared=True)
-        return replace(root, style=markdown.style_of(root)) if format_name == "markdown" else root
+        return replace(root, variant=markdown.style_of(root)) if format_name == "markdown" else root
 
     def _distinct(self, roots: list[Root], project: Path) -> list[Root]:
         """Each file belongs to one root, and a root declared comes before one found."""
@@ -212,7 +213,7 @@ class Explorer:
 
     def _project_layer(self, project: Path, boundary: Path | None) -> Layer | None:
         if project not in self.layers:
-            reader = Reader(Root(project, "", project, boundary or project), self.disk, self)
+            reader = Reader(Root(project, "", project, boundary or project), self.cache, self)
             text = reader.parse(PROJECT_FILE, whole_text) if os.access(project, os.X_OK) else None
             try:
                 layer = None if text is None else parse_project_file(text, str(project / PROJECT_FILE))
@@ -230,8 +231,8 @@ class Explorer:
     def settings(self, project: Path, own: Layer | None = None) -> Layered:
         return self.config.layered(project, own, self._project_layer(project, None))
 
-    def read(self, root: Root) -> tuple[Reading, Reader]:
-        reader = Reader(root, self.disk, self)
+    def read(self, root: Root) -> tuple[ParsedRoot, Reader]:
+        reader = Reader(root, self.cache, self, outside_links_are_usual=root.format == "agent")
         if not reader.exists(root.file):
             reader.report(
                 root.file, "it is missing", "Restore it, or stop watching it with `fusty remove`.", missing=True
@@ -242,9 +243,9 @@ class Explorer:
             elif not os.access(root.path, os.R_OK | os.X_OK):
                 reader.report("", "permission denied", "Make it readable.")
         if reader.problems:
-            return Reading(root=root, problems=reader.problems[:1]), reader
-        reading = REGISTRY[root.format].read(reader)
-        return replace(reading, problems=reader.problems), reader
+            return ParsedRoot(root=root, problems=reader.problems[:1]), reader
+        parsed = REGISTRY[root.format].read(reader)
+        return replace(parsed, problems=reader.problems), reader
 
 
 def overlaps(root: Root, path: Path) -> bool:

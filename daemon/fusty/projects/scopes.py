@@ -10,7 +10,7 @@ from fusty.evidence.git import repository_of
 from fusty.formats.agent.layout import INSTRUCTION_NAMES
 from fusty.model import Scope
 from fusty.settings.layers import PROJECT_FILE
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 _STRONG_MARKS = (".git", PROJECT_FILE, ".context", ".ctxrc", ".devt")
 _WEAK_MARKS = (*INSTRUCTION_NAMES, "kb.yaml", ".obsidian", ".serena", "memory-bank", "intake/insights-backlog.md")
@@ -24,14 +24,14 @@ class Target(Struct, frozen=True):
     format: str = ""  # from --as
 
 
-def is_personal(path: Path, places: Places) -> bool:
+def is_personal(path: Path, locations: Locations) -> bool:
     """The home folder and those above it hold every project, so they are never one."""
-    return places.home.is_relative_to(path)
+    return locations.home.is_relative_to(path)
 
 
-def project_of(path: Path, places: Places, known: Container[Path] = ()) -> Path:
+def project_of(path: Path, locations: Locations, known: Container[Path] = ()) -> Path:
     start = path if os.path.isdir(path) else path.parent
-    folders = [folder for folder in (start, *start.parents) if folder in known or not is_personal(folder, places)]
+    folders = [folder for folder in (start, *start.parents) if folder in known or not is_personal(folder, locations)]
 
     def marked(folder: Path, marks: tuple[str, ...]) -> bool:
         return any(os.path.lexists(folder / mark) for mark in marks)
@@ -41,13 +41,13 @@ def project_of(path: Path, places: Places, known: Container[Path] = ()) -> Path:
     return next(strong, None) or next(weak, start)
 
 
-def boundary_of(project: Path, places: Places) -> Path:
+def boundary_of(project: Path, locations: Locations) -> Path:
     """A package in a larger repository may refer to the rest of it."""
     repository = repository_of(project)
-    return repository.top if repository and not is_personal(repository.top, places) else project
+    return repository.top if repository and not is_personal(repository.top, locations) else project
 
 
-def family_of(scope: Scope) -> str:
+def throttle_key_of(scope: Scope) -> str:
     """Worktrees of one repository share their back-off, answers and daily limit."""
     repository = None if scope.root else repository_of(scope.path)
     if repository is None:

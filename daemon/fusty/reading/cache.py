@@ -31,7 +31,7 @@ def unchanged(stamps: Mapping[str, int]) -> bool:
     return True
 
 
-class Disk:
+class ScanCache:
     """`earlier` is what the last scan parsed; whatever this scan does not ask for again is dropped."""
 
     def __init__(self, earlier: Parsed | None = None) -> None:

@@ -11,13 +11,12 @@ from typing import Protocol, TypeVar, cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.model import Document, Problem, Root, digest_of
-from fusty.reading.cache import ABSENT, PRESENT, UNSETTLED, Disk, stamp_of
-from fusty.settings.layers import Layer
-from fusty.system.locations import Places
+from fusty.model import Document, Problem, ProblemKind, Root, digest_of
+from fusty.reading.cache import ABSENT, PRESENT, UNSETTLED, ScanCache, stamp_of
+from fusty.system.locations import Locations
 from fusty.text.frontmatter import TooLargeError
 from fusty.text.globs import matches_any
-from fusty.text.source import count_lines, plain
+from fusty.text.source import count_lines, decode_text
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_FILES = 100_000
@@ -32,7 +31,7 @@ class Surroundings(Protocol):
     """What a format may ask about the world around a root."""
 
     @property
-    def places(self) -> Places | None:
+    def locations(self) -> Locations | None:
         """None when only the repository may be read."""
 
     def ignored(self, folder: Path) -> frozenset[str]:
@@ -42,16 +41,6 @@ class Surroundings(Protocol):
         """Instruction files and code maps at any depth."""
 
     def main_checkout(self, folder: Path) -> Path: ...
-
-
-class Reading(Struct, frozen=True, kw_only=True):
-    """A root as its format read it. Formats extend it with facts of their own."""
-
-    root: Root
-    documents: list[Document] = []
-    counts: dict[str, int] = {}
-    problems: list[Problem] = []
-    layer: Layer | None = None  # from the format's own settings file
 
 
 class Listing(Struct, frozen=True):
@@ -72,10 +61,13 @@ def _list(folder: str) -> Listing:
 
 
 class Reader:
-    def __init__(self, root: Root, disk: Disk, around: Surroundings) -> None:
+    def __init__(
+        self, root: Root, cache: ScanCache, surroundings: Surroundings, *, outside_links_are_usual: bool = False
+    ) -> None:
         self.root = root
-        self.disk = disk
-        self.around = around
+        self._outside_links_are_usual = outside_links_are_usual
+        self.cache = cache
+        self.surroundings = surroundings
         self.problems: list[Problem] = []
         self._base = str(root.path).rstrip("/") + "/"
         self._boundary = os.path.realpath(root.boundary).rstrip("/") + "/" if root.boundary else "/"
@@ -89,7 +81,7 @@ class Reader:
         return self._base + path
 
     def report(self, path: str, cause: str, remedy: str, *, missing: bool = False, minor: bool = False) -> None:
-        problem = Problem("unreadable", path or ".", None, cause, remedy, missing, minor)
+        problem = Problem(ProblemKind.UNREADABLE, path or ".", None, cause, remedy, missing, minor)
         if problem not in self.problems[-50:]:
             self.problems.append(problem)
 
@@ -105,8 +97,8 @@ class Reader:
             self.report(os.path.dirname(path), "permission denied", "Make it readable.")
         except (OSError, ValueError):
             found = False
-        self.disk.glanced.discard(absolute)
-        self.disk.stamps.setdefault(absolute, PRESENT if found else ABSENT)
+        self.cache.glanced.discard(absolute)
+        self.cache.stamps.setdefault(absolute, PRESENT if found else ABSENT)
         return found
 
     def inside(self, path: str) -> bool:
@@ -130,22 +122,24 @@ class Reader:
             real_folder = self._real_folder(folder)
             real = absolute if real_folder == folder else f"{real_folder}/{name}"
             status = os.lstat(real)
-            stamp = self.disk.note(absolute, status)
+            stamp = self.cache.note(absolute, status)
             if linked := stat.S_ISLNK(status.st_mode):
                 real = os.path.realpath(real)
             if not real.startswith(self._boundary) and real + "/" != self._boundary:
                 remedy = "fusty follows such a link only in a root that you name: `fusty add PATH --as FORMAT`."
-                self.report(path, "it links to a place outside the project", remedy, minor=self.root.format == "agent")
+                self.report(
+                    path, "it links to a place outside the project", remedy, minor=self._outside_links_are_usual
+                )
                 return None
             if linked and not os.path.lexists(real):
-                self.disk.stamps[real] = ABSENT
+                self.cache.stamps[real] = ABSENT
                 self.report(path, "it is a link to nothing", "Repair or remove the link.")
                 return None
             if linked or real != absolute:
                 status = os.stat(real)
-                stamp = self.disk.note(real, status)
+                stamp = self.cache.note(real, status)
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            self.disk.stamps.setdefault(absolute, ABSENT)
+            self.cache.stamps.setdefault(absolute, ABSENT)
             return None
         except OSError as error:
             self._report_error(path, error)
@@ -156,17 +150,17 @@ class Reader:
         if error.errno == errno.ELOOP:
             self.report(path, "it is a loop of symbolic links", "Repair or remove the link.")
         else:
-            self.disk.stamps[self.absolute(path)] = UNSETTLED
+            self.cache.stamps[self.absolute(path)] = UNSETTLED
             self.report(path, (error.strerror or "it cannot be read").lower(), "Make it readable.")
 
     def listing(self, folder: str = "") -> Listing:
         if not (found := self.stat(folder)) or not stat.S_ISDIR(found[1].st_mode):
             return Listing()
         real, _, stamp = found
-        self.disk.listed.add(real)
+        self.cache.listed.add(real)
         try:
             return (
-                _list(real) if stamp == UNSETTLED else self.disk.derived(("listing", real), stamp, lambda: _list(real))
+                _list(real) if stamp == UNSETTLED else self.cache.derived(("listing", real), stamp, lambda: _list(real))
             )
         except OSError as error:
             self._report_error(folder, error)
@@ -178,7 +172,7 @@ class Reader:
 
     def walk(self, folder: str = "", suffixes: tuple[str, ...] = (".md",), *, deep: bool = True) -> list[str]:
         """Files below a folder in path order, links last. Hidden and git-ignored ones are left out."""
-        ignored = self.around.ignored(self.root.path) if deep and not folder else frozenset()
+        ignored = self.surroundings.ignored(self.root.path) if deep and not folder else frozenset()
         files: list[str] = []
         links: list[str] = []
         pending, linked_folders, visited, total = [folder], list[str](), set[str](), 0
@@ -242,13 +236,13 @@ class Reader:
 
     def _parse(self, path: str, parser: Parser[T], real: str, status: os.stat_result, stamp: int) -> T | None:
         key = (self._base, path, parser)
-        known = self.disk.earlier.get(key) or self.disk.parsed.get(key)
+        known = self.cache.earlier.get(key) or self.cache.parsed.get(key)
         if known and known[0] == stamp != UNSETTLED:
-            self.disk.parsed[key] = known
+            self.cache.parsed[key] = known
             return cast(T, known[1])
         if (data := self._read(path, real, status)) is None:
             return None
-        text = plain(data)
+        text = decode_text(data)
         if "\0" in text and text.count("\0") > len(text) // 10:
             self.report(path, "it is not text", "Restore it from git or a backup.")
             return None
@@ -266,7 +260,7 @@ class Reader:
                 lines=count_lines(text),
                 mtime=status.st_mtime,
             )
-        self.disk.parsed[key] = (stamp, value)
+        self.cache.parsed[key] = (stamp, value)
         return value
 
     def document(self, path: str, parser: Parser[D]) -> D | None:
@@ -284,8 +278,8 @@ class Reader:
 
     def _unchanged(self, path: str, parser: Parser[D]) -> D | None:
         """A short cut for nearly every file of a rescan: the very file that was parsed before."""
-        disk, key = self.disk, (self._base, path, parser)
-        if self._choosy or not (known := disk.earlier.get(key)) or path[0] == ".":
+        cache, key = self.cache, (self._base, path, parser)
+        if self._choosy or not (known := cache.earlier.get(key)) or path[0] == ".":
             return None
         try:
             status = os.lstat(absolute := self._base + path)
@@ -294,7 +288,7 @@ class Reader:
         if stamp_of(status) != known[0] or (identity := (status.st_dev, status.st_ino)) in self._taken:
             return None
         self._taken.add(identity)
-        disk.stamps[absolute], disk.parsed[key] = known[0], known
+        cache.stamps[absolute], cache.parsed[key] = known[0], known
         return cast(D, known[1])
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from fusty.model import Root
-from fusty.reading.cache import UNSETTLED, Disk
+from fusty.reading.cache import UNSETTLED, ScanCache
 from fusty.reading.reader import NEVER_KNOWLEDGE, Reader, Surroundings
 from fusty.text.patterns import lazy
 
@@ -23,7 +23,7 @@ _MOST_NAMES = 20_000
 _MARKS = (".git", "kb.yaml", ".obsidian", "intake")  # looked for by name in a folder too big to list
 
 
-def survey(top: Path, depth: int, disk: Disk) -> dict[str, list[str]]:
+def survey(top: Path, depth: int, cache: ScanCache) -> dict[str, list[str]]:
     """The names in each folder down to a depth, leaving out hidden, foreign, linked and nested-repository ones."""
     found: dict[str, list[str]] = {}
     level = [""]
@@ -32,10 +32,10 @@ def survey(top: Path, depth: int, disk: Disk) -> dict[str, list[str]]:
         for folder in level[: _MOST_FOLDERS - len(found)]:
             path = os.path.join(top, folder).rstrip("/") or "/"
             try:
-                if folder and path not in disk.stamps:
-                    disk.glanced.add(path)
-                stamp = disk.note(path, os.stat(path))
-                names, inner = _look(path) if stamp == UNSETTLED else disk.derived(path, stamp, partial(_look, path))
+                if folder and path not in cache.stamps:
+                    cache.glanced.add(path)
+                stamp = cache.note(path, os.stat(path))
+                names, inner = _look(path) if stamp == UNSETTLED else cache.derived(path, stamp, partial(_look, path))
             except OSError:
                 continue
             if not folder or ".git" not in names or "kb.yaml" in names:
@@ -56,18 +56,18 @@ def _look(path: str) -> tuple[list[str], list[str]]:
     return names, sorted(name for name in folders if name[0] != "." and name not in FOREIGN)
 
 
-class Site:
-    def __init__(self, path: Path, project: Path, boundary: Path, disk: Disk, around: Surroundings) -> None:
+class SearchFolder:
+    def __init__(self, path: Path, project: Path, boundary: Path, cache: ScanCache, surroundings: Surroundings) -> None:
         self.path = path
-        self.around = around
-        self.reader = Reader(Root(path, "", project, boundary), disk, around)
+        self.surroundings = surroundings
+        self.reader = Reader(Root(path, "", project, boundary), cache, surroundings)
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:
         """This folder and those up to two levels down, each with the names in it."""
-        self.reader.disk.listed.add(str(self.path))
-        return survey(self.path, 2, self.reader.disk)
+        self.reader.cache.listed.add(str(self.path))
+        return survey(self.path, 2, self.reader.cache)
 
-    def root(self, folder: str, format_name: str, *, file: str = "", style: str = "") -> Root:
+    def root(self, folder: str, format_name: str, *, file: str = "", variant: str = "") -> Root:
         base = self.reader.root
-        return Root(base.absolute(folder), format_name, base.project, base.boundary, file, style)
+        return Root(base.absolute(folder), format_name, base.project, base.boundary, file, variant)

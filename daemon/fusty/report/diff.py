@@ -7,7 +7,7 @@ from pathlib import Path
 from click import style
 
 from fusty.edits.draft import Plan, Write
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 from fusty.text.words import plural, printable
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -21,7 +21,7 @@ def action(write: Write) -> str:
 
 
 def _body(write: Write) -> list[str]:
-    old, new = (plain(data or b"") for data in (write.old, write.new))
+    old, new = (decode_text(data or b"") for data in (write.old, write.new))
     if "\0" in old or "\0" in new:
         return [" (not text)"]
     sides = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))

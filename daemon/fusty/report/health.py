@@ -10,19 +10,19 @@ from importlib.resources import files
 
 from fusty.catalogue import Ages
 from fusty.checks.agents import AGENT_NAMES, loads_in_use
-from fusty.delivery.lines import Line, lines_of
+from fusty.delivery.lines import NudgeLine, lines_of
 from fusty.delivery.wording import Wording
-from fusty.evidence.commits import Histories
+from fusty.evidence.commits import CommitHistories
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats.agent import AgentReading
+from fusty.formats.agent import AgentRoot
 from fusty.model import Finding, Level, short_id
-from fusty.projects.scopes import family_of
+from fusty.projects.scopes import throttle_key_of
 from fusty.report import growth
 from fusty.report.markup import Html, bars, line_chart, tag
 from fusty.report.terminal import counts_text, moment, sentence
 from fusty.scan import Scan
 from fusty.store.state import State
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.text.words import plural
 
 _AGES = ("under a month", "1–3 months", "3–6 months", "6–12 months", "over a year", "unknown")
@@ -43,9 +43,17 @@ def _coded(text: str) -> list[str]:
 
 
 class Report:
-    def __init__(self, scans: Sequence[Scan], state: State, places: Places, histories: Histories, today: date) -> None:
-        self._scans, self._state, self._places, self._histories, self._today = (scans, state, places, histories, today)
-        self._wording = Wording(places)
+    def __init__(
+        self, scans: Sequence[Scan], state: State, locations: Locations, histories: CommitHistories, today: date
+    ) -> None:
+        self._scans, self._state, self._locations, self._histories, self._today = (
+            scans,
+            state,
+            locations,
+            histories,
+            today,
+        )
+        self._wording = Wording(locations)
         self._nudges = state.nudges()
 
     def html(self) -> str:
@@ -77,10 +85,10 @@ class Report:
             "html", head, tag("body", tag("main", body), tag("script", Html(script))), lang="en"
         )
 
-    def _attention(self, lines: dict[str, list[Line]]) -> Html:
+    def _attention(self, lines: dict[str, list[NudgeLine]]) -> Html:
         rows = []
         for scan in self._scans:
-            answers = self._state.family(family_of(scan.scope)).answers
+            answers = self._state.throttle(throttle_key_of(scan.scope)).answers
             for line in (line for line in lines[scan.scope.key] if line.level):
                 answer = answers.get(line.id) or answers.get(line.check)
                 text = self._wording.text(line) if line.findings[1:] else sentence(line.first)
@@ -102,7 +110,7 @@ class Report:
     def _project(self, scan: Scan) -> Html:
         names = {snapshot.root.name for snapshot in scan.snapshots}
         loose = [finding for finding in scan.findings if finding.root_name not in names]
-        heading = tag("h2", scan.scope.path.name, tag("small", self._places.abbreviate(scan.scope.path)))
+        heading = tag("h2", scan.scope.path.name, tag("small", self._locations.abbreviate(scan.scope.path)))
         cards = [self._root(scan, snapshot) for snapshot in scan.snapshots]
         if loose:
             cards.append(tag("article.card", _findings(loose), id=_anchor(loose[0].root, loose[0].root_name)))
@@ -114,16 +122,16 @@ class Report:
         title = (
             "Instructions"
             if root.format == "agent" and name == "."
-            else self._places.abbreviate(root.location.name if name == "." else name)
+            else self._locations.abbreviate(root.location.name if name == "." else name)
         )
         charts = [
             line_chart(series)
-            for series in growth.series_of(snapshot, ages.chronicle, self._state.counts(root), self._today)
+            for series in growth.series_of(snapshot, ages.ages, self._state.counts(root), self._today)
         ]
         findings = [finding for finding in scan.findings if finding.root_name == root.name]
         return tag(
             "article.card",
-            tag("h3", title, tag("span.format", root.format), tag("small", counts_text(snapshot.reading.counts))),
+            tag("h3", title, tag("span.format", root.format), tag("small", counts_text(snapshot.parsed.counts))),
             tag("div.figures", charts, self._ages(snapshot, ages), _loads(snapshot)),
             _findings(findings) if findings else tag("p.well", "No findings."),
             id=_anchor(str(root.path), root.name),
@@ -131,7 +139,7 @@ class Report:
 
     def _ages(self, snapshot: Snapshot, ages: Ages) -> Iterator[Html]:
         by_type: dict[str, Counter[int]] = {}
-        for document in snapshot.reading.documents:
+        for document in snapshot.parsed.documents:
             for entry in (entry for entry in document.entries if entry.lifecycle == "active"):
                 day = ages.of(document, entry).day
                 bucket = bisect_right(_AGE_DAYS, (self._today - day).days) if day else len(_AGES) - 1
@@ -150,9 +158,9 @@ class Report:
             yield tag("figure", tag("figcaption", "Ages by type"), bars(rows, totals), tag("div.legend", used))
 
     def _history(self, scan: Scan) -> Iterator[Html]:
-        family = family_of(scan.scope)
-        nudges = [(at, nudge) for at, nudge in self._nudges if nudge.family == family][-20:]
-        now, answers = {line.id: line for line in lines_of(scan.findings)}, self._state.family(family).answers
+        throttle = throttle_key_of(scan.scope)
+        nudges = [(at, nudge) for at, nudge in self._nudges if nudge.throttle_key == throttle][-20:]
+        now, answers = {line.id: line for line in lines_of(scan.findings)}, self._state.throttle(throttle).answers
         rows = []
         for at, nudge in reversed(nudges):
             for number, spoken in enumerate(nudge.lines):
@@ -170,7 +178,7 @@ class Report:
 
 def _loads(snapshot: Snapshot) -> Iterator[Html]:
     settings = snapshot.settings.values
-    if isinstance(snapshot.reading, AgentReading) and (loads := loads_in_use(snapshot.reading, settings)):
+    if isinstance(snapshot.parsed, AgentRoot) and (loads := loads_in_use(snapshot.parsed, settings)):
         limit = settings.limits.context_characters
         rows = {
             AGENT_NAMES[load.agent]: [

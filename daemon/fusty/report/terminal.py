@@ -6,11 +6,11 @@ from datetime import datetime
 
 from click import style
 
-from fusty.delivery.lines import Line
+from fusty.delivery.lines import NudgeLine
 from fusty.model import Finding, Level, Root
 from fusty.scan import Scan
 from fusty.settings.layers import Layered
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.text.words import plural, printable
 
 COLOURS = {Level.INFO: "blue", Level.NOTICE: "yellow", Level.WARNING: "magenta", Level.URGENT: "red"}
@@ -36,13 +36,13 @@ def root_summary(root: Root, counts: dict[str, int]) -> str:
     return f"{root.format}{'' if where == '.' else f' {where}'}: {counts_text(counts)}"
 
 
-def root_heading(root: Root, counts: dict[str, int], places: Places) -> str:
-    name = style(printable(places.abbreviate(root.location)), bold=True)
+def root_heading(root: Root, counts: dict[str, int], locations: Locations) -> str:
+    name = style(printable(locations.abbreviate(root.location)), bold=True)
     return f"{name}  {dim(f'{root.format}: {counts_text(counts)}')}"
 
 
-def line_heading(line: Line, places: Places) -> str:
-    where = dim(f"[{line.id}] in {places.abbreviate(line.first.root)}")
+def line_heading(line: NudgeLine, locations: Locations) -> str:
+    where = dim(f"[{line.id}] in {locations.abbreviate(line.first.root)}")
     return f"{level_label(line.level)} {style(line.check, bold=True)} {where}"
 
 
@@ -54,13 +54,13 @@ def sentence(finding: Finding) -> str:
     return printable(finding.message if finding.path == "." else f"{where}: {finding.message}")
 
 
-def setting_text(finding: Finding, settings: Layered | None, places: Places) -> str:
+def setting_text(finding: Finding, settings: Layered | None, locations: Locations) -> str:
     if not finding.setting or not settings:
         return ""
-    return f"{finding.setting}, from {places.abbreviate(settings.source_of(finding.setting))}"
+    return f"{finding.setting}, from {locations.abbreviate(settings.source_of(finding.setting))}"
 
 
-def findings_text(scans: Sequence[Scan], places: Places, *, everything: bool) -> Iterator[str]:
+def findings_text(scans: Sequence[Scan], locations: Locations, *, everything: bool) -> Iterator[str]:
     hidden = 0
     for scan in scans:
         by_root: dict[str, list[Finding]] = {snapshot.root.name: [] for snapshot in scan.snapshots}
@@ -69,9 +69,9 @@ def findings_text(scans: Sequence[Scan], places: Places, *, everything: bool) ->
         snapshots = {snapshot.root.name: snapshot for snapshot in scan.snapshots}
         for name, findings in by_root.items():
             if snapshot := snapshots.get(name):
-                yield root_heading(snapshot.root, snapshot.reading.counts, places)
+                yield root_heading(snapshot.root, snapshot.parsed.counts, locations)
             else:
-                yield style(printable(places.abbreviate(findings[0].root)), bold=True)
+                yield style(printable(locations.abbreviate(findings[0].root)), bold=True)
             groups: dict[tuple[Level, str], list[Finding]] = {}
             for finding in sorted(findings, key=lambda finding: -finding.level):
                 groups.setdefault((finding.level, finding.check), []).append(finding)
@@ -79,18 +79,18 @@ def findings_text(scans: Sequence[Scan], places: Places, *, everything: bool) ->
                 examples = 2 if level else 1
                 shown = len(group) if everything or len(group) <= 3 else examples
                 hidden += len(group) - shown
-                yield from _group_text(group, shown, snapshot.settings if snapshot else None, places)
+                yield from _group_text(group, shown, snapshot.settings if snapshot else None, locations)
             yield ""
     yield summary([finding for scan in scans for finding in scan.findings]) + (
         dim(f" {hidden:,} are rolled up; --all lists them.") if hidden else ""
     )
 
 
-def _group_text(group: list[Finding], shown: int, settings: Layered | None, places: Places) -> Iterator[str]:
+def _group_text(group: list[Finding], shown: int, settings: Layered | None, locations: Locations) -> Iterator[str]:
     first = group[0]
     yield f"  {level_label(first.level)} {style(first.check, bold=True)}" + (f" ({len(group):,})" if group[1:] else "")
     for finding in group[:shown]:
-        evidence = "; ".join(filter(None, (finding.evidence, setting_text(finding, settings, places))))
+        evidence = "; ".join(filter(None, (finding.evidence, setting_text(finding, settings, locations))))
         yield f"{_INDENT}{sentence(finding)} {dim(f'[{finding.id}]')}"
         if evidence:
             yield f"{_INDENT}  {dim(evidence)}"

@@ -7,15 +7,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from fusty.model import Document, Root, digest_of, entry_id
-from fusty.projects.root_finder import Explorer
+from fusty.projects.root_finder import RootFinder
 from fusty.projects.scopes import Target
 from fusty.reading.cache import unchanged
 from fusty.reading.reader import Reader
 from fusty.store import codec
 from fusty.store.database import Database, Store
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.text import frontmatter
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 from fusty.text.words import UNSPACED
 
 MIGRATIONS = (
@@ -58,45 +58,45 @@ def _key(value: object) -> str:
     return digest_of(codec.dumps(value))
 
 
-class Index(Store):
-    def __init__(self, places: Places) -> None:
-        self.db = Database(self.path(places), MIGRATIONS, cache=True)
+class SearchIndex(Store):
+    def __init__(self, locations: Locations) -> None:
+        self.db = Database(self.path(locations), MIGRATIONS, cache=True)
         self.db.run("PRAGMA synchronous = OFF")
 
     @staticmethod
-    def path(places: Places) -> Path:
-        return places.cache / "index.db"
+    def path(locations: Locations) -> Path:
+        return locations.cache / "index.db"
 
-    def update(self, target: Target, explorer: Explorer) -> list[IndexedRoot]:
+    def update(self, target: Target, finder: RootFinder) -> list[IndexedRoot]:
         """Bring a target's roots up to date, parsing nothing if no file has changed."""
-        scope, config = target.scope, explorer.config
+        scope, config = target.scope, finder.config
         key = _key([scope.key, target.within, target.format])
         removed = [str(path) for path in config.removed if path.is_relative_to(scope.path)]
         settings = _key([config.own.values, config.projects.get(scope.path), scope.root, removed])
-        nested = [] if scope.root or target.within else explorer.nested(scope.path)
+        nested = [] if scope.root or target.within else finder.nested(scope.path)
         if row := self.db.value("SELECT record FROM sources WHERE key = ?", key):
             source = codec.loads(row, _Source)
             if (source.settings, source.nested) == (settings, nested) and unchanged(source.stamps):
                 return source.roots
         with self.db.transaction():
-            roots = [self._index(root, explorer) for root in explorer.roots(target)]
-            record = codec.dumps(_Source(settings, explorer.disk.stamps, nested, roots))
+            roots = [self._index(root, finder) for root in finder.roots(target)]
+            record = codec.dumps(_Source(settings, finder.cache.stamps, nested, roots))
             self.db.run("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", key, time.time(), record)
         return roots
 
-    def _index(self, root: Root, explorer: Explorer) -> IndexedRoot:
-        reading, reader = explorer.read(root)
+    def _index(self, root: Root, finder: RootFinder) -> IndexedRoot:
+        parsed, reader = finder.read(root)
         key = _key(root)
         rows = self.db.run("SELECT path, id, digest FROM files WHERE root = ?", key)
         known = {path: (number, digest) for path, number, digest in rows}
-        for document in reading.documents:
+        for document in parsed.documents:
             number, digest = known.pop(document.path, (None, ""))
             if digest != document.digest:
                 self._drop(number)
                 self._add(key, root, document, reader)
         for number, _ in known.values():
             self._drop(number)
-        types = explorer.settings(root.project, reading.layer).values.types
+        types = finder.settings(root.project, parsed.layer).values.types
         return IndexedRoot(key, root, {name: facts.search_boost for name, facts in types.items()})
 
     def _add(self, key: str, root: Root, document: Document, reader: Reader) -> None:
@@ -104,7 +104,7 @@ class Index(Store):
         # If it changed since it was parsed, no digest will match and it is read again next time.
         digest = document.digest if len(data) == document.size else ""
         file = db.insert("INSERT INTO files VALUES (NULL, ?, ?, ?)", key, document.path, digest)
-        text = plain(data)
+        text = decode_text(data)
         lines = text.split("\n")
         for entry in document.entries:
             first, extra = entry.line, ""

@@ -13,11 +13,11 @@ from msgspec.structs import asdict
 
 from fusty.errors import FustyError
 from fusty.model import Root
-from fusty.projects.root_finder import Explorer
+from fusty.projects.root_finder import RootFinder
 from fusty.projects.scopes import Target
-from fusty.search.index import BREAK, MARKS, Index, IndexedRoot, spaced
+from fusty.search.index import BREAK, MARKS, IndexedRoot, SearchIndex, spaced
 from fusty.store.database import DamagedError
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.text.frontmatter import canonical
 
 _WEIGHTS = "8.0, 4.0, 1.0"  # title, tags, body
@@ -34,7 +34,7 @@ class Query(Struct, frozen=True):
     limit: int = 20
 
 
-class Result(Struct, frozen=True):
+class SearchResult(Struct, frozen=True):
     id: str
     root: str
     path: str
@@ -52,26 +52,30 @@ class Result(Struct, frozen=True):
         return asdict(self) | {"snippet": re.sub(f"[{MARKS}]", "", self.snippet)}
 
 
-def search(places: Places, targets: Sequence[Target], explorer: Callable[[], Explorer], query: Query) -> list[Result]:
+def search(
+    locations: Locations, targets: Sequence[Target], finder: Callable[[], RootFinder], query: Query
+) -> list[SearchResult]:
     try:
-        results = _search(places, targets, explorer, query)
+        results = _search(locations, targets, finder, query)
     except (DamagedError, ValueError):
-        Index.path(places).unlink(missing_ok=True)
-        results = _search(places, targets, explorer, query)
+        SearchIndex.path(locations).unlink(missing_ok=True)
+        results = _search(locations, targets, finder, query)
     if lessons := [f"{result.root}:{result.id}" for result in results if result.type == "lesson"]:
         from fusty.store.state import State
 
         # At worst `compact` offers to archive a lesson that is still in use.
-        with contextlib.suppress(FustyError, OSError), State(places) as state:
+        with contextlib.suppress(FustyError, OSError), State(locations) as state:
             state.mark("searched", lessons, time.time())
     return results
 
 
-def _search(places: Places, targets: Sequence[Target], explorer: Callable[[], Explorer], query: Query) -> list[Result]:
-    with Index(places) as index:
+def _search(
+    locations: Locations, targets: Sequence[Target], finder: Callable[[], RootFinder], query: Query
+) -> list[SearchResult]:
+    with SearchIndex(locations) as index:
         roots: dict[str, tuple[IndexedRoot, Path | None]] = {}
         for target in targets:
-            for found in index.update(target, explorer()):
+            for found in index.update(target, finder()):
                 names = {found.root.format, str(found.root.location), str(found.root.path)}
                 if not query.roots or names.intersection(query.roots):
                     roots[found.key] = (found, None if found.key in roots else target.within)
@@ -91,7 +95,7 @@ def _parse(text: str) -> tuple[str, list[str]]:
     return " AND ".join(phrases), [term.lower() for term in literal]
 
 
-def _ranked(index: Index, roots: dict[str, tuple[IndexedRoot, Path | None]], query: Query) -> list[Result]:
+def _ranked(index: SearchIndex, roots: dict[str, tuple[IndexedRoot, Path | None]], query: Query) -> list[SearchResult]:
     expression, literals = _parse(query.text)
     if not roots or not (expression or literals):
         return []
@@ -121,7 +125,7 @@ def _is_under(root: Root, path: str, within: Path) -> bool:
     return f"{file}/".startswith(f"{within}/") or root.location.is_relative_to(within)
 
 
-def _result(index: Index, expression: str, score: float, path: str, number: int, root: str) -> Result:
+def _result(index: SearchIndex, expression: str, score: float, path: str, number: int, root: str) -> SearchResult:
     columns = "id, line, body_line, title, type, tags, lifecycle, superseded_by"
     ((name, line, first, title, kind, tags, lifecycle, replacement),) = index.db.run(
         f"SELECT {columns} FROM entries WHERE number = ?", number
@@ -133,7 +137,7 @@ def _result(index: Index, expression: str, score: float, path: str, number: int,
         body = index.db.value("SELECT body FROM words WHERE rowid = ?", number)
     snippet, offset = _snippet(body.replace(BREAK, ""))
     tag_list = list(filter(None, tags.split("\n")))
-    return Result(
+    return SearchResult(
         name,
         root,
         path,

@@ -11,8 +11,8 @@ import tomlkit
 from fusty.errors import UsageError
 from fusty.settings.layers import load_config, parse_config
 from fusty.system.files import locked, read_if_there, replace_file
-from fusty.system.locations import Places, resolved, shipped
-from fusty.text.source import Source, plain
+from fusty.system.locations import Locations, resolved, shipped
+from fusty.text.source import Source, decode_text
 
 Table = MutableMapping[str, Any]
 
@@ -25,23 +25,23 @@ def template() -> str:
 
 
 @contextlib.contextmanager
-def editing(places: Places) -> Iterator[Table]:
+def editing(locations: Locations) -> Iterator[Table]:
     """The file as a table. It is saved only if the result is valid and adds no unknown key."""
-    with locked(places.state / "settings.lock"):
-        known_warnings = load_config(places).warnings
-        old = read_if_there(places.settings_file)
-        document = tomlkit.parse(template() if old is None else plain(old))
+    with locked(locations.state / "settings.lock"):
+        known_warnings = load_config(locations).warnings
+        old = read_if_there(locations.settings_file)
+        document = tomlkit.parse(template() if old is None else decode_text(old))
         yield document
         source = Source.of(old or b"")
         try:
             new = source.splice(1, len(source.lines), tomlkit.dumps(document)).encode()
-            warnings = parse_config(new, places).warnings
+            warnings = parse_config(new, locations).warnings
         except UsageError as error:
-            raise UsageError(error.cause, "Nothing was changed.", path=places.settings_file) from None
+            raise UsageError(error.cause, "Nothing was changed.", path=locations.settings_file) from None
         if added := [warning for warning in warnings if warning not in known_warnings]:
             raise UsageError(added[0], "Nothing was changed.")
         if new != old:
-            replace_file(places.settings_file, new)
+            replace_file(locations.settings_file, new)
 
 
 def split_key(key: str) -> list[str]:
@@ -73,11 +73,11 @@ def set_value(table: Table, parts: list[str], value: object) -> None:
     table[parts[-1]] = value
 
 
-def project_section(document: Table, places: Places, project: Path) -> Table:
+def project_section(document: Table, locations: Locations, project: Path) -> Table:
     if not str(project).isprintable():
         raise UsageError("its name cannot be written in TOML", "Rename the folder.", path=project)
     sections: Table = document.setdefault("projects", tomlkit.table(is_super_table=True))
-    name = next((name for name in sections if resolved(places.expand(name)) == project), str(project))
+    name = next((name for name in sections if resolved(locations.expand(name)) == project), str(project))
     section: Table = sections.setdefault(name, tomlkit.table())
     return section
 
@@ -91,9 +91,9 @@ def declare_root(table: Table, path: str, format_name: str) -> None:
     roots.append({"path": path, "format": format_name})
 
 
-def forget_root(table: Table, places: Places, base: Path, root: Path) -> bool:
+def forget_root(table: Table, locations: Locations, base: Path, root: Path) -> bool:
     roots = table.get("roots", [])
-    found = [at for at, item in enumerate(roots) if resolved(base / places.expand(item["path"])) == root]
+    found = [at for at, item in enumerate(roots) if resolved(base / locations.expand(item["path"])) == root]
     for at in reversed(found):
         del roots[at]
     if found and not roots:
@@ -101,9 +101,9 @@ def forget_root(table: Table, places: Places, base: Path, root: Path) -> bool:
     return bool(found)
 
 
-def forget_project(document: Table, places: Places, project: Path) -> None:
+def forget_project(document: Table, locations: Locations, project: Path) -> None:
     """Take back a `remove`, keeping any other settings in the section."""
-    sections, section = document.get("projects", {}), project_section(document, places, project)
+    sections, section = document.get("projects", {}), project_section(document, locations, project)
     section.pop("watch", None)
-    for name in [name for name in sections if resolved(places.expand(name)) == project and not section]:
+    for name in [name for name in sections if resolved(locations.expand(name)) == project and not section]:
         del sections[name]

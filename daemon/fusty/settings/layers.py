@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from fusty.errors import UsageError, explain
 from fusty.settings.schema import LISTS, REPOSITORY_KEYS, TABLES, VERSION, Settings, TypeFacts
 from fusty.system.files import read_if_there, replace_file
-from fusty.system.locations import Places, resolved
+from fusty.system.locations import Locations, resolved
 from fusty.text.frontmatter import canonical
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 
 PROJECT_FILE = ".fusty.toml"
 _ACCUMULATING = ("ignore", "exclude")
@@ -92,41 +92,41 @@ def _merge(into: dict[str, Any], values: dict[str, Any]) -> None:
             into[key] = [*into.get(key, ()), *value] if key in _ACCUMULATING else value
 
 
-def load_config(places: Places) -> Config:
+def load_config(locations: Locations) -> Config:
     try:
-        return parse_config(places.settings_file.read_bytes(), places)
+        return parse_config(locations.settings_file.read_bytes(), locations)
     except FileNotFoundError:
-        return Config(Layer(str(places.settings_file), trusted=True))
+        return Config(Layer(str(locations.settings_file), trusted=True))
     except OSError as error:
         refusal = explain(error)
-        raise SettingsError(str(places.settings_file), refusal.cause, remedy=refusal.remedy) from None
+        raise SettingsError(str(locations.settings_file), refusal.cause, remedy=refusal.remedy) from None
 
 
-def load_or_last_good(places: Places) -> Config:
+def load_or_last_good(locations: Locations) -> Config:
     """For the daemon, and for the commands that a nudge names: a mistake in the file must not stop them."""
-    kept = places.state / "last-good.toml"
+    kept = locations.state / "last-good.toml"
     try:
-        config = load_config(places)
+        config = load_config(locations)
     except SettingsError as error:
         if (data := read_if_there(kept)) is None:
             raise
-        return replace(parse_config(data, places), fault=error)
+        return replace(parse_config(data, locations), fault=error)
     with contextlib.suppress(OSError, SettingsError):
-        data = read_if_there(places.settings_file) or b""
-        if places.state.is_dir() and data != read_if_there(kept) and parse_config(data, places):
+        data = read_if_there(locations.settings_file) or b""
+        if locations.state.is_dir() and data != read_if_there(kept) and parse_config(data, locations):
             replace_file(kept, data, durable=False)
     return config
 
 
-def parse_config(data: bytes, places: Places) -> Config:
-    source, text = str(places.settings_file), plain(data)
+def parse_config(data: bytes, locations: Locations) -> Config:
+    source, text = str(locations.settings_file), decode_text(data)
     values = _parse_toml(text, source)
     sections = values.pop("projects", {})
     if not isinstance(sections, dict) or not all(isinstance(table, dict) for table in sections.values()):
         raise SettingsError(source, 'each project must be a table such as [projects."/path/to/it"]')
     projects = {}
     for name, table in sections.items():
-        if "\0" in name or not (path := places.expand(name)).is_absolute():
+        if "\0" in name or not (path := locations.expand(name)).is_absolute():
             raise SettingsError(source, f'[projects."{name}"] must name an absolute path')
         projects[resolved(path)] = _layer(table, source, text, trusted=True, prefix=f'projects."{name}".')
     own = _layer(values, source, text, trusted=True)

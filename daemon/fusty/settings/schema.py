@@ -80,7 +80,7 @@ class Desktop(Struct, frozen=True):
     loss_wait_seconds: Seconds = 120
 
 
-class Daemon(Struct, frozen=True):
+class DaemonSettings(Struct, frozen=True):
     debounce_seconds: Seconds = 0.2
     deadline_seconds: Seconds = 2
     tick_seconds: Seconds = 15
@@ -111,7 +111,7 @@ class Settings(Struct, frozen=True):
     limits: Limits = Limits()
     compact: Compact = Compact()
     desktop: Desktop = Desktop()
-    daemon: Daemon = Daemon()
+    daemon: DaemonSettings = DaemonSettings()
     backups: Backups = Backups()
     checks: dict[str, LevelName] = {}
     types: dict[str, TypeFacts] = {}
@@ -125,7 +125,7 @@ TABLES: dict[str, type[Struct]] = {
     "limits": Limits,
     "compact": Compact,
     "desktop": Desktop,
-    "daemon": Daemon,
+    "daemon": DaemonSettings,
     "backups": Backups,
 }
 LISTS: dict[str, type[Struct]] = {"roots": DeclaredRoot, "ignore": IgnoreRule}

@@ -7,12 +7,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from fusty.model import Finding, Level, Root, Scope
 from fusty.store import codec
 from fusty.store.database import Database, Store
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 T = TypeVar("T")
 
@@ -40,19 +40,21 @@ class KnownRoot(Struct, frozen=True):
 
 class ScopeRecord(Struct, frozen=True):
     scope: Scope
-    family: str
+    throttle_key: str = field(name="family")
     roots: tuple[KnownRoot, ...] = ()
     visited: float = 0
     scanned: float = 0
     retired: float | None = None  # since when its whole folder has been gone
     foreign: bool = False  # a discovered repository in which the person has no commit
-    witnesses: tuple[int, ...] = ()  # what identifies the folder after a rename
+    folder_fingerprint: tuple[int, ...] = field(
+        default=(), name="witnesses"
+    )  # what identifies the folder after a rename
     former: tuple[Path, ...] = ()
 
 
 class LineState(Struct, omit_defaults=True):
     first_seen: float
-    epoch: str = ""
+    reset_key: str = field(default="", name="epoch")
     on_arrival: bool = False
     cleared: float | None = None
     times: int = 0
@@ -70,7 +72,7 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     level: Level = Level.INFO
 
 
-class FamilyRecord(Struct, omit_defaults=True):
+class ThrottleRecord(Struct, omit_defaults=True):
     """Shared by the worktrees of a repository."""
 
     lines: dict[str, LineState] = {}
@@ -86,13 +88,13 @@ class SpokenLine(Struct, frozen=True):
     size: int
     level: Level
     text: str
-    epoch: str = ""
+    reset_key: str = field(default="", name="epoch")
 
 
 class NudgeRecord(Struct, frozen=True):
     id: str
     scope: str
-    family: str
+    throttle_key: str = field(name="family")
     written: float
     lines: tuple[SpokenLine, ...]
     rationed: bool = False  # counts against what discovered projects may say in a day
@@ -101,13 +103,13 @@ class NudgeRecord(Struct, frozen=True):
 
 
 class State(Store):
-    def __init__(self, places: Places) -> None:
-        self.db = Database(self.path(places), MIGRATIONS)
+    def __init__(self, locations: Locations) -> None:
+        self.db = Database(self.path(locations), MIGRATIONS)
         self._just_saved: dict[str, list[Finding]] = {}
 
     @staticmethod
-    def path(places: Places) -> Path:
-        return places.state / "state.db"
+    def path(locations: Locations) -> Path:
+        return locations.state / "state.db"
 
     def _put(self, table: str, key_column: str, column: str, key: str, value: object) -> None:
         """An idle daemon must not write, so an unchanged value is left alone."""
@@ -115,11 +117,11 @@ class State(Store):
         if not self.db.value(f"SELECT {column} = ? FROM {table} WHERE {key_column} = ?", data, key):
             self.db.run(f"INSERT OR REPLACE INTO {table} ({key_column}, {column}) VALUES (?, ?)", key, data)
 
-    def scopes(self, family: str | None = None) -> list[ScopeRecord]:
-        if family is None:
+    def scopes(self, throttle: str | None = None) -> list[ScopeRecord]:
+        if throttle is None:
             rows = self.db.column("SELECT record FROM scopes ORDER BY key")
         else:
-            rows = self.db.column("SELECT record FROM scopes WHERE family = ? ORDER BY key", family)
+            rows = self.db.column("SELECT record FROM scopes WHERE family = ? ORDER BY key", throttle)
         return [codec.loads(row, ScopeRecord) for row in rows]
 
     def scopes_holding(self, text: str) -> list[ScopeRecord]:
@@ -133,7 +135,7 @@ class State(Store):
 
     def save_scope(self, record: ScopeRecord) -> None:
         self.db.run(
-            "INSERT OR REPLACE INTO scopes VALUES (?, ?, ?)", record.scope.key, record.family, codec.dumps(record)
+            "INSERT OR REPLACE INTO scopes VALUES (?, ?, ?)", record.scope.key, record.throttle_key, codec.dumps(record)
         )
 
     def forget_scope(self, key: str) -> None:
@@ -157,18 +159,18 @@ class State(Store):
             self.db.run("DELETE FROM findings WHERE scope = ? AND part >= ?", scope_key, len(new))
         self._just_saved[scope_key] = findings
 
-    def family(self, key: str) -> FamilyRecord:
+    def throttle(self, key: str) -> ThrottleRecord:
         row = self.db.value("SELECT record FROM families WHERE key = ?", key)
-        return codec.loads(row, FamilyRecord) if row else FamilyRecord()
+        return codec.loads(row, ThrottleRecord) if row else ThrottleRecord()
 
-    def save_family(self, key: str, record: FamilyRecord) -> None:
+    def save_throttle(self, key: str, record: ThrottleRecord) -> None:
         self._put("families", "key", "record", key, record)
 
     def add_nudge(self, nudge: NudgeRecord, at: float) -> bool:
         """False if this delivery was already recorded."""
         if self.db.value("SELECT 1 FROM nudges WHERE id = ?", nudge.id):
             return False
-        self.db.run("INSERT INTO nudges VALUES (?, ?, ?, ?)", nudge.id, nudge.family, at, codec.dumps(nudge))
+        self.db.run("INSERT INTO nudges VALUES (?, ?, ?, ?)", nudge.id, nudge.throttle_key, at, codec.dumps(nudge))
         return True
 
     def nudges(self, since: float = 0) -> list[tuple[float, NudgeRecord]]:
@@ -217,7 +219,7 @@ class State(Store):
             self.db.run("DELETE FROM counts WHERE day < ?", str(date.fromtimestamp(now - 730 * day)))
             self.db.run("DELETE FROM marks WHERE kind IN ('searched', 'own-change') AND at < ?", now - 30 * day)
             for key in self.db.column("SELECT key FROM families WHERE key NOT IN (SELECT family FROM scopes)"):
-                family = self.family(key)
-                times = [family.last_nudge or 0, *(answer.at for answer in family.answers.values())]
+                throttle = self.throttle(key)
+                times = [throttle.last_nudge or 0, *(answer.at for answer in throttle.answers.values())]
                 if max(times) < now - 365 * day:
                     self.db.run("DELETE FROM families WHERE key = ?", key)

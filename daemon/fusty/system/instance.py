@@ -8,17 +8,17 @@ import sys
 
 from fusty.errors import FustyError
 from fusty.system.files import private_folder
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 # struct flock: type, whence, start, length, pid on Linux; start, length, pid, type, whence on the BSDs.
 _LINUX = sys.platform == "linux"
 _LAYOUT = "hhqqi4x" if _LINUX else "qqihh"
 
 
-def daemon_pid(places: Places) -> int | None:
+def daemon_pid(locations: Locations) -> int | None:
     """0 if it runs in another container. The daemon itself must never ask: closing the file would unlock it."""
     try:
-        descriptor = os.open(places.state / "daemon.lock", os.O_RDONLY)
+        descriptor = os.open(locations.state / "daemon.lock", os.O_RDONLY)
     except OSError:
         return None
     try:
@@ -31,13 +31,13 @@ def daemon_pid(places: Places) -> int | None:
 
 
 class Instance:
-    def __init__(self, places: Places) -> None:
-        self._places = places
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
         self._descriptor = -1
 
     def hold(self) -> None:
         """Take the lock, or take it again if its file has been deleted."""
-        path = self._places.state / "daemon.lock"
+        path = self._locations.state / "daemon.lock"
         with contextlib.suppress(OSError):
             if os.path.samestat(os.fstat(self._descriptor), path.stat()):
                 return
@@ -47,7 +47,7 @@ class Instance:
             fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError:
             os.close(descriptor)
-            cause = f"the daemon is already running (pid {daemon_pid(self._places)})"
+            cause = f"the daemon is already running (pid {daemon_pid(self._locations)})"
             raise FustyError(cause, "Stop it first with `fusty stop`.") from None
         if self._descriptor >= 0:
             os.close(self._descriptor)

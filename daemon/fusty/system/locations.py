@@ -39,7 +39,7 @@ def resolved(path: str | Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-class Places:
+class Locations:
     def __init__(self, environ: Mapping[str, str]) -> None:
         self.environ = environ
         self.home = resolved(environ.get("HOME") or os.path.expanduser("~"))

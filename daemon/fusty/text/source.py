@@ -34,7 +34,7 @@ def _sniff(data: bytes) -> tuple[bytes, str]:
     return b"", "utf-8"
 
 
-def plain(data: bytes) -> str:
+def decode_text(data: bytes) -> str:
     """The text for reading: no BOM, LF line ends, and the same line numbers as `Source` gives."""
     mark, encoding = _sniff(data)
     data = data[len(mark) :]
@@ -78,7 +78,7 @@ class Source(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return plain(self.encode())
+        return decode_text(self.encode())
 
     def between(self, first: int, last: int) -> tuple[str, ...]:
         return self.lines[first - 1 : last]

@@ -5,38 +5,38 @@ from collections.abc import Iterable
 from fusty.checks import LOSS
 from fusty.delivery import desktop
 from fusty.delivery.desktop import Announcement
-from fusty.delivery.publisher import Outlook
-from fusty.operations.refresh import Rounds
+from fusty.delivery.publisher import PublishResult
+from fusty.operations.refresh import Refresher
 from fusty.store.state import Answer, State
 
 
-def pending(rounds: Rounds, outlooks: Iterable[Outlook]) -> Announcement | None:
-    if not (notices := [notice for outlook in outlooks for notice in outlook.notices]):
+def pending(refresher: Refresher, results: Iterable[PublishResult]) -> Announcement | None:
+    if not (notices := [notice for result in results for notice in result.notices]):
         return None
-    with State(rounds.places) as state:
+    with State(refresher.locations) as state:
         shown = state.fact("desktop", list[float], [])
-    return desktop.announcement(notices, shown, rounds.config.settings.desktop, rounds.clock())
+    return desktop.announcement(notices, shown, refresher.config.settings.desktop, refresher.clock())
 
 
-def record_shown(rounds: Rounds, note: Announcement) -> dict[str, Outlook]:
-    with rounds.courier() as courier, courier.state.db.transaction():
-        state = courier.state
+def record_shown(refresher: Refresher, note: Announcement) -> dict[str, PublishResult]:
+    with refresher.publisher() as publisher, publisher.state.db.transaction():
+        state = publisher.state
         for notice in note.notices:
-            family = state.family(notice.family)
-            if line := family.lines.get(notice.line.id):
+            throttle = state.throttle(notice.throttle_key)
+            if line := throttle.lines.get(notice.line.id):
                 line.desktop_level = max(line.desktop_level, notice.line.level)
-                state.save_family(notice.family, family)
+                state.save_throttle(notice.throttle_key, throttle)
         if any(notice.line.check != LOSS for notice in note.notices):
-            recent = [at for at in state.fact("desktop", list[float], []) if abs(courier.now - at) < 2 * 86400]
-            state.save_fact("desktop", [*recent, courier.now])
-    return rounds.publish({notice.family for notice in note.notices})
+            recent = [at for at in state.fact("desktop", list[float], []) if abs(publisher.now - at) < 2 * 86400]
+            state.save_fact("desktop", [*recent, publisher.now])
+    return refresher.publish({notice.throttle_key for notice in note.notices})
 
 
-def snooze(rounds: Rounds, note: Announcement) -> dict[str, Outlook]:
-    with rounds.courier() as courier:
+def snooze(refresher: Refresher, note: Announcement) -> dict[str, PublishResult]:
+    with refresher.publisher() as publisher:
         for notice in note.snoozable:
-            days = rounds.config.layered(notice.scope.path).values.snooze_days
-            family = courier.state.family(notice.family)
-            family.answers[notice.line.id] = Answer("snooze", courier.now, courier.now + days * 86400)
-            courier.state.save_family(notice.family, family)
-        return courier.publish({notice.family for notice in note.notices})
+            days = refresher.config.layered(notice.scope.path).values.snooze_days
+            throttle = publisher.state.throttle(notice.throttle_key)
+            throttle.answers[notice.line.id] = Answer("snooze", publisher.now, publisher.now + days * 86400)
+            publisher.state.save_throttle(notice.throttle_key, throttle)
+        return publisher.publish({notice.throttle_key for notice in note.notices})

@@ -22,10 +22,10 @@ from fusty.errors import FustyError
 from fusty.store.state import State
 from fusty.system import memory
 from fusty.system.instance import Instance
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.watch import logs
-from fusty.watch.task_queue import Agenda
-from fusty.watch.worker import Keeper
+from fusty.watch.task_queue import TaskQueue
+from fusty.watch.worker import Worker
 
 log = logging.getLogger("fusty")
 _AHEAD = 120
@@ -34,28 +34,28 @@ _STUCK = 900
 _HOUSEKEEPING = 3600
 
 
-def run(places: Places, *, detached: bool) -> None:
+def run(locations: Locations, *, detached: bool) -> None:
     memory.economise()
     gc.set_threshold(5000, 10, 100)
-    instance = Instance(places)
+    instance = Instance(locations)
     instance.hold()
-    logs.start(places, detached=detached)
-    with contextlib.suppress(OSError), State(places):
+    logs.start(locations, detached=detached)
+    with contextlib.suppress(OSError), State(locations):
         pass  # state from a newer release is refused here, before anything is touched
-    daemon = Daemon(places, instance)
+    daemon = Daemon(locations, instance)
     asyncio.run(daemon.serve())
     if daemon.upgraded:
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 
 class Daemon:
-    def __init__(self, places: Places, instance: Instance) -> None:
+    def __init__(self, locations: Locations, instance: Instance) -> None:
         self.upgraded = False
-        self._places = places
+        self._locations = locations
         self._instance = instance
-        self._agenda = Agenda()
+        self._task_queue = TaskQueue()
         self._notifier = Notifier()
-        self._keeper = Keeper(places, self._agenda, self._show if self._notifier.possible else None)
+        self._worker = Worker(locations, self._task_queue, self._show if self._notifier.possible else None)
         self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         self._stopping = asyncio.Event()
         self._code = self._last_code = _code_stamp()
@@ -66,9 +66,9 @@ class Daemon:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             self._loop.add_signal_handler(number, self._stopping.set)
         threading.excepthook = self._thread_died
-        self._agenda.put("begin", self._keeper.begin)
-        self._agenda.put("housekeeping", self._keeper.housekeep, 10)
-        self._agenda.start()
+        self._task_queue.put("begin", self._worker.begin)
+        self._task_queue.put("housekeeping", self._worker.housekeep, 10)
+        self._task_queue.start()
         self._scheduler.start()
         log.info("started (pid %d)", os.getpid())
         _tell_systemd("READY=1")
@@ -77,11 +77,11 @@ class Daemon:
         finally:
             _tell_systemd("RELOADING=1" if self.upgraded else "STOPPING=1")
             self._scheduler.shutdown(wait=False)
-            self._agenda.stop(patience=3)
+            self._task_queue.stop(patience=3)
             self._notifier.close()
             if not self._failure:
                 with contextlib.suppress(OSError):
-                    self._places.heartbeat.unlink()
+                    self._locations.heartbeat.unlink()
             log.info("stopped")
         if self._failure:
             raise self._failure
@@ -92,35 +92,35 @@ class Daemon:
         while not self._stopping.is_set():
             jumped = abs(offset - (offset := time.time() - time.monotonic())) > 5
             if jumped and timing:
-                self._agenda.put("clock", partial(self._keeper.reload, everything=True))
-            if jumped or timing != self._keeper.timing:
-                timing = self._keeper.timing
+                self._task_queue.put("clock", partial(self._worker.reload, everything=True))
+            if jumped or timing != self._worker.timing:
+                timing = self._worker.timing
                 self._plan_jobs()
             self._check_self()
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._stopping.wait(), min(_BEAT, self._keeper.timing.tick_seconds))
+                await asyncio.wait_for(self._stopping.wait(), min(_BEAT, self._worker.timing.tick_seconds))
 
     def _plan_jobs(self) -> None:
-        keeper = self._keeper
+        worker = self._worker
         jobs: dict[str, tuple[float, Callable[[], None]]] = {
-            "tick": (keeper.timing.tick_seconds, keeper.tick),
-            "rescan": (keeper.timing.rescan_seconds, keeper.rescan),
-            "housekeeping": (_HOUSEKEEPING, keeper.housekeep),
+            "tick": (worker.timing.tick_seconds, worker.tick),
+            "rescan": (worker.timing.rescan_seconds, worker.rescan),
+            "housekeeping": (_HOUSEKEEPING, worker.housekeep),
         }
         for name, (seconds, work) in jobs.items():
             trigger = IntervalTrigger(seconds=seconds, timezone=UTC)
             self._scheduler.add_job(self._hand_over, trigger, (name, work), id=name, replace_existing=True)
 
     async def _hand_over(self, name: str, work: Callable[[], None]) -> None:
-        self._agenda.put(name, work)
+        self._task_queue.put(name, work)
 
     def _check_self(self) -> None:
         try:
             self._instance.hold()
-            if self._agenda.is_stuck(_STUCK):
+            if self._task_queue.is_stuck(_STUCK):
                 raise FustyError("the daemon's worker is stuck", "It will be started again.")
-            os.close(os.open(self._places.heartbeat, os.O_RDONLY | os.O_CREAT, 0o600))
-            os.utime(self._places.heartbeat, (ahead := time.time() + _AHEAD, ahead))
+            os.close(os.open(self._locations.heartbeat, os.O_RDONLY | os.O_CREAT, 0o600))
+            os.utime(self._locations.heartbeat, (ahead := time.time() + _AHEAD, ahead))
         except FustyError as error:
             self._failure = error
             self._stopping.set()
@@ -136,20 +136,20 @@ class Daemon:
 
     def _thread_died(self, failure: threading.ExceptHookArgs) -> None:
         log.error("a thread died: %r", failure.exc_value)
-        self._agenda.put("watcher", self._restart_watcher, 0.5)
+        self._task_queue.put("watcher", self._restart_watcher, 0.5)
 
     def _restart_watcher(self) -> None:
-        self._keeper.watcher.restart()
-        self._keeper.tick()
+        self._worker.watcher.restart()
+        self._worker.tick()
 
     def _show(self, note: Announcement) -> None:
         asyncio.run_coroutine_threadsafe(self._announce(note), self._loop)
 
     async def _announce(self, note: Announcement) -> None:
         if await self._notifier.show(
-            note, lambda: self._agenda.put(("snooze", id(note)), partial(self._keeper.snoozed, note))
+            note, lambda: self._task_queue.put(("snooze", id(note)), partial(self._worker.snoozed, note))
         ):
-            self._agenda.put("shown", partial(self._keeper.shown, note))
+            self._task_queue.put("shown", partial(self._worker.shown, note))
 
 
 def _code_stamp() -> tuple[int, int] | None:

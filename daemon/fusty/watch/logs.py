@@ -6,7 +6,7 @@ import sys
 import time
 from logging.handlers import RotatingFileHandler
 
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.text.words import printable
 
 _MOST_BYTES = 512 * 1024
@@ -28,11 +28,11 @@ class _Once(logging.Filter):
         return True
 
 
-def start(places: Places, *, detached: bool) -> None:
+def start(locations: Locations, *, detached: bool) -> None:
     logging.raiseExceptions = False  # a full disk must not fill stderr as well
     handlers: list[logging.Handler] = [logging.NullHandler() if detached else logging.StreamHandler(sys.stderr)]
     with contextlib.suppress(OSError):
-        handlers.append(RotatingFileHandler(places.log, maxBytes=_MOST_BYTES, backupCount=1, encoding="utf-8"))
+        handlers.append(RotatingFileHandler(locations.log, maxBytes=_MOST_BYTES, backupCount=1, encoding="utf-8"))
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=handlers, level=logging.ERROR)
     logger = logging.getLogger("fusty")
     logger.setLevel(logging.INFO)

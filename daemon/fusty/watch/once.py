@@ -4,27 +4,27 @@ import asyncio
 import time
 
 from fusty.delivery.desktop import Announcement, Notifier
-from fusty.operations.refresh import Rounds
+from fusty.operations.refresh import Refresher
 from fusty.watch import announcer, housekeeping, visits
 
 
-def run(rounds: Rounds) -> int:
+def run(refresher: Refresher) -> int:
     """Returns how many projects and global roots there are."""
-    places, explorer = rounds.places, rounds.scanner.explorer()
-    housekeeping.install_shim(places)
-    scopes = {scope.key: scope for scope in rounds.reconcile(explorer.global_scopes())}
-    oldest = rounds.clock() - rounds.config.settings.daemon.forget_days * 86400
-    for visit in visits.latest(visits.read(places), oldest):
-        if scope := visits.scope_for(visit, scopes.values(), explorer, places):
+    locations, finder = refresher.locations, refresher.scanner.finder()
+    housekeeping.install_shim(locations)
+    scopes = {scope.key: scope for scope in refresher.reconcile(finder.global_scopes())}
+    oldest = refresher.clock() - refresher.config.settings.daemon.forget_days * 86400
+    for visit in visits.latest(visits.read(locations), oldest):
+        if scope := visits.scope_for(visit, scopes.values(), finder, locations):
             scopes[scope.key] = scope
-            rounds.refresh(scope, visited=min(visit.at, time.time()))
-    rounds.settle(scopes.values())
-    housekeeping.sweep(rounds)
-    if abs(rounds.clock() - time.time()) < 60:  # a pretended date must not expire real backups
-        housekeeping.housekeep(rounds)
-    note = announcer.pending(rounds, rounds.publish().values())
+            refresher.refresh(scope, visited=min(visit.at, time.time()))
+    refresher.refresh_until_stable(scopes.values())
+    housekeeping.sweep(refresher)
+    if abs(refresher.clock() - time.time()) < 60:  # a pretended date must not expire real backups
+        housekeeping.housekeep(refresher)
+    note = announcer.pending(refresher, refresher.publish().values())
     if note and asyncio.run(_show(note)):
-        announcer.record_shown(rounds, note)
+        announcer.record_shown(refresher, note)
     return len(scopes)
 
 

@@ -19,7 +19,7 @@ class _Task(Struct):
     deadline: float
 
 
-class Agenda:
+class TaskQueue:
     def __init__(self) -> None:
         self._tasks: dict[Hashable, _Task] = {}
         self._changed = threading.Condition()

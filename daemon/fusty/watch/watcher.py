@@ -13,7 +13,7 @@ from watchdog.observers.api import ObservedWatch
 
 from fusty.formats.aria import IMAGES
 from fusty.model import Root
-from fusty.reading.cache import ABSENT, Disk
+from fusty.reading.cache import ABSENT, ScanCache
 
 log = logging.getLogger("fusty")
 # One filter for every watch, because a second watch on a folder replaces the first one's mask.
@@ -28,16 +28,16 @@ _KNOWLEDGE = (".md", ".mdc", ".yaml", *IMAGES)
 _FEW_FOLDERS = 12
 _MOST_WATCHES = 256
 
-Spot = tuple[str, bool]  # a folder, and whether what is below it is watched too
+WatchedFolder = tuple[str, bool]  # a folder, and whether what is below it is watched too
 
 
-class Interest(Struct):
+class WatchSet(Struct):
     """What one scan depended on."""
 
     stamps: dict[str, int] = {}
     listed: Collection[str] = ()
     awaited: Collection[str] = ()  # absent folders on the way to a file that would matter
-    spots: Collection[Spot] = ()
+    spots: Collection[WatchedFolder] = ()
     anything: bool = False
     polled: bool = False  # not all of it could be watched
 
@@ -48,17 +48,21 @@ class Interest(Struct):
         return parent in self.listed and name[:1] != "." and (folder or name.lower().endswith(_KNOWLEDGE))
 
 
-def interest_of(disk: Disk, roots: Iterable[Root], home: str) -> Interest:
-    folders, awaited = set(disk.listed), set()
-    for path, stamp in disk.stamps.items():
-        if path not in disk.glanced and (parent := path.rpartition("/")[0]) not in folders and path not in disk.listed:
+def watch_set_of(cache: ScanCache, roots: Iterable[Root], home: str) -> WatchSet:
+    folders, awaited = set(cache.listed), set()
+    for path, stamp in cache.stamps.items():
+        if (
+            path not in cache.glanced
+            and (parent := path.rpartition("/")[0]) not in folders
+            and path not in cache.listed
+        ):
             while stamp == ABSENT and parent and not os.path.isdir(parent):
                 awaited.add(parent)
                 parent = parent.rpartition("/")[0]
             folders.add(parent)
     # The home folder, and those above it, are too busy to be worth it.
     folders = {folder for folder in folders if not f"{home}/".startswith(f"{folder}/")}
-    spots: list[Spot] = []
+    spots: list[WatchedFolder] = []
     for root in roots:
         top = os.path.realpath(root.path)
         below = {folder for folder in folders if f"{folder}/".startswith(f"{top}/")}
@@ -71,13 +75,13 @@ def interest_of(disk: Disk, roots: Iterable[Root], home: str) -> Interest:
             spots.append((top, True))
             folders -= below
     spots += [(folder, False) for folder in sorted(folders, key=lambda folder: (folder.count("/"), folder))]
-    return Interest(disk.stamps, disk.listed, awaited, spots[:_MOST_WATCHES], polled=len(spots) > _MOST_WATCHES)
+    return WatchSet(cache.stamps, cache.listed, awaited, spots[:_MOST_WATCHES], polled=len(spots) > _MOST_WATCHES)
 
 
 class _Watch(events.FileSystemEventHandler):
-    def __init__(self, spot: Spot, notify: Callable[[str], None]) -> None:
+    def __init__(self, spot: WatchedFolder, notify: Callable[[str], None]) -> None:
         self.spot = spot
-        self.listeners: dict[str, Interest] = {}
+        self.listeners: dict[str, WatchSet] = {}
         self.handle: ObservedWatch | None = None
         self.identity: tuple[int, int] | None = None
         self.broken = False
@@ -104,16 +108,16 @@ class Watcher:
     """Used from the worker thread only. `notify` is called from watchdog's, with the key of an interest."""
 
     def __init__(self, notify: Callable[[str], None]) -> None:
-        self.interests: dict[str, Interest] = {}
+        self.interests: dict[str, WatchSet] = {}
         self.limited = False
         self._notify = notify
-        self._watches: dict[Spot, _Watch] = {}
+        self._watches: dict[WatchedFolder, _Watch] = {}
         self._observer = Observer()
         self._observer.start()
 
-    def follow(self, key: str, interest: Interest | None) -> bool:
+    def follow(self, key: str, interest: WatchSet | None) -> bool:
         """True if a watch is new, so that something may have changed unseen since the scan."""
-        old, armed = self.interests.pop(key, Interest()), False
+        old, armed = self.interests.pop(key, WatchSet()), False
         if interest:
             self.interests[key] = interest
             for spot in interest.spots:

@@ -9,24 +9,24 @@ from datetime import date
 from functools import partial
 
 from fusty.delivery.desktop import Announcement
-from fusty.delivery.publisher import Outlook
+from fusty.delivery.publisher import PublishResult
 from fusty.delivery.queue import Queue
 from fusty.history.tracker import SECOND_LOOK
 from fusty.model import Scope
-from fusty.operations.refresh import Rounds, Sight
+from fusty.operations.refresh import Refresher, UnsavedScan
 from fusty.projects.scopes import Target
 from fusty.reading.cache import unchanged
 from fusty.scan import LARGE, unknown_checks
-from fusty.search.index import Index
+from fusty.search.index import SearchIndex
 from fusty.settings.layers import load_or_last_good
-from fusty.settings.schema import Daemon
+from fusty.settings.schema import DaemonSettings
 from fusty.store.state import State
 from fusty.system import memory
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.watch import announcer, housekeeping, visits
-from fusty.watch.task_queue import Agenda
+from fusty.watch.task_queue import TaskQueue
 from fusty.watch.visits import Visit
-from fusty.watch.watcher import Interest, Watcher, interest_of
+from fusty.watch.watcher import Watcher, WatchSet, watch_set_of
 
 log = logging.getLogger("fusty")
 _SETTINGS, _GLOBALS, _VISITS, _RECEIPTS, _POKE = "settings", "globals", "visits", "receipts", "poke"
@@ -35,18 +35,18 @@ _DESKTOP_RETRY = 120
 _INDEX_WAIT = 5
 
 
-class Keeper:
-    def __init__(self, places: Places, agenda: Agenda, show: Callable[[Announcement], None] | None) -> None:
-        self.rounds = Rounds(places, load_or_last_good(places))
+class Worker:
+    def __init__(self, locations: Locations, tasks: TaskQueue, show: Callable[[Announcement], None] | None) -> None:
+        self.refresher = Refresher(locations, load_or_last_good(locations))
         self.watcher = Watcher(self.hint)
-        self._places = places
-        self._agenda = agenda
+        self._locations = locations
+        self._task_queue = tasks
         self._show = show
         self._scopes: dict[str, Scope] = {}
-        self._outlooks: dict[str, Outlook] = {}
+        self._publish_results: dict[str, PublishResult] = {}
         self._gone: dict[str, float] = {}
         self._hinted: dict[str, float] = {}
-        self._ahead: dict[str, tuple[float, Sight]] = {}
+        self._ahead: dict[str, tuple[float, UnsavedScan]] = {}
         self._visits: set[Visit] = set()
         self._day = (date.today(), time.timezone)
         self._storage: object = None
@@ -56,13 +56,13 @@ class Keeper:
             _SETTINGS: self.reload,
             _GLOBALS: self._reconcile,
             _VISITS: self._read_visits,
-            _RECEIPTS: lambda: self.note(self.rounds.publish([])),
-            _POKE: lambda: self.note(self.rounds.publish()),
+            _RECEIPTS: lambda: self.note(self.refresher.publish([])),
+            _POKE: lambda: self.note(self.refresher.publish()),
         }
 
     @property
-    def timing(self) -> Daemon:
-        return self.rounds.config.settings.daemon
+    def timing(self) -> DaemonSettings:
+        return self.refresher.config.settings.daemon
 
     def hint(self, key: str) -> None:
         """Safe to call from any thread."""
@@ -70,35 +70,41 @@ class Keeper:
         self._hinted[key] = time.monotonic()
         interest = self.watcher.interests.get(key)
         if interest and len(interest.stamps) > 5 * LARGE and key not in self._ahead:
-            self._agenda.put(("ahead", key), partial(self._look_ahead, key), delay / 10, delay / 2)
+            self._task_queue.put(("ahead", key), partial(self._look_ahead, key), delay / 10, delay / 2)
         self._schedule(key, delay, self.timing.deadline_seconds)
 
     def _look_ahead(self, key: str) -> None:
         """A large root is scanned during the debounce. The result is used only if no event follows."""
         if key in self._scopes and (hinted := self._hinted.get(key)):
-            self._ahead[key] = (hinted, self.rounds.look(self._scopes[key]))
+            self._ahead[key] = (hinted, self.refresher.scan(self._scopes[key]))
 
     def _schedule(self, key: str, delay: float = 0, deadline: float | None = None) -> None:
-        self._agenda.put(key, self._tasks.get(key) or partial(self._refresh, key), delay, deadline)
+        self._task_queue.put(key, self._tasks.get(key) or partial(self._refresh, key), delay, deadline)
 
     def begin(self) -> None:
         """At the start, and again whenever the stored state has been taken away."""
-        places, queue = self._places, Queue(self._places)
-        housekeeping.install_shim(places)
-        housekeeping.sweep(self.rounds)
+        locations, queue = self._locations, Queue(self._locations)
+        housekeeping.install_shim(locations)
+        housekeeping.sweep(self.refresher)
         self._storage = self._storage_identity()
-        for key, folder in ((_VISITS, places.visits), (_RECEIPTS, queue.receipts)):
-            self.watcher.follow(key, Interest(spots=[(str(folder), False)], anything=True))
-        self.watcher.follow(_POKE, Interest({str(places.poke): 0}, spots=[(str(places.state), False)]))
+        for key, folder in ((_VISITS, locations.visits), (_RECEIPTS, queue.receipts)):
+            self.watcher.follow(key, WatchSet(spots=[(str(folder), False)], anything=True))
+        self.watcher.follow(_POKE, WatchSet({str(locations.poke): 0}, spots=[(str(locations.state), False)]))
         self._visits.clear()
         self.reload(everything=True)
         self._read_visits()
         self.hint(_RECEIPTS)
 
     def _storage_identity(self) -> object:
-        queue = Queue(self._places)
-        paths = (State.path(self._places), self._places.shim, queue.receipts, queue.shared, self._places.visits)
-        with contextlib.suppress(OSError), State(self._places) as state:
+        queue = Queue(self._locations)
+        paths = (
+            State.path(self._locations),
+            self._locations.shim,
+            queue.receipts,
+            queue.shared,
+            self._locations.visits,
+        )
+        with contextlib.suppress(OSError), State(self._locations) as state:
             # Inodes are reused, so the database is also asked whether it is the one that was here.
             if not (born := state.fact("born", float, 0.0)):
                 state.save_fact("born", born := time.time())
@@ -106,19 +112,19 @@ class Keeper:
         return None
 
     def _settings_identity(self) -> object:
-        paths = (self._places.settings_file, self.rounds.wording.path)
+        paths = (self._locations.settings_file, self.refresher.wording.path)
         return [(status.st_ctime_ns, status.st_ino) for path in paths if path.exists() and (status := path.stat())]
 
     def reload(self, *, everything: bool = False) -> None:
         self._settings_stamp = self._settings_identity()
-        old, config = self.rounds.config, load_or_last_good(self._places)
-        self.rounds.configure(config)
+        old, config = self.refresher.config, load_or_last_good(self._locations)
+        self.refresher.configure(config)
         self._ahead.clear()
-        files = {os.path.realpath(path): 0 for path in (self._places.settings_file, self.rounds.wording.path)}
-        files |= {str(self._places.settings_file): 0}
-        self.watcher.follow(_SETTINGS, Interest(files, spots={(os.path.dirname(path), False) for path in files}))
+        files = {os.path.realpath(path): 0 for path in (self._locations.settings_file, self.refresher.wording.path)}
+        files |= {str(self._locations.settings_file): 0}
+        self.watcher.follow(_SETTINGS, WatchSet(files, spots={(os.path.dirname(path), False) for path in files}))
         unknown = [warning for layer in (config.own, *config.projects.values()) for warning in unknown_checks(layer)]
-        for warning in filter(None, (*config.warnings, *unknown, config.fault, self.rounds.wording.fault)):
+        for warning in filter(None, (*config.warnings, *unknown, config.fault, self.refresher.wording.fault)):
             log.warning("%s", warning)
         self._reconcile()
         # A project is also affected when a root inside it is added or removed.
@@ -131,13 +137,13 @@ class Keeper:
         self._schedule(_POKE)
 
     def _reconcile(self) -> None:
-        explorer = self.rounds.scanner.explorer()
-        scopes = {scope.key: scope for scope in self.rounds.reconcile(explorer.global_scopes())}
-        self._follow(_GLOBALS, interest_of(explorer.disk, (), str(self._places.home)))
+        finder = self.refresher.scanner.finder()
+        scopes = {scope.key: scope for scope in self.refresher.reconcile(finder.global_scopes())}
+        self._follow(_GLOBALS, watch_set_of(finder.cache, (), str(self._locations.home)))
         for key in self._scopes.keys() - scopes.keys():
             self.watcher.follow(key, None)
             self._gone.pop(key, None)
-            self._outlooks.clear()
+            self._publish_results.clear()
             self._schedule(_POKE)
         for key, scope in scopes.items():
             if self._scopes.get(key) != scope:
@@ -145,26 +151,28 @@ class Keeper:
         self._scopes = scopes
 
     def _read_visits(self) -> None:
-        notes = visits.read(self._places)
+        notes = visits.read(self._locations)
         oldest = time.time() - self.timing.forget_days * 86400
         for visit in visits.latest((visit for visit in notes if visit not in self._visits), oldest):
-            if scope := visits.scope_for(visit, self._scopes.values(), self.rounds.scanner.explorer(), self._places):
+            if scope := visits.scope_for(
+                visit, self._scopes.values(), self.refresher.scanner.finder(), self._locations
+            ):
                 self._scopes[scope.key] = scope
                 self._refresh(scope.key, visit.at)
         self._visits = set(notes)
 
-    def _follow(self, key: str, interest: Interest) -> None:
+    def _follow(self, key: str, interest: WatchSet) -> None:
         if self.watcher.follow(key, interest) and not unchanged(interest.stamps):
             self.hint(key)
 
     def _refresh(self, key: str, visited: float = 0) -> None:
-        (hinted, sight), latest = self._ahead.pop(key, (None, None)), self._hinted.pop(key, None)
+        (hinted, unsaved), latest = self._ahead.pop(key, (None, None)), self._hinted.pop(key, None)
         if not (scope := self._scopes.get(key)):
             return
-        if sight is None or visited or hinted != latest:
-            sight = self.rounds.look(scope, visited=visited)
-        outcome = self.rounds.store(sight)
-        self.note(outcome.outlooks)
+        if unsaved is None or visited or hinted != latest:
+            unsaved = self.refresher.scan(scope, visited=visited)
+        outcome = self.refresher.save(unsaved)
+        self.note(outcome.results)
         if (scan := outcome.scan) is None:
             self.watcher.follow(key, None)
             # It is often being replaced, and is back in a moment. After that the ticks look for it.
@@ -175,44 +183,44 @@ class Keeper:
         for warning in scan.warnings:
             log.warning("%s", warning)
         roots = [snapshot.root for snapshot in scan.snapshots]
-        self._follow(key, interest_of(scan.explorer.disk, roots, str(self._places.home)))
+        self._follow(key, watch_set_of(scan.finder.cache, roots, str(self._locations.home)))
         if outcome.tracked.unsure or outcome.tracked.recent:
             self._schedule(key, SECOND_LOOK if outcome.tracked.unsure else self.timing.tick_seconds)
-        self._agenda.put(("index", key), partial(self._warm_index, key), _INDEX_WAIT, 12 * _INDEX_WAIT)
+        self._task_queue.put(("index", key), partial(self._warm_index, key), _INDEX_WAIT, 12 * _INDEX_WAIT)
 
     def _warm_index(self, key: str) -> None:
-        scanner = self.rounds.scanner
+        scanner = self.refresher.scanner
         if key in self._scopes and key not in self._gone:
-            with Index(self._places) as index:
-                index.update(Target(self._scopes[key]), scanner.explorer(scanner.parsed(key)))
-        self._agenda.put("memory", self._give_back, 1, _INDEX_WAIT)
+            with SearchIndex(self._locations) as index:
+                index.update(Target(self._scopes[key]), scanner.finder(scanner.parsed(key)))
+        self._task_queue.put("memory", self._give_back, 1, _INDEX_WAIT)
 
     def housekeep(self) -> None:
-        housekeeping.housekeep(self.rounds)
+        housekeeping.housekeep(self.refresher)
         self._give_back()
 
     def _give_back(self) -> None:
-        self.rounds.scanner.histories.release()
+        self.refresher.scanner.histories.release()
         memory.give_back()
 
-    def note(self, outlooks: dict[str, Outlook]) -> None:
-        self._outlooks |= outlooks
-        if self._show and any(outlook.notices for outlook in outlooks.values()):
-            self._agenda.put("desktop", self._announce, _DIGEST_WAIT, 10 * _DIGEST_WAIT)
+    def note(self, results: dict[str, PublishResult]) -> None:
+        self._publish_results |= results
+        if self._show and any(result.notices for result in results.values()):
+            self._task_queue.put("desktop", self._announce, _DIGEST_WAIT, 10 * _DIGEST_WAIT)
 
     def _announce(self) -> None:
         if not self._show or time.monotonic() < self._desktop_free_at:
             return
-        if note := announcer.pending(self.rounds, self._outlooks.values()):
+        if note := announcer.pending(self.refresher, self._publish_results.values()):
             self._desktop_free_at = time.monotonic() + min(_DESKTOP_RETRY, 8 * self.timing.tick_seconds + 4)
             self._show(note)
 
     def shown(self, note: Announcement) -> None:
-        self.note(announcer.record_shown(self.rounds, note))
+        self.note(announcer.record_shown(self.refresher, note))
         self._desktop_free_at = 0
 
     def snoozed(self, note: Announcement) -> None:
-        self.note(announcer.snooze(self.rounds, note))
+        self.note(announcer.snooze(self.refresher, note))
 
     def tick(self) -> None:
         """Whatever may have happened with no event to tell of it."""
@@ -231,10 +239,10 @@ class Keeper:
             if os.path.isdir(self._scopes[key].path):
                 self._schedule(key)
         now = time.time()
-        if due := [family for family, outlook in self._outlooks.items() if outlook.wake <= now]:
-            self.note(self.rounds.publish(due))
+        if due := [throttle for throttle, result in self._publish_results.items() if result.wake <= now]:
+            self.note(self.refresher.publish(due))
         self._announce()
-        with State(self._places) as state:
+        with State(self._locations) as state:
             state.save_fact("watch-limit", self.watcher.limited)
 
     def rescan(self, keys: Iterable[str] | None = None) -> None:

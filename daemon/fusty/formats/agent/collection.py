@@ -55,23 +55,23 @@ class Collection:
         self._by_name[path] = self._by_file.get(identity)
 
     def _parse(self, path: str) -> Document | None:
-        in_memory = self.reader.root.style == "memory" or path.startswith(".claude/agent-memory/")
+        in_memory = self.reader.root.variant == "memory" or path.startswith(".claude/agent-memory/")
         if in_memory and basename(path) != MEMORY_INDEX:
             return self.reader.parse(path, markdown.memory)
         readable = path in self.paths or path.lower().endswith((".md", ".mdc"))
         return self.reader.parse(path, parsing.instructions if readable else parsing.imported)
 
     def _import(self, source: str, target: str) -> Instructions | None:
-        reader, places = self.reader, self.reader.around.places
+        reader, locations = self.reader, self.reader.surroundings.locations
         if target.startswith("~"):
-            if reader.root.boundary or not places:
+            if reader.root.boundary or not locations:
                 return None
-            target = str(places.expand(target))
+            target = str(locations.expand(target))
         absolute = reader.absolute(os.path.join(dirname(source), target))
         path = os.path.relpath(absolute, reader.root.path)
-        if not reader.inside(path) or not reader.disk.glance(absolute) or not os.path.isfile(absolute):
+        if not reader.inside(path) or not reader.cache.glance(absolute) or not os.path.isfile(absolute):
             return None
-        reader.disk.glanced.discard(absolute)
+        reader.cache.glanced.discard(absolute)
         reported = len(reader.problems)
         self._add(path)
         if not path.lower().endswith(".md"):

@@ -6,9 +6,9 @@ from pathlib import Path
 from posixpath import basename
 
 from fusty.model import Root
-from fusty.reading.cache import Disk
+from fusty.reading.cache import ScanCache
 from fusty.reading.reader import Reader, Surroundings
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 INSTRUCTION_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
 CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -29,17 +29,17 @@ def files_of(reader: Reader) -> list[str]:
     root = reader.root
     if root.file:
         return [root.file]
-    if root.style == "memory":
+    if root.variant == "memory":
         return reader.walk()
-    if root.style in _USER_FILES:
-        rules = reader.walk("rules") if root.style == "claude" else []
-        return [*filter(reader.exists, _USER_FILES[root.style]), *rules]
+    if root.variant in _USER_FILES:
+        rules = reader.walk("rules") if root.variant == "claude" else []
+        return [*filter(reader.exists, _USER_FILES[root.variant]), *rules]
     return project_files(reader)
 
 
 def project_files(reader: Reader) -> list[str]:
     named = [path for path in (*INSTRUCTION_NAMES, ".claude/CLAUDE.md", *SINGLE_FILES) if reader.exists(path)]
-    nested = reader.around.nested(reader.root.path)
+    nested = reader.surroundings.nested(reader.root.path)
     return [
         *(path for path in named if path != ".clinerules" or not reader.is_folder(path)),
         *(path for folder in RULE_FOLDERS for path in reader.walk(folder, (".md", ".mdc"))),
@@ -48,26 +48,26 @@ def project_files(reader: Reader) -> list[str]:
     ]
 
 
-def user_root(places: Places, agent: str) -> Root:
-    folder = places.agents[agent]
-    return Root(folder, "agent", folder, None, style=agent)
+def user_root(locations: Locations, agent: str) -> Root:
+    folder = locations.agents[agent]
+    return Root(folder, "agent", folder, None, variant=agent)
 
 
-def user_roots(places: Places, disk: Disk, around: Surroundings) -> list[Root]:
-    roots = (user_root(places, agent) for agent in _USER_FILES)
-    return [root for root in roots if files_of(Reader(root, disk, around))]
+def user_roots(locations: Locations, cache: ScanCache, surroundings: Surroundings) -> list[Root]:
+    roots = (user_root(locations, agent) for agent in _USER_FILES)
+    return [root for root in roots if files_of(Reader(root, cache, surroundings))]
 
 
 def archive_folder(root: Root) -> str:
     """Beside what the agent reads, never in it."""
-    if root.style == "memory":
+    if root.variant == "memory":
         return f"../{root.path.name}-archive"
-    return "instructions-archive" if root.style else ".claude/instructions-archive"
+    return "instructions-archive" if root.variant else ".claude/instructions-archive"
 
 
 def topic_folder(root: Root) -> str:
     """For sections that `split` moved out, where no agent loads them by itself."""
-    return "agent-topics" if root.style else "docs/agent-topics"
+    return "agent-topics" if root.variant else "docs/agent-topics"
 
 
 def memory_name(project: Path) -> str:
@@ -87,11 +87,11 @@ def memory_name(project: Path) -> str:
     return f"{name[:200]}-{digits or 0}"
 
 
-def memory_folder(places: Places, main_checkout: Path) -> Path:
-    claude = places.agents["claude"]
+def memory_folder(locations: Locations, main_checkout: Path) -> Path:
+    claude = locations.agents["claude"]
     try:
         chosen = json.loads((claude / "settings.json").read_bytes())["autoMemoryDirectory"]
-        if os.path.isabs(folder := places.expand(chosen)):
+        if os.path.isabs(folder := locations.expand(chosen)):
             return folder
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         pass

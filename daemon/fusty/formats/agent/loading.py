@@ -42,17 +42,17 @@ class Cut(Struct, frozen=True):
 
 def at_start(files: Collection) -> list[Load]:
     root = files.reader.root
-    if root.style == "memory":
+    if root.variant == "memory":
         index = files.get(layout.MEMORY_INDEX)
         return [Load("claude", {index.path: min(index.characters, MEMORY_CHARACTERS)})] if index else []
-    agents = [root.style] if root.style else ["claude", "codex", "gemini", "cursor", "copilot", "kiro", "cline"]
+    agents = [root.variant] if root.variant else ["claude", "codex", "gemini", "cursor", "copilot", "kiro", "cline"]
     loads = []
     for agent in agents:
         loaded = {document.path: document.characters for document, _ in _loaded(files, agent)}
-        if agent == "codex" and not root.style:
+        if agent == "codex" and not root.variant:
             loaded = {path: min(size, _codex_limit(files.reader)[0]) for path, size in loaded.items()}
         if loaded:
-            loads.append(Load(agent, loaded, 0 if root.style else _elsewhere(files.reader, agent)))
+            loads.append(Load(agent, loaded, 0 if root.variant else _elsewhere(files.reader, agent)))
     return loads
 
 
@@ -92,18 +92,18 @@ def _loaded(files: Collection, agent: str) -> list[tuple[Instructions, int]]:
 
 
 def _elsewhere(reader: Reader, agent: str) -> int:
-    root, places = reader.root, reader.around.places
+    root, locations = reader.root, reader.surroundings.locations
     others = []
-    if places and agent in ("claude", "codex", "gemini"):
-        others.append(layout.user_root(places, agent))
-    if places and agent == "claude":
-        folder = layout.memory_folder(places, reader.around.main_checkout(root.path))
+    if locations and agent in ("claude", "codex", "gemini"):
+        others.append(layout.user_root(locations, agent))
+    if locations and agent == "claude":
+        folder = layout.memory_folder(locations, reader.surroundings.main_checkout(root.path))
         others.append(Root(folder, "agent", root.project, None, layout.MEMORY_INDEX, "memory"))
     above = [folder for folder in root.path.parents if root.boundary and folder.is_relative_to(root.boundary)]
-    others += [Root(folder, "agent", folder, root.boundary, style=agent) for folder in above]
+    others += [Root(folder, "agent", folder, root.boundary, variant=agent) for folder in above]
     total = 0
     for other in others:
-        outer = Reader(other, reader.disk, reader.around)
+        outer = Reader(other, reader.cache, reader.surroundings)
         paths = (
             layout.files_of(outer) if other.boundary is None else list(filter(outer.exists, layout.INSTRUCTION_NAMES))
         )
@@ -113,7 +113,7 @@ def _elsewhere(reader: Reader, agent: str) -> int:
 
 def cuts(files: Collection) -> list[Cut]:
     found = [*_memory_cuts(files), *_claude_cuts(files)]
-    return found if files.reader.root.style else [*found, *_codex_cuts(files)]
+    return found if files.reader.root.variant else [*found, *_codex_cuts(files)]
 
 
 def _memory_cuts(files: Collection) -> Iterator[Cut]:
@@ -126,7 +126,7 @@ def _memory_cuts(files: Collection) -> Iterator[Cut]:
 
 
 def _claude_cuts(files: Collection) -> Iterator[Cut]:
-    if files.reader.root.style not in ("", "claude"):
+    if files.reader.root.variant not in ("", "claude"):
         return
     for document in _starting_points(files, "claude"):
         if document.size > _CLAUDE_MOST_BYTES:
@@ -141,8 +141,8 @@ def _claude_cuts(files: Collection) -> Iterator[Cut]:
 
 
 def _codex_limit(reader: Reader) -> tuple[int, str]:
-    places = reader.around.places
-    personal = Reader(layout.user_root(places, "codex"), reader.disk, reader.around) if places else None
+    locations = reader.surroundings.locations
+    personal = Reader(layout.user_root(locations, "codex"), reader.cache, reader.surroundings) if locations else None
     for source, path in ((reader, ".codex/config.toml"), (personal, "config.toml")):
         if source and source.inside(path) and (limit := source.parse(path, _configured_limit)):
             return limit, f"project_doc_max_bytes in {source.absolute(path)}"

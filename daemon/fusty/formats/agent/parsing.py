@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from fusty.formats import common
 from fusty.formats.agent.layout import MEMORY_INDEX
 from fusty.formats.mentions import mentions
-from fusty.model import Document, Entry, Link
+from fusty.model import Document, Entry, Link, Shape
 from fusty.text import frontmatter
 from fusty.text.frontmatter import Fields
 from fusty.text.markdown import Heading, Outline, item_text, outline
@@ -45,7 +45,7 @@ def instructions(path: str, text: str) -> Instructions:
         mentions=() if is_index else mentions(text, found),
         ignores=common.ignores(found),
         status_lines=common.status_lines(text, found),
-        current=not is_index,
+        describes_present=not is_index,
         characters=characters,
         loaded_lines=loaded_lines,
         first_lost=first_lost,
@@ -67,7 +67,7 @@ def archived(path: str, text: str) -> Document:
     lines, found = text.split("\n"), outline(text)
     sections = _sections(path, lines, found, 2, bullets=MEMORY_INDEX in path)
     entries = tuple(replace(entry, lifecycle="archived") for entry in sections)
-    return Document(path=path, role="entries", entries=entries, archive=True)
+    return Document(path=path, role="entries", entries=entries, is_archive=True)
 
 
 def _length(text: str) -> int:
@@ -113,6 +113,7 @@ def _sections(path: str, lines: list[str], found: Outline, start: int, *, bullet
             title=head.title,
             type="introduction" if head.line == intro or (head.line in stops and head.level) else "instruction",
             key=key,
+            shape=Shape.SECTION if head.level else Shape.BULLET,
         )
         for head, end, key in common.sections(heads, stops, lines)
     )

@@ -7,12 +7,13 @@ from datetime import date
 from fusty.formats.aria import config
 from fusty.formats.aria.backlogs import Backlog, Idea, parse_backlog, parse_idea
 from fusty.formats.aria.config import AriaConfig
-from fusty.formats.aria.index import Index, parse_index
+from fusty.formats.aria.index import AriaIndex, parse_index
 from fusty.formats.aria.logs import AuditLog, parse_log
 from fusty.formats.aria.notes import Note, parse_archived, parse_note
+from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Entry, Root
-from fusty.reading.reader import Reader, Reading
-from fusty.reading.search_folder import Site
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import SearchFolder
 
 BACKLOGS = {kind: f"intake/{kind}-backlog.md" for kind in ("insights", "decisions", "extraction", "rules")}
 IDEAS = "intake/ideas"
@@ -25,14 +26,14 @@ IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 INDEXED = ("approaches", "decisions", "guides", "references", "projects", "logs/prospect", "logs/retrospect")
 
 
-class AriaReading(Reading, frozen=True, kw_only=True):
+class AriaRoot(ParsedRoot, frozen=True, kw_only=True):
     config: AriaConfig | None
     backlogs: dict[str, Backlog]
     live: list[Entry]
     ideas: list[Idea]
     notes: list[Note]  # what the index lists
     rules: list[Note]
-    index: Index | None
+    index: AriaIndex | None
     audits: AuditLog
     config_audits: AuditLog
     captures: dict[str, dict[str, int]]  # by kind, each path with its size
@@ -40,13 +41,13 @@ class AriaReading(Reading, frozen=True, kw_only=True):
     legacy_ideas: bool
 
 
-def find(site: Site) -> Iterator[Root]:
-    for folder, names in site.folders.items():
-        if "intake" in names and any(site.reader.exists(os.path.join(folder, path)) for path in BACKLOGS.values()):
-            yield site.root(folder, "aria")
+def find(search: SearchFolder) -> Iterator[Root]:
+    for folder, names in search.folders.items():
+        if "intake" in names and any(search.reader.exists(os.path.join(folder, path)) for path in BACKLOGS.values()):
+            yield search.root(folder, "aria")
 
 
-def read(reader: Reader) -> Reading:
+def read(reader: Reader) -> ParsedRoot:
     backlogs = {kind: found for kind, path in BACKLOGS.items() if (found := reader.document(path, parse_backlog))}
     audits = reader.parse(AUDIT_LOG, parse_log) or AuditLog()
     config_audits = reader.parse(CONFIG_LOG, parse_log) or AuditLog()
@@ -58,7 +59,7 @@ def read(reader: Reader) -> Reading:
     archives = reader.documents(_without_readme(reader.walk("archive")), parse_archived)
     index = reader.document(INDEX, parse_index)
     settings = config.for_root(reader)
-    return AriaReading(
+    return AriaRoot(
         root=reader.root,
         documents=[*backlogs.values(), *ideas, *notes, *rules, *archives, *([index] if index else [])],
         counts={"backlog": len(live), "ideas": len(ideas)},

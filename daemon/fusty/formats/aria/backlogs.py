@@ -5,7 +5,7 @@ from posixpath import basename
 
 from fusty.formats import common
 from fusty.formats.common import FieldReader, malformed
-from fusty.model import Document, Entry
+from fusty.model import Document, Entry, Shape
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, outline
@@ -83,6 +83,7 @@ def _backlog_entries(
                 title=parts[-1],
                 type=basename(path).partition("-")[0].removesuffix("s"),
                 key=key,
+                shape=Shape.SECTION if head.level else Shape.BULLET,
                 tags=tuple(parts[1:-1]),
                 status=status,
                 lifecycle="archived" if status == "cleared" else "active",
@@ -102,7 +103,7 @@ def parse_idea(path: str, text: str) -> Idea:
         end=count_lines(text),
         title=fields.text("title") or re.sub(r"^\d{4}-\d\d-\d\d-", "", name),
         type="idea",
-        key="",
+        shape=Shape.FILE,
         name=name,
         tags=fields.many("project"),
         created=typed.day("date") or date_or_none(name),

@@ -9,12 +9,12 @@ from msgspec import Struct
 
 from fusty.formats.common import FieldReader, malformed
 from fusty.model import Problem, Root
-from fusty.reading.cache import Disk
+from fusty.reading.cache import ScanCache
 from fusty.reading.reader import Reader, Surroundings
 from fusty.settings.layers import Layer
-from fusty.system.locations import Places, resolved
+from fusty.system.locations import Locations, resolved
 from fusty.text.frontmatter import Fields, split_list, unquote
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 
 _NAME = "aria-knowledge.local.md"
 _LIMITS = {
@@ -46,9 +46,9 @@ class AriaConfig(Struct, frozen=True):
         return self.pairs("projects_list") if self.fields.word("projects_enabled") == "true" else {}
 
 
-def load(places: Places, disk: Disk, around: Surroundings) -> AriaConfig | None:
-    reader = Reader(Root(places.home, "aria", places.home, None), disk, around)
-    named = [places.environ.get(variable, "") for variable in ("KT_CONFIG", "ARIA_KNOWLEDGE_CONFIG")]
+def load(locations: Locations, cache: ScanCache, surroundings: Surroundings) -> AriaConfig | None:
+    reader = Reader(Root(locations.home, "aria", locations.home, None), cache, surroundings)
+    named = [locations.environ.get(variable, "") for variable in ("KT_CONFIG", "ARIA_KNOWLEDGE_CONFIG")]
     usual = [f"{folder}/{_NAME}" for folder in (".claude", ".codex", ".gemini/antigravity")]
     for path in filter(None, named + usual):
         if reader.exists(path):
@@ -56,25 +56,25 @@ def load(places: Places, disk: Disk, around: Surroundings) -> AriaConfig | None:
             absolute = Path(reader.absolute(path))
             if data is None:
                 return AriaConfig(absolute, None, Fields(), Layer(str(absolute)), tuple(reader.problems))
-            return _parse(absolute, data, places)
+            return _parse(absolute, data, locations)
     return None
 
 
 def for_root(reader: Reader) -> AriaConfig | None:
     """The person's ARIA settings, if they are about this folder."""
-    places = reader.around.places
-    config = load(places, reader.disk, reader.around) if places else None
+    locations = reader.surroundings.locations
+    config = load(locations, reader.cache, reader.surroundings) if locations else None
     if config is None or config.folder != resolved(reader.root.path):
         return None
     reader.problems += config.problems
     return config
 
 
-def _parse(path: Path, data: bytes, places: Places) -> AriaConfig:
+def _parse(path: Path, data: bytes, locations: Locations) -> AriaConfig:
     fields, quirks, fences = Fields(), list[tuple[int, str]](), 0
     if b"\r\n" in data or data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         quirks.append((1, "it is saved with CRLF line ends or a byte-order mark"))
-    for number, line in enumerate(plain(data).split("\n"), 1):
+    for number, line in enumerate(decode_text(data).split("\n"), 1):
         fences += line.strip() == "---"
         if fences > 1:
             break
@@ -91,7 +91,7 @@ def _parse(path: Path, data: bytes, places: Places) -> AriaConfig:
         fields.values[key], fields.lines[key] = value, number
     typed = FieldReader(str(path), fields)
     layer = Layer(str(path), {"limits": typed.limits(_LIMITS)}, trusted=True)
-    folder = places.expand(fields.text("knowledge_folder"))
+    folder = locations.expand(fields.text("knowledge_folder"))
     usable = os.path.isabs(folder) and "\0" not in str(folder)
     if not usable:
         typed.complain("knowledge_folder", "`knowledge_folder` is not an absolute path", "Set it to one.")

@@ -22,12 +22,12 @@ class IndexRow(Struct, frozen=True, gc=False):
     line: int
 
 
-class Index(Document, frozen=True, kw_only=True, gc=False):
+class AriaIndex(Document, frozen=True, kw_only=True, gc=False):
     rebuilt: date | None = None
     rows: tuple[IndexRow, ...] = ()
 
 
-def parse_index(path: str, text: str) -> Index:
+def parse_index(path: str, text: str) -> AriaIndex:
     found, lines = outline(text), text.split("\n")
     headings, literal = {h.line: h for h in found.headings if not h.underlined}, found.literal_lines()
     section, heading, rows = "", "", []
@@ -37,7 +37,7 @@ def parse_index(path: str, text: str) -> Index:
         elif line.strip() and number not in literal:
             rows.append(IndexRow(section, heading, line.strip(), number))
     stamp = re.search(r"last rebuilt:\**[ \t]*(.*)", text[:2000], re.IGNORECASE)
-    return Index(
+    return AriaIndex(
         path=path,
         role="other",
         links=tuple(Link("path", link.target, link.line) for link in found.links if link.kind == "path"),
@@ -47,7 +47,7 @@ def parse_index(path: str, text: str) -> Index:
     )
 
 
-def listed_files(index: Index, exists: Callable[[str], bool]) -> Iterator[tuple[IndexRow, str, bool]]:
+def listed_files(index: AriaIndex, exists: Callable[[str], bool]) -> Iterator[tuple[IndexRow, str, bool]]:
     """Each row that names a file, with that file and whether it is there."""
     for row in index.rows:
         if row.section not in _FILE_SECTIONS or not row.text.startswith("- ") or "](" in row.text:
@@ -60,7 +60,7 @@ def listed_files(index: Index, exists: Callable[[str], bool]) -> Iterator[tuple[
             yield row, found or prefixes[0], found is not None
 
 
-def known_tags(index: Index | None) -> set[str]:
+def known_tags(index: AriaIndex | None) -> set[str]:
     rows = (row.text for row in (index.rows if index else ()) if row.section == "Known Tags")
     names = (name.strip(" -`") for row in rows for name in re.sub(r"\[[^\]]*\]", "", row).split(","))
     return {name.lower() for name in names if name}

@@ -7,7 +7,7 @@ from fusty.formats import common
 from fusty.formats.common import FieldReader
 from fusty.formats.mentions import mentions
 from fusty.formats.notes import lifecycle_of, replacement_link
-from fusty.model import Document, Entry
+from fusty.model import Document, Entry, Shape
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Outline, outline
@@ -38,7 +38,7 @@ def parse_note(path: str, text: str) -> Note:
         end=count_lines(text),
         title=next((h.title for h in found.headings if h.level == 1), "") or parts[-1].removesuffix(".md"),
         type=kind,
-        key="",
+        shape=Shape.FILE,
         tags=tuple(dict.fromkeys((*fields.many("tags"), *project))),
         lifecycle=lifecycle_of(fields),
         superseded_by=fields.text("superseded_by"),
@@ -60,7 +60,7 @@ def parse_note(path: str, text: str) -> Note:
         mentions=mentions(text, found) if current else (),
         problems=tuple(typed.problems),
         ignores=common.ignores(found),
-        current=current,
+        describes_present=current,
         rules=tuple(match[1].upper() for h in found.headings if (match := _RULE_HEADING.match(h.title))),
         cited=() if source else _cited(text, found),
         hints=fields.many("semantic_hints"),
@@ -86,7 +86,7 @@ def _cited(text: str, found: Outline) -> tuple[tuple[str, int], ...]:
 def parse_archived(path: str, text: str) -> Document:
     front, name = frontmatter.split(text), basename(path)
     if name in ("MANIFEST.md", "REMOVED.md"):
-        return Document(path=path, role="other", archive=True)
+        return Document(path=path, role="other", is_archive=True)
     found = outline(front.body, front.body_line)
     if name.startswith("backlog-cleared-"):
         heads = [h for h in found.headings if not h.underlined and (h.level in (2, 3) or date_or_none(h.title))]
@@ -98,12 +98,13 @@ def parse_archived(path: str, text: str) -> Document:
                 title=head.title.rpartition(" — ")[2],
                 type=name.split("-")[2].removesuffix("s"),
                 key=key,
+                shape=Shape.SECTION if head.level else Shape.BULLET,
                 lifecycle="archived",
                 created=date_or_none(head.title),
             )
             for head, end, key in common.sections(heads, (), text.split("\n"))
         )
-        return Document(path=path, role="entries", entries=entries, archive=True)
+        return Document(path=path, role="entries", entries=entries, is_archive=True)
     replaced_by = next(filter(None, map(front.fields.text, _POINTERS)), "")
     entry = Entry(
         path=path,
@@ -111,10 +112,10 @@ def parse_archived(path: str, text: str) -> Document:
         end=count_lines(text),
         title=front.fields.text("title") or next((h.title for h in found.headings), name.removesuffix(".md")),
         type="idea" if "project" in front.fields.values else "note",
-        key="",
+        shape=Shape.FILE,
         name=name.removesuffix(".md"),
         tags=front.fields.many("tags"),
         lifecycle="superseded" if replaced_by else "archived",
         superseded_by=replaced_by,
     )
-    return Document(path=path, role="note", entries=(entry,), archive=True)
+    return Document(path=path, role="note", entries=(entry,), is_archive=True)

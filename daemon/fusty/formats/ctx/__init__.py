@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from fusty.formats.common import FieldReader, malformed
 from fusty.formats.ctx import parsing
 from fusty.formats.ctx.parsing import CtxDocument
+from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Root
-from fusty.reading.reader import Reader, Reading
-from fusty.reading.search_folder import Site
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import SearchFolder
 from fusty.settings.layers import Layer
 from fusty.text import frontmatter
 from fusty.text.frontmatter import Fields
@@ -31,26 +32,26 @@ _MAIN_FILES = {
 _THEME_FOLDERS = {"decisions": parsing.entries, "learnings": parsing.entries, "conventions": parsing.conventions}
 
 
-class CtxReading(Reading, frozen=True, kw_only=True):
+class CtxRoot(ParsedRoot, frozen=True, kw_only=True):
     files: dict[str, CtxDocument]
     themed: bool
 
 
-def find(site: Site) -> Iterator[Root]:
-    reader = site.reader
+def find(search: SearchFolder) -> Iterator[Root]:
+    reader = search.reader
     chosen = rc.text("context_dir") if (rc := _rc(reader, "")[1]) else ""
     for folder in dict.fromkeys((chosen or ".context", ".context", "")):
         if not reader.exists(folder):
             continue
         if not reader.inside(folder):
             if folder == ".context":
-                yield site.root(folder, "ctx")  # so that it is reported
+                yield search.root(folder, "ctx")  # so that it is reported
             elif folder:
                 reader.problems.append(
                     malformed(".ctxrc", None, "`context_dir` leads outside the project", "Use `fusty add --as ctx`.")
                 )
         elif all(reader.exists(os.path.join(folder, marker)) for marker in MARKERS):
-            yield site.root(folder, "ctx")
+            yield search.root(folder, "ctx")
             return
 
 
@@ -65,7 +66,7 @@ def _parse_rc(path: str, text: str) -> Fields:
     return frontmatter.load(text)
 
 
-def read(reader: Reader) -> Reading:
+def read(reader: Reader) -> ParsedRoot:
     documents = [document for name, parser in _MAIN_FILES.items() if (document := reader.document(name, parser))]
     for marker in MARKERS:
         if not reader.root.declared and not reader.exists(marker):
@@ -81,7 +82,7 @@ def read(reader: Reader) -> Reading:
     def counted(name: str) -> int:
         return sum(entry.hidden != "comment" for entry in files[name].entries) if name in files else 0
 
-    return CtxReading(
+    return CtxRoot(
         root=reader.root,
         documents=[*documents, *in_themes, *archives],
         counts={

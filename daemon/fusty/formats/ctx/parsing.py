@@ -5,7 +5,7 @@ from typing import Literal
 
 from fusty.formats import common
 from fusty.formats.mentions import mentions
-from fusty.model import Document, Entry, lifecycle_from
+from fusty.model import Document, Entry, Shape, lifecycle_from
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, Span, atx_heading, item_text, last_filled, outline
 from fusty.text.patterns import lazy
@@ -42,10 +42,19 @@ def archive(path: str, text: str) -> CtxDocument:
         heads = [heading for heading in found.headings if heading.level == 2] or [Heading(1, path, 1)]
     kind = "task" if "tasks" in path else "convention"
     archived = tuple(
-        Entry(path=path, line=head.line, end=end, title=head.title, type=kind, key=key, lifecycle="archived")
+        Entry(
+            path=path,
+            line=head.line,
+            end=end,
+            title=head.title,
+            type=kind,
+            key=key,
+            shape=Shape.SECTION if head.level else Shape.BULLET,
+            lifecycle="archived",
+        )
         for head, end, key in common.sections(heads, (), lines)
     )
-    return CtxDocument(path=path, role="entries", entries=archived, archive=True)
+    return CtxDocument(path=path, role="entries", entries=archived, is_archive=True)
 
 
 def _dated(path: str, text: str, found: Outline, *, archived: bool) -> CtxDocument:
@@ -74,6 +83,7 @@ def _dated(path: str, text: str, found: Outline, *, archived: bool) -> CtxDocume
                 title=match[3] or stamp,
                 type=kind,
                 key=key,
+                shape=Shape.SECTION if head.level else Shape.BULLET,
                 name=stamp,
                 created=date_or_none(stamp),
                 lifecycle=lifecycle_from(superseded=replaced_by is not None, archived=archived),
@@ -88,7 +98,7 @@ def _dated(path: str, text: str, found: Outline, *, archived: bool) -> CtxDocume
         links=() if archived else tuple(found.links),
         problems=() if archived else tuple(common.unclosed_fence(path, lines, found, _HEADER_LINE)),
         ignores=common.ignores(found),
-        archive=archived,
+        is_archive=archived,
         themes_line=_themes_line(found),
         index=index,
     )
@@ -135,7 +145,7 @@ def conventions(path: str, text: str) -> CtxDocument:
     themes = _themes_line(found)
     heads = [h for h in found.headings if h.level == 2 and not h.underlined and h.line != themes]
     sections = tuple(
-        Entry(path=path, line=head.line, end=end, title=head.title, type="convention", key=key)
+        Entry(path=path, line=head.line, end=end, title=head.title, type="convention", key=key, shape=Shape.SECTION)
         for head, end, key in common.sections(heads, [themes], text.split("\n"))
     )
     return CtxDocument(
@@ -145,7 +155,7 @@ def conventions(path: str, text: str) -> CtxDocument:
         links=tuple(found.links),
         mentions=mentions(text, found),
         ignores=common.ignores(found),
-        current=True,
+        describes_present=True,
         themes_line=themes,
     )
 

@@ -7,11 +7,11 @@ from datetime import date, datetime
 from pathlib import Path
 from posixpath import basename
 
-from fusty.catalogue import Located
+from fusty.catalogue import EntryRef
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError
 from fusty.formats import aria
-from fusty.formats.aria import AriaReading
+from fusty.formats.aria import AriaRoot
 from fusty.model import Root
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar, set_field
@@ -34,9 +34,9 @@ def folder(today: date) -> str:
     return f"archive/audit-{today}"
 
 
-def put_away(draft: Draft, item: Located, now: datetime, pointer: str, value: str) -> None:
+def put_away(draft: Draft, item: EntryRef, now: datetime, pointer: str, value: str) -> None:
     """`pointer` is the front matter key that says what became of it."""
-    if item.entry.key:
+    if not item.entry.is_file:
         clear(draft, item, now, value)
         return
     path, _ = draft.open(item.root, item.document)
@@ -52,7 +52,7 @@ def put_away(draft: Draft, item: Located, now: datetime, pointer: str, value: st
             f"- {shelved.name} | {pointer}: {shorten(value, 200)}",
             f"# Ideas archived on {now:%Y-%m-%d}",
         )
-        number = pass_number(draft, item.root, item.snapshot.read_as(AriaReading))
+        number = pass_number(draft, item.root, item.snapshot.read_as(AriaRoot))
         draft.change(manifest, lambda source: _recounted(source, now.date(), number))
 
 
@@ -62,11 +62,11 @@ def _stamped(source: Source, fields: dict[str, str]) -> Source:
     return source
 
 
-def pass_number(draft: Draft, root: Root, reading: AriaReading) -> int:
+def pass_number(draft: Draft, root: Root, parsed: AriaRoot) -> int:
     """Of the audit now under way."""
     log = (draft.content(draft.within(root, aria.AUDIT_LOG)) or b"").decode("utf-8", "replace")
     said = [int(number) for number in re.findall(r"\b(\d{1,6})(?:st|nd|rd|th) pass", log)]
-    return max(len(reading.audits.dates), *said, 0) + 1
+    return max(len(parsed.audits.dates), *said, 0) + 1
 
 
 def _add_row(draft: Draft, path: Path, row: str, title: str) -> None:
@@ -90,7 +90,7 @@ def _recounted(source: Source, today: date, number: int) -> Source:
     return source.splice(1, frontmatter.body_line(text) - 1, f"{head}---")
 
 
-def clear(draft: Draft, item: Located, now: datetime, reason: str) -> None:
+def clear(draft: Draft, item: EntryRef, now: datetime, reason: str) -> None:
     kind = basename(item.entry.path).partition("-")[0]
     path = draft.within(item.root, f"archive/backlog-cleared-{kind}-{now:%Y-%m-%d-%H%M%S}.md")
     head = f"---\narchived_at: {now:%Y-%m-%dT%H:%M:%S}\nsource_backlog: {item.entry.path}\n---"
@@ -126,9 +126,9 @@ def add_to_backlog(draft: Draft, root: Root, kind: str, entry: str | Source) -> 
     return aria.BACKLOGS[kind]
 
 
-def restore(draft: Draft, item: Located) -> None:
+def restore(draft: Draft, item: EntryRef) -> None:
     path, source = draft.open(item.root, item.document)
-    if item.entry.key:
+    if not item.entry.is_file:
         if (kind := path.name.split("-")[2]) not in aria.BACKLOGS:
             raise FustyError("its name does not say which backlog it came from", "Copy it back by hand.", path=path)
         add_to_backlog(draft, item.root, kind, draft.cut(item))

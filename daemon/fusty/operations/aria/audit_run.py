@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 
-from fusty.catalogue import Catalogue, Located
+from fusty.catalogue import Catalogue, EntryRef
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats import aria
@@ -15,7 +15,7 @@ from fusty.operations.audit.folder import Folder
 
 
 @dataclass
-class Sitting:
+class AuditRun:
     draft: Draft
     folder: Folder
     catalogue: Catalogue
@@ -41,14 +41,14 @@ class Sitting:
             raise UsageError(f"`{path}` is not a note in {self.root.path}")
         return self.file(path)
 
-    def waiting(self, name: str) -> Located:
+    def waiting(self, name: str) -> EntryRef:
         item = self.catalogue.find(name, archived=False)
         if item.root != self.root or item.document.role != "scratch":
             raise UsageError(f'"{item.entry.title}" is not in a backlog or among the ideas')
         return item
 
-    def count(self, item: Located, idea_fate: str) -> None:
-        if item.entry.key:
+    def count(self, item: EntryRef, idea_fate: str) -> None:
+        if not item.entry.is_file:
             self.tally.reviewed[Path(item.entry.path).name.partition("-")[0]] += 1
         else:
             self.tally.ideas[idea_fate] += 1

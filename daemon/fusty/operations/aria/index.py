@@ -7,12 +7,12 @@ from datetime import date
 from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria
-from fusty.formats.aria import AriaReading
+from fusty.formats.aria import AriaRoot
 from fusty.formats.aria.index import TAG_SECTIONS, known_tags, listed_files, parse_index
 from fusty.formats.aria.notes import Note, parse_note
 from fusty.text.dates import months_before
 from fusty.text.markdown import outline
-from fusty.text.source import Source, plain
+from fusty.text.source import Source, decode_text
 
 _HINTS, _STALE, _UNTAGGED, _KNOWN = "Semantic Hints Index", "Stale Files", "Untagged Files", "Known Tags"
 _ORDER = (
@@ -21,11 +21,11 @@ _ORDER = (
 )
 
 
-def _notes(draft: Draft, reading: AriaReading) -> list[Note]:
+def _notes(draft: Draft, parsed: AriaRoot) -> list[Note]:
     """As the plan would leave them."""
-    notes = {note.path: note for note in reading.notes}
+    notes = {note.path: note for note in parsed.notes}
     for file in draft.paths:
-        path = os.path.relpath(file, reading.root.path)
+        path = os.path.relpath(file, parsed.root.path)
         if (
             path.startswith(tuple(f"{folder}/" for folder in aria.INDEXED))
             and path.endswith(".md")
@@ -33,7 +33,7 @@ def _notes(draft: Draft, reading: AriaReading) -> list[Note]:
         ):
             notes.pop(path, None)
             if (data := draft.content(file)) is not None:
-                notes[path] = parse_note(path, plain(data))
+                notes[path] = parse_note(path, decode_text(data))
     return [note for _, note in sorted(notes.items()) if note.entries[0].lifecycle == "active"]
 
 
@@ -56,7 +56,7 @@ def _computed(snapshot: Snapshot, notes: list[Note], known: Collection[str], tod
         if not entry.tags:
             untagged.append(row)
         if (
-            note.current
+            note.describes_present
             and months > 0
             and (day := entry.verified or entry.updated)
             and day < months_before(today, months)
@@ -73,17 +73,17 @@ def _computed(snapshot: Snapshot, notes: list[Note], known: Collection[str], tod
 
 
 def reindex(draft: Draft, snapshot: Snapshot, today: date, newly_known: Collection[str] = ()) -> None:
-    reading = snapshot.read_as(AriaReading)
-    path, notes = draft.within(reading.root, aria.INDEX), _notes(draft, reading)
-    if not notes and not reading.index:
+    parsed = snapshot.read_as(AriaRoot)
+    path, notes = draft.within(parsed.root, aria.INDEX), _notes(draft, parsed)
+    if not notes and not parsed.index:
         return
-    added = [tag for tag in newly_known if tag.lower() not in known_tags(reading.index)]
-    computed = _computed(snapshot, notes, known_tags(reading.index) | set(map(str.lower, added)), today)
+    added = [tag for tag in newly_known if tag.lower() not in known_tags(parsed.index)]
+    computed = _computed(snapshot, notes, known_tags(parsed.index) | set(map(str.lower, added)), today)
     if not draft.exists(path):
         draft.append(path, "# Knowledge Index")
 
     def there(name: str) -> bool:
-        return not name.isprintable() or draft.exists(reading.root.absolute(name))
+        return not name.isprintable() or draft.exists(parsed.root.absolute(name))
 
     def rebuilt(source: Source) -> Source:
         dead = {row.line for row, _, found in listed_files(parse_index(aria.INDEX, source.text), there) if not found}

@@ -5,32 +5,32 @@ from pathlib import Path
 from fusty.errors import UsageError
 from fusty.operations import plans
 from fusty.operations.aria import archive, captures, ideas, notes
-from fusty.operations.aria.audit_run import Sitting
+from fusty.operations.aria.audit_run import AuditRun
 from fusty.text import frontmatter
-from fusty.text.source import plain
+from fusty.text.source import decode_text
 
 
-def graduate(sitting: Sitting, action: plans.Graduate) -> None:
-    if _kind(sitting, action.path) != "clippings":
+def graduate(audit: AuditRun, action: plans.Graduate) -> None:
+    if _kind(audit, action.path) != "clippings":
         raise UsageError("only a clipping can graduate", "Use `ledger-clear` for a capture.")
-    draft, today, old = sitting.draft, sitting.today, sitting.file(action.path)
-    draft.move(old, new := draft.free(sitting.file(f"references/sources/{old.name}")))
+    draft, today, old = audit.draft, audit.today, audit.file(action.path)
+    draft.move(old, new := draft.free(audit.file(f"references/sources/{old.name}")))
     source = "unknown"
     if old.suffix == ".md":
-        fields = frontmatter.split(plain(draft.content(new) or b"")).fields
+        fields = frontmatter.split(decode_text(draft.content(new) or b"")).fields
         source = fields.text("source") or fields.text("url") or source
         draft.change(new, lambda text: notes.retagged(notes.dated(text, today), action.tags))
     else:
         body = f"![{old.stem}]({new.name.replace(' ', '%20')})\n\n{action.text}"
         draft.create(draft.free(new.with_suffix(".md")), notes.note(old.stem, body, action.tags, today))
-    _mine(sitting, action.mined)
+    _mine(audit, action.mined)
     outcome = ("disposition: graduated", f"dest: references/sources/{new.name}")
-    archive.ledger(draft, sitting.root, "clippings", [old.name, f"source: {source}", str(today), *outcome], today)
-    sitting.wrote(new)
+    archive.ledger(draft, audit.root, "clippings", [old.name, f"source: {source}", str(today), *outcome], today)
+    audit.wrote(new)
 
 
-def ledger_clear(sitting: Sitting, action: plans.LedgerClear) -> None:
-    kind = _kind(sitting, action.path)
+def ledger_clear(audit: AuditRun, action: plans.LedgerClear) -> None:
+    kind = _kind(audit, action.path)
     if kind == "clippings":
         raise UsageError("a clipping is never discarded", "Graduate it, or leave it.")
     if kind == "subagent-captures" and action.disposition == "clear":
@@ -41,18 +41,18 @@ def ledger_clear(sitting: Sitting, action: plans.LedgerClear) -> None:
     cells += [f"disposition: {action.disposition}", f"reason: {action.reason or 'none given'}"]
     if kind == "pre-compact-captures" and facts:
         cells.append(f"canonical: ~/.claude/projects/*/{facts['session']}*.jsonl")
-    _mine(sitting, action.mined)
-    archive.ledger(sitting.draft, sitting.root, kind, cells, sitting.today)
-    sitting.draft.delete(sitting.file(action.path))
+    _mine(audit, action.mined)
+    archive.ledger(audit.draft, audit.root, kind, cells, audit.today)
+    audit.draft.delete(audit.file(action.path))
 
 
-def _kind(sitting: Sitting, path: str) -> str:
-    for kind, sizes in sitting.folder.reading.captures.items():
+def _kind(audit: AuditRun, path: str) -> str:
+    for kind, sizes in audit.folder.parsed.captures.items():
         if path in sizes:
             return kind
-    raise UsageError(f"`{path}` is not a capture or clipping in {sitting.root.path}")
+    raise UsageError(f"`{path}` is not a capture or clipping in {audit.root.path}")
 
 
-def _mine(sitting: Sitting, mined: list[plans.Mined]) -> None:
+def _mine(audit: AuditRun, mined: list[plans.Mined]) -> None:
     for found in mined:
-        ideas.file_under(sitting, found.to, found.title, found.text, sitting.today)
+        ideas.file_under(audit, found.to, found.title, found.text, audit.today)

@@ -10,7 +10,7 @@ from fusty.checks.audits import last_audit
 from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria
-from fusty.formats.aria import AriaReading
+from fusty.formats.aria import AriaRoot
 from fusty.formats.aria.logs import DATE_LINE, NEVER_AUDITED
 from fusty.operations.aria import archive
 from fusty.text.markdown import outline
@@ -34,8 +34,8 @@ def _ordinal(number: int) -> str:
 
 
 def _fields(before: Snapshot, tally: Tally, today: date) -> list[str]:
-    reading, limits = before.read_as(AriaReading), before.settings.values.limits
-    last, count = last_audit(reading.audits, today), len(reading.live)
+    parsed, limits = before.read_as(AriaRoot), before.settings.values.limits
+    last, count = last_audit(parsed.audits, today), len(parsed.live)
     days = (today - last).days if last else None
     if 0 < limits.audit_backlog <= count:
         fired = "count-tier"
@@ -64,7 +64,7 @@ def _fields(before: Snapshot, tally: Tally, today: date) -> list[str]:
 def write(draft: Draft, before: Snapshot, tally: Tally, today: date) -> None:
     """`before` is the folder as the audit found it."""
     path = draft.within(before.root, aria.AUDIT_LOG)
-    number = _ordinal(archive.pass_number(draft, before.root, before.read_as(AriaReading)))
+    number = _ordinal(archive.pass_number(draft, before.root, before.read_as(AriaRoot)))
     if not draft.exists(path):
         draft.append(path, "# Knowledge Audit Log")
     draft.change(path, lambda source: _logged(source, today, number, _fields(before, tally, today)))

@@ -4,99 +4,99 @@ import os
 import re
 from pathlib import Path
 
-from fusty.catalogue import Located
+from fusty.catalogue import EntryRef
 from fusty.edits import dropped_details
 from fusty.errors import UsageError
 from fusty.formats.agent.layout import MEMORY_INDEX, memory_folder
 from fusty.operations import plans
 from fusty.operations.aria import archive, notes
-from fusty.operations.aria.audit_run import Sitting
+from fusty.operations.aria.audit_run import AuditRun
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar
 from fusty.text.words import shorten, slug
 
 
-def promote(sitting: Sitting, action: plans.Promote) -> None:
-    items = [_source(sitting, name) for name in action.entries]
+def promote(audit: AuditRun, action: plans.Promote) -> None:
+    items = [_source(audit, name) for name in action.entries]
     if not items and not (action.title and action.text):
         raise UsageError("it needs `entries`, or else a `title` and a `text`")
     title, body = action.title or items[0].entry.title, action.text or _joined(items)
-    base = _project_folder(sitting, action.project) if action.project else ""
+    base = _project_folder(audit, action.project) if action.project else ""
     if action.to == "memory":
-        path = _as_memory(sitting, action.memory_type, title, body)
+        path = _as_memory(audit, action.memory_type, title, body)
     elif action.to == "rule":
-        path = _as_rule(sitting, base, title, body)
+        path = _as_rule(audit, base, title, body)
     else:
         tags = action.tags or [slug(tag) for item in items for tag in item.entry.tags]
-        path = sitting.draft.free(_place(sitting, action, base, title))
+        path = audit.draft.free(_place(audit, action, base, title))
         verbatim_adr = action.to == "adr" and not action.text
-        status = f"**Status:** Accepted\n**Date:** {sitting.today}\n\n" if verbatim_adr else ""
-        sitting.draft.create(path, notes.note(title, status + body, tags, sitting.today))
-        sitting.wrote(path)
+        status = f"**Status:** Accepted\n**Date:** {audit.today}\n\n" if verbatim_adr else ""
+        audit.draft.create(path, notes.note(title, status + body, tags, audit.today))
+        audit.wrote(path)
     for related in action.related:
-        notes.link_both_ways(sitting.draft, path, sitting.note(related.path), related.why)
-    _consume(sitting, items, f"promoted to {path.name}", f"{title}\n{body}")
+        notes.link_both_ways(audit.draft, path, audit.note(related.path), related.why)
+    _consume(audit, items, f"promoted to {path.name}", f"{title}\n{body}")
 
 
-def merge(sitting: Sitting, action: plans.Merge) -> None:
-    items, path = [_source(sitting, name) for name in action.entries], sitting.note(action.into)
+def merge(audit: AuditRun, action: plans.Merge) -> None:
+    items, path = [_source(audit, name) for name in action.entries], audit.note(action.into)
     text = action.text or _joined(items)
-    sitting.draft.change(path, lambda source: notes.dated(notes.extended(source, text), sitting.today))
-    sitting.wrote(path, new=False)
-    _consume(sitting, items, f"merged into {action.into}", text)
+    audit.draft.change(path, lambda source: notes.dated(notes.extended(source, text), audit.today))
+    audit.wrote(path, new=False)
+    _consume(audit, items, f"merged into {action.into}", text)
 
 
-def _source(sitting: Sitting, name: str) -> Located:
-    item = sitting.catalogue.find(name, archived=False)
-    if item.document.role != "memory" and not sitting.waiting(name).entry.key:
+def _source(audit: AuditRun, name: str) -> EntryRef:
+    item = audit.catalogue.find(name, archived=False)
+    if item.document.role != "memory" and not audit.waiting(name).entry.key:
         raise UsageError("an idea is not promoted directly", "Route it to `adr` or `rule`.")
     return item
 
 
-def _joined(items: list[Located]) -> str:
+def _joined(items: list[EntryRef]) -> str:
     return "\n\n".join(frontmatter.split(item.text()).body.strip() for item in items)
 
 
-def _consume(sitting: Sitting, items: list[Located], outcome: str, text: str) -> None:
+def _consume(audit: AuditRun, items: list[EntryRef], outcome: str, text: str) -> None:
     """Clear the backlog entries that went into a text. A memory file stays where it is."""
     for item in items:
-        if item.root == sitting.root:
-            archive.clear(sitting.draft, item, sitting.now, outcome)
-            sitting.count(item, "")
-    sitting.draft.notes += dropped_details.warning("\n".join(item.text() for item in items), text)
+        if item.root == audit.root:
+            archive.clear(audit.draft, item, audit.now, outcome)
+            audit.count(item, "")
+    audit.draft.notes += dropped_details.warning("\n".join(item.text() for item in items), text)
 
 
-def _project_folder(sitting: Sitting, project: str) -> str:
-    draft, base = sitting.draft, f"projects/{project}/"
-    if not draft.exists(sitting.file(base)) and not draft.exists(readme := sitting.file(f"{base}README.md")):
+def _project_folder(audit: AuditRun, project: str) -> str:
+    draft, base = audit.draft, f"projects/{project}/"
+    if not draft.exists(audit.file(base)) and not draft.exists(readme := audit.file(f"{base}README.md")):
         draft.create(readme, f"# {project}\n\nDecisions, patterns and rules of this project.\n".encode())
         draft.notes.append(f"Add `{project}` to projects_list in ARIA's settings, if it is not there.")
     return base
 
 
-def _place(sitting: Sitting, action: plans.Promote, base: str, title: str) -> Path:
+def _place(audit: AuditRun, action: plans.Promote, base: str, title: str) -> Path:
     if action.to != "adr":
         kind = "patterns" if base and action.folder == "approaches" else action.folder
-        return sitting.file(f"{base}{kind}/{slug(title)}.md")
-    folder = sitting.file(f"{base}decisions")
-    names = [path.name for path in (*folder.glob("*.md"), *sitting.draft.paths) if path.parent == folder]
+        return audit.file(f"{base}{kind}/{slug(title)}.md")
+    folder = audit.file(f"{base}decisions")
+    names = [path.name for path in (*folder.glob("*.md"), *audit.draft.paths) if path.parent == folder]
     taken = [int(match[1]) for name in names if (match := re.match(r"(\d{1,3})-(?!\d\d-)", name))]
     return folder / f"{max(taken, default=0) + 1:03}-{slug(title)}.md"
 
 
-def _as_rule(sitting: Sitting, base: str, title: str, body: str) -> Path:
-    draft, today = sitting.draft, sitting.today
-    path = sitting.file(f"{base}rules/{'working' if base else 'user'}-rules.md")
-    sitting.wrote(path, new=not draft.exists(path))
+def _as_rule(audit: AuditRun, base: str, title: str, body: str) -> Path:
+    draft, today = audit.draft, audit.today
+    path = audit.file(f"{base}rules/{'working' if base else 'user'}-rules.md")
+    audit.wrote(path, new=not draft.exists(path))
     rule = body if body.startswith("#") else f"### {title}\n\n{body}"
     draft.append(path, rule, f"# Rules\n\n**Last updated:** {today}")
     draft.change(path, lambda source: notes.dated(source, today) if "**Last updated:**" in source.text else source)
     return path
 
 
-def _as_memory(sitting: Sitting, kind: str, title: str, body: str) -> Path:
-    draft, explorer = sitting.draft, sitting.folder.scan.explorer
-    memory = memory_folder(sitting.folder.places, explorer.main_checkout(sitting.catalogue.folder))
+def _as_memory(audit: AuditRun, kind: str, title: str, body: str) -> Path:
+    draft, finder = audit.draft, audit.folder.scan.finder
+    memory = memory_folder(audit.folder.locations, finder.main_checkout(audit.catalogue.folder))
     path = draft.free(memory / f"{kind}_{slug(title).replace('-', '_')}.md")
     said = (line.strip("-* ") for line in body.split("\n") if line.strip() and line[0] != "#")
     gist = shorten(next(said, title), 120)
@@ -105,33 +105,33 @@ def _as_memory(sitting: Sitting, kind: str, title: str, body: str) -> Path:
     if not draft.exists(index):
         draft.create(index, b"")
     draft.change(index, lambda source: source.insert(len(source.lines) + 1, row))
-    sitting.tally.add("Memory", path.name)
+    audit.tally.add("Memory", path.name)
     return path
 
 
-def across_projects(sitting: Sitting, action: plans.StubAndReference | plans.Decline) -> None:
-    if not (group := sitting.folder.promotions().get(action.id)):
+def across_projects(audit: AuditRun, action: plans.StubAndReference | plans.Decline) -> None:
+    if not (group := audit.folder.promotions().get(action.id)):
         raise UsageError(f"`{action.id}` is not a promotion candidate now")
     if isinstance(action, plans.Decline):
-        sitting.declined.append(f"{sitting.root.path}:{action.id}")
-        sitting.tally.add("Notes", f"declined to promote {group[0].path}")
+        audit.declined.append(f"{audit.root.path}:{action.id}")
+        audit.tally.add("Notes", f"declined to promote {group[0].path}")
         return
-    draft, today = sitting.draft, sitting.today
-    items = [sitting.catalogue.find(str(sitting.root.absolute(note.path))) for note in group]
+    draft, today = audit.draft, audit.today
+    items = [audit.catalogue.find(str(audit.root.absolute(note.path))) for note in group]
     bodies = {item.entry.path: frontmatter.split(item.text()).body for item in items}
     title = action.title or group[0].title
     body = action.text or "\n\n".join(f"## From {path}\n\n{notes.nested(text)}" for path, text in bodies.items())
-    path = draft.free(sitting.file(f"approaches/{slug(title)}.md"))
+    path = draft.free(audit.file(f"approaches/{slug(title)}.md"))
     name, projects = f"approaches/{path.name}", {note.path.split("/")[1] for note in group}
     origin = f"{group[0].path} (merged with {', '.join(note.path for note in group[1:])} on {today})"
     tags = [tag for note in group for tag in note.tags if tag not in projects]
     draft.create(path, notes.note(title, body, tags, today, origin))
-    sitting.tally.add("New files", f"{name} (sources: {action.sources})")
+    audit.tally.add("New files", f"{name} (sources: {action.sources})")
     draft.notes += dropped_details.warning("\n".join(bodies.values()), body)
     if action.sources == "keep":
         return
     for item in items:
-        archive.put_away(draft, item, sitting.now, "superseded-by", name)
+        archive.put_away(draft, item, audit.now, "superseded-by", name)
         if action.sources == "stub":
             link = f"[{name}]({os.path.relpath(path, item.file.parent)})"
             draft.create(item.file, f"# {item.entry.title}\n\nPromoted to {link} on {today}.\n".encode())

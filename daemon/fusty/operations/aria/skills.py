@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
-from fusty.formats.aria.index import Index
+from fusty.formats.aria.index import AriaIndex
 from fusty.model import Entry
-from fusty.system.locations import Places
-from fusty.text.source import plain
+from fusty.system.locations import Locations
+from fusty.text.source import decode_text
 
 _FOLDERS = ("plugins/marketplaces/*aria*/*/skills", "plugins/cache/*/*aria*/*/skills", "skills")
 _BLOCK = re.compile(r"^[ \t]*<!-- shared-block: (\S+) -->[ \t]*\n(.*?)^[ \t]*<!-- /shared-block: \1 -->", re.M | re.S)
 
 
-def installed(places: Places) -> dict[str, Path]:
-    folders = [folder for pattern in _FOLDERS for folder in sorted(places.agents["claude"].glob(pattern))]
-    if plugin := places.environ.get("CLAUDE_PLUGIN_ROOT"):
+def installed(locations: Locations) -> dict[str, Path]:
+    folders = [folder for pattern in _FOLDERS for folder in sorted(locations.agents["claude"].glob(pattern))]
+    if plugin := locations.environ.get("CLAUDE_PLUGIN_ROOT"):
         folders.append(Path(plugin, "skills"))
     return {
         path.parent.name: path for folder in folders for path in sorted(folder.glob("*/SKILL.md")) if path.is_file()
@@ -25,7 +25,7 @@ def installed(places: Places) -> dict[str, Path]:
 
 
 def newer_than_notes(
-    index: Index, notes: Sequence[Entry], skills: dict[str, Path]
+    index: AriaIndex, notes: Sequence[Entry], skills: dict[str, Path]
 ) -> Iterator[tuple[str, date, Entry]]:
     for row in index.rows:
         name = re.match(r"\|\s*`?/([\w-]+)", row.text)
@@ -41,6 +41,6 @@ def drifted_blocks(skills: dict[str, Path]) -> dict[str, dict[str, str]]:
     blocks: dict[str, dict[str, str]] = {}
     for skill, path in skills.items():
         with contextlib.suppress(OSError):
-            for name, text in _BLOCK.findall(plain(path.read_bytes())):
+            for name, text in _BLOCK.findall(decode_text(path.read_bytes())):
                 blocks.setdefault(name, {})[skill] = text
     return {name: copies for name, copies in blocks.items() if len({" ".join(t.split()) for t in copies.values()}) > 1}

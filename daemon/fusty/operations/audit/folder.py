@@ -8,12 +8,12 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from fusty.catalogue import Catalogue, Located, text_in
+from fusty.catalogue import Catalogue, EntryRef, text_in
 from fusty.errors import UsageError
-from fusty.evidence.similarity import Space, Text
+from fusty.evidence.similarity import EntryText, SimilarityIndex
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria
-from fusty.formats.aria import AriaReading
+from fusty.formats.aria import AriaRoot
 from fusty.formats.aria.backlogs import Idea
 from fusty.formats.aria.index import known_tags
 from fusty.model import Document, Entry
@@ -21,7 +21,7 @@ from fusty.operations.aria import captures, connections, skills
 from fusty.operations.audit import ideas
 from fusty.operations.audit.items import Item
 from fusty.scan import Scan
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 from fusty.text.words import plural
 
 _PROPOSAL = re.compile(r"\b(?:should|could be better if|missing handling for|UX gap|would help if)\b", re.I)
@@ -31,7 +31,7 @@ _MOST_PAIRS = 50
 
 
 def aria_root(catalogue: Catalogue, named: Path | None = None) -> tuple[Scan, Snapshot] | None:
-    found = [pair for pair in catalogue.snapshots() if isinstance(pair[1].reading, AriaReading)]
+    found = [pair for pair in catalogue.snapshots() if isinstance(pair[1].parsed, AriaRoot)]
     found = [pair for pair in found if named in (None, pair[1].root.path)]
     if found[1:]:
         listed = " and ".join(str(snapshot.root.path) for _, snapshot in found)
@@ -42,20 +42,20 @@ def aria_root(catalogue: Catalogue, named: Path | None = None) -> tuple[Scan, Sn
 class Folder:
     """The sections that are about one ARIA folder."""
 
-    def __init__(self, scan: Scan, snapshot: Snapshot, places: Places, cwd: Path, today: date) -> None:
+    def __init__(self, scan: Scan, snapshot: Snapshot, locations: Locations, cwd: Path, today: date) -> None:
         self.scan, self.snapshot, self.root = scan, snapshot, snapshot.root
-        self.reading = snapshot.read_as(AriaReading)
-        self.notes = [note.entries[0] for note in self.reading.notes if note.entries[0].lifecycle == "active"]
-        self.places, self._cwd, self._today = places, cwd, today
+        self.parsed = snapshot.read_as(AriaRoot)
+        self.notes = [note.entries[0] for note in self.parsed.notes if note.entries[0].lifecycle == "active"]
+        self.locations, self._cwd, self._today = locations, cwd, today
 
-    def _located(self, document: Document, entry: Entry | None = None) -> Located:
-        return Located(self.scan, self.snapshot, document, entry or document.entries[0])
+    def _located(self, document: Document, entry: Entry | None = None) -> EntryRef:
+        return EntryRef(self.scan, self.snapshot, document, entry or document.entries[0])
 
     @cached_property
-    def waiting(self) -> list[tuple[str, Located, str]]:
+    def waiting(self) -> list[tuple[str, EntryRef, str]]:
         """Each live backlog entry, with its backlog and its text."""
-        found, live = [], set(self.reading.live)
-        for kind, backlog in self.reading.backlogs.items():
+        found, live = [], set(self.parsed.live)
+        for kind, backlog in self.parsed.backlogs.items():
             lines = text_in(self.scan, self.root, backlog.path).split("\n")
             found += [
                 (kind, self._located(backlog, e), "\n".join(lines[e.line - 1 : e.end]))
@@ -65,16 +65,16 @@ class Folder:
         return found
 
     def idea_files(self, idea: Idea) -> tuple[Path | None, dict[str, Path]]:
-        config = self.reading.config
-        project = ideas.project_folder(idea.project, config, self.root.path, self.places, self._cwd)
+        config = self.parsed.config
+        project = ideas.project_folder(idea.project, config, self.root.path, self.locations, self._cwd)
         return project, ideas.files_in(project, idea.project, config)
 
     def promotions(self) -> dict[str, list[Entry]]:
-        config = self.reading.config
+        config = self.parsed.config
         if config and len(config.projects) < 2:
             return {}
         threshold = config.number("projects_promotion_threshold", 2) if config else 2
-        stubs = {note.path for note in self.reading.notes if note.lines <= 4 and note.links}
+        stubs = {note.path for note in self.parsed.notes if note.lines <= 4 and note.links}
         return dict(connections.promotion_candidates([n for n in self.notes if n.path not in stubs], threshold))
 
     def items(self, declined: Collection[str], *, digests: bool) -> dict[str, list[Item]]:
@@ -113,9 +113,9 @@ class Folder:
         }
 
     def _ideas(self) -> Iterator[Item]:
-        config, limit = self.reading.config, self.snapshot.settings.values.limits.idea_days
-        led = {group[0].path: group for group in ideas.bundles(self.reading.ideas)}
-        for idea in sorted(self.reading.ideas, key=lambda idea: (idea.entries[0].created or date.max, idea.path)):
+        config, limit = self.parsed.config, self.snapshot.settings.values.limits.idea_days
+        led = {group[0].path: group for group in ideas.bundles(self.parsed.ideas)}
+        for idea in sorted(self.parsed.ideas, key=lambda idea: (idea.entries[0].created or date.max, idea.path)):
             item = self._located(idea)
             age = max((self._today - item.entry.created).days, 0) if item.entry.created else None
             stale = age is not None and 0 < limit < age
@@ -139,7 +139,7 @@ class Folder:
             yield Item(summary, item.id, idea.path, 1, item.text(), facts)
 
     def _captures(self, kind: str, *, digests: bool) -> Iterator[Item]:
-        for path, size in self.reading.captures[kind].items():
+        for path, size in self.parsed.captures[kind].items():
             image = path.lower().endswith(aria.IMAGES)
             text = captures.digest(text_in(self.scan, self.root, path)) if digests and not image else ""
             facts: dict[str, object] = {
@@ -150,14 +150,16 @@ class Folder:
             yield Item(f"{Path(path).name} ({size / 1024:,.1f} KiB)", path=path, text=text, facts=facts)
 
     def _themes(self) -> Iterator[Item]:
-        space = Space([Text(item.entry.title, text.partition("\n")[2]) for _, item, text in self.waiting])
+        space = SimilarityIndex(
+            [EntryText(item.entry.title, text.partition("\n")[2]) for _, item, text in self.waiting]
+        )
         for members, _ in space.clusters(_THEME_CUT, 8):
             ids = [self.waiting[at][1].id for at in members]
             yield Item(f"{space.topic(members)}: {len(members)} entries", facts={"entries": ids})
 
     def _tags(self) -> Iterator[Item]:
         tags = Counter(tag for note in self.notes for tag in note.tags)
-        config, known = self.reading.config, known_tags(self.reading.index)
+        config, known = self.parsed.config, known_tags(self.parsed.index)
         enough = config.number("freeform_promotion_threshold", 3) if config else 3
         for common, *others in connections.similar_tags(tags):
             yield Item(f"{', '.join(others)} could be spelt {common}", facts={"tag": common, "spellings": others})
@@ -167,7 +169,7 @@ class Folder:
         yield from (Item(f"{note.path} has no tags", path=note.path) for note in self.notes if not note.tags)
 
     def _drift(self) -> dict[str, list[Item]]:
-        installed, index = skills.installed(self.places), self.reading.index
+        installed, index = skills.installed(self.locations), self.parsed.index
         blocks, drifted = [], []
         for name, copies in skills.drifted_blocks(installed).items():
             one, other = list(dict.fromkeys(copies.values()))[:2]

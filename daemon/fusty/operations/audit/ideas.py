@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fusty.formats.aria.backlogs import Idea
 from fusty.formats.aria.config import AriaConfig
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 _STOP_WORDS = frozenset(["and", "the", "for", "with", "from", "but", "not", "did", "has", "had", "will", "can"])
 ALWAYS = ("tracker", "adr", "rule")
@@ -33,16 +33,18 @@ def bundles(ideas: Sequence[Idea]) -> list[list[Idea]]:
     return found
 
 
-def project_folder(tag: str, config: AriaConfig | None, knowledge: Path, places: Places, cwd: Path) -> Path | None:
+def project_folder(
+    tag: str, config: AriaConfig | None, knowledge: Path, locations: Locations, cwd: Path
+) -> Path | None:
     if config and (named := config.projects.get(tag)):
         explicit = config.fields.text("pm_projects_root")
-        bases = [*([places.expand(explicit)] if explicit else []), knowledge.parent, places.home / "Projects"]
-        if found := next(filter(os.path.isdir, (base / places.expand(named) for base in bases)), None):
+        bases = [*([locations.expand(explicit)] if explicit else []), knowledge.parent, locations.home / "Projects"]
+        if found := next(filter(os.path.isdir, (base / locations.expand(named) for base in bases)), None):
             return Path(os.path.normpath(found))
     marked = (
         folder
         for folder in (cwd, *cwd.parents)
-        if not places.home.is_relative_to(folder)
+        if not locations.home.is_relative_to(folder)
         and any(os.path.lexists(folder / mark) for mark in (".git", "CLAUDE.md"))
     )
     return next(marked, None)
@@ -54,8 +56,8 @@ def files_in(project: Path | None, tag: str, config: AriaConfig | None) -> dict[
         return {}
     found = {}
     for name in ("roadmap", "todo"):
-        places = (project / folder / f"{name.upper()}.md" for folder in ("", "docs"))
-        if path := next(filter(os.path.isfile, places), None):
+        candidates = (project / folder / f"{name.upper()}.md" for folder in ("", "docs"))
+        if path := next(filter(os.path.isfile, candidates), None):
             found[name] = path
     shared = config is not None and tag in config.pairs("projects_shared_knowledge")
     return found | {"backlog": project / ("_project-knowledge" if shared else "") / "IDEAS-BACKLOG.md"}

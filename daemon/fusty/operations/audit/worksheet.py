@@ -9,7 +9,7 @@ from fusty.checks.audits import last_audit
 from fusty.model import Finding
 from fusty.operations.audit.folder import Folder, aria_root
 from fusty.operations.audit.items import Item, Section, Worksheet
-from fusty.system.locations import Places
+from fusty.system.locations import Locations
 
 _INTEGRITY = ("broken-link", "dead-path", "duplicate-id", "malformed", "unreadable", "hidden-entries")
 _TITLES = {
@@ -41,7 +41,7 @@ _TITLES = {
 
 def build(
     catalogue: Catalogue,
-    places: Places,
+    locations: Locations,
     today: date,
     declined: Collection[str],
     *,
@@ -52,23 +52,23 @@ def build(
     findings = [finding for scan in catalogue.scans for finding in scan.findings]
     items = {
         "memory": list(_memory(catalogue)),
-        "plans": [Item(path.name, path=str(path)) for path in sorted((places.agents["claude"] / "plans").glob("*"))],
+        "plans": [Item(path.name, path=str(path)) for path in sorted((locations.agents["claude"] / "plans").glob("*"))],
         "structure": _of(findings, "missing-structure", "stale-index"),
         "integrity": _of(findings, *_INTEGRITY),
         "stale": _of(findings, "unverified", "stale-status"),
         "codemaps": _of(findings, "codemap-stale", "codemap-coverage"),
     }
     plan: dict[str, object] = {"version": 1}
-    folder = Folder(*pair, places, catalogue.folder, today) if pair else None
+    folder = Folder(*pair, locations, catalogue.folder, today) if pair else None
     if folder:
         items |= folder.items(declined, digests=digests)
-        waiting = [*folder.reading.backlogs.values(), *folder.reading.ideas]
+        waiting = [*folder.parsed.backlogs.values(), *folder.parsed.ideas]
         plan |= {"root": folder.root.path, "files": {str(folder.root.absolute(d.path)): d.digest for d in waiting}}
     return Worksheet(
         today,
         folder.root.path if folder else None,
-        last_audit(folder.reading.audits, today) if folder else None,
-        len(folder.reading.live) if folder else 0,
+        last_audit(folder.parsed.audits, today) if folder else None,
+        len(folder.parsed.live) if folder else 0,
         [Section(key, title, len(items.get(key, [])), items.get(key, [])) for key, title in _TITLES.items()],
         plan | {"items": []},
     )
@@ -84,6 +84,6 @@ def _of(findings: list[Finding], *names: str) -> list[Item]:
 
 def _memory(catalogue: Catalogue) -> Iterator[Item]:
     for scan, snapshot, document in catalogue.documents():
-        if snapshot.root.style == "memory" and not document.archive and document.path != "MEMORY.md":
+        if snapshot.root.variant == "memory" and not document.is_archive and document.path != "MEMORY.md":
             for item in entries_in(scan, snapshot, document):
                 yield Item(item.entry.title, item.id, str(item.file), facts={"lines": document.lines})
