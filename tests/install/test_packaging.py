@@ -89,7 +89,7 @@ main() { systemctl --user show --property=MainPID --value fusty; }
 cp -r "$1/app" ~/app && cd ~/app && PATH=$1/venv/bin:$PATH
 fusty init --yes
 systemctl --user is-enabled fusty && systemctl --user is-active fusty
-systemd-analyze --user verify --recursive-errors=no ~/.config/systemd/user/fusty.watch
+systemd-analyze --user verify --recursive-errors=no ~/.config/systemd/user/fusty.service
 first=$(main) && kill -KILL "$first"
 await '[ "$(main)" != 0 ] && [ "$(main)" != "$first" ] && systemctl --user is-active -q fusty'
 printf '## [2026-03-01] One more\\n' >>.context/LEARNINGS.md
@@ -97,7 +97,7 @@ await '~/.local/state/fusty/hook.sh plain prompt | grep "31 entries"'
 fusty doctor | grep 'log out'
 HOME=$(mktemp -d) fusty service uninstall && systemctl --user is-active -q fusty
 fusty uninstall --yes
-test "$(main)" = 0 && test ! -e ~/.config/systemd/user/fusty.watch
+test "$(main)" = 0 && test ! -e ~/.config/systemd/user/fusty.service
 """
 
 

@@ -32,7 +32,7 @@ class Systemd:
 
     def __init__(self, locations: Locations) -> None:
         self._locations = locations
-        self.file: Path = locations.config_home / "systemd/user/fusty.watch"
+        self.file: Path = locations.config_home / "systemd/user/fusty.service"
 
     def reachable(self) -> bool:
         """And it is this home's manager: under another HOME, the person's own services are none of fusty's business."""
@@ -52,24 +52,24 @@ class Systemd:
         program, *arguments = launch.command("daemon")
         command = " ".join((quoted(program), *arguments))
         environment = "\n".join(f"Environment={quoted(f'{name}={value}')}" for name, value in variables.items())
-        template = shipped("systemd/fusty.watch").read_text(encoding="utf-8").partition("\n")[2]
+        template = shipped("systemd/fusty.service").read_text(encoding="utf-8").partition("\n")[2]
         return os.fsencode(template.replace("@COMMAND@", command).replace("@ENVIRONMENT@", environment))
 
     def enable(self) -> None:
         _run("systemctl", "--user", "daemon-reload", required=True)
-        _run("systemctl", "--user", "enable", "fusty.watch", required=True)
+        _run("systemctl", "--user", "enable", "fusty.service", required=True)
 
     def disable(self) -> None:
-        _run("systemctl", "--user", "disable", "--now", "fusty.watch")
+        _run("systemctl", "--user", "disable", "--now", "fusty.service")
         self.file.unlink(missing_ok=True)
         _run("systemctl", "--user", "daemon-reload")
 
     def start(self) -> None:
-        _run("systemctl", "--user", "reset-failed", "fusty.watch")
-        _run("systemctl", "--user", "start", "fusty.watch", required=True)
+        _run("systemctl", "--user", "reset-failed", "fusty.service")
+        _run("systemctl", "--user", "start", "fusty.service", required=True)
 
     def stop(self) -> None:
-        _run("systemctl", "--user", "stop", "fusty.watch")
+        _run("systemctl", "--user", "stop", "fusty.service")
 
     def stops_at_logout(self) -> bool:
         return (_run("loginctl", "show-user", str(os.getuid()), "--property=Linger") or "").strip() != "Linger=yes"
