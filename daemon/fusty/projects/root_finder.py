@@ -21,7 +21,7 @@ from fusty.reading.search_folder import FOREIGN, SearchFolder, survey
 from fusty.settings.layers import PROJECT_FILE, Config, Layer, Layered, SettingsError, parse_project_file
 from fusty.settings.schema import DeclaredRoot
 from fusty.system.locations import Locations, resolved
-from fusty.text.globs import matches_any
+from fusty.text.globs import is_excluded, is_wholly_excluded, rebase
 
 # Stands in for a format, so that a fault in a settings file has a root to speak from.
 SETTINGS = "settings"
@@ -201,14 +201,18 @@ class RootFinder:
             taken = any(twin.format == root.format or (twin.declared and not sweeping) for twin in twins)
             inner = not root.declared and root.format in (*_HOLDS_OTHERS, "log")
             if not taken and not (inner and any(_holds(other, root) for other in roots)) and self.wants(root):
-                kept.append(replace(root, exclude=root.exclude + _rebased(excluded, root)) if excluded else root)
+                # The root's own patterns come last, so that a project's `!` does not undo them.
+                inherited = rebase(excluded, os.path.relpath(root.path, root.project)) if excluded else ()
+                kept.append(replace(root, exclude=inherited + root.exclude))
         return kept
 
     def wants(self, root: Root) -> bool:
         """False for a root that the settings exclude, or that the person removed."""
         if root.location == root.project:
             return True
-        excluded = matches_any(os.path.relpath(root.location, root.project), self.settings(root.project).values.exclude)
+        path = os.path.relpath(root.location, root.project)
+        exclusions = self.settings(root.project).values.exclude
+        excluded = is_excluded(path, exclusions) if root.file else is_wholly_excluded(path, exclusions)
         return not excluded and self.config.watches(root.location) is not False
 
     def _project_layer(self, project: Path, boundary: Path | None) -> Layer | None:
@@ -266,12 +270,4 @@ def _holds(outer: Root, inner: Root) -> bool:
         return False
     if not inside:
         return _HOLDS_OTHERS.index(outer.format) < _HOLDS_OTHERS.index(inner.format)
-    return not matches_any("/".join(inside), outer.exclude) and (outer.format != "markdown" or inner.format != "pyrite")
-
-
-def _rebased(patterns: tuple[str, ...], root: Root) -> tuple[str, ...]:
-    """Patterns relative to the project, made relative to the root."""
-    prefix = "" if root.path == root.project else f"{os.path.relpath(root.path, root.project)}/"
-    anywhere = [pattern for pattern in patterns if "/" not in pattern.rstrip("/") or pattern.startswith("**/")]
-    anchored = [pattern.removeprefix("./").lstrip("/") for pattern in patterns if pattern not in anywhere]
-    return (*anywhere, *(f"/{pattern.removeprefix(prefix)}" for pattern in anchored if pattern.startswith(prefix)))
+    return not is_excluded("/".join(inside), outer.exclude) and (outer.format != "markdown" or inner.format != "pyrite")

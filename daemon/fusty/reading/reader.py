@@ -15,7 +15,7 @@ from fusty.model import Document, Problem, ProblemKind, Root, digest_of
 from fusty.reading.cache import ABSENT, PRESENT, UNSETTLED, ScanCache, stamp_of
 from fusty.system.locations import Locations
 from fusty.text.frontmatter import TooLargeError
-from fusty.text.globs import matches_any
+from fusty.text.globs import is_excluded, is_wholly_excluded, matches_any
 from fusty.text.source import count_lines, decode_text
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
@@ -195,12 +195,14 @@ class Reader:
                 into += (prefix + name for name in names if name.endswith(suffixes) and name[0] != ".")
             for names, into in ((found.folders, pending), (to_folders, linked_folders)) if deep else ():
                 paths = (prefix + name for name in names if name[0] != "." and name not in NEVER_KNOWLEDGE)
-                into += (path for path in paths if path not in ignored and not matches_any(path, self.root.exclude))
+                into += (
+                    path for path in paths if path not in ignored and not is_wholly_excluded(path, self.root.exclude)
+                )
         return [path for path in sorted(files) + sorted(links) if path not in ignored]
 
     def wanted(self, path: str) -> bool:
         include, exclude = self.root.include, self.root.exclude
-        return (not include or matches_any(path, include)) and not (exclude and matches_any(path, exclude))
+        return (not include or matches_any(path, include)) and not is_excluded(path, exclude)
 
     def read(self, path: str) -> bytes | None:
         return self._read(path, *found[:2]) if (found := self.stat(path)) else None
