@@ -266,7 +266,7 @@ def test_purge_removes_a_secret_from_backups_journal_and_index_and_keeps_the_res
     leaky = "## [2026-03-01-120000] Key sk-hunter2\n\nIt is sk-hunter2.\n\n"
     project = world.watch(samples.ctx() | learnings(*ENTRIES[:2], leaky))
     world.run("archive", f"{FILE}:3", "--yes", cwd=project)
-    world.run("site", "key", cwd=project)
+    world.run("search", "key", cwd=project)
     write(project, learnings())
     assert losses(world) and holds(world, b"hunter2")
     assert "terminal" in world.run("purge", "--text", "sk-hunter2", cwd=project, expect=1).stderr
