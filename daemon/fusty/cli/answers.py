@@ -1,21 +1,24 @@
 """`fusty snooze`, `accept`, `pause` and `resume`."""
 
 import re
-from datetime import datetime
+from datetime import date
 
 import click
 
 from fusty.checks import CHECKS, LOSS
-from fusty.cli.console import at_terminal, say
+from fusty.cli.console import say
 from fusty.cli.options import today_option
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.delivery.lines import NudgeLine
 from fusty.errors import FustyError, UsageError
 from fusty.operations import standing
+from fusty.operations.session import Session
 from fusty.operations.standing import ProjectStatus
+from fusty.operations.targets import project_at
 from fusty.report.terminal import moment
 from fusty.settings.layers import unknown
 from fusty.store.state import Answer
+from fusty.system.terminal import can_ask
 
 name_argument = click.argument(
     "name",
@@ -81,14 +84,14 @@ def _report(session: Session, lines: list[tuple[ProjectStatus, NudgeLine]], outc
 @name_argument
 @for_option
 @today_option
-def snooze(name: str | None, seconds: float | None, today: datetime | None) -> None:
+def snooze(name: str | None, seconds: float | None, today: date | None) -> None:
     """Keep a finding or a check quiet for a time; 7 days unless told. With no name: the last nudge here."""
-    session = Session(today, forgiving=True)
-    standings = session.standings()
+    session = open_session(today, forgiving=True)
+    standings = standing.here(session)
     if name == LOSS:
         raise FustyError("a loss cannot be snoozed", "Put it back with `fusty restore --lost`, or accept it by its id.")
     lines = _without_losses(_chosen(session, standings, name))
-    until = session.now + (seconds or session.config.layered(session.project().path).values.snooze_days * 86400)
+    until = session.now + (seconds or session.config.layered(project_at(session).path).values.snooze_days * 86400)
     if name in CHECKS:
         standing.snooze_check(session.refresher, standings, str(name), until)
     else:
@@ -99,14 +102,14 @@ def snooze(name: str | None, seconds: float | None, today: datetime | None) -> N
 @click.command()
 @name_argument
 @today_option
-def accept(name: str | None, today: datetime | None) -> None:
+def accept(name: str | None, today: date | None) -> None:
     """Keep a finding quiet until it grows by a quarter or its level rises. With no name: the last nudge here.
 
     A loss is accepted only by its id, at a terminal.
     """
-    session = Session(today, forgiving=True)
-    lines = _chosen(session, session.standings(), name)
-    loss = any(line.is_loss and line.id == name for _, line in lines) and at_terminal()
+    session = open_session(today, forgiving=True)
+    lines = _chosen(session, standing.here(session), name)
+    loss = any(line.is_loss and line.id == name for _, line in lines) and can_ask()
     if not (lines := lines if loss else _without_losses(lines)):
         raise FustyError(f"`{name}` has found nothing here, so there is nothing to accept")
     standing.answer(session.refresher, lines, None)
@@ -120,9 +123,9 @@ def accept(name: str | None, today: datetime | None) -> None:
 @click.command()
 @for_option
 @today_option
-def pause(seconds: float | None, today: datetime | None) -> None:
+def pause(seconds: float | None, today: date | None) -> None:
     """Keep every project quiet, until `fusty resume` or for a time. A loss still speaks."""
-    session = Session(today, forgiving=True)
+    session = open_session(today, forgiving=True)
     until = session.now + seconds if seconds else None
     standing.set_pause(session.refresher, Answer("snooze", session.now, until))
     say(f"Paused until {moment(until) if until else '`fusty resume`'}.")
@@ -131,13 +134,13 @@ def pause(seconds: float | None, today: datetime | None) -> None:
 @click.command()
 @name_argument
 @today_option
-def resume(name: str | None, today: datetime | None) -> None:
+def resume(name: str | None, today: date | None) -> None:
     """End a pause. With a name: take back the snooze or accept of that finding or check."""
-    session = Session(today, forgiving=True)
+    session = open_session(today, forgiving=True)
     if not name:
         say("Resumed." if standing.set_pause(session.refresher, None) else "fusty was not paused.")
         return
-    named_lines(standings := session.standings(), name)
+    named_lines(standings := standing.here(session), name)
     say(
         "It can speak again."
         if standing.take_back(session.refresher, standings, name)

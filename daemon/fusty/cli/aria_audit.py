@@ -9,13 +9,13 @@ import click
 
 from fusty.catalogue import text_in
 from fusty.cli import keys
+from fusty.cli.approval import Approval
 from fusty.cli.audit import with_this_project
-from fusty.cli.changing import Changer
 from fusty.cli.console import say
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError
 from fusty.formats import aria
-from fusty.operations import plans
+from fusty.operations import marks, plans
 from fusty.operations.aria import actions, captures, connections
 from fusty.operations.aria import index as aria_index
 from fusty.operations.aria import log as aria_log
@@ -34,20 +34,24 @@ _WALKED = ("structure", *aria.BACKLOGS, "ideas", *aria.CAPTURES, "memory", "conn
 
 
 class Auditor:
-    def __init__(self, changer: Changer, root: Path) -> None:
-        self._changer, self._session, self._root = changer, changer.session, root
+    def __init__(self, approval: Approval, root: Path) -> None:
+        self._approval, self._session, self._root = approval, approval.session, root
         self._tally, self._known_tags = Tally(), list[str]()
-        self._started = changer.now
+        self._started = approval.changer.now
 
     def _look(self) -> None:
         session = self._session
         self._catalogue, _ = with_this_project(session, self._root)
-        self._changer.scopes |= {scan.scope.key: scan.scope for scan in self._catalogue.scans}
+        self._approval.changer.track(scan.scope for scan in self._catalogue.scans)
         if not (pair := aria_root(self._catalogue, self._root)):
             raise FustyError("this ARIA folder can no longer be read", "See `fusty check`.", path=self._root)
         self._folder = Folder(*pair, session.locations, session.folder, session.today)
         sheet = worksheet.build(
-            self._catalogue, session.locations, session.today, session.marks("declined-promotion"), named=self._root
+            self._catalogue,
+            session.locations,
+            session.today,
+            marks.marked(session, "declined-promotion"),
+            named=self._root,
         )
         self._sections = {section.key: section for section in sheet.sections}
 
@@ -64,7 +68,7 @@ class Auditor:
         draft = Draft("Finish the audit: rebuild the index and write the log")
         aria_index.reindex(draft, self._folder.snapshot, self._session.today, self._known_tags)
         aria_log.write(draft, before, self._tally, self._session.today)
-        self._changer.carry_out(draft)
+        self._approval.carry_out(draft)
 
     def _walk(self, key: str) -> None:
         passed: set[str] = set()
@@ -96,7 +100,7 @@ class Auditor:
         try:
             actions.carry_out(audit, action)
             if draft.plan().writes:
-                if not self._changer.carry_out(draft):
+                if not self._approval.carry_out(draft):
                     return False
                 self._look()
         except FustyError as error:
@@ -106,7 +110,7 @@ class Auditor:
         self._tally = tally
         self._known_tags += audit.known_tags
         if audit.declined:
-            self._session.mark("declined-promotion", audit.declined)
+            marks.mark(self._session, "declined-promotion", audit.declined)
         return True
 
     def _choices(self, key: str, item: Item) -> dict[str, tuple[str, Make]]:

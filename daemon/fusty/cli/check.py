@@ -1,15 +1,16 @@
 """`fusty check`."""
 
 import sys
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 
 import click
 
 from fusty.cli.console import say
-from fusty.cli.options import format_option, paths_argument, today_option
-from fusty.cli.session import Session, as_option
+from fusty.cli.options import as_option, format_option, paths_argument, today_option
+from fusty.cli.session import open_session
 from fusty.model import Level
+from fusty.operations.targets import targets_for
 from fusty.report import as_json, terminal
 
 
@@ -32,7 +33,7 @@ def check(
     paths: tuple[Path, ...],
     as_format: str | None,
     output: str,
-    today: datetime | None,
+    today: date | None,
     everything: bool,
     fail_on: str,
     ci: bool,
@@ -42,8 +43,8 @@ def check(
 
     It needs no daemon, ignores snoozes, and writes nothing but fusty's own cache.
     """
-    session = Session(today, repository_only=ci)
-    targets = session.targets(paths, as_format)
+    session = open_session(today, repository_only=ci)
+    targets = targets_for(session, paths, as_format)
     if since:
         from fusty.history.since import changes_since
 

@@ -3,20 +3,19 @@
 import contextlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 from msgspec.structs import replace
 
 from fusty.catalogue import Catalogue
 from fusty.cli import keys
-from fusty.cli.changing import Changer, change_options
+from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import say
-from fusty.cli.options import path_argument
-from fusty.cli.session import as_option
+from fusty.cli.options import as_option, path_argument
 from fusty.edits.draft import Draft
 from fusty.errors import Quit, UsageError
 from fusty.operations import compact as compacting
+from fusty.operations import marks
 from fusty.operations.compact import Candidate
 from fusty.report.terminal import dim
 from fusty.text.words import plural, printable, shorten
@@ -25,9 +24,9 @@ _RECENT_DAYS = 30
 _LISTED = 15
 
 
-def candidates(changer: Changer, catalogue: Catalogue, *, force: bool = False) -> list[Candidate]:
-    searched = changer.session.marks("searched", _RECENT_DAYS)
-    return list(compacting.candidates(catalogue, changer.session.today, searched, force=force))
+def candidates(approval: Approval, catalogue: Catalogue, *, force: bool = False) -> list[Candidate]:
+    searched = marks.marked(approval.session, "searched", within_days=_RECENT_DAYS)
+    return list(compacting.candidates(catalogue, approval.session.today, searched, force=force))
 
 
 def _list(found: Sequence[Candidate], most: int) -> None:
@@ -39,12 +38,12 @@ def _list(found: Sequence[Candidate], most: int) -> None:
         say(f"… and {len(found) - most:,} more, which `fusty compact --dry-run` lists.")
 
 
-def compact_these(changer: Changer, found: Sequence[Candidate]) -> bool:
-    if changer.output == "text":
-        _list(found, len(found) if changer.dry_run else _LISTED)
+def compact_these(approval: Approval, found: Sequence[Candidate]) -> bool:
+    if approval.options.output == "text":
+        _list(found, len(found) if approval.options.dry_run else _LISTED)
     chosen = list(found)
     lessons = any(candidate.item.entry.type == "lesson" for candidate in found)
-    if changer.asks and (found[1:] or lessons) and keys.choose({"a": "all of them", "o": "one by one"}) == "o":
+    if approval.asks and (found[1:] or lessons) and keys.choose({"a": "all of them", "o": "one by one"}) == "o":
         chosen = []
         with contextlib.suppress(Quit):
             for candidate in found:
@@ -53,9 +52,9 @@ def compact_these(changer: Changer, found: Sequence[Candidate]) -> bool:
                 if (key := keys.choose({"y": "archive", **renewable, "n": "keep"})) != "n":
                     chosen.append(replace(candidate, renew=key == "r"))
     draft = Draft(f"Compact {plural(len(chosen), 'entry')}")
-    compacting.compact(draft, chosen, changer.now)
+    compacting.compact(draft, chosen, approval.changer.now)
     described = [c.item.described() | {"reason": c.reason, "action": "renew" if c.renew else "archive"} for c in chosen]
-    return changer.carry_out(draft, "Nothing to compact.", candidates=described)
+    return approval.carry_out(draft, "Nothing to compact.", candidates=described)
 
 
 @click.command()
@@ -66,14 +65,19 @@ def compact_these(changer: Changer, found: Sequence[Candidate]) -> bool:
 @click.option("--force", is_flag=True, help="Compact a playbook even if it has under 20 lessons.")
 @change_options
 def compact(
-    path: Path | None, as_format: str | None, only: tuple[str, ...], renew: tuple[str, ...], force: bool, **options: Any
+    path: Path | None,
+    as_format: str | None,
+    only: tuple[str, ...],
+    renew: tuple[str, ...],
+    force: bool,
+    options: ChangeOptions,
 ) -> None:
     """Archive what has served its purpose, by each format's own rule. Age alone never counts."""
-    changer = Changer(**options)
-    found = candidates(changer, changer.catalogue(path, as_format=as_format), force=force)
+    approval = Approval(options)
+    found = candidates(approval, approval.changer.catalogue(path, as_format=as_format), force=force)
     if unknown := {*only, *renew} - {candidate.item.id for candidate in found}:
         raise UsageError(
             f"there is no candidate {', '.join(sorted(unknown))} now", "`fusty compact --dry-run` lists them."
         )
     named = (candidate for candidate in found if not only or candidate.item.id in (*only, *renew))
-    compact_these(changer, [replace(c, renew=True) if c.item.id in renew else c for c in named])
+    compact_these(approval, [replace(c, renew=True) if c.item.id in renew else c for c in named])

@@ -9,8 +9,9 @@ import msgspec
 
 from fusty.cli.console import say
 from fusty.cli.options import format_option
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.errors import UsageError
+from fusty.operations.targets import project_at
 from fusty.report import as_json
 from fusty.settings import edit as editing
 from fusty.settings.layers import load_config, unknown
@@ -36,8 +37,8 @@ def _flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
 @format_option()
 def get(key: str | None, output: str) -> None:
     """Print the value of KEY in this project, or all the settings."""
-    session = Session()
-    settings = session.finder().settings(session.project().path)
+    session = open_session()
+    settings = session.finder().settings(project_at(session).path)
     everything = dict(_flat(msgspec.to_builtins(settings.values)))
     chosen = {name: value for name, value in everything.items() if not key or f"{name}.".startswith(f"{key}.")}
     if key and not chosen:
@@ -60,21 +61,21 @@ def get(key: str | None, output: str) -> None:
 @click.option("--project", is_flag=True, help="For this project only. It is watched from then on.")
 def set_(key: str, value: str, project: bool) -> None:
     """Set KEY in your settings file, keeping its comments. VALUE is TOML, or a bare word."""
-    session, parts = Session(), editing.split_key(key)
+    session, parts = open_session(), editing.split_key(key)
     if parts[0] == "checks" and parts[1:]:
         from fusty.checks import CHECKS
 
         if parts[1] not in CHECKS:
             raise UsageError(unknown("check", parts[1], CHECKS))
     with editing.editing(session.locations) as document:
-        table = editing.project_section(document, session.locations, session.project().path) if project else document
+        table = editing.project_section(document, session.locations, project_at(session).path) if project else document
         editing.set_value(table, parts, editing.parse_value(value))
 
 
 @config.command()
 def edit() -> None:
     """Open your settings file in $EDITOR."""
-    session = Session()
+    session = open_session()
     if not (file := session.locations.settings_file).exists():
         replace_file(file, editing.template().encode())
     click.edit(filename=str(file))
@@ -84,4 +85,4 @@ def edit() -> None:
 @config.command()
 def path() -> None:
     """Print where your settings file is."""
-    click.echo(Session().locations.settings_file)
+    click.echo(open_session().locations.settings_file)

@@ -4,30 +4,28 @@ import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 from msgspec.structs import replace
 
 from fusty.catalogue import Catalogue
 from fusty.cli import keys
-from fusty.cli.changing import Changer, change_options
+from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import confirm, say
-from fusty.cli.options import path_argument
-from fusty.cli.session import as_option
+from fusty.cli.options import as_option, path_argument
 from fusty.cli.split import split_files
 from fusty.edits.draft import Draft
 from fusty.errors import Quit, UsageError
 from fusty.evidence.similarity import FEWEST_ENTRIES
 from fusty.operations import consolidate as merging
-from fusty.operations import standing
+from fusty.operations import marks, standing
 from fusty.operations.consolidate import MergeProposal
 from fusty.report.terminal import dim
 from fusty.text.words import plural, printable
 
 
-def offered(changer: Changer, catalogue: Catalogue) -> list[MergeProposal]:
-    rejected = changer.session.marks("rejected-group")
+def offered(approval: Approval, catalogue: Catalogue) -> list[MergeProposal]:
+    rejected = marks.marked(approval.session, "rejected-group")
     return [merge for merge in merging.proposals(catalogue) if merge.mark not in rejected]
 
 
@@ -51,7 +49,7 @@ def _listing(merge: MergeProposal, heading: str) -> str:
     return "\n".join((f"{title} {dim(f'{merge.members[0].entry.path} [{merge.id}]')}", *rows))
 
 
-def _reviewed(changer: Changer, merges: Sequence[MergeProposal]) -> Iterator[MergeProposal]:
+def _reviewed(approval: Approval, merges: Sequence[MergeProposal]) -> Iterator[MergeProposal]:
     for number, offer in enumerate(merges, 1):
         merge, key = offer, ""
         while key not in ("a", "r", "n"):
@@ -74,7 +72,7 @@ def _reviewed(changer: Changer, merges: Sequence[MergeProposal]) -> Iterator[Mer
         if key == "a":
             yield merge
         elif key == "r":
-            changer.session.mark("rejected-group", [offer.mark])
+            marks.mark(approval.session, "rejected-group", [offer.mark])
 
 
 def _edited(merge: MergeProposal) -> MergeProposal:
@@ -85,24 +83,24 @@ def _edited(merge: MergeProposal) -> MergeProposal:
 
 
 def merge_groups(
-    changer: Changer, catalogue: Catalogue, merges: Sequence[MergeProposal], *, ask: bool
+    approval: Approval, catalogue: Catalogue, merges: Sequence[MergeProposal], *, ask: bool
 ) -> list[MergeProposal]:
     """Returns those that were merged."""
     chosen = [] if ask else list(merges)
     if ask:
         with contextlib.suppress(Quit):  # those approved so far are kept
-            for merge in _reviewed(changer, merges):
+            for merge in _reviewed(approval, merges):
                 chosen.append(merge)
     draft = Draft(f"Consolidate {sum(len(merge.members) for merge in chosen)} entries into {len(chosen)}")
     for merge in chosen:
-        merging.consolidate(draft, merge, changer.now)
-    if not changer.carry_out(draft, groups=list(map(_described, chosen))):
+        merging.consolidate(draft, merge, approval.changer.now)
+    if not approval.carry_out(draft, groups=list(map(_described, chosen))):
         return []
     for first in {merge.members[0].file: merge.members[0] for merge in chosen}.values():
         own = [merge for merge in chosen if merge.members[0].file == first.file]
         before = sum(entry.hidden != "comment" for entry in first.document.entries)
         after = before - sum(len(merge.members) - 1 for merge in own)
-        archive = changer.name(first.root.absolute(merging.archive_name(first, changer.now)))
+        archive = approval.short_path(first.root.absolute(merging.archive_name(first, approval.changer.now)))
         say(f"{first.entry.path}: {plural(before, 'entry')} before, {after} now. The originals are in {archive}.")
     return chosen
 
@@ -114,45 +112,47 @@ def merge_groups(
     "--group", "names", multiple=True, metavar="ID", help="Merge this group as drafted. --yes needs at least one."
 )
 @change_options
-def consolidate(path: Path | None, as_format: str | None, names: tuple[str, ...], **options: Any) -> None:
+def consolidate(path: Path | None, as_format: str | None, names: tuple[str, ...], options: ChangeOptions) -> None:
     """Merge overlapping learnings or decisions, group by group. The originals are archived word for word."""
-    changer = Changer(**options)
-    catalogue = changer.catalogue_of(path, as_format)
-    merges = offered(changer, catalogue)
+    approval = Approval(options)
+    catalogue = approval.changer.catalogue_by_appearance(path, as_format)
+    merges = offered(approval, catalogue)
     if unknown := set(names) - {merge.id for merge in merges}:
         raise UsageError(
             f"there is no group {', '.join(sorted(unknown))} now", "`fusty consolidate --dry-run` lists them."
         )
     if names:
         merges = [merge for merge in merges if merge.id in names]
-    elif changer.dry_run or not merges:
-        if changer.output == "json":
+    elif approval.options.dry_run or not merges:
+        if approval.options.output == "json":
             files = catalogue.digests(item for merge in merges for item in merge.members)
-            changer.print_result(Draft("").plan(), None, groups=list(map(_described, merges)), files=files)
+            approval.print_result(Draft("").plan(), None, groups=list(map(_described, merges)), files=files)
         elif merges:
             click.echo("\n\n".join(_listing(merge, f"Group {number}") for number, merge in enumerate(merges, 1)))
         if not merges:
             say(f"No entries overlap (files of under {FEWEST_ENTRIES} are left alone). For size, try `fusty split`.")
         return
-    elif changer.yes:
+    elif approval.options.yes:
         raise UsageError(
             "--yes merges only the groups named with --group ID", "`fusty consolidate --dry-run` lists them."
         )
-    elif not changer.asks:
+    elif not approval.asks:
         confirm("", yes=False)
-    if merged := merge_groups(changer, catalogue, merges, ask=not names):
-        _offer_more(changer, path, as_format, {merge.members[0].file for merge in merged})
+    if merged := merge_groups(approval, catalogue, merges, ask=not names):
+        _offer_more(approval, path, as_format, {merge.members[0].file for merge in merged})
 
 
-def _offer_more(changer: Changer, path: Path | None, as_format: str | None, files: set[Path]) -> None:
+def _offer_more(approval: Approval, path: Path | None, as_format: str | None, files: set[Path]) -> None:
     for file in sorted(files):
-        catalogue = changer.catalogue_of(file, as_format if path else None)
+        catalogue = approval.changer.catalogue_by_appearance(file, as_format if path else None)
         for finding in (f for scan in catalogue.scans for f in scan.findings if f.check == "too-many-entries"):
             say(f"Still over its limit: {finding.message}")
-            if not changer.asks:
+            if not approval.asks:
                 say(f"Move the rest to side files with `fusty split`, or keep them with `fusty accept {finding.id}`.")
             elif (key := keys.choose({"p": "split", "a": "accept", "n": "leave it"})) == "p":
-                split_files(changer, catalogue)
+                split_files(approval, catalogue)
             elif key == "a":
-                lines = [(item, line) for item in changer.session.standings(file) for line in item.named(finding.id)]
-                standing.answer(changer.session.refresher, lines, None)
+                lines = [
+                    (item, line) for item in standing.here(approval.session, file) for line in item.named(finding.id)
+                ]
+                standing.answer(approval.session.refresher, lines, None)

@@ -5,7 +5,7 @@ import sys
 import click
 
 from fusty.cli.options import format_option
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.install.doctor import examine
 from fusty.report import as_json
 from fusty.text.words import printable
@@ -17,7 +17,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 @format_option()
 def doctor(output: str) -> None:
     """Test the chain from a file to a nudge, link by link. Exits 1 if a link is broken."""
-    results = list(examine(Session().locations))
+    results = list(examine(open_session().locations))
     if output == "json":
         click.echo(as_json.document(results=results))
     else:

@@ -7,8 +7,8 @@ from pathlib import Path
 from fusty.catalogue import Catalogue, EntryRef, entries_in
 from fusty.checks import LOSS, SIZE_CHECKS
 from fusty.cli import audit, compact, consolidate, entries, lost
+from fusty.cli.approval import Approval
 from fusty.cli.aria_audit import Auditor
-from fusty.cli.changing import Changer
 from fusty.cli.split import split_files
 from fusty.edits.draft import Draft
 from fusty.formats import aria
@@ -27,50 +27,50 @@ _VERIFIABLE = ("unverified", "lesson-needs-review", "code-drift", "decayed-lesso
 _ARCHIVABLE = (*_VERIFIABLE, "orphan", "superseded-design", "done-but-referenced", "duplicate-id", "stale-status")
 
 
-def fixes_for(changer: Changer, scan: Scan, findings: Sequence[Finding]) -> Iterator[Fix]:
-    first, folder = findings[0], changer.session.folder
+def fixes_for(approval: Approval, scan: Scan, findings: Sequence[Finding]) -> Iterator[Fix]:
+    first, folder = findings[0], approval.session.folder
     check, catalogue = first.check, Catalogue([scan], folder)
     if check == LOSS:
-        yield "r", "restore", partial(lost.restore_lost, changer, [scan.scope], [first.id])
+        yield "r", "restore", partial(lost.restore_lost, approval, [scan.scope], [first.id])
     if not (snapshot := scan.snapshot_of(first)):
         return
     root = snapshot.root
     items = list({item.id: item for item in filter(None, map(catalogue.at, findings))}.values())
     paths = [Path(first.root, first.path), *(Path(finding.root, finding.path).resolve() for finding in findings)]
-    yield from _for_files(changer, Catalogue([scan], folder, paths), first, items)
+    yield from _for_files(approval, Catalogue([scan], folder, paths), first, items)
     if check in AUDITS or first.path == aria.LEGACY_IDEAS:
-        yield "r", "run the audit", Auditor(changer, root.path).run
+        yield "r", "run the audit", Auditor(approval, root.path).run
     if root.format == "aria" and first.path == aria.INDEX and check in ("stale-index", "broken-link"):
-        yield "r", "rebuild the index", partial(audit.rebuild_indexes, changer, Catalogue([scan], folder, [root.path]))
+        yield "r", "rebuild the index", partial(audit.rebuild_indexes, approval, Catalogue([scan], folder, [root.path]))
     if items:
-        yield from _for_entries(changer, check, items)
-    if (draft := _repair(changer, catalogue, findings)) and draft.plan().writes:
-        yield "f", draft.title[0].lower() + draft.title[1:], partial(changer.carry_out, draft)
+        yield from _for_entries(approval, check, items)
+    if (draft := _repair(approval, catalogue, findings)) and draft.plan().writes:
+        yield "f", draft.title[0].lower() + draft.title[1:], partial(approval.carry_out, draft)
 
 
-def _for_files(changer: Changer, files: Catalogue, finding: Finding, items: Sequence[EntryRef]) -> Iterator[Fix]:
-    if finding.check in _MERGEABLE and (merges := consolidate.offered(changer, files)):
+def _for_files(approval: Approval, files: Catalogue, finding: Finding, items: Sequence[EntryRef]) -> Iterator[Fix]:
+    if finding.check in _MERGEABLE and (merges := consolidate.offered(approval, files)):
         label = f"consolidate ({plural(len(merges), 'group')})"
-        yield "c", label, partial(consolidate.merge_groups, changer, files, merges, ask=True)
+        yield "c", label, partial(consolidate.merge_groups, approval, files, merges, ask=True)
     everything = (item for triple in files.documents() for item in entries_in(*triple))
     if finding.check in SIZE_CHECKS and any(map(split.movable, everything)):
-        yield "p", "split", partial(split_files, changer, files, least=min(finding.level, Level.NOTICE))
+        yield "p", "split", partial(split_files, approval, files, least=min(finding.level, Level.NOTICE))
     if finding.check in _COMPACTABLE:
         wanted = {item.id for item in items}
-        if found := [c for c in compact.candidates(changer, files) if not wanted or c.item.id in wanted]:
-            yield "m", f"compact ({len(found):,})", partial(compact.compact_these, changer, found)
+        if found := [c for c in compact.candidates(approval, files) if not wanted or c.item.id in wanted]:
+            yield "m", f"compact ({len(found):,})", partial(compact.compact_these, approval, found)
 
 
-def _for_entries(changer: Changer, check: str, items: Sequence[EntryRef]) -> Iterator[Fix]:
+def _for_entries(approval: Approval, check: str, items: Sequence[EntryRef]) -> Iterator[Fix]:
     each = " all" if len(items) > 1 else ""
     if check in _VERIFIABLE and all(item.entry.is_file or item.entry.type == "lesson" for item in items):
         verb = "renew" if "lesson" in check else "verify"
-        yield "v", verb + each, partial(entries.verify_these, changer, items)
+        yield "v", verb + each, partial(entries.verify_these, approval, items)
     if check in _ARCHIVABLE and check != "decayed-lesson":
-        yield "x", f"archive{each}", partial(entries.archive_these, changer, items)
+        yield "x", f"archive{each}", partial(entries.archive_these, approval, items)
 
 
-def _repair(changer: Changer, catalogue: Catalogue, findings: Sequence[Finding]) -> Draft | None:
+def _repair(approval: Approval, catalogue: Catalogue, findings: Sequence[Finding]) -> Draft | None:
     (scan,), first = catalogue.scans, findings[0]
     if not (snapshot := scan.snapshot_of(first)):
         return None
@@ -92,7 +92,7 @@ def _repair(changer: Changer, catalogue: Catalogue, findings: Sequence[Finding])
         case "stranded-memory":
             draft = Draft("Move the memory here")
             checkout = scan.finder.main_checkout(scan.scope.path)
-            repairs.move_memory(draft, snapshot, memory_folder(changer.session.locations, checkout))
+            repairs.move_memory(draft, snapshot, memory_folder(approval.session.locations, checkout))
         case "shadowed-instructions" if shadowed := snapshot.read_as(AgentRoot).shadowed:
             draft = Draft("Import it")
             draft.append(draft.within(root, shadowed[1]), f"@{'../' * shadowed[1].count('/')}{shadowed[0]}")

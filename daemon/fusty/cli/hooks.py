@@ -6,7 +6,7 @@ import click
 
 from fusty.cli.console import say
 from fusty.cli.options import dry_run_option, yes_option
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.errors import FustyError, explain
 from fusty.install import hooks
 from fusty.system.locations import Locations
@@ -34,7 +34,7 @@ def hook() -> None:
 
 
 def _for_agents(agents: Iterable[str], verb: str, action: Callable[[Locations, str], bool], *, dry_run: bool) -> None:
-    locations = Session().locations
+    locations = open_session().locations
 
     def one(agent: str) -> None:
         file = locations.abbreviate(hooks.settings_file(locations, agent))
@@ -55,7 +55,7 @@ def _for_agents(agents: Iterable[str], verb: str, action: Callable[[Locations, s
 @dry_run_option
 def install_hook(agents: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     """Add the hook and the skills for each AGENT, or for those that are here."""
-    locations = Session().locations
+    locations = open_session().locations
     if not dry_run:
         housekeeping.install_shim(locations)
     if not (names := agents or hooks.found(locations)):

@@ -3,56 +3,51 @@
 import os
 import shlex
 import subprocess
-import sys
-import termios
-import tty
 from collections.abc import Mapping
 from pathlib import Path
 
 import click
 
 from fusty.errors import FustyError, Quit
+from fusty.system import terminal
 
-
-def _key(prompt: str) -> str:
-    """Unlike click.getchar, this keeps keys that were typed ahead, and prompts only once it is listening."""
-    descriptor = sys.stdin.fileno()
-    before = termios.tcgetattr(descriptor)
-    try:
-        tty.setcbreak(descriptor, termios.TCSANOW)
-        click.echo(prompt, nl=False, err=True)
-        return os.read(descriptor, 1).decode("latin-1")
-    except (KeyboardInterrupt, OSError):
-        return ""
-    finally:
-        termios.tcsetattr(descriptor, termios.TCSANOW, before)
+_EDITORS_THAT_TAKE_A_LINE = ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak")
 
 
 def choose(choices: Mapping[str, str]) -> str:
-    """Raises Quit on q, Ctrl-C or Ctrl-D."""
+    """Offer each key with its label, and return the one that is pressed. Raise Quit on q, Ctrl-C or Ctrl-D."""
     labels = {**choices, "q": "quit"}
-    prompt = (
-        "  ".join(f"{click.style(f'[{key}]', fg='cyan', bold=True)} {label}" for key, label in labels.items()) + " › "
-    )
-    while (key := _key(prompt)) not in labels and key not in ("", "\x04"):
-        prompt = ""
-    click.echo(labels.get(key, "quit"), err=True)
+    offers = [f"{click.style(f'[{key}]', fg='cyan', bold=True)} {label}" for key, label in labels.items()]
+    key = _read_key("  ".join(offers) + " › ")
+    while key not in labels:
+        key = _read_key("")
+    click.echo(labels[key], err=True)
     if key not in choices:
         raise Quit
     return key
 
 
+def _read_key(prompt: str) -> str:
+    key = terminal.read_key(lambda: click.echo(prompt, nl=False, err=True))
+    return "q" if key is None else key
+
+
 def ask(question: str, default: str) -> str:
+    """Return the line that the person types, or the default if it is blank. Raise Quit on Ctrl-C or Ctrl-D."""
     try:
-        return " ".join(str(click.prompt(question, default=default, err=True)).split()) or default
+        answer = str(click.prompt(question, default=default, err=True))
     except click.Abort:
         raise Quit from None
+    return " ".join(answer.split()) or default
 
 
 def edit_file(path: Path, line: int | None) -> None:
-    editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi")
-    knows_lines = os.path.basename(editor[0]) in ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak")
+    """Open the file in the person's editor, at the line if the editor is known to take one."""
+    command = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi")
+    editor = command[0]
+    if line and os.path.basename(editor) in _EDITORS_THAT_TAKE_A_LINE:
+        command.append(f"+{line}")
     try:
-        subprocess.run([*editor, *([f"+{line}"] if line and knows_lines else []), path])
+        subprocess.run([*command, path])
     except OSError as error:
-        raise FustyError(f"the editor `{editor[0]}` could not be run ({error.strerror})", "Set $EDITOR.") from None
+        raise FustyError(f"the editor `{editor}` could not be run ({error.strerror})", "Set $EDITOR.") from None

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import click
 
-from fusty.cli.changing import Changer
+from fusty.cli.approval import Approval
 from fusty.cli.console import say
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.history import losses
 from fusty.history.vault import Removal, VersionStore
 from fusty.model import Scope
-from fusty.operations import lost, standing
+from fusty.operations import lost
+from fusty.operations.catch_up import refresh_watched
 from fusty.report import as_json
 from fusty.report.terminal import moment
 from fusty.text.words import plural, printable, shorten
@@ -28,18 +29,18 @@ _EXCUSES = {
 }
 
 
-def _removals(changer: Changer, scopes: Sequence[Scope]) -> list[Removal]:
-    locations = changer.session.locations
+def _removals(approval: Approval, scopes: Sequence[Scope]) -> list[Removal]:
+    locations = approval.session.locations
     if not VersionStore.path(locations).exists():
         return []
-    standing.refresh(changer.session.refresher, scopes, even_if_empty=True)
-    changer.scopes |= {scope.key: scope for scope in scopes}
+    refresh_watched(approval.session.refresher, scopes, even_if_empty=True)
+    approval.changer.track(scope for scope in scopes)
     with VersionStore(locations) as vault:
         return sorted((removal for scope in scopes for removal in vault.removals(scope.key)), key=lambda r: r.at)
 
 
-def restore_lost(changer: Changer, scopes: Sequence[Scope], names: Sequence[str]) -> bool:
-    removals = _removals(changer, scopes)
+def restore_lost(approval: Approval, scopes: Sequence[Scope], names: Sequence[str]) -> bool:
+    removals = _removals(approval, scopes)
     if unknown := set(names) - {name for removal in removals for name in (removal.id, removal.loss)}:
         raise UsageError(
             f"nothing that was removed has the id {', '.join(unknown)}", "See `fusty restore --lost --list`."
@@ -50,14 +51,14 @@ def restore_lost(changer: Changer, scopes: Sequence[Scope], names: Sequence[str]
     paths = ", ".join(dict.fromkeys(removal.path for removal in chosen))
     draft = Draft(f"Put back what went from {shorten(paths, 80)}")
     if chosen:
-        with VersionStore(changer.session.locations) as vault:
+        with VersionStore(approval.session.locations) as vault:
             lost.put_back(draft, vault, chosen)
-    return changer.carry_out(draft, "Nothing is lost. `fusty restore --lost --list` shows all that can be put back.")
+    return approval.carry_out(draft, "Nothing is lost. `fusty restore --lost --list` shows all that can be put back.")
 
 
-def list_removals(changer: Changer, scopes: Sequence[Scope]) -> None:
-    removals = _removals(changer, scopes)
-    if changer.output == "json":
+def list_removals(approval: Approval, scopes: Sequence[Scope]) -> None:
+    removals = _removals(approval, scopes)
+    if approval.options.output == "json":
         click.echo(as_json.document(removals=list(map(_described, removals))))
         return
     for removal in removals:

@@ -1,14 +1,17 @@
 """The long form of `fusty status`: what the daemon last found, and one next step."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 
 import click
 
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.delivery.policy import Policy
 from fusty.model import Finding, Level
 from fusty.operations import standing
+from fusty.operations.catch_up import refresh_watched
+from fusty.operations.session import Session
+from fusty.operations.targets import scopes_for, watched_targets
 from fusty.report import as_json
 from fusty.report.terminal import dim, level_label, moment, root_summary
 from fusty.store.state import Answer, ScopeRecord, State
@@ -18,17 +21,17 @@ from fusty.text.words import printable
 Row = tuple[ScopeRecord, list[Finding], Policy]
 
 
-def _gather(session: Session, today: datetime | None, *, running: bool) -> tuple[list[Row], Answer | None]:
+def _gather(session: Session, today: date | None, *, running: bool) -> tuple[list[Row], Answer | None]:
     if not session.config.projects and not State.path(session.locations).exists():
         return [], None
     if today:
-        pretended = {item.record.scope.key: item for item in standing.as_if(session.refresher, session.scopes())}
+        pretended = {item.record.scope.key: item for item in standing.as_if(session.refresher, scopes_for(session))}
     else:
         pretended = {}
         known = {record.scope.key for record in session.records()}
-        new = [t.scope for t in session.all_targets() if t.scope.origin == "added" and t.scope.key not in known]
-        if behind := new + ([] if running else session.scopes()):
-            standing.refresh(session.refresher, behind)
+        new = [t.scope for t in watched_targets(session) if t.scope.origin == "added" and t.scope.key not in known]
+        if behind := new + ([] if running else scopes_for(session)):
+            refresh_watched(session.refresher, behind)
     with session.refresher.publisher() as publisher:
         state = publisher.state
         records = [record for record in state.scopes() if session.config.watches(record.scope.path) is not False]
@@ -42,8 +45,8 @@ def _gather(session: Session, today: datetime | None, *, running: bool) -> tuple
         return rows, publisher.pause
 
 
-def show(output: str, today: datetime | None) -> None:
-    session = Session(today, forgiving=True)
+def show(output: str, today: date | None) -> None:
+    session = open_session(today, forgiving=True)
     pid = daemon_pid(session.locations)
     rows, pause = _gather(session, today, running=pid is not None)
     if output == "json":
@@ -89,7 +92,7 @@ def _scope_text(session: Session, record: ScopeRecord, findings: list[Finding], 
 def _next_step(session: Session, rows: list[Row], *, running: bool) -> str:
     if not session.locations.shim.exists() and not running:
         return "`fusty init` in a project sets fusty up; `fusty demo` shows what it does."
-    here = {scope.key for scope in session.scopes()}
+    here = {scope.key for scope in scopes_for(session)}
     waiting = [
         (record, line) for record, found, policy in rows for line in policy.lines(found) if not policy.silence(line)
     ]

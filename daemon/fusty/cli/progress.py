@@ -1,24 +1,27 @@
 """A progress bar that appears only on a terminal, and only once the work has taken a second."""
 
 import contextlib
-import sys
 import threading
 from collections.abc import Callable, Iterator
 
-_PATIENCE = 1.0
+from fusty.system import terminal
+
+_SECONDS_BEFORE_SHOWING = 1.0
+_SECONDS_BETWEEN_FRAMES = 0.1
 
 
 @contextlib.contextmanager
 def progress(label: str, total: int = 1) -> Iterator[Callable[[], None]]:
-    """Yields a function to call after each step. With a single step the bar pulses."""
-    done, finished = 0, threading.Event()
+    """Show a bar while the block runs, and yield a function to call after each step. A bar of one step pulses."""
+    done = 0
+    finished = threading.Event()
 
     def advance() -> None:
         nonlocal done
         done += 1
 
     def draw() -> None:
-        if finished.wait(_PATIENCE):
+        if finished.wait(_SECONDS_BEFORE_SHOWING):
             return
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TimeElapsedColumn
@@ -26,11 +29,11 @@ def progress(label: str, total: int = 1) -> Iterator[Callable[[], None]]:
         columns = (label, BarColumn(), TimeElapsedColumn())
         with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(label, total=total if total > 1 else None)
-            while not finished.wait(0.1):
+            while not finished.wait(_SECONDS_BETWEEN_FRAMES):
                 bar.update(task, completed=done)
 
     drawer = threading.Thread(target=draw, daemon=True)
-    if sys.stderr.isatty():
+    if terminal.can_draw():
         drawer.start()
     try:
         yield advance

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from fusty.catalogue import Catalogue, text_in
-from fusty.cli.changing import Changer
-from fusty.cli.console import at_terminal, say
+from fusty.cli.approval import Approval, ChangeOptions
+from fusty.cli.console import say
 from fusty.cli.entries import catalogue_for
 from fusty.cli.options import dry_run_option
 from fusty.edits.draft import Draft
@@ -15,6 +15,7 @@ from fusty.errors import FustyError, UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.ctx import index_table
 from fusty.operations import purge as purging
+from fusty.system.terminal import can_ask
 from fusty.text.source import decode_text
 from fusty.text.words import plural, shorten
 
@@ -65,14 +66,14 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
 
     Each ENTRY (an id, a file, or FILE:LINE) is also deleted from your files, with no archive and no undo.
     """
-    if not dry_run and not at_terminal():
+    if not dry_run and not can_ask():
         raise FustyError("purge cannot be undone, so it needs a terminal", "Run it yourself. Nothing was changed.")
     texts = tuple(click.prompt("Text", hide_input=True, err=True) if text == "-" else text for text in texts)
     needles = {line.strip() for text in texts for line in text.splitlines() if line.strip()}
     if (not names and not needles) or any(len(needle) < _SHORTEST for needle in needles):
         raise UsageError(f"name an entry, or give --text of at least {_SHORTEST} characters")
-    changer = Changer(dry_run=dry_run)
-    locations, catalogue, draft = changer.session.locations, catalogue_for(changer, names), Draft("Purge")
+    approval = Approval(ChangeOptions(dry_run=dry_run))
+    locations, catalogue, draft = approval.session.locations, catalogue_for(approval, names), Draft("Purge")
     doomed = [_doomed(draft, catalogue, name) for name in names]
     plan = draft.plan()
     remaining = {
@@ -86,17 +87,17 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
     lines = {line.strip() for _, text in doomed for line in text.split("\n")}
     sought = needles | {line for line in lines if len(line) >= _TELLING and line not in kept}
     if not dry_run:
-        changer.refresh()
+        approval.changer.refresh()
     deleted = [write.path for write in plan.writes if write.new is None]
     found = purging.traces(locations, sought, deleted)
     _warn(doomed, found)
     for file in (file for file, text in remaining.items() if any(needle in text for needle in needles)):
-        say(f"It is still in {changer.name(file)}. Remove it there first, or it will be backed up again.")
+        say(f"It is still in {approval.short_path(file)}. Remove it there first, or it will be backed up again.")
     if dry_run or not click.confirm("Purge it? Git's history is not touched.", err=True):
         return
-    with changer.executor.lock():
-        changer.executor.destroy(plan)
-        changer.refresh()
+    with approval.changer.executor.lock():
+        approval.changer.executor.destroy(plan)
+        approval.changer.refresh()
         purging.erase(locations, purging.traces(locations, sought, deleted), sought)
-    changer.refresh(record.scope for record in changer.session.records())
+    approval.changer.refresh(record.scope for record in approval.session.records())
     say("Purged.")

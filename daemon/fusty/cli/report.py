@@ -1,14 +1,15 @@
 """`fusty report`."""
 
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 
 import click
 
 from fusty.cli.options import format_option, paths_argument, today_option
 from fusty.cli.progress import progress
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.operations.standing import with_stored
+from fusty.operations.targets import targets_for, watched_targets
 from fusty.report import as_json
 from fusty.report.health import Report
 from fusty.store.state import State
@@ -28,10 +29,10 @@ from fusty.system.files import replace_file
 )
 @format_option()
 @today_option
-def report(paths: tuple[Path, ...], file: Path, output: str, today: datetime | None) -> None:
+def report(paths: tuple[Path, ...], file: Path, output: str, today: date | None) -> None:
     """Write a health report, as one HTML file: of each PATH, or of this project and all that are watched."""
-    session = Session(today)
-    targets = session.targets(paths) + ([] if paths else session.all_targets())
+    session = open_session(today)
+    targets = targets_for(session, paths) + ([] if paths else watched_targets(session))
     scans = session.scan(list({(t.scope.key, t.within): t for t in targets}.values()))
     with progress("Drawing"), State(session.locations) as state:
         scans = [with_stored(scan, state) for scan in scans]

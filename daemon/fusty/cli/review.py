@@ -2,16 +2,16 @@
 
 import contextlib
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 
 import click
 
 from fusty.catalogue import Catalogue, text_in
 from fusty.cli import keys
+from fusty.cli.approval import Approval, ChangeOptions
 from fusty.cli.aria_audit import Auditor
-from fusty.cli.changing import Changer
-from fusty.cli.console import at_terminal, say
+from fusty.cli.console import say
 from fusty.cli.fixes import AUDITS, fixes_for
 from fusty.cli.options import path_argument, today_option
 from fusty.delivery.lines import NudgeLine
@@ -20,27 +20,29 @@ from fusty.formats.aria import AriaRoot
 from fusty.model import Finding
 from fusty.operations import standing
 from fusty.operations.standing import ProjectStatus
+from fusty.operations.targets import existing
 from fusty.report.terminal import dim, line_heading, sentence
+from fusty.system.terminal import can_ask
 from fusty.text.words import plural, printable
 
 _LISTED, _EXCERPT = 8, 12
 
 
 class Review:
-    def __init__(self, changer: Changer, path: Path | None) -> None:
-        self._changer, self._session, self._path = changer, changer.session, path
+    def __init__(self, approval: Approval, path: Path | None) -> None:
+        self._approval, self._session, self._path = approval, approval.session, path
         self._passed: set[tuple[str, str]] = set()
         self._one_by_one: set[tuple[str, str]] = set()
         self._audited: set[str] = set()
 
     def _open_lines(self) -> list[tuple[ProjectStatus, NudgeLine]]:
         """Looked at afresh after every step, since one fix often settles several findings."""
-        self._standings = self._session.standings(self._path)
-        within = Catalogue([], self._session.folder, [self._session.existing(self._path)] if self._path else [])
+        self._standings = standing.here(self._session, self._path)
+        within = Catalogue([], self._session.folder, [existing(self._path)] if self._path else [])
         found = []
         for item in self._standings:
             key, answers = item.record.scope.key, item.policy.throttle.answers
-            self._changer.scopes[key] = item.scan.scope
+            self._approval.changer.track([item.scan.scope])
             for line in item.lines:
                 if line.id in answers or line.check in answers or (key, line.id) in self._passed:
                     continue
@@ -82,7 +84,7 @@ class Review:
                 self._audited.add(str(root))
                 say(f"\n{self._session.locations.abbreviate(root)} has {len(parsed.live) + len(parsed.ideas)} waiting.")
                 if keys.choose({"r": "run the audit", "n": "not now"}) == "r":
-                    Auditor(self._changer, root).run()
+                    Auditor(self._approval, root).run()
 
     def _show(self, item: ProjectStatus, findings: Sequence[Finding], line: NudgeLine) -> None:
         first = findings[0]
@@ -103,7 +105,7 @@ class Review:
     def _step(self, item: ProjectStatus, line: NudgeLine) -> None:
         name, first = (item.record.scope.key, line.id), line.first
         self._show(item, line.findings, line)
-        fixes = {key: (label, action) for key, label, action in fixes_for(self._changer, item.scan, line.findings)}
+        fixes = {key: (label, action) for key, label, action in fixes_for(self._approval, item.scan, line.findings)}
         if not fixes:
             click.secho(f"  → {printable(first.remedy)}", fg="green", err=True)
         choices = {key: label for key, (label, _) in fixes.items()}
@@ -131,9 +133,9 @@ class Review:
 @click.command()
 @path_argument
 @today_option
-def review(path: Path | None, today: datetime | None) -> None:
+def review(path: Path | None, today: date | None) -> None:
     """Walk through the findings, worst first, and fix each with a key. Quitting keeps what you approved."""
-    if not at_terminal():
+    if not can_ask():
         raise FustyError("review needs a terminal", 'In an agent, say "tidy up". `fusty why` lists the findings.')
     with contextlib.suppress(Quit):
-        Review(Changer(today=today, by_key=True), path).run()
+        Review(Approval(ChangeOptions(today=today), reviewing=True), path).run()

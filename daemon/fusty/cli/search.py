@@ -7,10 +7,12 @@ from pathlib import Path
 import click
 
 from fusty.cli.console import say
-from fusty.cli.options import format_option, paths_argument
+from fusty.cli.options import as_option, format_option, paths_argument
 from fusty.cli.progress import progress
-from fusty.cli.session import Session, as_option
+from fusty.cli.session import open_session
 from fusty.errors import UsageError
+from fusty.operations.session import Session
+from fusty.operations.targets import targets_for, watched_targets
 from fusty.report import as_json
 from fusty.search import query as searching
 from fusty.search.index import MARKS
@@ -46,16 +48,16 @@ def search(
 
     "Quoted words" must stand together, and a final * matches any ending.
     """
-    session = Session()
+    session = open_session()
     if all_projects and paths:
         raise UsageError("--all-projects cannot be used with a PATH")
     if stray := next((path for path in paths if not os.path.lexists(path)), None):
         raise UsageError(
             "no such file or folder", "Check the path, or put a query of several words in quotes.", path=stray
         )
-    targets = session.targets(paths, as_format)
+    targets = targets_for(session, paths, as_format)
     if all_projects:
-        targets = list({target.scope.key: target for target in (*targets, *session.all_targets())}.values())
+        targets = list({target.scope.key: target for target in (*targets, *watched_targets(session))}.values())
     named_roots = [root if root in FORMATS else str(resolved(root)) for root in roots]
     with progress("Indexing"):
         asked = searching.Query(query, include_archived, types, tags, named_roots, limit)

@@ -2,8 +2,10 @@
 
 import click
 
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.errors import FustyError
+from fusty.operations import marks
+from fusty.operations.targets import targets_for, watched_targets
 from fusty.projects.scopes import Target
 
 
@@ -14,12 +16,12 @@ def mcp() -> None:
         from fusty.mcp import build
     except ModuleNotFoundError:
         raise FustyError("the MCP server needs the `mcp` extra", "Install fusty as `fusty[mcp]`.") from None
-    first = Session(forgiving=True)
+    first = open_session(forgiving=True)
 
     def targets(all_projects: bool) -> list[Target]:
-        session = Session(forgiving=True)  # afresh, so that `fusty remove` takes effect at once
+        session = open_session(forgiving=True)  # afresh, so that `fusty remove` takes effect at once
         first.scanner.config = session.config
-        found = [*session.targets(), *(session.all_targets() if all_projects else ())]
+        found = [*targets_for(session), *(watched_targets(session) if all_projects else ())]
         return list({target.scope.key: target for target in found}.values())
 
-    build(first.scanner, first.folder, targets, lambda: first.marks("declined-promotion")).run()
+    build(first.scanner, first.folder, targets, lambda: marks.marked(first, "declined-promotion")).run()

@@ -4,7 +4,7 @@ import click
 
 from fusty.cli.console import say
 from fusty.cli.options import dry_run_option, yes_option
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.install import control, services
 from fusty.system.instance import daemon_pid
 
@@ -19,7 +19,7 @@ def service() -> None:
 @dry_run_option
 def install_service(yes: bool, dry_run: bool) -> None:
     """Start the daemon at login, and again whenever it dies."""
-    locations = Session().locations
+    locations = open_session().locations
     manager = services.manager(locations)
     if dry_run:
         click.echo(manager.definition(), nl=False)
@@ -39,7 +39,7 @@ def install_service(yes: bool, dry_run: bool) -> None:
 @dry_run_option
 def uninstall_service(yes: bool, dry_run: bool) -> None:
     """Stop the service and remove it."""
-    locations = Session().locations
+    locations = open_session().locations
     manager = services.manager(locations)
     if dry_run or not manager.file.exists():
         say(

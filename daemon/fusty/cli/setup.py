@@ -5,18 +5,22 @@ from pathlib import Path
 
 import click
 
-from fusty.cli.console import at_terminal, confirm, say
+from fusty.cli.console import confirm, say
 from fusty.cli.hooks import TRUST, for_each
 from fusty.cli.options import dry_run_option, yes_option
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.install import control, hooks, launch, other_tools, services
 from fusty.install.other_tools import OtherTool
+from fusty.operations import standing
+from fusty.operations.session import Session
+from fusty.operations.targets import targets_for
 from fusty.projects.scopes import is_personal
 from fusty.report.terminal import root_summary
 from fusty.scan import Scan
 from fusty.settings import edit
 from fusty.system.instance import daemon_pid
 from fusty.system.locations import Locations
+from fusty.system.terminal import can_ask
 from fusty.text.words import plural
 from fusty.watch import housekeeping
 
@@ -26,8 +30,8 @@ from fusty.watch import housekeeping
 @dry_run_option
 def init(yes: bool, dry_run: bool) -> None:
     """Watch this project, install the hook for the agents that are here, and start the daemon."""
-    session = Session()
-    locations, scans = session.locations, session.scan(session.targets())
+    session = open_session()
+    locations, scans = session.locations, session.scan(targets_for(session))
     project = next((s.scope.path for s in scans if not s.scope.root and not is_personal(s.scope.path, locations)), None)
     agents, service = hooks.found(locations), services.manager(locations)
     managed = service.reachable()
@@ -40,9 +44,9 @@ def init(yes: bool, dry_run: bool) -> None:
     _save(locations, project, [tool for tool in others if not _settle(session, tool, ask=not yes)])
     housekeeping.install_shim(locations)
     failed = for_each(agents, lambda agent: hooks.install(locations, agent))
-    session = Session()
+    session = open_session()
     session.refresher.refresh_until_stable(
-        target.scope for target in session.targets() if target.scope.origin != "unwatched"
+        target.scope for target in targets_for(session) if target.scope.origin != "unwatched"
     )
     if managed:
         control.hand_over(locations, service)
@@ -76,7 +80,7 @@ def _settle(session: Session, tool: OtherTool, *, ask: bool) -> bool:
     """True if fusty is to tell the agent; False leaves that to the other tool."""
     offer = "instead" if tool.override else "as well"
     question = f"{tool.name}'s own hook tells the agent the same things. Should fusty tell it {offer}?"
-    if not (ask and at_terminal() and click.confirm(question, err=True)):
+    if not (ask and can_ask() and click.confirm(question, err=True)):
         say(f"{tool.name} goes on telling the agent; fusty keeps those lines to the desktop.")
         return False
     if tool.override and not other_tools.silence(session.locations, tool):
@@ -93,7 +97,7 @@ def _say_what_next(session: Session, agents: list[str]) -> None:
         say(TRUST)
     if launch.typed(locations) != "fusty":
         say("`fusty` is not on your PATH, and nudges name it. Install it with pipx or `uv tool install`.")
-    waiting = sum(not s.policy.silence(line) for s in session.standings() if s.watched for line in s.lines)
+    waiting = sum(not s.policy.silence(line) for s in standing.here(session) if s.watched for line in s.lines)
     say(
         f"Already waiting: {plural(waiting, 'thing')} to look at. Try `fusty review`."
         if waiting
@@ -106,7 +110,7 @@ def _say_what_next(session: Session, agents: list[str]) -> None:
 @dry_run_option
 def uninstall(yes: bool, dry_run: bool) -> None:
     """Stop the daemon, and remove the service, the hooks and the skills. Settings, backups and journal stay."""
-    locations = Session().locations
+    locations = open_session().locations
     say("fusty will stop its daemon, and remove its service, hooks and skills.")
     if dry_run or not confirm("Go ahead?", yes=yes):
         return

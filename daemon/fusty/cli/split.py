@@ -3,17 +3,15 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import click
 from msgspec.structs import replace
 
 from fusty.catalogue import Catalogue, entries_in
 from fusty.cli import keys
-from fusty.cli.changing import Changer, change_options
+from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import say
-from fusty.cli.options import path_argument
-from fusty.cli.session import as_option
+from fusty.cli.options import as_option, path_argument
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.model import Level
@@ -35,7 +33,7 @@ def _parts(catalogue: Catalogue, today: date, least: Level, *, regardless: bool)
 
 
 def split_files(
-    changer: Changer,
+    approval: Approval,
     catalogue: Catalogue,
     names: Sequence[str] = (),
     *,
@@ -43,14 +41,14 @@ def split_files(
     regardless: bool = False,
 ) -> bool:
     """Only limits whose findings are at the `least` level or above are aimed for."""
-    parts = list(_parts(catalogue, changer.session.today, least, regardless=regardless))
+    parts = list(_parts(catalogue, approval.session.today, least, regardless=regardless))
     if unknown := set(names) - {part.id for part in parts}:
         raise UsageError(f"there is no group {', '.join(sorted(unknown))} now", "`fusty split --dry-run` lists them.")
     parts = [part for part in parts if not names or part.id in names]
-    if changer.output == "text":
+    if approval.options.output == "text":
         for part in parts:
             click.echo(_heading(part))
-    several = len(parts) > 1 and changer.asks and not names
+    several = len(parts) > 1 and approval.asks and not names
     if several and keys.choose({"a": "move all of these", "o": "choose one by one"}) == "o":
         parts = list(_chosen(parts))
     moving = sum(len(part.members) for part in parts)
@@ -70,10 +68,10 @@ def split_files(
         before, after = (len(decode_text(data or b"")) for data in (file.read_bytes(), draft.content(file)))
         saved += before - after
         change = f"{after:,} characters instead of {before:,} ({after / before - 1:+.0%})"
-        draft.notes.append(f"{changer.name(file)}: the agent loads {change}.")
+        draft.notes.append(f"{approval.short_path(file)}: the agent loads {change}.")
     files = catalogue.digests(part.members[0] for part in parts)
     nothing = "No file here is over a limit that a split would help with. Name one to split it anyway."
-    return changer.carry_out(draft, nothing, groups=groups, characters_saved=saved, files=files)
+    return approval.carry_out(draft, nothing, groups=groups, characters_saved=saved, files=files)
 
 
 def _heading(part: Part) -> str:
@@ -96,7 +94,12 @@ def _chosen(parts: Sequence[Part]) -> Iterator[Part]:
 @as_option
 @click.option("--group", "names", multiple=True, metavar="ID", help="Move only this group.")
 @change_options
-def split(path: Path | None, as_format: str | None, names: tuple[str, ...], **options: Any) -> None:
+def split(path: Path | None, as_format: str | None, names: tuple[str, ...], options: ChangeOptions) -> None:
     """Move entries or sections of a file that is too big, unchanged, to side files, leaving a pointer to each."""
-    changer = Changer(**options)
-    split_files(changer, changer.catalogue_of(path, as_format), names, regardless=bool(path and path.is_file()))
+    approval = Approval(options)
+    split_files(
+        approval,
+        approval.changer.catalogue_by_appearance(path, as_format),
+        names,
+        regardless=bool(path and path.is_file()),
+    )

@@ -1,7 +1,7 @@
 """`fusty status`. With --short it runs at every shell prompt, so the rest is imported only when needed."""
 
 import os
-from datetime import datetime
+from datetime import date
 
 import click
 
@@ -12,7 +12,7 @@ from fusty.cli.options import format_option, today_option
 @click.option("--short", is_flag=True, help="One segment for a shell prompt or a status line; empty when all is well.")
 @format_option()
 @today_option
-def status(short: bool, output: str, today: datetime | None) -> None:
+def status(short: bool, output: str, today: date | None) -> None:
     """Show the daemon, the projects and what needs attention."""
     if not short:
         from fusty.cli.overview import show

@@ -2,11 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import click
 
-from fusty.cli.changing import Changer, change_options
+from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import say
 from fusty.edits.draft import Plan
 from fusty.edits.executor import reversed_writes
@@ -21,12 +20,12 @@ from fusty.text.words import printable
 @click.argument("name", required=False, metavar="[ID]")
 @click.option("--list", "listing", is_flag=True, help="List the changes that the journal has.")
 @change_options
-def undo(name: str | None, listing: bool, **options: Any) -> None:
+def undo(name: str | None, listing: bool, options: ChangeOptions) -> None:
     """Revert the last change, or the one named, to the exact bytes. It refuses to overwrite later edits."""
-    changer = Changer(**options)
-    journal = changer.executor.journal
+    approval = Approval(options)
+    journal = approval.changer.executor.journal
     if listing:
-        _list(changer)
+        _list(approval)
         return
     if not (found := [change for change, _ in journal.changes("done") if name in (None, change.id)]):
         raise FustyError(
@@ -34,25 +33,25 @@ def undo(name: str | None, listing: bool, **options: Any) -> None:
         )
     change, undone = found[-1], None
     plan = Plan(f"Undo: {change.title}", reversed_writes(journal.writes(change, "done")))
-    if changer.approved(plan):
+    if approval.approves(plan):
         folders = {folder for step in change.steps for folder in step.path.parents}
-        records = changer.session.records()
+        records = approval.session.records()
         scopes = [record.scope for record in records if any(known.root.path in folders for known in record.roots)]
-        changer.refresh(scopes)
-        changer.executor.undo(change)
-        changer.refresh(scopes)
+        approval.changer.refresh(scopes)
+        approval.changer.executor.undo(change)
+        approval.changer.refresh(scopes)
         say("Undone.")
         undone = change.id
-    changer.print_result(plan, undone)
+    approval.print_result(plan, undone)
 
 
-def _list(changer: Changer) -> None:
-    changes = changer.executor.journal.changes("done", "undone")[::-1]
-    if changer.output == "json":
+def _list(approval: Approval) -> None:
+    changes = approval.changer.executor.journal.changes("done", "undone")[::-1]
+    if approval.options.output == "json":
         click.echo(as_json.document(changes=[_described(change, stage) for change, stage in changes]))
         return
     for change, stage in changes:
-        where = changer.name(Path(os.path.commonpath([step.path for step in change.steps])))
+        where = approval.short_path(Path(os.path.commonpath([step.path for step in change.steps])))
         ending = "  undone" if stage == "undone" else ""
         click.echo(printable(f"{change.id}  {moment(change.at)}  {change.title}  ({where}){ending}"))
     if not changes:

@@ -1,7 +1,7 @@
 """`fusty why`."""
 
 import textwrap
-from datetime import datetime
+from datetime import date
 
 import click
 
@@ -9,11 +9,13 @@ from fusty.checks import CHECKS
 from fusty.cli.answers import name_argument, named_lines
 from fusty.cli.console import say
 from fusty.cli.options import format_option, today_option
-from fusty.cli.session import Session
+from fusty.cli.session import open_session
 from fusty.delivery import policy
 from fusty.delivery.lines import NudgeLine
 from fusty.model import Finding
-from fusty.operations.standing import ProjectStatus, alone, as_if
+from fusty.operations.session import Session
+from fusty.operations.standing import ProjectStatus, alone, as_if, here
+from fusty.operations.targets import scopes_for
 from fusty.report import as_json, manual
 from fusty.report.terminal import dim, line_heading, moment, sentence, setting_text
 from fusty.text.words import plural, printable
@@ -49,10 +51,10 @@ def _wrapped(label: str, text: str) -> str:
 @name_argument
 @format_option()
 @today_option
-def why(name: str | None, output: str, today: datetime | None) -> None:
+def why(name: str | None, output: str, today: date | None) -> None:
     """Explain a finding, a check, or everything here: the rule, the setting, and when it will speak."""
-    session = Session(today, forgiving=True)
-    standings = as_if(session.refresher, session.scopes()) if today else session.standings()
+    session = open_session(today, forgiving=True)
+    standings = as_if(session.refresher, scopes_for(session)) if today else here(session)
     chosen = named_lines(standings, name) if name else _everything(standings)
     chosen.sort(key=lambda pair: -pair[1].level)
     page = manual.sections()[name] if name in CHECKS else ""

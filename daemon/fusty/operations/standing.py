@@ -1,7 +1,6 @@
 """Where a folder's findings stand, for the commands that answer or explain them. It needs no daemon."""
 
-import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
@@ -14,11 +13,13 @@ from fusty.delivery.policy import Policy, observe
 from fusty.delivery.queue import Queue, record_in
 from fusty.history.vault import VersionStore
 from fusty.model import Finding, Scope
+from fusty.operations.catch_up import poke_daemon, refresh_watched
 from fusty.operations.refresh import Refresher
+from fusty.operations.session import Session
+from fusty.operations.targets import scopes_for
 from fusty.projects.scopes import Target, throttle_key_of
 from fusty.scan import Scan
 from fusty.store.state import Answer, ScopeRecord, State
-from fusty.system.locations import Locations
 
 
 class ProjectStatus(Struct, frozen=True):
@@ -45,30 +46,14 @@ def alone(finding: Finding) -> NudgeLine:
     return NudgeLine(finding.id, finding.level, size_of(finding), (finding,))
 
 
-def poke(locations: Locations) -> None:
-    """Tell a running daemon that the database has changed."""
-    with contextlib.suppress(OSError):
-        locations.poke.touch()
-
-
-def refresh(refresher: Refresher, scopes: Iterable[Scope], *, even_if_empty: bool = False) -> dict[str, Scan]:
-    """Bring the stored findings and the queue up to date for those of these scopes that are watched."""
-    with State(refresher.locations) as state:
-        records = {scope: state.scope(scope.key) for scope in scopes}
-    watched = [
-        record.scope if record and scope.origin == "unwatched" else scope
-        for scope, record in records.items()
-        if (record or scope.origin == "added") and refresher.config.watches(scope.path) is not False
-    ]
-    outcomes = refresher.refresh_until_stable(
-        watched if refresher.config.settings.watch else [], even_if_empty=even_if_empty
-    )
-    poke(refresher.locations)
-    return {outcome.scan.scope.key: outcome.scan for outcome in outcomes if outcome.scan}
+def here(session: Session, path: Path | None = None) -> list[ProjectStatus]:
+    """Return the status of the scope that holds the path, or of all that can speak in the current folder."""
+    with session.progress("Reading", 1):
+        return of(session.refresher, scopes_for(session, path))
 
 
 def of(refresher: Refresher, scopes: Sequence[Scope]) -> list[ProjectStatus]:
-    scans, today = refresh(refresher, scopes), date.fromtimestamp(refresher.clock())
+    scans, today = refresh_watched(refresher, scopes), date.fromtimestamp(refresher.clock())
     others = {scope.key: refresher.scanner.scan(Target(scope), today) for scope in scopes if scope.key not in scans}
     found = []
     with refresher.publisher() as publisher:
@@ -139,7 +124,7 @@ def answer(refresher: Refresher, lines: Sequence[tuple[ProjectStatus, NudgeLine]
             )
             publisher.state.save_throttle(standing.record.throttle_key, throttle)
         publisher.publish({standing.record.throttle_key for standing, _ in lines})
-    refresh(refresher, {standing.record.scope for standing, line in lines if line.is_loss})
+    refresh_watched(refresher, {standing.record.scope for standing, line in lines if line.is_loss})
 
 
 def snooze_check(refresher: Refresher, standings: Sequence[ProjectStatus], check: str, until: float) -> None:
@@ -151,7 +136,7 @@ def snooze_check(refresher: Refresher, standings: Sequence[ProjectStatus], check
                 throttle.answers[check] = Answer("snooze", publisher.now, until)
                 publisher.state.save_throttle(standing.record.throttle_key, throttle)
         publisher.publish({standing.record.throttle_key for standing in standings})
-    poke(refresher.locations)
+    poke_daemon(refresher.locations)
 
 
 def take_back(refresher: Refresher, standings: Sequence[ProjectStatus], name: str) -> int:
@@ -163,7 +148,7 @@ def take_back(refresher: Refresher, standings: Sequence[ProjectStatus], name: st
             taken += sum(throttle.answers.pop(key, None) is not None for key in ids)
             publisher.state.save_throttle(standing.record.throttle_key, throttle)
         publisher.publish({standing.record.throttle_key for standing in standings})
-    poke(refresher.locations)
+    poke_daemon(refresher.locations)
     return taken
 
 
@@ -173,5 +158,5 @@ def set_pause(refresher: Refresher, pause: Answer | None) -> bool:
         before = publisher.pause is not None
         publisher.state.save_fact("pause", [pause] if pause else [])
         publisher.publish({record.throttle_key for record in publisher.state.scopes()})
-    poke(refresher.locations)
+    poke_daemon(refresher.locations)
     return before

@@ -1,0 +1,38 @@
+"""The terminal: whether there is one, and reading a single key from it."""
+
+import os
+import sys
+from collections.abc import Callable
+
+_CTRL_D = "\x04"
+
+
+def can_ask() -> bool:
+    """Whether input comes from a terminal, so that a person can answer a question."""
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def can_draw() -> bool:
+    """Whether messages go to a terminal, so that a progress bar can be drawn."""
+    return sys.stderr.isatty()
+
+
+def read_key(when_listening: Callable[[], None]) -> str | None:
+    """Return the next key, without waiting for Enter. Return None on Ctrl-C, Ctrl-D or a terminal that has closed.
+
+    Unlike click.getchar, this keeps keys that were typed ahead, and lets the caller prompt once it is listening.
+    """
+    import termios
+    import tty
+
+    descriptor = sys.stdin.fileno()
+    before = termios.tcgetattr(descriptor)
+    try:
+        tty.setcbreak(descriptor, termios.TCSANOW)
+        when_listening()
+        key = os.read(descriptor, 1).decode("latin-1")
+    except (KeyboardInterrupt, OSError):
+        return None
+    finally:
+        termios.tcsetattr(descriptor, termios.TCSANOW, before)
+    return None if key in ("", _CTRL_D) else key
