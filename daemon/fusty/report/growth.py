@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fusty.evidence.ages import FileAges, local_day
 from fusty.evidence.commits import CommitHistory
-from fusty.evidence.git import GitError
+from fusty.evidence.git import Git, GitError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import aria, log, playbook
 from fusty.formats.aria.backlogs import parse_backlog
@@ -17,14 +17,23 @@ from fusty.formats.ctx import parsing as ctx_parsing
 from fusty.reading.reader import MAX_FILE_BYTES
 from fusty.text.source import count_lines, decode_text
 
-_SAMPLES = 30
+_SAMPLES = 30  # about how many past days are counted, since each costs a version of every file
 Count = Callable[[str], int]
 
 
+class Point(Struct, frozen=True):
+    """What a count was on one day."""
+
+    day: date
+    value: int
+
+
 class Series(Struct, frozen=True):
+    """One of a root's counts over time."""
+
     label: str
     limit: int | None
-    points: list[tuple[date, int]]  # the last is today's
+    points: list[Point]  # oldest first, and the last is today's
 
 
 def _ctx_entries(text: str) -> int:
@@ -64,39 +73,73 @@ def _measures(snapshot: Snapshot) -> Iterator[tuple[str, str, int | None, list[s
 
 
 def series_of(snapshot: Snapshot, ages: FileAges, recorded: dict[str, dict[str, int]], today: date) -> Iterator[Series]:
+    """Yield a series for each count of the root that is worth a chart. `recorded` has the daemon's counts, by day."""
     for name, label, limit, paths, count in _measures(snapshot):
         if name not in snapshot.parsed.counts:
             continue
-        own = {date.fromisoformat(day): counts[name] for day, counts in recorded.items() if name in counts}
-        past: dict[date, int] = {}
-        if history := ages.history:
-            inside = [ages.in_repository(path) for path in paths]
-            with contextlib.suppress(GitError):
-                past = _by_content(ages, history, inside, count) if count else _by_arrival(history, inside)
-        points = {day: value for day, value in past.items() if day < min(own, default=today)} | own
-        earlier = sorted((day, value) for day, value in points.items() if day < today)
-        yield Series(label, limit if limit and limit > 0 else None, [*earlier, (today, snapshot.parsed.counts[name])])
+        from_daemon = {date.fromisoformat(day): counts[name] for day, counts in recorded.items() if name in counts}
+        points = _points_before(today, from_daemon=from_daemon, from_git=_values_from_git(ages, paths, count))
+        points.append(Point(today, snapshot.parsed.counts[name]))
+        has_limit = limit is not None and limit > 0
+        yield Series(label=label, limit=limit if has_limit else None, points=points)
 
 
-def _by_content(ages: FileAges, history: CommitHistory, paths: list[str], count: Count) -> dict[date, int]:
-    positions = sorted({at for path in paths for at in history.touched.get(path, ())}, reverse=True)
-    daily = sorted({local_day(history.commits[at].at): history.commits[at].id for at in positions}.items())
-    sampled = dict(daily[:: -max(len(daily) // _SAMPLES, 1)])
-    names = [f"{commit}:{path}" for commit in sampled.values() for path in paths]
-    blobs = ages.histories.git.contents(history.repository, names, MAX_FILE_BYTES) if names else {}
-    counts = {data: count(decode_text(data)) for data in set(blobs.values())}
-    return {
-        day: sum(counts[blobs[name]] for path in paths if (name := f"{commit}:{path}") in blobs)
-        for day, commit in sampled.items()
-    }
+def _points_before(today: date, *, from_daemon: dict[date, int], from_git: dict[date, int]) -> list[Point]:
+    """Return the past values, oldest first. Git speaks only for the days before the daemon's first record."""
+    first_record = min(from_daemon, default=today)
+    values = {day: value for day, value in from_git.items() if day < first_record}
+    values.update(from_daemon)
+    return [Point(day, values[day]) for day in sorted(values) if day < today]
 
 
-def _by_arrival(history: CommitHistory, paths: list[str]) -> dict[date, int]:
-    """When the files that are there now first came."""
-    arrivals = Counter(
-        local_day(history.commits[history.touched[path][-1]].at) for path in paths if path in history.touched
-    )
-    total, points = sum(path in history.tree and path not in history.touched for path in paths), {}
+def _values_from_git(ages: FileAges, paths: list[str], count: Count | None) -> dict[date, int]:
+    """Return past values by day: `count` summed over the files, or else their number. Empty if git cannot say."""
+    history = ages.history
+    if history is None:
+        return {}
+    in_repository = [ages.in_repository(path) for path in paths]
+    if count is None:
+        return _files_by_day(history, in_repository)
+    with contextlib.suppress(GitError):
+        return _counts_by_day(ages.histories.git, history, in_repository, count)
+    return {}
+
+
+def _counts_by_day(git: Git, history: CommitHistory, paths: list[str], count: Count) -> dict[date, int]:
+    """Return the sum of `count` over the files, as they were on a sample of the days on which they changed."""
+    commits = _sample_commits(history, paths)
+    if not commits:
+        return {}
+    names = [f"{commit}:{path}" for commit in commits.values() for path in paths]
+    versions = git.contents(history.repository, names, MAX_FILE_BYTES)
+    # Most files are the same from one day to the next, so each text is counted only once.
+    count_by_content = {content: count(decode_text(content)) for content in set(versions.values())}
+    count_by_name = {name: count_by_content[content] for name, content in versions.items()}
+    return {day: sum(count_by_name.get(f"{commit}:{path}", 0) for path in paths) for day, commit in commits.items()}
+
+
+def _sample_commits(history: CommitHistory, paths: list[str]) -> dict[date, str]:
+    """Return the last commit of evenly spaced days on which these files changed, always with the latest day."""
+    positions = {position for path in paths for position in history.touched.get(path, ())}
+    oldest_first = [history.commits[position] for position in sorted(positions, reverse=True)]
+    last_of_day = {local_day(commit.at): commit.id for commit in oldest_first}
+    days = sorted(last_of_day, reverse=True)
+    step = max(len(days) // _SAMPLES, 1)
+    return {day: last_of_day[day] for day in days[::step]}
+
+
+def _files_by_day(history: CommitHistory, paths: list[str]) -> dict[date, int]:
+    """Return how many of today's files were there, for each day on which one was first committed."""
+    arrivals: Counter[date] = Counter()
+    total = 0
+    for path in paths:
+        if positions := history.touched.get(path):
+            first_commit = history.commits[positions[-1]]
+            arrivals[local_day(first_commit.at)] += 1
+        elif path in history.tree:
+            total += 1  # it is older than the known history, so it was there from the start
+    totals = {}
     for day in sorted(arrivals):
-        points[day] = total = total + arrivals[day]
-    return points
+        total += arrivals[day]
+        totals[day] = total
+    return totals

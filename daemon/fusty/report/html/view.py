@@ -1,0 +1,108 @@
+"""What the report shows, as values. Every string here is plain text, which the templates escape."""
+
+from datetime import date
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+from fusty.model import Finding, Level
+from fusty.report.html.charts import Bar, LineChart
+
+
+class Outcome(StrEnum):
+    """What has become of something that a nudge spoke of."""
+
+    CLEARED = auto()
+    SNOOZED = auto()
+    ACCEPTED = auto()
+    UNCHANGED = auto()
+    RESIZED = auto()
+
+
+class AttentionRow(Struct, frozen=True, kw_only=True):
+    """One thing that is bad enough for a nudge."""
+
+    level: Level
+    text: str
+    project_name: str
+    anchor: str  # the id of the card that lists its findings
+    answer: Outcome | None  # None until the person snoozes or accepts it
+
+
+class FindingList(Struct, frozen=True, kw_only=True):
+    """The findings on one card, worst first, and how many each choice of the filters would show."""
+
+    findings: list[Finding]
+    count_by_level: dict[Level, int]
+    count_by_check: dict[str, int]
+    has_filters: bool
+    starts_open: bool
+
+
+class AgeBand(Struct, frozen=True):
+    """A range of ages, such as "1–3 months"."""
+
+    label: str
+    css_class: str
+
+
+class AgesChart(Struct, frozen=True, kw_only=True):
+    """How old a root's active entries are, with a bar for each type of entry."""
+
+    bars: list[Bar]
+    legend: list[AgeBand]
+
+
+class LoadsChart(Struct, frozen=True, kw_only=True):
+    """How much is loaded at every start, with a bar for each agent."""
+
+    bars: list[Bar]
+    token_limit: int | None
+
+
+class RootCard(Struct, frozen=True, kw_only=True):
+    """One root, with its charts and its findings."""
+
+    anchor: str
+    title: str
+    format: str
+    counts: str
+    growth: list[LineChart]
+    ages: AgesChart | None
+    loads: LoadsChart | None
+    findings: FindingList | None
+
+
+class UnreadCard(Struct, frozen=True, kw_only=True):
+    """The findings that belong to none of the roots that were read, such as those of a root that has vanished."""
+
+    anchor: str
+    findings: FindingList
+
+
+class NudgeRow(Struct, frozen=True, kw_only=True):
+    """One line of a past nudge, and what followed."""
+
+    when: str  # empty for all but the first line of a nudge
+    text: str
+    outcome: Outcome
+    size_now: int
+
+
+class Project(Struct, frozen=True, kw_only=True):
+    """The part of the page about one project or global root."""
+
+    name: str
+    path: str
+    roots: list[RootCard]
+    unread: UnreadCard | None
+    nudges: list[NudgeRow]
+
+
+class Page(Struct, frozen=True, kw_only=True):
+    """The whole report."""
+
+    today: date
+    root_count: int
+    attention: list[AttentionRow]
+    projects: list[Project]
