@@ -11,7 +11,8 @@ from fusty.cli.session import open_session
 from fusty.operations.standing import with_stored
 from fusty.operations.targets import targets_for, watched_targets
 from fusty.report import as_json
-from fusty.report.health import Report
+from fusty.report.html.gather import gather_page
+from fusty.report.html.render import render
 from fusty.store.state import State
 from fusty.system.files import replace_file
 
@@ -37,7 +38,7 @@ def report(paths: tuple[Path, ...], file: Path, output: str, today: date | None)
     with progress("Drawing"), State(session.locations) as state:
         scans = [with_stored(scan, state) for scan in scans]
         shown = [scan for scan in scans if scan.snapshots or scan.findings]
-        page = Report(shown, state, session.locations, session.scanner.histories, session.today).html()
+        page = render(gather_page(shown, state, session.locations, session.scanner.histories, session.today))
     if str(file) == "-":
         click.echo(page.encode())
         return
