@@ -83,7 +83,7 @@ def test_a_frozen_server_stalls_nothing_and_is_used_again_once_it_thaws(world, d
 def test_a_bus_with_no_server_leaks_nothing(world, monkeypatch):
     import asyncio
 
-    from fusty.delivery.desktop import Notifier
+    from fusty.system.notifier import Notifier
 
     async def descriptors_after(tries):
         notifier = Notifier()

@@ -145,7 +145,7 @@ def observe(
         if not state or state.reset_key != line.first.reset_key or now - (state.cleared or now) > _REMEMBERED:
             if state and state.reset_key != line.first.reset_key:
                 throttle.answers.pop(line.id, None)
-            throttle.lines[line.id] = LineState(now, line.first.reset_key, on_arrival=not throttle.settled)
+            throttle.lines[line.id] = LineState(now, line.first.reset_key, on_arrival=not throttle.was_scanned)
         elif state.cleared is not None:
             state.first_seen, state.cleared = now, None
     for name, state in list(throttle.lines.items()):
@@ -157,7 +157,7 @@ def observe(
             if now - state.cleared > _REMEMBERED:
                 del throttle.lines[name]
     throttle.last_nudge = throttle.last_nudge and min(throttle.last_nudge, now)
-    throttle.settled = True
+    throttle.was_scanned = True
     if throttle.answers:
         _review_answers(throttle, scopes, lines, settings, now, whole=whole)
 

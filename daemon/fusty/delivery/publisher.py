@@ -52,8 +52,8 @@ class Publisher:
 
     @property
     def pause(self) -> Answer | None:
-        stored = self.state.fact("pause", list[Answer], [])
-        return policy.current(stored[0], self.now) if stored else None
+        stored = self.state.pause()
+        return policy.current(stored, self.now) if stored else None
 
     def policy(self, record: ScopeRecord, throttle: ThrottleRecord) -> Policy:
         discovered = record.scope.origin == "discovered"

@@ -8,21 +8,21 @@ import subprocess
 import time
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
-from fusty.delivery.desktop import Notifier
 from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
 from fusty.install import control, hooks, launch, other_tools, services
 from fusty.scan import unknown_checks
 from fusty.settings.layers import Config, Layer, SettingsError, load_config
 from fusty.store.state import ScopeRecord, State
+from fusty.system import machine
 from fusty.system.files import read_if_there
 from fusty.system.instance import daemon_pid
 from fusty.system.locations import Locations, shipped
+from fusty.system.notifier import Notifier
 from fusty.text.words import plural
 from fusty.watch import visits
 
@@ -44,7 +44,7 @@ def examine(locations: Locations) -> Iterator[Diagnosis]:
     try:
         if State.path(locations).exists():
             with State(locations) as state:
-                records, limited = state.scopes(), state.fact("watch-limit", bool, False)
+                records, limited = state.scopes(), state.watch_limit_reached()
     except FustyError as error:
         yield Diagnosis("state", "fault", f"{error.path}: {error.cause}", error.remedy)
     yield from _daemon(locations, records, limited=limited)
@@ -165,8 +165,8 @@ def _desktop(config: Config) -> Diagnosis:
 
 
 def _lasting(locations: Locations) -> Iterator[Diagnosis]:
-    disk = file_system(locations.state)
-    contained = any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv"))) or "container" in locations.environ
+    disk = machine.file_system_of(locations.state)
+    contained = machine.is_container(locations.environ)
     if disk == "tmpfs" or (contained and disk == "overlay"):
         detail = f"{locations.state} is on {disk}, so backups and answers will be thrown away"
         yield Diagnosis("state", "warning", detail, "Put XDG_STATE_HOME on a volume.")
@@ -196,9 +196,3 @@ def _lasting(locations: Locations) -> Iterator[Diagnosis]:
         )
     else:
         yield Diagnosis("service", "ok", f"{service.name}: {locations.abbreviate(service.file)}")
-
-
-def file_system(path: Path) -> str:
-    rows = [line.split() for line in os.fsdecode(read_if_there(Path("/proc/self/mounts")) or b"").splitlines()]
-    holding = [row for row in reversed(rows) if Path(os.path.realpath(path)).is_relative_to(row[1])]
-    return max(holding, key=lambda row: len(row[1]))[2] if holding else ""

@@ -62,7 +62,7 @@ def silence(locations: Locations, tool: OtherTool) -> bool:
         return False
     replace_file(path, b"")
     with State(locations) as state:
-        state.save_fact("silenced", [*state.fact("silenced", list[str], []), str(path)])
+        state.save_silenced_files([*state.silenced_files(), path])
     return True
 
 
@@ -70,10 +70,10 @@ def unsilence_all(locations: Locations) -> None:
     if not State.path(locations).exists():
         return
     with contextlib.suppress(FustyError), State(locations) as state:
-        for path in map(Path, state.fact("silenced", list[str], [])):
+        for path in state.silenced_files():
             with contextlib.suppress(OSError):
                 if not path.stat().st_size:
                     path.unlink()
                     for folder in path.parents[:3]:
                         folder.rmdir()
-        state.save_fact("silenced", [])
+        state.save_silenced_files([])

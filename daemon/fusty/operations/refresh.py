@@ -125,7 +125,7 @@ class Refresher:
             scanned=now,
             foreign=unproven and self._is_foreign(scope),
             folder_fingerprint=folder_fingerprint,
-            former=former,
+            former_paths=former,
         )
         return UnsavedScan(record, scan)
 

@@ -156,7 +156,7 @@ def set_pause(refresher: Refresher, pause: Answer | None) -> bool:
     """Returns whether it was paused before."""
     with refresher.publisher() as publisher:
         before = publisher.pause is not None
-        publisher.state.save_fact("pause", [pause] if pause else [])
+        publisher.state.save_pause(pause)
         publisher.publish({record.throttle_key for record in publisher.state.scopes()})
     poke_daemon(refresher.locations)
     return before

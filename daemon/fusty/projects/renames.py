@@ -26,11 +26,11 @@ def same_folder(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
 
 def former_paths(record: ScopeRecord, marks: tuple[int, ...], state: State) -> tuple[Path, ...]:
     if record.scanned:
-        return record.former
+        return record.former_paths
     return tuple(
         path
-        for other in state.scopes_holding(str(marks[0]))
+        for other in state.scopes_containing(str(marks[0]))
         if not other.scope.root and same_folder(other.folder_fingerprint, marks) and not other.scope.path.exists()
-        for path in (other.scope.path, *other.former)
+        for path in (other.scope.path, *other.former_paths)
         if path != record.scope.path
     )

@@ -1,20 +1,13 @@
 """The JSON that scripts rely on. Keys may be added; none is ever removed or given another meaning."""
 
-import json
-
-import msgspec
-
 from fusty.model import Finding, Root
+from fusty.store import codec
 
 VERSION = 1
 
 
 def document(**keys: object) -> str:
-    value = {"version": VERSION, **keys}
-    try:
-        return msgspec.json.format(msgspec.json.encode(value, enc_hook=str), indent=1).decode()
-    except UnicodeEncodeError:  # a file name that is not UTF-8
-        return json.dumps(msgspec.to_builtins(value, enc_hook=str), indent=1)
+    return codec.dumps({"version": VERSION, **keys}, indent=1).decode()
 
 
 def finding(item: Finding) -> dict[str, object]:

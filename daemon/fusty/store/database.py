@@ -9,70 +9,76 @@ from pathlib import Path
 from typing import Any, Self
 
 from fusty.errors import FustyError, NewerFormatError
+from fusty.store import codec
 from fusty.system.files import private_folder
 
-# SQLite text must be valid Unicode and file names need not be, so stray bytes borrow private-use characters.
-_HIDE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
-_SHOW = {hidden: stray for stray, hidden in _HIDE.items()}
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_PRIMARY_CODE_MASK = 0xFF  # SQLite keeps the detail of an error in the higher bits
+_LOCK_WAIT_SECONDS = 60
+_PAGE_CACHE_KIB = 512
 
 
 class DamagedError(FustyError):
     """The database was corrupt. It has been moved aside, so trying again starts afresh."""
 
 
-def _text(data: bytes) -> str:
-    text = data.decode("utf-8", "replace")
-    return text if text.isascii() else text.translate(_SHOW)
-
-
 class Database:
-    """`migrations[n]` takes the file from version n to n + 1. A `cache` is deleted, not kept, when unusable."""
+    """A connection to one SQLite file, whose failures are errors that a person can act on.
+
+    `migrations[n]` takes the file from version n to n + 1. A `cache` is deleted, not kept, when it is unusable.
+    """
 
     def __init__(self, path: Path, migrations: Sequence[str], *, cache: bool = False) -> None:
         self.path = path
         self._migrations = migrations
-        self._cache = cache
+        self._is_cache = cache
         try:
             self._open()
         except DamagedError:
-            self._open()
+            self._open()  # a new file, now that the damaged one is out of the way
 
     def _open(self) -> None:
         private_folder(self.path.parent)
         if not self.path.exists():
             self.path.touch(0o600)
-        with self._explained():
-            self._connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
-            self._connection.text_factory = _text
+        with self._explaining_errors():
+            self._connection = sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+            self._connection.text_factory = codec.from_sqlite_text
             self._inode = self.path.stat().st_ino
-        known = len(self._migrations)
-        if (found := self.value("PRAGMA user_version")) > known:
-            if self._cache:
+        found_version = self._version()
+        known_version = len(self._migrations)
+        if found_version > known_version:
+            if self._is_cache:
                 raise self._set_aside()
             self.close()
-            raise NewerFormatError(self.path, found, known)
+            raise NewerFormatError(self.path, found_version, known_version)
         # Deleted text must really be gone for `purge`, so there is no write-ahead log to linger in.
         self.run("PRAGMA secure_delete = ON")
-        self.run("PRAGMA cache_size = -512")
-        if found < known:
+        self.run(f"PRAGMA cache_size = -{_PAGE_CACHE_KIB}")
+        if found_version < known_version:
             self._migrate()
 
+    def _version(self) -> int:
+        return int(self.value("PRAGMA user_version"))
+
     def _migrate(self) -> None:
+        """Run the migrations that the file lacks, all or none."""
         self.run("PRAGMA auto_vacuum = FULL")
         with self.transaction():
-            for script in self._migrations[self.value("PRAGMA user_version") :]:
+            # The version is read again, because another process may have migrated it meanwhile.
+            for script in self._migrations[self._version() :]:
                 for statement in script.split(";"):
                     self.run(statement)
             self.run(f"PRAGMA user_version = {len(self._migrations)}")
 
     @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
+        """Turn damage and a failing disk into a FustyError. A mistake in the SQL stays the bug that it is."""
         try:
             yield
         except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in _DAMAGE:
+            code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE_MASK
+            if code in _DAMAGE_CODES:
                 raise self._set_aside() from None
             if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
                 remedy = "Check that the disk has room and that the folder is yours to write in."
@@ -80,39 +86,47 @@ class Database:
             raise
 
     def _set_aside(self) -> DamagedError:
+        """Move the file and its journal out of the way, or delete those of a cache. Returns the error to raise."""
         self.close()
-        kept = self.path.with_name(f"{self.path.name}.corrupt-{time.time_ns()}")
-        for suffix in ("", "-journal"):
+        journal = Path(f"{self.path}-journal")
+        if self._is_cache:
+            self.path.unlink(missing_ok=True)
+            journal.unlink(missing_ok=True)
+        else:
+            kept = f"{self.path}.corrupt-{time.time_ns()}"
             with contextlib.suppress(FileNotFoundError):
-                if self._cache:
-                    os.unlink(f"{self.path}{suffix}")
-                elif suffix or self.path.stat().st_ino == self._inode:  # unless another process got there first
-                    os.rename(f"{self.path}{suffix}", f"{kept}{suffix}")
+                if self.path.stat().st_ino == self._inode:  # unless another process got there first
+                    os.rename(self.path, kept)
+            with contextlib.suppress(FileNotFoundError):
+                os.rename(journal, f"{kept}-journal")
         return DamagedError("the database was corrupt and has been set aside", "Try again.", path=self.path)
 
     def run(self, sql: str, *parameters: object) -> list[Any]:
-        with self._explained():
+        """Run one statement and return its rows."""
+        with self._explaining_errors():
             try:
                 return self._connection.execute(sql, parameters).fetchall()
             except UnicodeEncodeError:
-                storable = [item.translate(_HIDE) if isinstance(item, str) else item for item in parameters]
+                storable = [codec.to_sqlite_text(item) if isinstance(item, str) else item for item in parameters]
                 return self._connection.execute(sql, storable).fetchall()
 
     def insert(self, sql: str, *parameters: object) -> int:
-        """The new row's id."""
+        """Run an INSERT and return the new row's id."""
         self.run(sql, *parameters)
         return int(self.value("SELECT last_insert_rowid()"))
 
     def value(self, sql: str, *parameters: object) -> Any:
+        """Return the first column of the first row, or None if there is no row."""
         rows = self.run(sql, *parameters)
         return rows[0][0] if rows else None
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
+        """Return the first column of every row."""
         return [row[0] for row in self.run(sql, *parameters)]
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. One opened inside another is part of it."""
+        """Keep all of the block's changes or none. A transaction opened inside another is part of it."""
         if self._connection.in_transaction:
             yield
             return
@@ -126,6 +140,7 @@ class Database:
             raise
 
     def close(self) -> None:
+        """Close the connection."""
         self._connection.close()
 
 

@@ -14,7 +14,7 @@ def pending(refresher: Refresher, results: Iterable[PublishResult]) -> Announcem
     if not (notices := [notice for result in results for notice in result.notices]):
         return None
     with State(refresher.locations) as state:
-        shown = state.fact("desktop", list[float], [])
+        shown = state.desktop_times()
     return desktop.announcement(notices, shown, refresher.config.settings.desktop, refresher.clock())
 
 
@@ -27,8 +27,8 @@ def record_shown(refresher: Refresher, note: Announcement) -> dict[str, PublishR
                 line.desktop_level = max(line.desktop_level, notice.line.level)
                 state.save_throttle(notice.throttle_key, throttle)
         if any(notice.line.check != LOSS for notice in note.notices):
-            recent = [at for at in state.fact("desktop", list[float], []) if abs(publisher.now - at) < 2 * 86400]
-            state.save_fact("desktop", [*recent, publisher.now])
+            recent = [at for at in state.desktop_times() if abs(publisher.now - at) < 2 * 86400]
+            state.save_desktop_times([*recent, publisher.now])
     return refresher.publish({notice.throttle_key for notice in note.notices})
 
 

@@ -17,12 +17,13 @@ from functools import partial
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.interval import IntervalTrigger
 
-from fusty.delivery.desktop import Announcement, Notifier
+from fusty.delivery.desktop import Announcement
 from fusty.errors import FustyError
 from fusty.store.state import State
 from fusty.system import memory
 from fusty.system.instance import Instance
 from fusty.system.locations import Locations
+from fusty.system.notifier import Notifier
 from fusty.watch import logs
 from fusty.watch.task_queue import TaskQueue
 from fusty.watch.worker import Worker
@@ -146,9 +147,8 @@ class Daemon:
         asyncio.run_coroutine_threadsafe(self._announce(note), self._loop)
 
     async def _announce(self, note: Announcement) -> None:
-        if await self._notifier.show(
-            note, lambda: self._task_queue.put(("snooze", id(note)), partial(self._worker.snoozed, note))
-        ):
+        snooze = partial(self._task_queue.put, ("snooze", id(note)), partial(self._worker.snoozed, note))
+        if await self._notifier.show(note.notification, snooze if note.snoozable else None):
             self._task_queue.put("shown", partial(self._worker.shown, note))
 
 

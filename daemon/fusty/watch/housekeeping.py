@@ -38,7 +38,7 @@ def housekeep(refresher: Refresher) -> None:
     """Once a day, by the stored time, so that sleep and downtime skip nothing."""
     locations, settings, now = refresher.locations, refresher.config.settings, refresher.clock()
     with State(locations) as state:
-        if 0 <= now - state.fact("housekept", float, 0.0) < _DAY:
+        if 0 <= now - state.last_housekeeping() < _DAY:
             return
     with refresher.publisher() as publisher:
         state = publisher.state
@@ -48,7 +48,7 @@ def housekeep(refresher: Refresher) -> None:
             with VersionStore(locations) as vault:
                 watched = {record.scope.key: now for record in records if settings.backups.enabled}
                 vault.prune(watched, settings.backups, now)
-        state.save_fact("housekept", now)
+        state.save_last_housekeeping(now)
     Journal(locations).prune(now - settings.backups.journal_days * _DAY)
     visits.expire(locations, now - settings.daemon.forget_days * _DAY)
     with SearchIndex(locations) as index:

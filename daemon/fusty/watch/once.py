@@ -3,8 +3,9 @@
 import asyncio
 import time
 
-from fusty.delivery.desktop import Announcement, Notifier
+from fusty.delivery.desktop import Announcement
 from fusty.operations.refresh import Refresher
+from fusty.system.notifier import Notifier
 from fusty.watch import announcer, housekeeping, visits
 
 
@@ -31,6 +32,6 @@ def run(refresher: Refresher) -> int:
 async def _show(note: Announcement) -> bool:
     notifier = Notifier()
     try:
-        return notifier.possible and await notifier.show(note)
+        return notifier.possible and await notifier.show(note.notification)
     finally:
         notifier.close()

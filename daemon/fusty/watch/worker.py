@@ -106,8 +106,8 @@ class Worker:
         )
         with contextlib.suppress(OSError), State(self._locations) as state:
             # Inodes are reused, so the database is also asked whether it is the one that was here.
-            if not (born := state.fact("born", float, 0.0)):
-                state.save_fact("born", born := time.time())
+            if not (born := state.first_used()):
+                state.save_first_used(born := time.time())
             return born, [os.stat(path).st_ino for path in paths]
         return None
 
@@ -243,7 +243,7 @@ class Worker:
             self.note(self.refresher.publish(due))
         self._announce()
         with State(self._locations) as state:
-            state.save_fact("watch-limit", self.watcher.limited)
+            state.save_watch_limit_reached(self.watcher.limited)
 
     def rescan(self, keys: Iterable[str] | None = None) -> None:
         """By `stat` alone, so that an idle daemon parses nothing."""
