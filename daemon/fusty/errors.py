@@ -16,6 +16,7 @@ _REMEDIES = {
     (errno.EMFILE, errno.ENFILE): "Close some programs or raise `ulimit -n`, and try again.",
     (errno.EIO, errno.ESTALE, errno.ENOTCONN): "Check that the disk is connected and healthy.",
 }
+_GENERAL_REMEDY = "Try again, and run `fusty doctor` if it keeps happening."
 
 
 class FustyError(Exception):
@@ -49,21 +50,26 @@ class NewerFormatError(FustyError):
 
 
 class Quit(Exception):
-    """The person has had enough. What they approved stays."""
+    """The person chose to stop. What they approved stays."""
 
 
 def explain(error: FustyError | OSError) -> FustyError:
-    """The operating system's complaint, with what to do about it."""
+    """Return the error as one to show: the operating system's complaint gains what to do about it."""
     if isinstance(error, FustyError):
         return error
-    remedies = (remedy for numbers, remedy in _REMEDIES.items() if error.errno in numbers)
-    remedy = next(remedies, "Try again, and run `fusty doctor` if it keeps happening.")
-    return FustyError(error.strerror or str(error), remedy, path=error.filename)
+    return FustyError(error.strerror or str(error), _remedy_for(error), path=error.filename)
+
+
+def _remedy_for(error: OSError) -> str:
+    for numbers, remedy in _REMEDIES.items():
+        if error.errno in numbers:
+            return remedy
+    return _GENERAL_REMEDY
 
 
 @contextmanager
 def naming(path: PathLike[str]) -> Iterator[None]:
-    """Blame this path, because a failed write names no file and a failed rename names a temporary one."""
+    """Make an OSError name this path, since a failed write names no file and a failed rename a temporary one."""
     try:
         yield
     except OSError as error:

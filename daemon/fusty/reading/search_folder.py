@@ -5,8 +5,10 @@ from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 
+from msgspec import Struct
+
 from fusty.model import Root
-from fusty.reading.cache import UNSETTLED, ScanCache
+from fusty.reading.cache import ScanCache
 from fusty.reading.reader import NEVER_KNOWLEDGE, Reader, Surroundings
 from fusty.text.patterns import lazy
 
@@ -17,57 +19,83 @@ fixture fixtures __fixtures__ testdata test-data example examples sample samples
 """
 FOREIGN = NEVER_KNOWLEDGE | frozenset(_FOREIGN_NAMES.split())
 _MOST_FOLDERS = 2000
+_SEARCH_DEPTH = 2
 # The daemon keeps these names, so only those that a format could be looking for.
 _MAY_MARK = lazy(r"\.?[^.]*$|kb\.yaml$|[A-Z]+(?:\.[a-z]+)?\.md$")
 _MOST_NAMES = 20_000
 _MARKS = (".git", "kb.yaml", ".obsidian", "intake")  # looked for by name in a folder too big to list
 
 
+class _Contents(Struct, frozen=True):
+    """What a survey keeps of one folder."""
+
+    names: list[str]  # those that may mark a root
+    folders: list[str]  # those worth going into
+
+
 def survey(top: Path, depth: int, cache: ScanCache) -> dict[str, list[str]]:
-    """The names in each folder down to a depth, leaving out hidden, foreign, linked and nested-repository ones."""
+    """Return the names in each folder down to a depth, by its path below `top`.
+
+    Hidden, foreign and linked folders are left out, and so are repositories of their own.
+    """
     found: dict[str, list[str]] = {}
     level = [""]
     for _ in range(depth + 1):
         below: list[str] = []
         for folder in level[: _MOST_FOLDERS - len(found)]:
-            path = os.path.join(top, folder).rstrip("/") or "/"
-            try:
-                if folder and path not in cache.stamps:
-                    cache.glanced.add(path)
-                stamp = cache.note(path, os.stat(path))
-                names, inner = _look(path) if stamp == UNSETTLED else cache.derived(path, stamp, partial(_look, path))
-            except OSError:
+            contents = _cached_contents(top, folder, cache)
+            if contents is None or (folder and _is_separate_repository(contents.names)):
                 continue
-            if not folder or ".git" not in names or "kb.yaml" in names:
-                found[folder] = names
-                below += (os.path.join(folder, name) for name in inner)
+            found[folder] = contents.names
+            below += (os.path.join(folder, name) for name in contents.folders)
         level = below
     return found
 
 
-def _look(path: str) -> tuple[list[str], list[str]]:
-    """The names in a folder that may mark a root, and the folders worth going into."""
+def _is_separate_repository(names: list[str]) -> bool:
+    """Whether a folder with these names is another project. A knowledge base may have a repository to itself."""
+    return ".git" in names and "kb.yaml" not in names
+
+
+def _cached_contents(top: Path, folder: str, cache: ScanCache) -> _Contents | None:
+    """Return a folder's contents, listing it only if it has changed, or None if it cannot be read."""
+    path = os.path.join(top, folder).rstrip("/") or "/"
+    if folder and path not in cache.stamps:
+        cache.glanced.add(path)
+    try:
+        stamp = cache.note(path, os.stat(path))
+        return cache.from_folder(path, stamp, partial(_list_contents, path))
+    except OSError:
+        return None
+
+
+def _list_contents(path: str) -> _Contents:
     with os.scandir(path) as scan:
         items = list(islice(scan, _MOST_NAMES))
     names = [item.name for item in items if _MAY_MARK.match(item.name)]
     if len(items) == _MOST_NAMES:
         names += [name for name in _MARKS if os.path.lexists(f"{path}/{name}")]
     folders = (item.name for item in items if item.is_dir(follow_symlinks=False))
-    return names, sorted(name for name in folders if name[0] != "." and name not in FOREIGN)
+    worth_entering = sorted(name for name in folders if name[0] != "." and name not in FOREIGN)
+    return _Contents(names=names, folders=worth_entering)
 
 
 class SearchFolder:
+    """A folder of a project, with what a format needs to look for its roots there."""
+
     def __init__(self, path: Path, project: Path, boundary: Path, cache: ScanCache, surroundings: Surroundings) -> None:
         self.path = path
         self.surroundings = surroundings
-        self.reader = Reader(Root(path, "", project, boundary), cache, surroundings)
+        self.reader = Reader(Root(path, format="", project=project, boundary=boundary), cache, surroundings)
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:
         """This folder and those up to two levels down, each with the names in it."""
         self.reader.cache.listed.add(str(self.path))
-        return survey(self.path, 2, self.reader.cache)
+        return survey(self.path, _SEARCH_DEPTH, self.reader.cache)
 
     def root(self, folder: str, format_name: str, *, file: str = "", variant: str = "") -> Root:
+        """Return a root that was found at a path relative to this folder."""
         base = self.reader.root
-        return Root(base.absolute(folder), format_name, base.project, base.boundary, file, variant)
+        path = base.absolute(folder)
+        return Root(path, format_name, project=base.project, boundary=base.boundary, file=file, variant=variant)

@@ -12,40 +12,47 @@ from fusty.errors import UsageError
 from fusty.settings.layers import load_config, parse_config
 from fusty.system.files import locked, read_if_there, replace_file
 from fusty.system.locations import Locations, resolved, shipped
-from fusty.text.source import Source, decode_text
+from fusty.text.source import Source
 
 Table = MutableMapping[str, Any]
 
 
 def template() -> str:
-    """The defaults, commented out, so that a later release can improve them."""
+    """Return the text of a new settings file: the defaults, commented out so that a later release can improve them."""
     lines = shipped("config/default.toml").read_text(encoding="utf-8").split("\n")
-    kept = ("#", "[", "version")
-    return "\n".join(line if not line or line.startswith(kept) else f"# {line}" for line in lines)
+    return "\n".join(map(_commented_out, lines))
+
+
+def _commented_out(line: str) -> str:
+    """Return a line as a comment if it sets a default. Headers and the version stay."""
+    if not line or line.startswith(("#", "[", "version")):
+        return line
+    return f"# {line}"
 
 
 @contextlib.contextmanager
 def editing(locations: Locations) -> Iterator[Table]:
-    """The file as a table. It is saved only if the result is valid and adds no unknown key."""
+    """Yield the file as a table to change. It is saved only if the result is valid and adds no unknown key."""
     with locked(locations.state / "settings.lock"):
         known_warnings = load_config(locations).warnings
         old = read_if_there(locations.settings_file)
-        document = tomlkit.parse(template() if old is None else decode_text(old))
-        yield document
         source = Source.of(old or b"")
+        document = tomlkit.parse(template() if old is None else source.text_to_rewrite)
+        yield document
+        new = source.splice(1, len(source.lines), tomlkit.dumps(document)).encode()
         try:
-            new = source.splice(1, len(source.lines), tomlkit.dumps(document)).encode()
             warnings = parse_config(new, locations).warnings
         except UsageError as error:
             raise UsageError(error.cause, "Nothing was changed.", path=locations.settings_file) from None
-        if added := [warning for warning in warnings if warning not in known_warnings]:
-            raise UsageError(added[0], "Nothing was changed.")
+        for warning in warnings:
+            if warning not in known_warnings:
+                raise UsageError(warning, "Nothing was changed.")
         if new != old:
             replace_file(locations.settings_file, new)
 
 
 def split_key(key: str) -> list[str]:
-    """The parts of a dotted TOML key, in which a quoted part may hold dots."""
+    """Return the parts of a dotted TOML key, in which a quoted part may hold dots."""
     try:
         table: Any = tomllib.loads(f"{key} = 0")
     except tomllib.TOMLDecodeError:
@@ -58,7 +65,7 @@ def split_key(key: str) -> list[str]:
 
 
 def parse_value(text: str) -> Any:
-    """A TOML value, or else the text itself, so that words need no quotes in the shell."""
+    """Return a TOML value, or else the text itself, so that words need no quotes in the shell."""
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
@@ -66,23 +73,33 @@ def parse_value(text: str) -> Any:
 
 
 def set_value(table: Table, parts: list[str], value: object) -> None:
-    for index, part in enumerate(parts[:-1], 2):
-        table = table.setdefault(part, tomlkit.table(is_super_table=index < len(parts)))
+    """Set the key with these parts, making the tables above it if need be."""
+    *table_names, key = parts
+    for depth, name in enumerate(table_names, 1):
+        # A table that holds only another table needs no header of its own.
+        table = table.setdefault(name, tomlkit.table(is_super_table=depth < len(table_names)))
         if not isinstance(table, MutableMapping):
-            raise UsageError(f"`{part}` is a single setting, not a table", "See `fusty config get`.")
-    table[parts[-1]] = value
+            raise UsageError(f"`{name}` is a single setting, not a table", "See `fusty config get`.")
+    table[key] = value
 
 
 def project_section(document: Table, locations: Locations, project: Path) -> Table:
+    """Return the person's section for a project, making it if need be."""
     if not str(project).isprintable():
         raise UsageError("its name cannot be written in TOML", "Rename the folder.", path=project)
     sections: Table = document.setdefault("projects", tomlkit.table(is_super_table=True))
-    name = next((name for name in sections if resolved(locations.expand(name)) == project), str(project))
-    section: Table = sections.setdefault(name, tomlkit.table())
+    names = _section_names(sections, locations, project)
+    section: Table = sections.setdefault(names[0] if names else str(project), tomlkit.table())
     return section
 
 
+def _section_names(sections: Table, locations: Locations, project: Path) -> list[str]:
+    """Return the names of the sections that mean this project, whether through `~` or through a link."""
+    return [name for name in sections if resolved(locations.expand(name)) == project]
+
+
 def declare_root(table: Table, path: str, format_name: str) -> None:
+    """Add a root to a table's `roots`, or change its format if it is there."""
     roots = table.setdefault("roots", tomlkit.aot())
     for root in roots:
         if root.get("path") == path:
@@ -92,18 +109,23 @@ def declare_root(table: Table, path: str, format_name: str) -> None:
 
 
 def forget_root(table: Table, locations: Locations, base: Path, root: Path) -> bool:
+    """Remove a root from a table's `roots`, whose paths are relative to `base`. Return whether it was there."""
     roots = table.get("roots", [])
-    found = [at for at, item in enumerate(roots) if resolved(base / locations.expand(item["path"])) == root]
-    for at in reversed(found):
-        del roots[at]
-    if found and not roots:
+    removed = False
+    for index in reversed(range(len(roots))):
+        if resolved(base / locations.expand(roots[index]["path"])) == root:
+            del roots[index]
+            removed = True
+    if removed and not roots:
         del table["roots"]  # or it would be written as `roots = []`, above the person's own first line
-    return bool(found)
+    return removed
 
 
 def forget_project(document: Table, locations: Locations, project: Path) -> None:
     """Take back a `remove`, keeping any other settings in the section."""
-    sections, section = document.get("projects", {}), project_section(document, locations, project)
+    sections = document.get("projects", {})
+    section = project_section(document, locations, project)
     section.pop("watch", None)
-    for name in [name for name in sections if resolved(locations.expand(name)) == project and not section]:
-        del sections[name]
+    if not section:
+        for name in _section_names(sections, locations, project):
+            del sections[name]

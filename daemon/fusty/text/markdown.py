@@ -1,6 +1,7 @@
 """The outline of a Markdown text. The only module that knows the parser."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -9,16 +10,23 @@ from fusty.model import Link
 from fusty.text.patterns import lazy
 
 _ATX = lazy(r" {0,3}(#{1,6})(?:[ \t]+(.*?))?[ \t]*$")
+_LONGEST_HEADING = 1000
 _URL = lazy(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _BULLET = lazy(r"(?:[-*+]|\d{1,9}[.)])\s")
 
-_BRIEF = frozenset({"Code", "Link", "Image", "InlineHtml", "Heading", "CodeBlock", "HtmlBlock"})
-_EVERYTHING = _BRIEF | {"Item"}
+# The parser's names for the elements that go into an outline, besides text.
+_BRIEF_KINDS = frozenset({"Code", "Link", "Image", "InlineHtml", "Heading", "CodeBlock", "HtmlBlock"})
+_ALL_KINDS = _BRIEF_KINDS | {"Item"}
 
-Span = tuple[int, int]
+# Plain tuples, because a scan makes a great many.
+Span = tuple[int, int]  # a first and a last line
+Snippet = tuple[str, int]  # some text, and the line on which it starts
+_Element = tuple[str, Any, dict[str, int]]  # its kind, what the parser says of it, and its "start" and "end" in bytes
 
 
 class Heading(Struct, frozen=True, gc=False):
+    """A heading, with its title as written."""
+
     level: int
     title: str
     line: int
@@ -27,75 +35,97 @@ class Heading(Struct, frozen=True, gc=False):
 
 
 class Outline(Struct):
-    """Line numbers are the file's own; spans include both ends."""
+    """What a Markdown text holds, and where. Line numbers are the file's own, and spans include both ends."""
 
     headings: list[Heading] = []
     links: list[Link] = []
     code: list[Span] = []
     comments: list[Span] = []
     items: list[Span] = []  # list items that are not nested in another
-    spans: list[tuple[str, int]] = []  # inline code
-    prose: list[tuple[str, int]] = []  # text that may hold a path or an import
-    remarks: list[tuple[str, int]] = []  # the text of comments, whole-line or inline
+    spans: list[Snippet] = []  # inline code
+    prose: list[Snippet] = []  # text that may hold a path or an import
+    remarks: list[Snippet] = []  # the text of comments, whole-line or inline
 
     def literal_lines(self) -> set[int]:
-        """Lines in code blocks and comments, where nothing means what it seems to."""
-        return {line for first, last in (*self.code, *self.comments) for line in range(first, last + 1)}
+        """Return the lines in code blocks and comments, where nothing means what it seems to."""
+        lines: set[int] = set()
+        for first, last in self.code + self.comments:
+            lines.update(range(first, last + 1))
+        return lines
 
 
 def atx_heading(text: str, line: int) -> Heading | None:
-    if not (match := _ATX.match(text[:1000].rstrip())):
+    """Return the heading that one line is, if it is written with `#`."""
+    match = _ATX.match(text[:_LONGEST_HEADING].rstrip())
+    if not match:
         return None
     title = match[2] or ""
-    bare = title.rstrip("#")
-    return Heading(len(match[1]), bare.rstrip() if bare.endswith((" ", "\t")) else title, line)
+    unclosed = title.rstrip("#")
+    if unclosed.endswith((" ", "\t")):  # `## Title ##` is closed, and `## C#` is not
+        title = unclosed.rstrip()
+    return Heading(level=len(match[1]), title=title, line=line)
 
 
 def outline(text: str, first_line: int = 1, *, brief: bool = False) -> Outline:
-    """A `brief` one, for a file that is a single entry, leaves out the list items and all headings but titles."""
-    result, wanted = Outline(), _BRIEF if brief else _EVERYTHING
+    """Return the outline of a text that starts on `first_line` of its file.
+
+    A `brief` one, for a file that is a single entry, leaves out the list items and all headings but titles.
+    """
+    result = Outline()
     data = text.encode()
-    offset, line = 0, first_line
-    # Nearly all of a scan's time is spent in this loop, so the commonest events leave it first.
-    for event, span in _events(text):
-        if "Text" in event:
-            value = event["Text"]
-            if "/" not in value and "@" not in value:
-                continue
-            kind = "Text"
-        elif "End" in event or type(event) is str:
-            continue
+    line = first_line
+    counted_to = 0
+    for kind, value, place in _elements(text, brief=brief):
+        start = place["start"]
+        if start >= counted_to:
+            line += data.count(b"\n", counted_to, start)
         else:
-            ((kind, value),) = event.items()
-            if kind == "Start":
-                if type(value) is not str:
-                    ((kind, value),) = value.items()
-                elif value == "HtmlBlock" or value == "Item":
-                    kind = value
-                else:
-                    continue
-            if kind not in wanted or (brief and kind == "Heading" and value["level"] != "H1"):
-                continue
-        start = span["start"]
-        line += data.count(b"\n", offset, start) if start >= offset else -data.count(b"\n", start, offset)
-        offset = start
+            line -= data.count(b"\n", start, counted_to)
+        counted_to = start
+
         if kind == "Code":
             result.spans.append((value, line))
         elif kind == "Text":
-            if not result.code or line > result.code[-1][1]:
+            if not result.code or line > result.code[-1][1]:  # not in the latest code block
                 result.prose.append((value, line))
         elif kind == "Link" or kind == "Image":
-            if link := _link(value, line):
-                result.links.append(link)
+            _add_link(result, value, line)
         elif kind == "InlineHtml":
             if value.startswith("<!--"):
                 result.remarks.append((value, line))
-        elif kind in ("Item", "Heading", "CodeBlock", "HtmlBlock"):
-            _add_block(result, kind, data, start, span["end"], line)
+        else:
+            _add_block(result, kind, data, place, line)
     return result
 
 
+def _elements(text: str, *, brief: bool) -> Iterator[_Element]:
+    """Yield the elements that belong in an outline.
+
+    An event is a bare name, `{kind: value}`, `{"Start": kind}`, `{"Start": {kind: value}}` or `{"End": ...}`.
+    Nearly all of a scan's time is spent in this loop, so it calls no helper, and the commonest events leave it first.
+    """
+    wanted = _BRIEF_KINDS if brief else _ALL_KINDS
+    for event, place in _events(text):
+        if "Text" in event:
+            value = event["Text"]
+            if "/" in value or "@" in value:
+                yield "Text", value, place
+            continue
+        if "End" in event or type(event) is str:
+            continue
+        element = event.get("Start", event)
+        if type(element) is str:
+            if element in wanted:
+                yield element, None, place
+            continue
+        ((kind, value),) = element.items()
+        is_subheading = kind == "Heading" and value["level"] != "H1"
+        if kind in wanted and not (brief and is_subheading):
+            yield kind, value, place
+
+
 def _events(text: str) -> Any:
+    """Return the parser's events, each with its place in the text's UTF-8 bytes."""
     import pyromark
 
     try:
@@ -107,65 +137,81 @@ def _events(text: str) -> Any:
         return pyromark.events_with_range(text)
 
 
-def _add_block(result: Outline, kind: str, data: bytes, start: int, end: int, line: int) -> None:
+def _add_block(result: Outline, kind: str, data: bytes, place: dict[str, int], line: int) -> None:
+    """Add a code block, an HTML block, a list item or a heading."""
     if kind == "Item" and result.items and line <= result.items[-1][1]:
-        return
-    raw = data[start:end].rstrip()
-    last = line + raw.count(b"\n")
+        return  # nested in the item before
+    start = place["start"]
+    block = data[start : place["end"]].rstrip()
+    span = (line, line + block.count(b"\n"))
     if kind == "CodeBlock":
-        result.code.append((line, last))
-    elif kind == "HtmlBlock":
-        _add_html(result, raw.decode(), line)
-    elif data[data.rfind(b"\n", 0, start) + 1 : start].strip():
+        result.code.append(span)
+        return
+    if kind == "HtmlBlock":
+        _add_html(result, block.decode(), span)
+        return
+    line_start = data.rfind(b"\n", 0, start) + 1
+    if data[line_start:start].strip():
         return  # inside a quotation, or on a list item's line
-    elif kind == "Item":
-        result.items.append((line, last))
-    elif last == line:
-        if heading := atx_heading(raw.decode(), line):
-            result.headings.append(heading)
-    else:
-        title = " ".join(raw.decode().split("\n")[:-1]).strip()
-        result.headings.append(Heading(1 if raw.endswith(b"=") else 2, title, line, underlined=True))
+    if kind == "Item":
+        result.items.append(span)
+    elif heading := _heading(block.decode(), line):
+        result.headings.append(heading)
 
 
-def _add_html(result: Outline, block: str, line: int) -> None:
-    span = (line, line + block.count("\n"))
-    opening = block.lstrip()[:7].lower()
+def _heading(block: str, line: int) -> Heading | None:
+    """Return the heading that is written either on one line or with an underline."""
+    if "\n" not in block:
+        return atx_heading(block, line)
+    *title_lines, underline = block.split("\n")
+    level = 1 if underline.endswith("=") else 2
+    return Heading(level=level, title=" ".join(title_lines).strip(), line=line, underlined=True)
+
+
+def _add_html(result: Outline, block: str, span: Span) -> None:
+    """Add an HTML block as a comment or as code, or else add the headings in it."""
+    first_line, _ = span
+    opening = block.lstrip()[: len("<script")].lower()
     if opening.startswith("<!--"):
         result.comments.append(span)
-        result.remarks.append((block, line))
+        result.remarks.append((block, first_line))
     elif opening.startswith(("<pre", "<script", "<style")):
         result.code.append(span)
     else:
         # CommonMark lets `<details>` swallow the lines below it; a person still sees the headings there.
-        lines = enumerate(block.split("\n"), line)
-        result.headings.extend(heading for number, text in lines if (heading := atx_heading(text, number)))
+        for line, text in enumerate(block.split("\n"), first_line):
+            if heading := atx_heading(text, line):
+                result.headings.append(heading)
 
 
-def _link(value: dict[str, Any], line: int) -> Link | None:
-    target: str = value["dest_url"].strip()
-    if type(value["link_type"]) is dict:
+def _add_link(result: Outline, link: dict[str, Any], line: int) -> None:
+    """Add a link or an image without its anchor, unless it leads to the web or to a place in the same file."""
+    target: str = link["dest_url"].strip()
+    if type(link["link_type"]) is dict:  # only a wikilink's type has details
         # In a table the pipe of `[[id|label]]` is escaped.
         target = re.split(r"[#^]", target.removesuffix("\\"))[0].strip()
-        return Link("wiki", target, line) if target and "\n" not in target else None
-    if value["link_type"] == "Email" or _URL.match(target):
-        return None
-    target = target.partition("#")[0].partition("?")[0]
-    return Link("path", target, line) if target else None
+        if target and "\n" not in target:
+            result.links.append(Link("wiki", target, line))
+    elif link["link_type"] != "Email" and not _URL.match(target):
+        target = target.partition("#")[0].partition("?")[0]
+        if target:
+            result.links.append(Link("path", target, line))
 
 
 def item_text(line: str) -> str:
-    """A list item's first line without its bullet."""
+    """Return a list item's first line without its bullet."""
     line = line.strip()
-    return line[match.end() :].strip() if (match := _BULLET.match(line)) else line
+    bullet = _BULLET.match(line)
+    return line[bullet.end() :].strip() if bullet else line
 
 
 def unstyled(text: str) -> str:
+    """Return the text without the marks for bold and for code."""
     return text.replace("**", "").replace("__", "").replace("`", "").strip()
 
 
 def last_filled(lines: list[str], first: int, last: int) -> int:
-    """The last line from `first` to `last` that is not blank."""
+    """Return the last line from `first` to `last` that is not blank, or `first` if all are."""
     last = min(last, len(lines))
     while last > first and not lines[last - 1].strip():
         last -= 1

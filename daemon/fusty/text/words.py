@@ -25,19 +25,27 @@ FOREIGN_STOP_WORDS = frozenset(_FOREIGN_STOP_WORDS.split())
 # Chinese and Japanese put no spaces between words.
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
 _WORD = lazy(r"[^\W_]+")
+_SHORTEST_KEYWORD = 3
+_LONGEST_SLUG = 60
+# Not printable to Python, but part of ordinary text: two spaces, and the joiner in emoji.
+_HARMLESS = "\u00a0\u200d\u3000"
 
 
 def words(text: str) -> list[str]:
+    """Return the runs of letters and digits, in lower case."""
     return _WORD.findall(text.lower())
 
 
 def keywords(text: str) -> list[str]:
-    """The words that say what a text is about, in order and with repeats."""
+    """Return the words that say what a text is about, in order and with repeats.
+
+    In a script with no spaces, each pair of neighbouring characters stands in for a word.
+    """
     found = []
     for word in words(text):
         if not word.isascii() and re.search(f"[{UNSPACED}]", word):
             found += [word[index : index + 2] for index in range(len(word) - 1)]
-        elif len(word) >= 3 and word not in STOP_WORDS and not word.isdigit():
+        elif len(word) >= _SHORTEST_KEYWORD and word not in STOP_WORDS and not word.isdigit():
             found.append(word)
     return found
 
@@ -48,41 +56,54 @@ class Stems(dict[str, str]):
     def __init__(self) -> None:
         import Stemmer
 
-        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._stemmer = Stemmer.Stemmer("english", maxCacheSize=0)  # this dict is the cache
 
     def __missing__(self, word: str) -> str:
-        stem = self[word] = str(self._stemmer.stemWord(word))
+        stem = str(self._stemmer.stemWord(word))
+        self[word] = stem
         return stem
 
     def of(self, text: str) -> list[str]:
+        """Return the stems of a text's keywords, in order and with repeats."""
         return [self[word] for word in keywords(text)]
 
 
 @lru_cache(maxsize=4096)
 def stem_set(title: str) -> frozenset[str]:
+    """Return the stems of a title's keywords, for comparing it with others."""
     return frozenset(Stems().of(title))
 
 
 def slug(text: str, fallback: str = "untitled") -> str:
-    return "-".join(words(text))[:60].strip("-") or fallback
+    """Return the text's words joined by hyphens, short enough for a file's name."""
+    return "-".join(words(text))[:_LONGEST_SLUG].strip("-") or fallback
 
 
 def plural(count: int, noun: str) -> str:
+    """Return a count with its noun: "1 entry", "1,200 entries"."""
     if count == 1:
         return f"1 {noun}"
-    return f"{count:,} {noun[:-1]}ies" if re.search(r"[^aeiou]y$", noun) else f"{count:,} {noun}s"
+    if re.search(r"[^aeiou]y$", noun):
+        return f"{count:,} {noun[:-1]}ies"
+    return f"{count:,} {noun}s"
 
 
 def shorten(text: str, width: int) -> str:
+    """Return the text on one line of at most `width` characters, ending in an ellipsis if it was cut."""
     text = " ".join(text.split())
-    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+    if len(text) <= width:
+        return text
+    return text[: width - 1].rstrip() + "…"
 
 
 def printable(text: str) -> str:
-    """Text that cannot steer a terminal: controls, direction overrides and stray bytes are spelt out."""
-    return text if text.isprintable() else "".join(map(_visible, text.replace("\t", " ")))
+    """Return text that cannot steer a terminal: controls, direction overrides and stray bytes are spelt out."""
+    if text.isprintable():
+        return text
+    return "".join(map(_visible, text.replace("\t", " ")))
 
 
 def _visible(character: str) -> str:
-    harmless = character.isprintable() or character in "\u00a0\u200d\u3000"
-    return character if harmless else character.encode("unicode_escape").decode()
+    if character.isprintable() or character in _HARMLESS:
+        return character
+    return character.encode("unicode_escape").decode()
