@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from fusty.install.services import Launchd
+from fusty.install.services import daemon_job
 from fusty.system.locations import Locations
+from fusty.system.service_managers import Launchd
 from support import samples
 from support.terminal import Terminal
 from support.world import tree, write
@@ -95,7 +96,8 @@ def test_doctor_warns_of_state_that_will_be_thrown_away(world):
 
 
 def test_the_launchd_job_runs_this_installation_in_this_home(world):
-    job = plistlib.loads(Launchd(Locations(world.env | {"SECRET": "x"})).definition())
+    locations = Locations(world.env | {"SECRET": "x"})
+    job = plistlib.loads(Launchd(locations, daemon_job(locations)).definition())
     assert job["ProgramArguments"][-2:] == ["fusty", "daemon"] and job["EnvironmentVariables"] == world.env
 
 

@@ -1,13 +1,12 @@
-"""The desktop channel: what to show, and showing it without ever waiting long for the server."""
+"""What to show on the desktop, and when. `system/notifier.py` shows it."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
-from fusty.checks import LOSS
 from fusty.delivery.policy import day_of
-from fusty.delivery.publisher import Notice
+from fusty.delivery.publisher import DesktopLine
 from fusty.model import Level
 from fusty.settings.schema import Desktop
 from fusty.system.notifier import Notification
@@ -16,47 +15,67 @@ from fusty.text.words import plural, printable
 _MOST_ROWS = 6
 
 
-class Announcement(Struct, frozen=True):
+class DesktopMessage(Struct, frozen=True):
+    """One notification, and the lines that it stands for, worst first."""
+
     title: str
     body: str
-    notices: tuple[Notice, ...]
-
-    @property
-    def snoozable(self) -> list[Notice]:
-        return [notice for notice in self.notices if notice.line.check != LOSS]
+    lines: tuple[DesktopLine, ...]
 
     @property
     def notification(self) -> Notification:
-        return Notification(self.title, self.body, is_urgent=self.notices[0].line.level == Level.URGENT)
+        """What the desktop is given."""
+        return Notification(self.title, self.body, is_urgent=self.lines[0].spoken.level == Level.URGENT)
+
+    @property
+    def snoozable(self) -> list[DesktopLine]:
+        """The lines that its Snooze button answers. A loss cannot be snoozed."""
+        return [line for line in self.lines if not line.is_loss]
 
 
 def is_quiet(hours: str, now: float) -> bool:
+    """Whether the local time lies within hours such as "22:00-08:00"."""
     if not hours:
         return False
-    start, end = (tuple(map(int, clock.split(":"))) for clock in hours.split("-"))
-    moment = datetime.fromtimestamp(now).timetuple()[3:5]
-    return start <= moment < end if start <= end else not end <= moment < start
+    start, end = map(_hour_and_minute, hours.split("-"))
+    local = datetime.fromtimestamp(now)
+    moment = (local.hour, local.minute)
+    if start <= end:
+        return start <= moment < end
+    return moment >= start or moment < end  # they run past midnight
 
 
-def announcement(
-    notices: Sequence[Notice], shown: Sequence[float], settings: Desktop, now: float
-) -> Announcement | None:
-    """One notification for everything that is waiting. `shown` holds the times of earlier ones."""
-    spent = sum(day_of(at) == day_of(now) for at in shown) >= settings.per_day
-    ready = {
-        (notice.throttle_key, notice.line.id): notice  # worktrees say it once
-        for notice in notices
-        if notice.not_before <= now and (not spent or notice.line.check == LOSS)
-    }
-    if not ready or is_quiet(settings.quiet_hours, now):
+def _hour_and_minute(clock: str) -> tuple[int, int]:
+    hour, minute = clock.split(":")
+    return int(hour), int(minute)
+
+
+def message_for(
+    waiting: Sequence[DesktopLine], *, shown_at: Sequence[float], settings: Desktop, now: float
+) -> DesktopMessage | None:
+    """Return one message for every line that may be shown now, if any may. `shown_at` has the times of earlier ones."""
+    lines = [line for line in waiting if line.not_before <= now]
+    shown_today = sum(day_of(at) == day_of(now) for at in shown_at)
+    if shown_today >= settings.per_day:
+        lines = [line for line in lines if line.is_loss]
+    if not lines or is_quiet(settings.quiet_hours, now):
         return None
-    chosen = sorted(ready.values(), key=lambda notice: -notice.line.level)
-    names = {notice.scope.key: printable(notice.scope.path.name) for notice in chosen}
+    # The worktrees of a repository say each thing once.
+    distinct = {(line.throttle_key, line.spoken.id): line for line in lines}
+    return _compose(sorted(distinct.values(), key=lambda line: -line.spoken.level))
+
+
+def _compose(lines: list[DesktopLine]) -> DesktopMessage:
+    """Return the message for these lines. If they are about several projects, each row names its own."""
+    names = {line.scope.key: printable(line.scope.path.name) for line in lines}
     if len(names) == 1:
-        title, rows = f"fusty: {names[chosen[0].scope.key]}", [notice.line.text for notice in chosen]
+        title = f"fusty: {names[lines[0].scope.key]}"
+        rows = [line.spoken.text for line in lines]
     else:
         title = f"fusty: {plural(len(names), 'project')} need attention"
-        rows = [f"{names[notice.scope.key]}: {notice.line.text}" for notice in chosen]
+        rows = [f"{names[line.scope.key]}: {line.spoken.text}" for line in lines]
     if len(rows) > _MOST_ROWS:
-        rows[_MOST_ROWS - 1 :] = [f"… and {len(rows) - _MOST_ROWS + 1} more."]
-    return Announcement(title, "\n".join((*rows, "Run `fusty review` there.")), tuple(chosen))
+        kept = _MOST_ROWS - 1
+        rows = [*rows[:kept], f"… and {len(rows) - kept} more."]
+    body = "\n".join((*rows, "Run `fusty review` there."))
+    return DesktopMessage(title, body, tuple(lines))

@@ -1,7 +1,8 @@
 """The files that the shim reads. `nudges/hook.sh` is the other half of this protocol.
 
-A nudge is a file that never changes: the headline and the context as JSON strings, the box, a blank line,
-and a record of what it says. So a receipt is enough to tell what was delivered.
+Each project has a slot, a folder in a mirror of its path, and the global roots share one. A nudge is a file in a slot,
+named RECEIPT.ID, that never changes: the headline and the context as JSON strings, the box, a blank line, and a record
+of what it says. The shim claims it by moving it to receipts/RECEIPT, so a receipt is enough to tell what was delivered.
 """
 
 import contextlib
@@ -9,6 +10,8 @@ import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
+
+from msgspec import Struct
 
 from fusty.errors import naming
 from fusty.model import Scope, short_id
@@ -18,11 +21,22 @@ from fusty.system.files import private_folder
 from fusty.system.locations import Locations
 
 VERSION = 1
-LIFETIME = 25 * 3600
+_LIFETIME_SECONDS = 25 * 3600
 _SLOT = ".fusty-slot"
+_LAST_SHOWN = ".shown"  # in a slot; the shim writes the name of the nudge that it printed there
+
+
+class Receipt(Struct, frozen=True):
+    """A nudge that the shim has claimed."""
+
+    path: Path
+    nudge: NudgeRecord | None  # None if the file holds no record
+    claimed_at: float
 
 
 class Queue:
+    """The slots and the receipts."""
+
     def __init__(self, locations: Locations) -> None:
         self._locations = locations
         self.receipts = locations.queue / "receipts"
@@ -30,87 +44,126 @@ class Queue:
         self._projects = locations.queue / "projects"
 
     def prepare(self) -> None:
+        """Make the folders that the shim expects, since it makes none."""
         private_folder(self._locations.state)
         for folder in (self.receipts, self.shared, self._projects, self._locations.visits):
             folder.mkdir(parents=True, exist_ok=True)
 
     def slot(self, scope: Scope) -> Path:
-        return self.shared if scope.root else self._slot_at(scope.path)
+        """Return the folder in which a scope's nudge waits."""
+        return self.shared if scope.root else self._project_slot(scope.path)
 
-    def _slot_at(self, project: Path) -> Path:
+    def _project_slot(self, project: Path) -> Path:
         return Path(f"{self._projects}{project}") / _SLOT
 
     def nearest_project(self, folder: Path) -> Path | None:
-        """Where the shim would stop."""
-        return next((path for path in (folder, *folder.parents) if os.path.isdir(self._slot_at(path))), None)
+        """Return the project whose slot the shim would use in this folder, if any has one."""
+        for path in (folder, *folder.parents):
+            if os.path.isdir(self._project_slot(path)):
+                return path
+        return None
 
     def last_shown(self, folder: Path) -> str:
+        """Return the id of the nudge that the shim last printed in this folder, or ""."""
         project = self.nearest_project(folder)
-        with contextlib.suppress(OSError, ValueError):
-            name = ((self._slot_at(project) if project else self.shared) / ".shown").read_text()
-            return name.strip().rpartition(".")[2]
-        return ""
+        slot = self._project_slot(project) if project else self.shared
+        try:
+            file_name = (slot / _LAST_SHOWN).read_text().strip()
+        except (OSError, ValueError):
+            return ""
+        _, _, nudge_id = file_name.rpartition(".")
+        return nudge_id
 
     def queued(self, scope: Scope) -> list[Path]:
-        """A nudge's id starts with its scope's mark, because global roots share a folder."""
-        slot, mark = self.slot(scope), f".{short_id(scope.key)}"
-        return [slot / name for name in _names(slot) if mark in name or not scope.root]
+        """Return the nudges that are waiting for a scope."""
+        paths = _visible_files(self.slot(scope))
+        if scope.root:  # global roots share a slot
+            return [path for path in paths if f".{_id_prefix(scope)}" in path.name]
+        return paths
 
     def stage(self, nudge: NudgeRecord, words: str) -> Path:
-        """Write it out of the shim's sight, dated at its expiry."""
+        """Write a nudge out of the shim's sight, dated at its expiry, and return its path."""
         staged = self._locations.queue / f"staged-{nudge.id}"
+        expiry = time.time() + _LIFETIME_SECONDS
         try:
             with naming(self._locations.queue):
                 staged.write_bytes(f"{words}\n".encode() + codec.dumps(nudge) + b"\n")
-            os.utime(staged, (expiry := time.time() + LIFETIME, expiry))
+            os.utime(staged, (expiry, expiry))
         except OSError:
             staged.unlink(missing_ok=True)
             raise
         return staged
 
-    def claimed(self) -> Iterator[tuple[Path, NudgeRecord | None, float]]:
-        """Each receipt, what it said, and when the shim claimed it."""
-        for name in _names(self.receipts):
+    def read_receipts(self) -> Iterator[Receipt]:
+        """Yield each receipt that is waiting to be recorded."""
+        for path in _visible_files(self.receipts):
             with contextlib.suppress(FileNotFoundError):
-                path = self.receipts / name
-                yield path, record_in(path), path.stat().st_ctime
+                # The shim's rename set the change time.
+                yield Receipt(path, nudge=record_in(path), claimed_at=path.stat().st_ctime)
 
     def close(self, scope: Scope) -> None:
+        """Withdraw a scope's nudges. A project's slot goes too, with the folders above it that are then empty."""
         for path in self.queued(scope):
             path.unlink(missing_ok=True)
-        if not scope.root:
-            with contextlib.suppress(OSError):
-                (self.slot(scope) / ".shown").unlink(missing_ok=True)
-                for folder in (slot := self.slot(scope), *slot.parents):
-                    if folder != self._projects:
-                        folder.rmdir()
+        if scope.root:
+            return
+        slot = self.slot(scope)
+        with contextlib.suppress(OSError):  # at the first folder that is not empty
+            (slot / _LAST_SHOWN).unlink(missing_ok=True)
+            for folder in (slot, *slot.parents):
+                if folder == self._projects:
+                    break
+                folder.rmdir()
 
     def sweep(self, scopes: list[Scope]) -> None:
-        """Withdraw what no known scope accounts for, as after the database was lost."""
-        known = {path for scope in scopes if scope.root for path in self.queued(scope)}
-        strays = [*self._locations.queue.glob("staged-*"), *(self.shared / name for name in _names(self.shared))]
-        for path in strays:
+        """Withdraw what none of these scopes accounts for, as after the database was lost."""
+        for path in self._locations.queue.glob("staged-*"):
+            path.unlink(missing_ok=True)
+        self._sweep_shared([scope for scope in scopes if scope.root])
+        self._sweep_projects({scope.path for scope in scopes if not scope.root})
+
+    def _sweep_shared(self, global_scopes: list[Scope]) -> None:
+        known = {path for scope in global_scopes for path in self.queued(scope)}
+        for path in _visible_files(self.shared):
             if path not in known:
                 path.unlink(missing_ok=True)
-        projects = {scope.path for scope in scopes if not scope.root}
+
+    def _sweep_projects(self, projects: set[Path]) -> None:
         for slot in list(self._projects.rglob(_SLOT)):
-            if (project := "/" / slot.parent.relative_to(self._projects)) not in projects:
+            project = "/" / slot.parent.relative_to(self._projects)
+            if project not in projects:
                 self.close(Scope(project))
 
 
 def new_id(scope: Scope) -> str:
-    return short_id(scope.key) + os.urandom(4).hex()
+    """Return an id for a new nudge. Its start tells which scope it is for."""
+    return _id_prefix(scope) + os.urandom(4).hex()
+
+
+def _id_prefix(scope: Scope) -> str:
+    return short_id(scope.key)
 
 
 def record_in(path: Path) -> NudgeRecord | None:
+    """Return the record at the end of a nudge or receipt, or None if the file is gone or has none."""
     try:
-        return codec.loads(path.read_bytes().rstrip().rpartition(b"\n")[2], NudgeRecord)
+        _, _, last_line = path.read_bytes().rstrip().rpartition(b"\n")
+        return codec.loads(last_line, NudgeRecord)
     except (FileNotFoundError, ValueError):
         return None
 
 
-def _names(folder: Path) -> list[str]:
+def would_print(path: Path, words: str) -> bool:
+    """Whether a queued nudge has these words, and has not expired or been claimed."""
     try:
-        return [name for name in os.listdir(folder) if not name.startswith(".")]
+        return path.read_bytes().startswith(words.encode()) and path.stat().st_mtime > time.time()
+    except FileNotFoundError:
+        return False
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    """Return what the shim's `*` would match in a folder."""
+    try:
+        return [folder / name for name in os.listdir(folder) if not name.startswith(".")]
     except (FileNotFoundError, NotADirectoryError):
         return []

@@ -1,4 +1,4 @@
-"""From a scope to its stored findings and its slot in the queue. The daemon and the commands share this."""
+"""Refreshing a scope, for the daemon and the commands: scan it, store its findings, update its slot in the queue."""
 
 import contextlib
 import logging
@@ -19,29 +19,35 @@ from fusty.errors import FustyError
 from fusty.evidence.git import GitError, repository_of
 from fusty.history.tracker import SECOND_LOOK, LossDetector, Tracked
 from fusty.history.vault import VersionStore
-from fusty.model import Scope
+from fusty.model import Finding, Scope
 from fusty.projects import renames
 from fusty.projects.scopes import Target, throttle_key_of
 from fusty.scan import Scan, Scanner
 from fusty.settings.layers import Config
-from fusty.store.state import KnownRoot, ScopeRecord, State
+from fusty.store.state import DAY_SECONDS, KnownRoot, ScopeRecord, State
 from fusty.system.locations import Locations
 
 log = logging.getLogger("fusty")
 
 
 class UnsavedScan(Struct, frozen=True):
+    """A scan, and the record that saving it would store."""
+
     record: ScopeRecord
     scan: Scan | None  # None while the project's folder is gone
 
 
-class Outcome(Struct):
-    scan: Scan | None
-    results: dict[str, PublishResult] = {}
+class RefreshResult(Struct, frozen=True, kw_only=True):
+    """What refreshing one scope found and did."""
+
+    scan: Scan | None  # with the losses among its findings; None while the project's folder is gone
+    published: dict[str, PublishResult]  # by throttle key
     tracked: Tracked = field(default_factory=Tracked)
 
 
 class Refresher:
+    """Keeps the stored state and the queue in step with the disk."""
+
     def __init__(
         self,
         locations: Locations,
@@ -55,146 +61,201 @@ class Refresher:
         self.configure(config)
 
     def configure(self, config: Config) -> None:
-        self.config = self.scanner.config = config
+        """Use these settings from now on, and read the wording again."""
+        self.config = config
+        self.scanner.config = config
         self.scanner.git.seconds = config.settings.daemon.git_seconds
         self.wording = Wording(self.locations)
 
+    # Publishing
+
     @contextlib.contextmanager
     def publisher(self) -> Iterator[Publisher]:
-        """The database is opened afresh each time, so that one that was deleted or replaced is noticed."""
+        """Take the writers' lock and give a publisher for the length of the block.
+
+        The database is opened afresh each time, so that one that was deleted or replaced is noticed.
+        """
         with writers_lock(self.locations), State(self.locations) as state:
             yield Publisher(self.locations, state, self.config, self.wording, self.clock())
 
     def publish(self, throttle_keys: Iterable[str] | None = None) -> dict[str, PublishResult]:
+        """Bring the queue up to date for these throttle keys, or for all, without scanning."""
         with self.publisher() as publisher:
-            return publisher.publish(
-                {r.throttle_key for r in publisher.state.scopes()} if throttle_keys is None else throttle_keys
-            )
+            if throttle_keys is None:
+                throttle_keys = {record.throttle_key for record in publisher.state.scopes()}
+            return publisher.publish(throttle_keys)
+
+    # Choosing what to watch
 
     def reconcile(self, global_scopes: list[Scope]) -> list[Scope]:
-        """The scopes to watch now. Those that are no longer wanted lose their slots and findings."""
-        config, roots = self.config, {scope.path for scope in global_scopes}
-        wanted = [Scope(path, "added") for path in config.projects if config.watches(path) and path not in roots]
+        """Return the scopes to watch now. Those that are no longer wanted lose their slots and findings."""
         with self.publisher() as publisher:
             records = publisher.state.scopes()
-            oldest = publisher.now - config.settings.daemon.forget_days * 86400
-            wanted += [
-                record.scope
-                for record in records
-                if record.scope.origin == "discovered" and config.watches(record.scope.path) is None
-                if record.visited >= oldest and record.scope.path not in roots
-            ]
-            wanted += global_scopes
-            # An agent's user-wide file that was deleted is a loss, so its root stays while its folder does.
-            keys = {scope.key for scope in wanted}
-            wanted += [r.scope for r in records if r.scope.key not in keys and self._lingers(r.scope)]
-            keys = {scope.key for scope in wanted} if config.settings.watch else set()
+            wanted = self._wanted_scopes(records, global_scopes, publisher.now)
+            wanted_keys = {scope.key for scope in wanted}
             for record in records:
-                if record.scope.key not in keys:
-                    publisher.queue.close(record.scope)
-                    publisher.state.forget_scope(record.scope.key)
-                    self.scanner.forget(record.scope.key)
-                    summary.forget(self.locations, record.scope.key)
-        return [scope for scope in wanted if scope.key in keys]
+                if record.scope.key not in wanted_keys:
+                    self._forget(record.scope, publisher)
+        return wanted
 
-    def _lingers(self, scope: Scope) -> bool:
-        own = scope.root is not None and scope.path == self.locations.agents.get(scope.root.variant)
-        return own and self.config.watches(scope.path) is not False and scope.path.is_dir()
+    def _wanted_scopes(self, records: list[ScopeRecord], global_scopes: list[Scope], now: float) -> list[Scope]:
+        if not self.config.settings.watch:
+            return []
+        added = [Scope(path, "added") for path in self.config.projects if self.config.watches(path)]
+        discovered = [record.scope for record in records if self._is_discovered_and_in_use(record, now)]
+        global_paths = {scope.path for scope in global_scopes}
+        wanted = [scope for scope in (*added, *discovered) if scope.path not in global_paths]
+        wanted += global_scopes
+        wanted_keys = {scope.key for scope in wanted}
+        for record in records:
+            if record.scope.key not in wanted_keys and self._stays_without_its_files(record.scope):
+                wanted.append(record.scope)
+        return wanted
 
-    def refresh(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> Outcome:
+    def _is_discovered_and_in_use(self, record: ScopeRecord, now: float) -> bool:
+        """Whether it was discovered, has since been neither added nor removed, and has been visited lately."""
+        if record.scope.origin != "discovered" or self.config.watches(record.scope.path) is not None:
+            return False
+        return record.visited >= now - self.config.settings.daemon.forget_days * DAY_SECONDS
+
+    def _stays_without_its_files(self, scope: Scope) -> bool:
+        """Whether it is an agent's user-wide root whose folder is still there. Deleting its last file is a loss."""
+        is_agents_folder = scope.root is not None and scope.path == self.locations.agents.get(scope.root.variant)
+        return is_agents_folder and self.config.watches(scope.path) is not False and scope.path.is_dir()
+
+    def _forget(self, scope: Scope, publisher: Publisher) -> None:
+        publisher.queue.close(scope)
+        publisher.state.forget_scope(scope.key)
+        self.scanner.forget(scope.key)
+        summary.forget(self.locations, scope.key)
+
+    # Scanning and saving
+
+    def refresh(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> RefreshResult:
+        """Scan a scope and save what was found."""
         return self.save(self.scan(scope, visited=visited, even_if_empty=even_if_empty))
 
+    def refresh_until_stable(self, scopes: Iterable[Scope], *, even_if_empty: bool = False) -> list[RefreshResult]:
+        """Refresh them all, with the second look that a loss needs, for callers that will not be back."""
+        results = {scope: self.refresh(scope, even_if_empty=even_if_empty) for scope in scopes}
+        unsure = [scope for scope, result in results.items() if result.tracked.unsure]
+        if unsure:
+            time.sleep(SECOND_LOOK)
+        for scope in unsure:
+            results[scope] = self.refresh(scope, even_if_empty=even_if_empty)
+        return list(results.values())
+
     def scan(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> UnsavedScan:
-        """The half of a refresh that writes nothing and needs no lock."""
+        """Scan a scope: the half of a refresh that writes nothing and needs no lock.
+
+        `visited` is when an agent started there, if one just has. `even_if_empty` scans a folder that seems to be gone.
+        """
         now = self.clock()
         with State(self.locations) as state:
-            record = state.scope(scope.key) or ScopeRecord(scope, scope.key, visited=visited or now)
-            record = replace(record, scope=scope, visited=max(record.visited, visited))
-            if not scope.root and not even_if_empty and _is_gone(scope.path, record):
-                return UnsavedScan(record, None)
-            folder_fingerprint = () if scope.root else renames.folder_fingerprint(scope.path)
-            former = renames.former_paths(record, folder_fingerprint, state) if folder_fingerprint else ()
-        known = (known.root for known in record.roots)
-        scan = self.scanner.scan(Target(scope), date.fromtimestamp(now), known=known, former=former)
-        unproven = scope.origin == "discovered" and (record.foreign or not record.scanned)
+            old = state.scope(scope.key) or ScopeRecord(scope, throttle_key=scope.key, visited=visited or now)
+            old = replace(old, scope=scope, visited=max(old.visited, visited))
+            fingerprint: renames.Fingerprint = ()
+            former_paths: tuple[Path, ...] = ()
+            if not scope.root:
+                if not even_if_empty and _is_gone(old):
+                    return UnsavedScan(old, scan=None)
+                fingerprint = renames.folder_fingerprint(scope.path)
+                former_paths = renames.former_paths(old, fingerprint, state)
+        known_roots = [known.root for known in old.roots]
+        scan = self.scanner.scan(Target(scope), date.fromtimestamp(now), known=known_roots, former=former_paths)
         record = ScopeRecord(
             scope,
-            throttle_key_of(scope),
-            roots=tuple(KnownRoot(s.root, s.parsed.counts) for s in scan.snapshots if not s.former_project),
-            visited=record.visited,
+            throttle_key=throttle_key_of(scope),
+            roots=_own_roots(scan),
+            visited=old.visited,
             scanned=now,
-            foreign=unproven and self._is_foreign(scope),
-            folder_fingerprint=folder_fingerprint,
-            former_paths=former,
+            foreign=self._is_foreign(old),
+            folder_fingerprint=fingerprint,
+            former_paths=former_paths,
         )
         return UnsavedScan(record, scan)
 
-    def save(self, unsaved: UnsavedScan) -> Outcome:
-        record, scan = unsaved.record, unsaved.scan
-        with self.publisher() as publisher:
-            state, key = publisher.state, record.scope.key
-            if scan is None:
-                if not record.retired:
-                    state.save_scope(replace(record, retired=publisher.now))
-                return Outcome(None, publisher.publish([record.throttle_key]))
-            newer = state.scope(key)
-            if newer and record.scanned < newer.scanned <= publisher.now:  # another process has looked since
-                return Outcome(scan, publisher.publish([newer.throttle_key]), Tracked(unsure=True))
-            tracked = self._track(state, scan, publisher.now)
-            findings = [*tracked.findings, *scan.findings]
-            with state.db.transaction():
-                state.save_scope(record)
-                state.save_findings(key, findings)
-                for known in record.roots:
-                    if known.counts:
-                        state.save_counts(known.root, str(date.fromtimestamp(record.scanned)), known.counts)
-            return Outcome(replace(scan, findings=findings), publisher.publish([record.throttle_key]), tracked)
-
-    def _track(self, state: State, scan: Scan, now: float) -> Tracked:
-        own = self.config.layered(scan.scope.path)
-        if not own.values.backups.enabled:
-            return Tracked()
-        try:
-            with VersionStore(self.locations) as vault:
-                tracked = LossDetector(vault, state, scan, own, now).run()
-        except (FustyError, OSError) as error:
-            log.warning("backups are not being kept: %s", error)
-            return Tracked([f for f in state.findings(scan.scope.key) if f.check == LOSS])
-        if tracked.full:
-            log.warning("backups have reached backups.max_mib, so some files are not backed up")
-        if own.values.checks.get(LOSS) == "off":
-            tracked.findings = []
-        return tracked
-
-    def _is_foreign(self, scope: Scope) -> bool:
-        repository = repository_of(scope.path)
+    def _is_foreign(self, record: ScopeRecord) -> bool:
+        """Whether it is a discovered repository in which the person has no commit. Once it is theirs, it stays so."""
+        is_known_as_own = record.scanned and not record.foreign
+        if record.scope.origin != "discovered" or is_known_as_own:
+            return False
+        repository = repository_of(record.scope.path)
         if repository is None or self.locations.home.is_relative_to(repository.top):
             return False
+        git = self.scanner.git
         try:
-            git = self.scanner.git
             return bool(git.head(repository)) and not git.has_own_commit(repository)
         except GitError:
             return True
 
-    def refresh_until_stable(self, scopes: Iterable[Scope], *, even_if_empty: bool = False) -> list[Outcome]:
-        """Refresh them all, with the second look that a loss needs, for callers that will not be back."""
-        outcomes = {scope: self.refresh(scope, even_if_empty=even_if_empty) for scope in scopes}
-        if unsure := [scope for scope, outcome in outcomes.items() if outcome.tracked.unsure]:
-            time.sleep(SECOND_LOOK)
-            outcomes |= {scope: self.refresh(scope, even_if_empty=even_if_empty) for scope in unsure}
-        return list(outcomes.values())
+    def save(self, unsaved: UnsavedScan) -> RefreshResult:
+        """Store a scan with any losses that it shows, and bring its scope's slot up to date."""
+        record = unsaved.record
+        scan = unsaved.scan
+        with self.publisher() as publisher:
+            state = publisher.state
+            if scan is None:
+                if not record.retired:
+                    state.save_scope(replace(record, retired=publisher.now))
+                return RefreshResult(scan=None, published=publisher.publish([record.throttle_key]))
+            stored = state.scope(record.scope.key)
+            if stored and record.scanned < stored.scanned <= publisher.now:  # another process has looked since
+                published = publisher.publish([stored.throttle_key])
+                return RefreshResult(scan=scan, published=published, tracked=Tracked(unsure=True))
+            tracked = self._track_losses(state, scan, publisher.now)
+            findings = [*tracked.findings, *scan.findings]
+            _store(state, record, findings)
+            published = publisher.publish([record.throttle_key])
+            return RefreshResult(scan=replace(scan, findings=findings), published=published, tracked=tracked)
+
+    def _track_losses(self, state: State, scan: Scan, now: float) -> Tracked:
+        """Back up what the scan read, and return the losses. If backups fail, the losses already known stand."""
+        layered = self.config.layered(scan.scope.path)
+        if not layered.values.backups.enabled:
+            return Tracked()
+        try:
+            with VersionStore(self.locations) as versions:
+                tracked = LossDetector(versions, state, scan, layered, now).run()
+        except (FustyError, OSError) as error:
+            log.warning("backups are not being kept: %s", error)
+            return Tracked([finding for finding in state.findings(scan.scope.key) if finding.check == LOSS])
+        if tracked.full:
+            log.warning("backups have reached backups.max_mib, so some files are not backed up")
+        if layered.values.checks.get(LOSS) == "off":
+            tracked.findings = []
+        return tracked
 
 
-def _is_gone(project: Path, record: ScopeRecord) -> bool:
-    """An empty folder where a project was is most likely the mount point of a disk that is away."""
+def _own_roots(scan: Scan) -> tuple[KnownRoot, ...]:
+    """Return the roots that were scanned, apart from those that stayed behind under the project's former name."""
+    own = [snapshot for snapshot in scan.snapshots if not snapshot.former_project]
+    return tuple(KnownRoot(snapshot.root, snapshot.parsed.counts) for snapshot in own)
+
+
+def _store(state: State, record: ScopeRecord, findings: list[Finding]) -> None:
+    """Save a scope's record, findings and counts together."""
+    day = str(date.fromtimestamp(record.scanned))
+    with state.db.transaction():
+        state.save_scope(record)
+        state.save_findings(record.scope.key, findings)
+        for known in record.roots:
+            if known.counts:
+                state.save_counts(known.root, day, known.counts)
+
+
+def _is_gone(record: ScopeRecord) -> bool:
+    """Whether a project's folder is missing, or another and empty folder stands in its place.
+
+    That is most likely the mount point of a disk that is away.
+    """
     try:
-        with os.scandir(project) as scan:
-            return (
-                bool(record.roots)
-                and next(scan, None) is None
-                and renames.folder_fingerprint(project)[:1] != record.folder_fingerprint[:1]
-            )
+        with os.scandir(record.scope.path) as listing:
+            is_empty = next(listing, None) is None
     except (FileNotFoundError, NotADirectoryError):
         return True
     except OSError:
         return False
+    if not is_empty or not record.roots:
+        return False
+    return not renames.same_inode(renames.folder_fingerprint(record.scope.path), record.folder_fingerprint)

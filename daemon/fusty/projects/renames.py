@@ -1,36 +1,51 @@
 """Recognising a project after its folder was renamed, since an agent's memory stays with the old name."""
 
-import contextlib
 import os
+from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from zlib import crc32
 
 from fusty.store.state import ScopeRecord, State
 
-_CHILDREN = 12
+# A checksum of the folder's inode, then one for each of the first few things in it. It is stored in this form.
+Fingerprint = tuple[int, ...]
+
+_MOST_CHILDREN_LISTED = 500
+_MOST_CHILDREN_KEPT = 12
+_UNREADABLE: Fingerprint = (0,)
 
 
-def folder_fingerprint(project: Path) -> tuple[int, ...]:
-    """The folder's inode, then a mark for some things in it. Inodes are reused, so one alone proves nothing."""
-    with contextlib.suppress(OSError), os.scandir(project) as scan:
+def folder_fingerprint(project: Path) -> Fingerprint:
+    """Return what identifies a folder under any name. Inodes are reused, so its own alone proves nothing."""
+    try:
         status = os.stat(project)
-        items = sorted(zip(range(500), scan, strict=False), key=lambda pair: pair[1].name)[:_CHILDREN]
-        marks = (crc32(os.fsencode(f"{item.name}/{item.inode()}")) for _, item in items)
-        return (crc32(f"{status.st_dev}/{status.st_ino}".encode()), *marks)
-    return (0,)
+        with os.scandir(project) as listing:
+            children = sorted(islice(listing, _MOST_CHILDREN_LISTED), key=attrgetter("name"))
+            identities = [f"{child.name}/{child.inode()}" for child in children[:_MOST_CHILDREN_KEPT]]
+    except OSError:
+        return _UNREADABLE
+    return tuple(crc32(os.fsencode(identity)) for identity in (f"{status.st_dev}/{status.st_ino}", *identities))
 
 
-def same_folder(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    return bool(one and other) and one[0] == other[0] and bool(set(one[1:]) & set(other[1:]))
+def same_inode(one: Fingerprint, other: Fingerprint) -> bool:
+    """Whether both fingerprints were taken, and of folders with the same inode."""
+    return bool(one and other) and one[0] == other[0]
 
 
-def former_paths(record: ScopeRecord, marks: tuple[int, ...], state: State) -> tuple[Path, ...]:
+def same_folder(one: Fingerprint, other: Fingerprint) -> bool:
+    """Whether they have the same inode, and at least one thing in them in common."""
+    return same_inode(one, other) and not set(one[1:]).isdisjoint(other[1:])
+
+
+def former_paths(record: ScopeRecord, fingerprint: Fingerprint, state: State) -> tuple[Path, ...]:
+    """Return the paths that a project had before it was renamed. They are looked for only at its first scan."""
     if record.scanned:
         return record.former_paths
-    return tuple(
-        path
-        for other in state.scopes_containing(str(marks[0]))
-        if not other.scope.root and same_folder(other.folder_fingerprint, marks) and not other.scope.path.exists()
-        for path in (other.scope.path, *other.former_paths)
-        if path != record.scope.path
-    )
+    paths: list[Path] = []
+    for other in state.scopes_containing(str(fingerprint[0])):
+        if other.scope.root or not same_folder(other.folder_fingerprint, fingerprint):
+            continue
+        if not other.scope.path.exists():
+            paths += [other.scope.path, *other.former_paths]
+    return tuple(path for path in paths if path != record.scope.path)

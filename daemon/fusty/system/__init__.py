@@ -1,1 +1,1 @@
-"""The edges: where things are on this machine, and how files are written and locked."""
+"""Every call that differs by platform: paths, files, locks, processes, services, the desktop and the terminal."""

@@ -11,9 +11,11 @@ from pathlib import Path
 from fusty.errors import FustyError
 
 TEMPORARY_SUFFIX = ".fusty-tmp"
+_LOCK_POLL_SECONDS = 0.005
 
 
 def private_folder(path: Path) -> Path:
+    """Make the folder, open to its owner alone, unless it is there. Returns it."""
     if not path.is_dir():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.mkdir(mode=0o700, exist_ok=True)
@@ -21,6 +23,7 @@ def private_folder(path: Path) -> Path:
 
 
 def read_if_there(path: Path) -> bytes | None:
+    """Return the file's bytes, or None if there is no such file."""
     try:
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -28,7 +31,7 @@ def read_if_there(path: Path) -> bytes | None:
 
 
 def replace_file(path: Path, data: bytes, *, mode: int | None = None, durable: bool = True) -> None:
-    """Replace the file, or the one it links to, keeping its mode and owner."""
+    """Replace the file, or the one it links to, keeping its mode and owner. A `durable` one survives a power cut."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
@@ -36,17 +39,7 @@ def replace_file(path: Path, data: bytes, *, mode: int | None = None, durable: b
     if mode is None and old is not None:
         mode = stat.S_IMODE(old.st_mode)
     try:
-        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            if old is not None:
-                with contextlib.suppress(PermissionError):
-                    os.fchown(descriptor, old.st_uid, old.st_gid)
-            if mode is not None:
-                os.fchmod(descriptor, mode)
-            if durable:
-                os.fsync(descriptor)
+        _write_new(temporary, data, mode=mode, owner=old, durable=durable)
         os.replace(temporary, path)
     except OSError as error:
         with contextlib.suppress(OSError):
@@ -56,7 +49,24 @@ def replace_file(path: Path, data: bytes, *, mode: int | None = None, durable: b
         sync_folder(path.parent)
 
 
+def _write_new(path: Path, data: bytes, *, mode: int | None, owner: os.stat_result | None, durable: bool) -> None:
+    """Create a file. If it is to have a mode of its own, it stays private until it has been given that."""
+    first_mode = 0o666 if mode is None else 0o600
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, first_mode)
+    with open(descriptor, "wb") as file:
+        file.write(data)
+        file.flush()
+        if owner is not None:
+            with contextlib.suppress(PermissionError):
+                os.fchown(descriptor, owner.st_uid, owner.st_gid)
+        if mode is not None:
+            os.fchmod(descriptor, mode)
+        if durable:
+            os.fsync(descriptor)
+
+
 def sync_folder(path: Path) -> None:
+    """Write a folder's list of names to the disk, so that a rename in it survives a power cut."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         with contextlib.suppress(OSError):  # some file systems cannot sync a folder
@@ -67,19 +77,23 @@ def sync_folder(path: Path) -> None:
 
 @contextlib.contextmanager
 def locked(path: Path, *, patience: float = 60, holder: str = "another fusty") -> Iterator[None]:
-    """Hold an OS lock, which the kernel releases however the process ends."""
+    """Hold an OS lock, which the kernel releases however the process ends. Waits `patience` seconds for it."""
     private_folder(path.parent)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         deadline = time.monotonic() + patience
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise FustyError(f"locked by {holder}", "Try again when it is done.", path=path) from None
-                time.sleep(0.005)
+        while not _try_lock(descriptor):
+            if time.monotonic() >= deadline:
+                raise FustyError(f"locked by {holder}", "Try again when it is done.", path=path)
+            time.sleep(_LOCK_POLL_SECONDS)
         yield
     finally:
         os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

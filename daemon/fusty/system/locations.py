@@ -29,17 +29,20 @@ LOCATING_VARIABLES = (
 
 
 def shipped(name: str) -> Path:
-    """A file that comes with fusty: under `share/` in a wheel, at the top of a checkout."""
+    """Return a file that comes with fusty: under `share/` in a wheel, at the top of a checkout."""
     share = _PACKAGE / "share"
-    return (share if share.is_dir() else _PACKAGE.parent.parent) / name
+    top = share if share.is_dir() else _PACKAGE.parent.parent
+    return top / name
 
 
 def resolved(path: str | Path) -> Path:
-    """Like `Path.resolve`, but a symlink loop is left for the reader to report."""
+    """Return the path with its links followed. Unlike with `Path.resolve`, a loop is left for the reader to report."""
     return Path(os.path.realpath(path))
 
 
 class Locations:
+    """The folders and files that one environment leads to."""
+
     def __init__(self, environ: Mapping[str, str]) -> None:
         self.environ = environ
         self.home = resolved(environ.get("HOME") or os.path.expanduser("~"))
@@ -59,13 +62,22 @@ class Locations:
         self.agents = {name: self._folder(*where) for name, where in _AGENT_FOLDERS.items()}
 
     def _folder(self, variable: str, default: str) -> Path:
+        """Return the folder that a variable names, or the default under the home if it is unset or relative."""
         value = self.environ.get(variable, "")
         return Path(value) if os.path.isabs(value) else self.home / default
 
     def expand(self, path: str) -> Path:
-        """A path from a settings file, where `~` means the home folder."""
-        return self.home / path[2:] if path == "~" or path.startswith("~/") else Path(path)
+        """Return a path from a settings file, where `~` means the home folder."""
+        if path == "~":
+            return self.home
+        if path.startswith("~/"):
+            return self.home / path.removeprefix("~/")
+        return Path(path)
 
     def abbreviate(self, path: str | Path) -> str:
-        text, home = str(path), str(self.home)
-        return "~" + text[len(home) :] if text == home or text.startswith(home + "/") else text
+        """Return a path as it is shown to the person, with `~` for the home folder."""
+        text = str(path)
+        home = str(self.home)
+        if text == home or text.startswith(f"{home}/"):
+            return "~" + text.removeprefix(home)
+        return text

@@ -4,17 +4,17 @@ import contextlib
 import ctypes
 import gc
 
-_M_ARENA_MAX = -8
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
-def economise() -> None:
-    """Call before starting threads. Each watch is one, and glibc would give many of them a heap of their own."""
+def share_one_heap() -> None:
+    """Make all later threads allocate from one heap. Each watch is a thread, and glibc would give many their own."""
     with contextlib.suppress(AttributeError):  # not glibc
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
-def give_back() -> None:
+def release_unused() -> None:
     """Return to the system what a burst of work has left free."""
     gc.collect()
-    with contextlib.suppress(AttributeError):
+    with contextlib.suppress(AttributeError):  # not glibc
         ctypes.CDLL(None).malloc_trim(0)

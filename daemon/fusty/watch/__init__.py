@@ -1,1 +1,1 @@
-"""The daemon: watcher, scheduler and main loop."""
+"""The daemon: its main loop, its task queue, the file watcher, and the work that they set off."""

@@ -1,8 +1,8 @@
 """Keeping the state folder whole and bounded."""
 
 import contextlib
-import os
 import shutil
+import stat
 
 from fusty.delivery import summary
 from fusty.delivery.queue import Queue
@@ -10,24 +10,24 @@ from fusty.edits.journal import Journal
 from fusty.history.vault import VersionStore
 from fusty.operations.refresh import Refresher
 from fusty.search.index import SearchIndex
-from fusty.store.state import State
+from fusty.store.state import DAY_SECONDS, ScopeRecord, State
 from fusty.system.files import private_folder, read_if_there, replace_file
 from fusty.system.locations import Locations, shipped
 from fusty.watch import visits
 
-_DAY = 86400
-
 
 def install_shim(locations: Locations) -> None:
-    """At a path that no upgrade changes, since agents have it in their settings."""
+    """Copy the shim to a path that no upgrade changes, since agents have it in their settings, and make its folders."""
     script = shipped("nudges/hook.sh").read_bytes()
     private_folder(locations.state)
-    if read_if_there(locations.shim) != script or not locations.shim.stat().st_mode & 0o100:
+    is_installed = read_if_there(locations.shim) == script and locations.shim.stat().st_mode & stat.S_IXUSR
+    if not is_installed:
         replace_file(locations.shim, script, mode=0o700)
     Queue(locations).prepare()
 
 
 def sweep(refresher: Refresher) -> None:
+    """Delete the nudges and summaries that belong to no known scope."""
     with refresher.publisher() as publisher:
         scopes = [record.scope for record in publisher.state.scopes()]
         publisher.queue.sweep(scopes)
@@ -35,25 +35,41 @@ def sweep(refresher: Refresher) -> None:
 
 
 def housekeep(refresher: Refresher) -> None:
-    """Once a day, by the stored time, so that sleep and downtime skip nothing."""
-    locations, settings, now = refresher.locations, refresher.config.settings, refresher.clock()
+    """Delete what is too old to keep: once a day, by the stored time, so that sleep and downtime skip nothing."""
+    locations = refresher.locations
+    settings = refresher.config.settings
+    now = refresher.clock()
     with State(locations) as state:
-        if 0 <= now - state.last_housekeeping() < _DAY:
+        if 0 <= now - state.last_housekeeping() < DAY_SECONDS:
             return
     with refresher.publisher() as publisher:
-        state = publisher.state
-        records = state.scopes()
-        state.prune(now)
-        if VersionStore.path(locations).exists():
-            with VersionStore(locations) as vault:
-                watched = {record.scope.key: now for record in records if settings.backups.enabled}
-                vault.prune(watched, settings.backups, now)
-        state.save_last_housekeeping(now)
-    Journal(locations).prune(now - settings.backups.journal_days * _DAY)
-    visits.expire(locations, now - settings.daemon.forget_days * _DAY)
+        publisher.state.prune(now)
+        _prune_backups(refresher, publisher.state.scopes(), now)
+        publisher.state.save_last_housekeeping(now)
+    Journal(locations).prune(now - settings.backups.journal_days * DAY_SECONDS)
+    oldest_kept = now - settings.daemon.forget_days * DAY_SECONDS
+    visits.expire(locations, oldest_kept)
     with SearchIndex(locations) as index:
-        index.prune(now - settings.daemon.forget_days * _DAY)
+        index.prune(oldest_kept)
+    _prune_git_caches(locations, oldest_kept)
+
+
+def _prune_backups(refresher: Refresher, records: list[ScopeRecord], now: float) -> None:
+    if not VersionStore.path(refresher.locations).exists():
+        return
+    settings = refresher.config.settings.backups
+    watched = {record.scope.key: now for record in records} if settings.enabled else {}
+    with VersionStore(refresher.locations) as versions:
+        versions.prune(watched, settings, now)
+
+
+def _prune_git_caches(locations: Locations, oldest_kept: float) -> None:
+    """Delete old cached git histories, and old folders that `check --since` left behind."""
     for path in (*locations.cache.glob("history/*"), *locations.cache.glob("since-*")):
         with contextlib.suppress(OSError):
-            if now - path.stat().st_mtime > settings.daemon.forget_days * _DAY:
-                (shutil.rmtree if path.is_dir() else os.unlink)(path)
+            if path.stat().st_mtime >= oldest_kept:
+                continue
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()

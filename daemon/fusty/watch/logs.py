@@ -10,25 +10,30 @@ from fusty.system.locations import Locations
 from fusty.text.words import printable
 
 _MOST_BYTES = 512 * 1024
-_QUIET_FOR = 3600
+_REPEAT_AFTER_SECONDS = 3600
 
 
-class _Once(logging.Filter):
+class _NoRepeats(logging.Filter):
+    """Lets each message through once an hour, without its control characters."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._said: dict[str, float] = {}
+        self._logged_at: dict[str, float] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
-        record.msg, record.args = printable(record.getMessage()), ()
+        message = printable(record.getMessage())
+        record.msg = message
+        record.args = ()
         now = time.monotonic()
-        self._said = {text: at for text, at in self._said.items() if now - at < _QUIET_FOR}
-        if record.msg in self._said:
+        self._logged_at = {text: at for text, at in self._logged_at.items() if now - at < _REPEAT_AFTER_SECONDS}
+        if message in self._logged_at:
             return False
-        self._said[record.msg] = now
+        self._logged_at[message] = now
         return True
 
 
 def start(locations: Locations, *, detached: bool) -> None:
+    """Send the log to its file, and also to stderr unless the daemon is detached."""
     logging.raiseExceptions = False  # a full disk must not fill stderr as well
     handlers: list[logging.Handler] = [logging.NullHandler() if detached else logging.StreamHandler(sys.stderr)]
     with contextlib.suppress(OSError):
@@ -36,6 +41,6 @@ def start(locations: Locations, *, detached: bool) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=handlers, level=logging.ERROR)
     logger = logging.getLogger("fusty")
     logger.setLevel(logging.INFO)
-    logger.addFilter(_Once())
+    logger.addFilter(_NoRepeats())
     # watchdog warns for each folder that vanishes while it looks, and the rescan covers those.
     logging.captureWarnings(True)

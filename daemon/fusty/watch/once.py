@@ -1,37 +1,41 @@
 """`fusty daemon --once`: everything that the daemon does, done one time."""
 
 import asyncio
+import contextlib
 import time
 
-from fusty.delivery.desktop import Announcement
+from fusty.delivery.desktop import DesktopMessage
 from fusty.operations.refresh import Refresher
+from fusty.store.state import DAY_SECONDS
 from fusty.system.notifier import Notifier
 from fusty.watch import announcer, housekeeping, visits
 
+_CLOCK_TOLERANCE_SECONDS = 60
+
 
 def run(refresher: Refresher) -> int:
-    """Returns how many projects and global roots there are."""
-    locations, finder = refresher.locations, refresher.scanner.finder()
+    """Refresh every scope, tidy the state and tell the desktop. Returns the number of scopes."""
+    locations = refresher.locations
+    finder = refresher.scanner.finder()
     housekeeping.install_shim(locations)
     scopes = {scope.key: scope for scope in refresher.reconcile(finder.global_scopes())}
-    oldest = refresher.clock() - refresher.config.settings.daemon.forget_days * 86400
+    oldest = refresher.clock() - refresher.config.settings.daemon.forget_days * DAY_SECONDS
     for visit in visits.latest(visits.read(locations), oldest):
         if scope := visits.scope_for(visit, scopes.values(), finder, locations):
             scopes[scope.key] = scope
             refresher.refresh(scope, visited=min(visit.at, time.time()))
     refresher.refresh_until_stable(scopes.values())
     housekeeping.sweep(refresher)
-    if abs(refresher.clock() - time.time()) < 60:  # a pretended date must not expire real backups
+    # A pretended date must not expire real backups.
+    if abs(refresher.clock() - time.time()) < _CLOCK_TOLERANCE_SECONDS:
         housekeeping.housekeep(refresher)
-    note = announcer.pending(refresher, refresher.publish().values())
-    if note and asyncio.run(_show(note)):
-        announcer.record_shown(refresher, note)
+    message = announcer.pending(refresher, refresher.publish().values())
+    if message and asyncio.run(_show(message)):
+        announcer.record_shown(refresher, message)
     return len(scopes)
 
 
-async def _show(note: Announcement) -> bool:
-    notifier = Notifier()
-    try:
-        return notifier.possible and await notifier.show(note.notification)
-    finally:
-        notifier.close()
+async def _show(message: DesktopMessage) -> bool:
+    """Show a message, with no Snooze button since nobody would hear it. Returns whether it was shown."""
+    with contextlib.closing(Notifier()) as notifier:
+        return notifier.possible and await notifier.show(message.notification)

@@ -1,4 +1,4 @@
-"""The notes that the shim leaves when an agent starts, and adopting the projects that they name."""
+"""The files that the shim leaves when an agent starts, and discovering the projects that they name."""
 
 import contextlib
 import os
@@ -10,49 +10,76 @@ from msgspec import Struct
 from fusty.model import Scope
 from fusty.projects.root_finder import RootFinder
 from fusty.projects.scopes import Target, is_personal, project_of
+from fusty.settings.layers import Config
 from fusty.system.locations import Locations
 
 
 class Visit(Struct, frozen=True):
+    """One start of an agent in a folder."""
+
     agent: str
     folder: Path
     at: float
 
 
 def read(locations: Locations) -> list[Visit]:
-    """Oldest first. Notes stay, because the shim compares their dates and `doctor` reads them."""
+    """Return every visit, oldest first. The files stay: the shim compares their dates, and `doctor` reads them."""
     found = []
-    with contextlib.suppress(OSError), os.scandir(locations.visits) as scan:
-        for note in scan:
-            with contextlib.suppress(OSError):
-                text = os.fsdecode(Path(note.path).read_bytes())
-                if text.startswith("/") and text.endswith("\n") and "\0" not in text:
-                    found.append(Visit(note.name.partition(".")[0], Path(text[:-1]), note.stat().st_mtime))
+    with contextlib.suppress(OSError):
+        for path in locations.visits.iterdir():
+            if visit := _read_one(path):
+                found.append(visit)
     return sorted(found, key=lambda visit: visit.at)
 
 
-def latest(notes: Iterable[Visit], oldest: float) -> list[Visit]:
-    """One for each folder."""
-    return list({visit.folder: visit for visit in notes if visit.at > oldest}.values())
+def _read_one(path: Path) -> Visit | None:
+    """Return the visit in a file named AGENT.NUMBER, or None unless the file holds one whole absolute path."""
+    try:
+        text = os.fsdecode(path.read_bytes())
+        written_at = path.stat().st_mtime
+    except OSError:
+        return None
+    if not text.startswith("/") or not text.endswith("\n") or "\0" in text:
+        return None
+    agent, _, _ = path.name.partition(".")
+    return Visit(agent=agent, folder=Path(text.removesuffix("\n")), at=written_at)
+
+
+def latest(visits: Iterable[Visit], oldest: float) -> list[Visit]:
+    """Return the last visit to each folder, leaving out those up to `oldest`."""
+    by_folder = {visit.folder: visit for visit in visits if visit.at > oldest}
+    return list(by_folder.values())
 
 
 def expire(locations: Locations, oldest: float) -> None:
+    """Delete the visits from before `oldest`."""
     with contextlib.suppress(OSError):
-        for note in locations.visits.iterdir():
-            if note.stat().st_mtime < oldest:
-                note.unlink()
+        for path in locations.visits.iterdir():
+            if path.stat().st_mtime < oldest:
+                path.unlink()
 
 
 def scope_for(visit: Visit, known: Collection[Scope], finder: RootFinder, locations: Locations) -> Scope | None:
-    """The watched project that was visited, or a new one if the folder holds knowledge."""
-    projects, config = {scope.path: scope for scope in known if not scope.root}, finder.config
+    """Return the watched project that was visited, or a new one if the folder holds knowledge."""
+    projects = {scope.path: scope for scope in known if not scope.root}
     project = project_of(visit.folder, locations, projects)
-    if project in projects or not os.path.isdir(visit.folder):
-        return projects.get(project)
-    taken = [*locations.agents.values(), *(scope.path for scope in known if scope.root)]
-    removed = any(config.watches(folder) is False for folder in (project, *project.parents))
-    discovering = config.settings.discover and config.settings.watch
-    if not discovering or removed or is_personal(project, locations) or project in taken:
+    if project in projects:
+        return projects[project]
+    if not os.path.isdir(visit.folder) or not _settings_allow_discovery(project, finder.config):
+        return None
+    if is_personal(project, locations) or _is_user_wide(project, known, locations):
         return None
     scope = Scope(project, "discovered")
     return scope if finder.roots(Target(scope)) else None
+
+
+def _settings_allow_discovery(project: Path, config: Config) -> bool:
+    """Whether discovery is on, and the person has removed neither this folder nor one above it."""
+    was_removed = any(config.watches(folder) is False for folder in (project, *project.parents))
+    return config.settings.discover and config.settings.watch and not was_removed
+
+
+def _is_user_wide(folder: Path, known: Collection[Scope], locations: Locations) -> bool:
+    """Whether it is an agent's own folder or a global root, and so no project."""
+    global_roots = [scope.path for scope in known if scope.root]
+    return folder in locations.agents.values() or folder in global_roots

@@ -1,186 +1,183 @@
-"""File events, as hints: which folders to watch for a scan, and keeping those watches alive."""
+"""Hearing file events, and keeping the watches alive. An event only says that a scan may be worth while."""
 
 import contextlib
 import errno
 import logging
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable
 
-from msgspec import Struct
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from fusty.formats.aria import IMAGES
-from fusty.model import Root
-from fusty.reading.cache import ABSENT, ScanCache
+from fusty.reading.cache import unchanged
+from fusty.watch.watch_set import WatchedFolder, WatchSet
 
 log = logging.getLogger("fusty")
+
 # One filter for every watch, because a second watch on a folder replaces the first one's mask.
 # Opens and closes are left out, or reading a file would be a reason to read it again.
-_FILTER: list[type[events.FileSystemEvent]] = [
-    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent, events.FileMovedEvent),
-    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
-    *(events.FileAttribEvent, events.DirAttribEvent, events.EventsLostEvent),
+_EVENT_FILTER: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileDeletedEvent,
+    events.FileMovedEvent,
+    events.FileAttribEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
+    events.DirAttribEvent,
+    events.EventsLostEvent,
 ]
-_KNOWLEDGE = (".md", ".mdc", ".yaml", *IMAGES)
-# Each watch costs a thread, so a root with many folders gets one recursive watch.
-_FEW_FOLDERS = 12
-_MOST_WATCHES = 256
-
-WatchedFolder = tuple[str, bool]  # a folder, and whether what is below it is watched too
-
-
-class WatchSet(Struct):
-    """What one scan depended on."""
-
-    stamps: dict[str, int] = {}
-    listed: Collection[str] = ()
-    awaited: Collection[str] = ()  # absent folders on the way to a file that would matter
-    spots: Collection[WatchedFolder] = ()
-    anything: bool = False
-    polled: bool = False  # not all of it could be watched
-
-    def cares(self, path: str, *, folder: bool) -> bool:
-        if self.anything or path in self.stamps or path in self.awaited:
-            return True
-        parent, _, name = path.rpartition("/")
-        return parent in self.listed and name[:1] != "." and (folder or name.lower().endswith(_KNOWLEDGE))
-
-
-def watch_set_of(cache: ScanCache, roots: Iterable[Root], home: str) -> WatchSet:
-    folders, awaited = set(cache.listed), set()
-    for path, stamp in cache.stamps.items():
-        if (
-            path not in cache.glanced
-            and (parent := path.rpartition("/")[0]) not in folders
-            and path not in cache.listed
-        ):
-            while stamp == ABSENT and parent and not os.path.isdir(parent):
-                awaited.add(parent)
-                parent = parent.rpartition("/")[0]
-            folders.add(parent)
-    # The home folder, and those above it, are too busy to be worth it.
-    folders = {folder for folder in folders if not f"{home}/".startswith(f"{folder}/")}
-    spots: list[WatchedFolder] = []
-    for root in roots:
-        top = os.path.realpath(root.path)
-        below = {folder for folder in folders if f"{folder}/".startswith(f"{top}/")}
-        whole = (
-            root.file
-            or (root.path == root.project and root.format in ("agent", "codemap"))
-            or os.path.lexists(f"{top}/.git")
-        )
-        if len(below) > _FEW_FOLDERS and not whole:
-            spots.append((top, True))
-            folders -= below
-    spots += [(folder, False) for folder in sorted(folders, key=lambda folder: (folder.count("/"), folder))]
-    return WatchSet(cache.stamps, cache.listed, awaited, spots[:_MOST_WATCHES], polled=len(spots) > _MOST_WATCHES)
 
 
 class _Watch(events.FileSystemEventHandler):
-    def __init__(self, spot: WatchedFolder, notify: Callable[[str], None]) -> None:
-        self.spot = spot
+    """The watch on one folder, shared by every watch set that needs it."""
+
+    def __init__(self, folder: WatchedFolder, on_event: Callable[[str], None]) -> None:
+        self.folder = folder
         self.listeners: dict[str, WatchSet] = {}
         self.handle: ObservedWatch | None = None
-        self.identity: tuple[int, int] | None = None
-        self.broken = False
-        self._real = spot[0]
-        self._notify = notify
+        self.real_path = folder.path
+        self._identity: tuple[int, int] | None = None
+        self._folder_has_gone = False
+        self._on_event = on_event
 
-    def locate(self) -> str:
-        """A watch on a link misses the files at its top, so the real folder is watched."""
-        self._real = os.path.realpath(self.spot[0])
-        return self._real
+    def find_folder(self) -> None:
+        """Take note of the folder that is at the path now, before watching it."""
+        self._identity = _identity_of(self.folder.path)
+        self._folder_has_gone = False
+        # A watch on a link misses the files at its top, so the real folder is watched.
+        self.real_path = os.path.realpath(self.folder.path)
+
+    def is_healthy(self) -> bool:
+        """Whether it is started, and on the folder that is at its path now."""
+        # A renamed folder keeps its emitter, and a recreated one may get the same inode, so both are checked.
+        if self.handle is None or self._folder_has_gone:
+            return False
+        return self._identity == _identity_of(self.folder.path)
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
+        """Pass an event on to the listeners that it may affect. Watchdog calls this on its own thread."""
+        folder_went = event.event_type in ("deleted", "moved") and os.fsdecode(event.src_path) == self.real_path
+        if folder_went:
+            self._folder_has_gone = True
+        affects_all = folder_went or isinstance(event, events.EventsLostEvent)
+        paths = self._paths_of(event)
+        for key, watch_set in list(self.listeners.items()):
+            if affects_all or any(watch_set.is_affected_by(path, is_folder=event.is_directory) for path in paths):
+                self._on_event(key)
+
+    def _paths_of(self, event: events.FileSystemEvent) -> list[str]:
+        """Return the event's paths, both as they really are and as they are named through any link."""
         paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
-        itself = paths[:1] == [self._real] and event.event_type in ("deleted", "moved")
-        self.broken |= itself
-        lost = itself or isinstance(event, events.EventsLostEvent)
-        paths += [self.spot[0] + path[len(self._real) :] for path in paths if self._real != self.spot[0]]
-        for key, interest in list(self.listeners.items()):
-            if lost or any(interest.cares(path, folder=event.is_directory) for path in paths):
-                self._notify(key)
+        if self.real_path != self.folder.path:
+            paths += [self.folder.path + path.removeprefix(self.real_path) for path in paths]
+        return paths
 
 
 class Watcher:
-    """Used from the worker thread only. `notify` is called from watchdog's, with the key of an interest."""
+    """Watches the folders of any number of watch sets, each under a key.
 
-    def __init__(self, notify: Callable[[str], None]) -> None:
-        self.interests: dict[str, WatchSet] = {}
-        self.limited = False
-        self._notify = notify
+    It is used from the worker thread only. `on_event` is given the key of a watch set that may have been affected, and
+    is mostly called from watchdog's thread.
+    """
+
+    def __init__(self, on_event: Callable[[str], None]) -> None:
+        self.watch_sets: dict[str, WatchSet] = {}
+        self.limit_reached = False
+        self._on_event = on_event
         self._watches: dict[WatchedFolder, _Watch] = {}
         self._observer = Observer()
         self._observer.start()
 
-    def follow(self, key: str, interest: WatchSet | None) -> bool:
-        """True if a watch is new, so that something may have changed unseen since the scan."""
-        old, armed = self.interests.pop(key, WatchSet()), False
-        if interest:
-            self.interests[key] = interest
-            for spot in interest.spots:
-                watch = self._watches.setdefault(spot, _Watch(spot, self._notify))
-                watch.listeners[key] = interest
-                armed |= not self._healthy(watch) and self._arm(watch)
-        for spot in set(old.spots) - set(interest.spots if interest else ()):
-            del (watch := self._watches[spot]).listeners[key]
-            if not watch.listeners:
-                self._disarm(self._watches.pop(spot))
-        return armed
+    def follow(self, key: str, watch_set: WatchSet) -> bool:
+        """Watch this set in place of the key's earlier one. Returns whether any watch had to be started."""
+        old = self.watch_sets.pop(key, WatchSet())
+        self.watch_sets[key] = watch_set
+        started_any = False
+        for folder in watch_set.folders:
+            if folder not in self._watches:
+                self._watches[folder] = _Watch(folder, self._on_event)
+            watch = self._watches[folder]
+            watch.listeners[key] = watch_set
+            if not watch.is_healthy() and self._start(watch):
+                started_any = True
+        self._leave(key, set(old.folders) - set(watch_set.folders))
+        return started_any
+
+    def follow_scan(self, key: str, watch_set: WatchSet) -> None:
+        """Watch what a scan looked at, and report as an event any change that came before its watch began."""
+        if self.follow(key, watch_set) and not unchanged(watch_set.stamps):
+            self._on_event(key)
+
+    def unfollow(self, key: str) -> None:
+        """Stop watching for this key."""
+        old = self.watch_sets.pop(key, WatchSet())
+        self._leave(key, set(old.folders))
 
     def repair(self) -> set[str]:
-        """Re-arm what has died. Returns the keys that may have missed events, or that must be polled."""
+        """Start again whatever has died. Returns the keys that may have missed events, or that must be polled."""
         if not self._observer.is_alive():
             self.restart()
-        alive, keys = self._alive(), {key for key, interest in self.interests.items() if interest.polled}
+        alive = {emitter.watch for emitter in self._observer.emitters if emitter.is_alive()}
+        keys = {key for key, watch_set in self.watch_sets.items() if watch_set.polled}
         for watch in self._watches.values():
-            if watch.handle not in alive or not self._healthy(watch):
-                self._arm(watch)
+            if watch.handle not in alive or not watch.is_healthy():
+                self._start(watch)
                 keys.update(watch.listeners)
         return keys
 
     def restart(self) -> None:
+        """Replace watchdog's observer. The next `repair` starts every watch again."""
         log.warning("the file watcher died, and has been restarted")
-        self.stop()
+        with contextlib.suppress(OSError, RuntimeError):
+            self._observer.stop()
         self._observer = Observer()
         self._observer.start()
         for watch in self._watches.values():
             watch.handle = None
 
-    def stop(self) -> None:
-        with contextlib.suppress(OSError, RuntimeError):
-            self._observer.stop()
+    def _leave(self, key: str, folders: set[WatchedFolder]) -> None:
+        """Take the key off these folders' watches, and stop those that nothing else needs."""
+        for folder in folders:
+            watch = self._watches[folder]
+            del watch.listeners[key]
+            if not watch.listeners:
+                del self._watches[folder]
+                self._stop(watch)
 
-    def _alive(self) -> set[ObservedWatch]:
-        return {emitter.watch for emitter in self._observer.emitters if emitter.is_alive()}
-
-    @staticmethod
-    def _identity(folder: str) -> tuple[int, int] | None:
-        with contextlib.suppress(OSError):
-            status = os.stat(folder)
-            return status.st_dev, status.st_ino
-        return None
-
-    def _healthy(self, watch: _Watch) -> bool:
-        # A renamed folder keeps its emitter, and a recreated one may get the same inode, so both are checked.
-        return not watch.broken and watch.handle is not None and watch.identity == self._identity(watch.spot[0])
-
-    def _arm(self, watch: _Watch) -> bool:
-        self._disarm(watch)
-        watch.identity, watch.broken = self._identity(watch.spot[0]), False
+    def _start(self, watch: _Watch) -> bool:
+        """Start a watch, or start it again. Returns False if that cannot be done for now."""
+        self._stop(watch)  # scheduling a dead watch again does nothing unless it was unscheduled first
+        watch.find_folder()
         try:
-            watch.handle = self._observer.schedule(watch, watch.locate(), recursive=watch.spot[1], event_filter=_FILTER)
+            watch.handle = self._observer.schedule(
+                watch, watch.real_path, recursive=watch.folder.recursive, event_filter=_EVENT_FILTER
+            )
         except (OSError, RuntimeError) as error:
-            if getattr(error, "errno", errno.EMFILE) in (errno.ENOSPC, errno.EMFILE) and not self.limited:
-                self.limited = True
+            if _is_a_limit(error) and not self.limit_reached:
+                self.limit_reached = True
                 log.warning("the limit on file watches is reached, so some folders are polled instead")
-        return watch.handle is not None
+            return False
+        return True
 
-    def _disarm(self, watch: _Watch) -> None:
-        # Scheduling a dead watch again does nothing unless it was unscheduled first.
+    def _stop(self, watch: _Watch) -> None:
         if watch.handle:
             with contextlib.suppress(KeyError, OSError):
                 self._observer.unschedule(watch.handle)
         watch.handle = None
+
+
+def _identity_of(folder: str) -> tuple[int, int] | None:
+    """Return the folder's device and inode, or None if it is not there."""
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _is_a_limit(error: OSError | RuntimeError) -> bool:
+    """Whether the system has no more watches, descriptors or threads to give. Threads run out with a RuntimeError."""
+    return isinstance(error, RuntimeError) or error.errno in (errno.ENOSPC, errno.EMFILE)

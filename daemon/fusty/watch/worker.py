@@ -1,253 +1,209 @@
-"""The daemon's work: turning hints and ticks into scans, slots and announcements. It runs on the worker thread."""
+"""What the daemon does at its start, at each tick, and when its settings or its own files change."""
 
-import contextlib
 import logging
 import os
 import time
 from collections.abc import Callable, Iterable
-from datetime import date
-from functools import partial
+from pathlib import Path
 
-from fusty.delivery.desktop import Announcement
-from fusty.delivery.publisher import PublishResult
+from fusty.delivery.desktop import DesktopMessage
 from fusty.delivery.queue import Queue
-from fusty.history.tracker import SECOND_LOOK
-from fusty.model import Scope
-from fusty.operations.refresh import Refresher, UnsavedScan
-from fusty.projects.scopes import Target
+from fusty.operations.refresh import Refresher
 from fusty.reading.cache import unchanged
-from fusty.scan import LARGE, unknown_checks
-from fusty.search.index import SearchIndex
-from fusty.settings.layers import load_or_last_good
+from fusty.scan import unknown_checks
+from fusty.settings.layers import Config, load_or_last_good
 from fusty.settings.schema import DaemonSettings
-from fusty.store.state import State
-from fusty.system import memory
+from fusty.store.state import DAY_SECONDS, State
+from fusty.system import machine
 from fusty.system.locations import Locations
-from fusty.watch import announcer, housekeeping, visits
+from fusty.watch import fingerprints, housekeeping, visits, watch_set
+from fusty.watch.deliveries import Deliveries
 from fusty.watch.task_queue import TaskQueue
 from fusty.watch.visits import Visit
-from fusty.watch.watcher import Watcher, WatchSet, watch_set_of
+from fusty.watch.watched_scopes import WatchedScopes
+from fusty.watch.watcher import Watcher
 
 log = logging.getLogger("fusty")
-_SETTINGS, _GLOBALS, _VISITS, _RECEIPTS, _POKE = "settings", "globals", "visits", "receipts", "poke"
-_DIGEST_WAIT = 1.0
-_DESKTOP_RETRY = 120
-_INDEX_WAIT = 5
+
+# What the daemon watches besides scopes. Each of these keys names a watch set, and the task that its events set off.
+_SETTINGS = "settings"
+_GLOBALS = "globals"  # the places in which a global root may appear
+_VISITS = "visits"
+_RECEIPTS = "receipts"
+_POKE = "poke"  # the file that a command touches when it has changed the state
 
 
 class Worker:
-    def __init__(self, locations: Locations, tasks: TaskQueue, show: Callable[[Announcement], None] | None) -> None:
-        self.refresher = Refresher(locations, load_or_last_good(locations))
-        self.watcher = Watcher(self.hint)
+    """Ties the watcher, the scopes and the deliveries together. Its methods run as tasks, on the worker thread."""
+
+    def __init__(self, locations: Locations, tasks: TaskQueue, show: Callable[[DesktopMessage], None] | None) -> None:
         self._locations = locations
-        self._task_queue = tasks
-        self._show = show
-        self._scopes: dict[str, Scope] = {}
-        self._publish_results: dict[str, PublishResult] = {}
-        self._gone: dict[str, float] = {}
-        self._hinted: dict[str, float] = {}
-        self._ahead: dict[str, tuple[float, UnsavedScan]] = {}
-        self._visits: set[Visit] = set()
-        self._day = (date.today(), time.timezone)
-        self._storage: object = None
-        self._settings_stamp: object = None
-        self._desktop_free_at = 0.0
-        self._tasks = {
+        self._tasks = tasks
+        self._refresher = Refresher(locations, load_or_last_good(locations))
+        self._watcher = Watcher(self._on_event)
+        self.deliveries = Deliveries(self._refresher, tasks, show)
+        self._scopes = WatchedScopes(self._refresher, tasks, self._watcher, self.deliveries)
+        self._seen_visits: set[Visit] = set()
+        self._storage_fingerprint: object = None
+        self._settings_fingerprint: object = None
+        self._day_fingerprint = fingerprints.of_day()
+        self._own_tasks: dict[str, Callable[[], None]] = {
             _SETTINGS: self.reload,
-            _GLOBALS: self._reconcile,
+            _GLOBALS: self._choose_scopes,
             _VISITS: self._read_visits,
-            _RECEIPTS: lambda: self.note(self.refresher.publish([])),
-            _POKE: lambda: self.note(self.refresher.publish()),
+            _RECEIPTS: self.deliveries.collect_receipts,
+            _POKE: self.deliveries.publish_all,
         }
 
     @property
     def timing(self) -> DaemonSettings:
-        return self.refresher.config.settings.daemon
+        """The daemon's intervals, as the settings give them now."""
+        return self._refresher.config.settings.daemon
 
-    def hint(self, key: str) -> None:
-        """Safe to call from any thread."""
+    # From a key to its task
+
+    def _on_event(self, key: str) -> None:
+        """Plan the task for a watch set that an event may have affected. Safe to call from any thread."""
+        if key not in self._own_tasks:
+            self._scopes.on_event(key)
+            return
         delay = 0 if key == _RECEIPTS else self.timing.debounce_seconds
-        self._hinted[key] = time.monotonic()
-        interest = self.watcher.interests.get(key)
-        if interest and len(interest.stamps) > 5 * LARGE and key not in self._ahead:
-            self._task_queue.put(("ahead", key), partial(self._look_ahead, key), delay / 10, delay / 2)
-        self._schedule(key, delay, self.timing.deadline_seconds)
+        self._tasks.put(key, self._own_tasks[key], delay=delay, deadline=self.timing.deadline_seconds)
 
-    def _look_ahead(self, key: str) -> None:
-        """A large root is scanned during the debounce. The result is used only if no event follows."""
-        if key in self._scopes and (hinted := self._hinted.get(key)):
-            self._ahead[key] = (hinted, self.refresher.scan(self._scopes[key]))
+    def _schedule_now(self, key: str) -> None:
+        if key in self._own_tasks:
+            self._tasks.put(key, self._own_tasks[key])
+        else:
+            self._scopes.schedule(key)
 
-    def _schedule(self, key: str, delay: float = 0, deadline: float | None = None) -> None:
-        self._task_queue.put(key, self._tasks.get(key) or partial(self._refresh, key), delay, deadline)
+    # Starting, and reading the settings
 
     def begin(self) -> None:
-        """At the start, and again whenever the stored state has been taken away."""
-        locations, queue = self._locations, Queue(self._locations)
+        """Set everything up from the disk: at the start, and again whenever the stored state has been taken away."""
+        locations = self._locations
         housekeeping.install_shim(locations)
-        housekeeping.sweep(self.refresher)
-        self._storage = self._storage_identity()
-        for key, folder in ((_VISITS, locations.visits), (_RECEIPTS, queue.receipts)):
-            self.watcher.follow(key, WatchSet(spots=[(str(folder), False)], anything=True))
-        self.watcher.follow(_POKE, WatchSet({str(locations.poke): 0}, spots=[(str(locations.state), False)]))
-        self._visits.clear()
+        housekeeping.sweep(self._refresher)
+        self._storage_fingerprint = fingerprints.of_storage(locations)
+        self._watcher.follow(_VISITS, watch_set.for_folder(locations.visits))
+        self._watcher.follow(_RECEIPTS, watch_set.for_folder(Queue(locations).receipts))
+        self._watcher.follow(_POKE, watch_set.for_files([str(locations.poke)]))
+        self._seen_visits.clear()
         self.reload(everything=True)
         self._read_visits()
-        self.hint(_RECEIPTS)
-
-    def _storage_identity(self) -> object:
-        queue = Queue(self._locations)
-        paths = (
-            State.path(self._locations),
-            self._locations.shim,
-            queue.receipts,
-            queue.shared,
-            self._locations.visits,
-        )
-        with contextlib.suppress(OSError), State(self._locations) as state:
-            # Inodes are reused, so the database is also asked whether it is the one that was here.
-            if not (born := state.first_used()):
-                state.save_first_used(born := time.time())
-            return born, [os.stat(path).st_ino for path in paths]
-        return None
-
-    def _settings_identity(self) -> object:
-        paths = (self._locations.settings_file, self.refresher.wording.path)
-        return [(status.st_ctime_ns, status.st_ino) for path in paths if path.exists() and (status := path.stat())]
+        self._schedule_now(_RECEIPTS)
 
     def reload(self, *, everything: bool = False) -> None:
-        self._settings_stamp = self._settings_identity()
-        old, config = self.refresher.config, load_or_last_good(self._locations)
-        self.refresher.configure(config)
-        self._ahead.clear()
-        files = {os.path.realpath(path): 0 for path in (self._locations.settings_file, self.refresher.wording.path)}
-        files |= {str(self._locations.settings_file): 0}
-        self.watcher.follow(_SETTINGS, WatchSet(files, spots={(os.path.dirname(path), False) for path in files}))
-        unknown = [warning for layer in (config.own, *config.projects.values()) for warning in unknown_checks(layer)]
-        for warning in filter(None, (*config.warnings, *unknown, config.fault, self.refresher.wording.fault)):
-            log.warning("%s", warning)
-        self._reconcile()
-        # A project is also affected when a root inside it is added or removed.
-        paths = old.projects.keys() | config.projects.keys()
-        edited = {path for path in paths if old.projects.get(path) != config.projects.get(path)}
-        affected = edited | {folder for path in edited for folder in path.parents}
-        for key, scope in self._scopes.items():
-            if everything or old.own != config.own or scope.root or scope.path in affected:
-                self._schedule(key)
-        self._schedule(_POKE)
+        """Read the settings again, and plan a refresh of the scopes that their changes affect, or of `everything`."""
+        self._settings_fingerprint = fingerprints.of_files(self._settings_files())
+        old = self._refresher.config
+        new = load_or_last_good(self._locations)
+        self._refresher.configure(new)
+        self._scopes.drop_early_scans()
+        self._watch_settings()
+        self._log_faults_in_settings()
+        self._choose_scopes()
+        affects_all = everything or old.own != new.own
+        affected_paths = _paths_affected(old, new)
+        for key, scope in self._scopes.by_key.items():
+            if affects_all or scope.root or scope.path in affected_paths:
+                self._scopes.schedule(key)
+        self._schedule_now(_POKE)
 
-    def _reconcile(self) -> None:
-        finder = self.refresher.scanner.finder()
-        scopes = {scope.key: scope for scope in self.refresher.reconcile(finder.global_scopes())}
-        self._follow(_GLOBALS, watch_set_of(finder.cache, (), str(self._locations.home)))
-        for key in self._scopes.keys() - scopes.keys():
-            self.watcher.follow(key, None)
-            self._gone.pop(key, None)
-            self._publish_results.clear()
-            self._schedule(_POKE)
-        for key, scope in scopes.items():
-            if self._scopes.get(key) != scope:
-                self._schedule(key)
-        self._scopes = scopes
+    def _settings_files(self) -> list[Path]:
+        return [self._locations.settings_file, self._refresher.wording.path]
+
+    def _watch_settings(self) -> None:
+        """Watch the settings and the wording where they really are, and the settings also where a link to them is."""
+        real_paths = [os.path.realpath(path) for path in self._settings_files()]
+        self._watcher.follow(_SETTINGS, watch_set.for_files([*real_paths, str(self._locations.settings_file)]))
+
+    def _log_faults_in_settings(self) -> None:
+        config = self._refresher.config
+        warnings = list(config.warnings)
+        for layer in (config.own, *config.projects.values()):
+            warnings += unknown_checks(layer)
+        for warning in (*warnings, config.fault, self._refresher.wording.fault):
+            if warning:
+                log.warning("%s", warning)
+
+    # Finding scopes
+
+    def _choose_scopes(self) -> None:
+        """Look for the global roots, and watch just the scopes that they, the settings and past visits call for."""
+        finder = self._refresher.scanner.finder()
+        wanted = {scope.key: scope for scope in self._refresher.reconcile(finder.global_scopes())}
+        self._watcher.follow_scan(_GLOBALS, watch_set.for_scan(finder.cache, roots=(), home=self._locations.home))
+        if any(key not in wanted for key in self._scopes.by_key):
+            self.deliveries.forget_all()
+            self._schedule_now(_POKE)
+        self._scopes.watch_only(wanted)
 
     def _read_visits(self) -> None:
-        notes = visits.read(self._locations)
-        oldest = time.time() - self.timing.forget_days * 86400
-        for visit in visits.latest((visit for visit in notes if visit not in self._visits), oldest):
-            if scope := visits.scope_for(
-                visit, self._scopes.values(), self.refresher.scanner.finder(), self._locations
-            ):
-                self._scopes[scope.key] = scope
-                self._refresh(scope.key, visit.at)
-        self._visits = set(notes)
+        """Refresh the projects in which an agent has started since the last call, discovering new ones."""
+        all_visits = visits.read(self._locations)
+        unseen = [visit for visit in all_visits if visit not in self._seen_visits]
+        oldest = time.time() - self.timing.forget_days * DAY_SECONDS
+        for visit in visits.latest(unseen, oldest):
+            finder = self._refresher.scanner.finder()
+            if scope := visits.scope_for(visit, self._scopes.by_key.values(), finder, self._locations):
+                self._scopes.on_visit(scope, visit.at)
+        self._seen_visits = set(all_visits)
 
-    def _follow(self, key: str, interest: WatchSet) -> None:
-        if self.watcher.follow(key, interest) and not unchanged(interest.stamps):
-            self.hint(key)
-
-    def _refresh(self, key: str, visited: float = 0) -> None:
-        (hinted, unsaved), latest = self._ahead.pop(key, (None, None)), self._hinted.pop(key, None)
-        if not (scope := self._scopes.get(key)):
-            return
-        if unsaved is None or visited or hinted != latest:
-            unsaved = self.refresher.scan(scope, visited=visited)
-        outcome = self.refresher.save(unsaved)
-        self.note(outcome.results)
-        if (scan := outcome.scan) is None:
-            self.watcher.follow(key, None)
-            # It is often being replaced, and is back in a moment. After that the ticks look for it.
-            if time.monotonic() - self._gone.setdefault(key, time.monotonic()) < 2 * self.timing.tick_seconds:
-                self._schedule(key, 1)
-            return
-        self._gone.pop(key, None)
-        for warning in scan.warnings:
-            log.warning("%s", warning)
-        roots = [snapshot.root for snapshot in scan.snapshots]
-        self._follow(key, watch_set_of(scan.finder.cache, roots, str(self._locations.home)))
-        if outcome.tracked.unsure or outcome.tracked.recent:
-            self._schedule(key, SECOND_LOOK if outcome.tracked.unsure else self.timing.tick_seconds)
-        self._task_queue.put(("index", key), partial(self._warm_index, key), _INDEX_WAIT, 12 * _INDEX_WAIT)
-
-    def _warm_index(self, key: str) -> None:
-        scanner = self.refresher.scanner
-        if key in self._scopes and key not in self._gone:
-            with SearchIndex(self._locations) as index:
-                index.update(Target(self._scopes[key]), scanner.finder(scanner.parsed(key)))
-        self._task_queue.put("memory", self._give_back, 1, _INDEX_WAIT)
-
-    def housekeep(self) -> None:
-        housekeeping.housekeep(self.refresher)
-        self._give_back()
-
-    def _give_back(self) -> None:
-        self.refresher.scanner.histories.release()
-        memory.give_back()
-
-    def note(self, results: dict[str, PublishResult]) -> None:
-        self._publish_results |= results
-        if self._show and any(result.notices for result in results.values()):
-            self._task_queue.put("desktop", self._announce, _DIGEST_WAIT, 10 * _DIGEST_WAIT)
-
-    def _announce(self) -> None:
-        if not self._show or time.monotonic() < self._desktop_free_at:
-            return
-        if note := announcer.pending(self.refresher, self._publish_results.values()):
-            self._desktop_free_at = time.monotonic() + min(_DESKTOP_RETRY, 8 * self.timing.tick_seconds + 4)
-            self._show(note)
-
-    def shown(self, note: Announcement) -> None:
-        self.note(announcer.record_shown(self.refresher, note))
-        self._desktop_free_at = 0
-
-    def snoozed(self, note: Announcement) -> None:
-        self.note(announcer.snooze(self.refresher, note))
+    # Work that comes round by the clock
 
     def tick(self) -> None:
-        """Whatever may have happened with no event to tell of it."""
-        time.tzset()
-        if self._storage != self._storage_identity():
+        """Catch up with whatever may have happened with no event to tell of it."""
+        machine.reload_time_zone()
+        self._notice_changes_to_own_files()
+        self._notice_new_day()
+        may_have_missed_events = self._watcher.repair()
+        self._poll(self._watcher.watch_sets if self.timing.poll else may_have_missed_events)
+        self._scopes.look_for_gone()
+        self.deliveries.tick()
+        with State(self._locations) as state:
+            state.save_watch_limit_reached(self._watcher.limit_reached)
+
+    def _notice_changes_to_own_files(self) -> None:
+        if self._storage_fingerprint != fingerprints.of_storage(self._locations):
             log.warning("the stored state has gone or been replaced, so everything is read again")
             self.begin()
-        if self._settings_stamp != self._settings_identity():
+        if self._settings_fingerprint != fingerprints.of_files(self._settings_files()):
             self.reload()
-        if self._day != (today := (date.today(), time.timezone)):
-            self._day = today
-            self.reload(everything=True)
-        doubtful = self.watcher.repair()
-        self.rescan(self.watcher.interests.keys() if self.timing.poll else doubtful)
-        for key in self._gone:
-            if os.path.isdir(self._scopes[key].path):
-                self._schedule(key)
-        now = time.time()
-        if due := [throttle for throttle, result in self._publish_results.items() if result.wake <= now]:
-            self.note(self.refresher.publish(due))
-        self._announce()
-        with State(self._locations) as state:
-            state.save_watch_limit_reached(self.watcher.limited)
 
-    def rescan(self, keys: Iterable[str] | None = None) -> None:
-        """By `stat` alone, so that an idle daemon parses nothing."""
-        for key in list(self.watcher.interests if keys is None else keys):
-            interest = self.watcher.interests[key]
-            if key not in (_SETTINGS, _POKE) and (interest.anything or not unchanged(interest.stamps)):
-                self._schedule(key)
+    def _notice_new_day(self) -> None:
+        day = fingerprints.of_day()
+        if day != self._day_fingerprint:
+            self._day_fingerprint = day
+            self.reload(everything=True)
+
+    def rescan(self) -> None:
+        """Look for changes in everything that is watched, in case an event was lost."""
+        self._poll(self._watcher.watch_sets)
+
+    def _poll(self, keys: Iterable[str]) -> None:
+        """Plan the task of each watch set whose files have changed. It uses `stat` alone, so nothing is parsed."""
+        for key in keys:
+            if key in (_SETTINGS, _POKE):  # these have no stamps to compare
+                continue
+            watched = self._watcher.watch_sets[key]
+            if watched.any_event or not unchanged(watched.stamps):
+                self._schedule_now(key)
+
+    def housekeep(self) -> None:
+        """Clear out old state if that is due, and return free memory to the system."""
+        housekeeping.housekeep(self._refresher)
+        self._scopes.release_memory()
+
+    def restart_watcher(self) -> None:
+        """Replace the watcher after one of its threads has died, and catch up with what it missed."""
+        self._watcher.restart()
+        self.tick()
+
+
+def _paths_affected(old: Config, new: Config) -> set[Path]:
+    """Return the paths whose own settings differ, and those above: a root inside a project may have come or gone."""
+    affected = set()
+    for path in old.projects.keys() | new.projects.keys():
+        if old.projects.get(path) != new.projects.get(path):
+            affected |= {path, *path.parents}
+    return affected
