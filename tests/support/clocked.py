@@ -3,7 +3,8 @@
 from datetime import UTC, datetime
 
 from fusty.model import Scope
-from fusty.operations import standing
+from fusty.operations import answers
+from fusty.operations.project_status import current_statuses, lines_named
 from fusty.operations.refresh import Refresher
 from fusty.settings.layers import load_config
 from fusty.store.state import Answer, State
@@ -57,11 +58,11 @@ class Clocked:
             return state.throttle(str(self.project))
 
     def answer(self, until):
-        (item,) = standing.of(self.refresher, [self.scope])
-        standing.answer(self.refresher, [(item, line) for line in item.named("too-many-entries")], until)
+        statuses = current_statuses(self.refresher, [self.scope])
+        answers.record(self.refresher, lines_named(statuses, "too-many-entries"), until=until)
 
     def pause(self, paused):
-        standing.set_pause(self.refresher, Answer("snooze", self.now) if paused else None)
+        answers.set_pause(self.refresher, Answer("snooze", self.now) if paused else None)
 
     def housekeep(self):
         housekeeping.housekeep(self.refresher)

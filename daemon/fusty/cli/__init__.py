@@ -1,4 +1,4 @@
-"""The `fusty` command. Each command's module is imported only when it runs."""
+"""The `fusty` command. Each subcommand has a module of its name here, which is imported only when it runs."""
 
 import contextlib
 import gc
@@ -11,82 +11,101 @@ import click
 
 from fusty.errors import FustyError, Quit, explain
 
-# For each command: the module that holds it, and its line in --help, which must not cost an import.
+# Each command's line in --help, by section. It stands here because --help must not cost an import.
 COMMANDS = {
     "Set up": {
-        "init": ("setup", "Watch this project, install the hook and start the daemon."),
-        "uninstall": ("setup", "Reverse `init`, keeping your settings and backups."),
-        "add": ("watching", "Watch a project or a root."),
-        "remove": ("watching", "Stop watching a project or a root, for good."),
-        "hook": ("hooks", "Install or uninstall the hook in an agent's settings."),
-        "service": ("service", "Install or uninstall the systemd or launchd service."),
-        "config": ("config", "Get, set or edit settings."),
-        "doctor": ("doctor", "Test the chain from a file to a nudge, link by link."),
-        "demo": ("demo", "See a nudge arrive, in a throwaway home."),
+        "init": "Watch this project, install the hook and start the daemon.",
+        "uninstall": "Reverse `init`, keeping your settings and backups.",
+        "add": "Watch a project or a root.",
+        "remove": "Stop watching a project or a root, for good.",
+        "hook": "Install or uninstall the hook in an agent's settings.",
+        "service": "Install or uninstall the systemd or launchd service.",
+        "config": "Get, set or edit settings.",
+        "doctor": "Test the chain from a file to a nudge, link by link.",
+        "demo": "See a nudge arrive, in a throwaway home.",
     },
     "Run": {
-        "daemon": ("running", "Run the daemon in the foreground."),
-        "start": ("running", "Start the daemon in the background."),
-        "stop": ("running", "Stop the daemon."),
+        "daemon": "Run the daemon in the foreground.",
+        "start": "Start the daemon in the background.",
+        "stop": "Stop the daemon.",
     },
     "Look": {
-        "status": ("status", "Show the daemon, the projects and what needs attention."),
-        "check": ("check", "Check knowledge files now. Needs no daemon."),
-        "why": ("why", "Explain a finding or a check."),
-        "search": ("search", "Search the entries of every format."),
-        "report": ("report", "Write a health report as one HTML file."),
-        "audit": ("audit", "Print the audit worksheet."),
-        "mcp": ("serve", "Serve search and findings to an agent, read-only."),
+        "status": "Show the daemon, the projects and what needs attention.",
+        "check": "Check knowledge files now. Needs no daemon.",
+        "why": "Explain a finding or a check.",
+        "search": "Search the entries of every format.",
+        "report": "Write a health report as one HTML file.",
+        "audit": "Print the audit worksheet.",
+        "mcp": "Serve search and findings to an agent, read-only.",
     },
     "Answer": {
-        "snooze": ("answers", "Keep a finding quiet for a time."),
-        "accept": ("answers", "Keep a finding quiet until it gets worse."),
-        "pause": ("answers", "Keep everything quiet."),
-        "resume": ("answers", "End a pause, or take back an answer."),
+        "snooze": "Keep a finding quiet for a time.",
+        "accept": "Keep a finding quiet until it gets worse.",
+        "pause": "Keep everything quiet.",
+        "resume": "End a pause, or take back an answer.",
     },
     "Change": {
-        "review": ("review", "Walk through the findings and fix them."),
-        "consolidate": ("consolidate", "Merge overlapping entries, archiving the originals."),
-        "split": ("split", "Move entries or sections to side files."),
-        "compact": ("compact", "Archive what has served its purpose."),
-        "archive": ("entries", "Archive one entry."),
-        "restore": ("entries", "Bring back an archived or lost entry."),
-        "verify": ("entries", "Record that an entry still holds."),
-        "reindex": ("audit", "Rebuild ARIA's index and ctx's index tables."),
-        "apply": ("audit", "Carry out a filled-in plan."),
-        "undo": ("undo", "Revert a change."),
-        "purge": ("purge", "Remove text from backups, journal and indexes, for good."),
+        "review": "Walk through the findings and fix them.",
+        "consolidate": "Merge overlapping entries, archiving the originals.",
+        "split": "Move entries or sections to side files.",
+        "compact": "Archive what has served its purpose.",
+        "archive": "Archive one entry.",
+        "restore": "Bring back an archived or lost entry.",
+        "verify": "Record that an entry still holds.",
+        "reindex": "Rebuild ARIA's index and ctx's index tables.",
+        "apply": "Carry out a filled-in plan.",
+        "undo": "Revert a change.",
+        "purge": "Remove text from backups, journal and indexes, for good.",
     },
 }
-_MODULES = {name: module for section in COMMANDS.values() for name, (module, _) in section.items()}
+_NAMES = [name for section in COMMANDS.values() for name in section]
+# A command and its opposite share a module.
+_SHARED_MODULES = {
+    "add": "add_remove",
+    "remove": "add_remove",
+    "start": "start_stop",
+    "stop": "start_stop",
+    "pause": "pause_resume",
+    "resume": "pause_resume",
+}
+# A scan makes many small objects and no cycles, so frequent collection is wasted on it.
+_GC_THRESHOLDS = (50_000, 20, 20)
 
 
-class _Commands(click.Group):
+def _load(name: str) -> click.Command:
+    module = import_module(f"fusty.cli.{_SHARED_MODULES.get(name, name)}")
+    return cast(click.Command, getattr(module, name))
+
+
+class _LazyGroup(click.Group):
+    """A group that knows its commands from the table, and imports only the one that runs."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        return cast(click.Command, getattr(import_module(f"fusty.cli.{_MODULES[cmd_name]}"), cmd_name))
+        return _load(cmd_name) if cmd_name in _NAMES else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
+        name = args[0]
+        if name not in _NAMES and not name.startswith("-") and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            nearest = get_close_matches(args[0], _MODULES, n=1)
-            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {nearest[0]!r}?" if nearest else ""))
+            nearest = get_close_matches(name, _NAMES, n=1)
+            suggestion = f" Did you mean {nearest[0]!r}?" if nearest else ""
+            ctx.fail(f"No such command {name!r}.{suggestion}")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _NAMES))  # the same in every section, so that they line up
         for title, section in COMMANDS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{name:<11}", summary) for name, (_, summary) in section.items()])
+                formatter.write_dl([(name.ljust(width), summary) for name, summary in section.items()])
 
 
-@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fusty", prog_name="fusty")
 @click.pass_context
 def fusty(ctx: click.Context) -> None:
@@ -94,21 +113,12 @@ def fusty(ctx: click.Context) -> None:
     if os.environ.get("NO_COLOR"):
         ctx.color = False
     if ctx.invoked_subcommand is None:
-        ctx.invoke(import_module("fusty.cli.status").status)
-
-
-def _drop_refused_output() -> None:
-    """On its way out Python would try again what a full disk refused, complain, and exit with 120."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
-            stream.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        ctx.invoke(_load("status"))
 
 
 def main() -> None:
-    # A scan makes many small objects and no cycles, so frequent collection is wasted on it.
-    gc.set_threshold(50_000, 20, 20)
+    """Run the command line, turning an error into its message and its exit code."""
+    gc.set_threshold(*_GC_THRESHOLDS)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
@@ -116,11 +126,21 @@ def main() -> None:
         fusty(prog_name="fusty")
     except Quit:
         sys.exit(0)
-    except (FustyError, OSError) as raised:
-        from fusty.text.words import printable
+    except (FustyError, OSError) as error:
+        from fusty.cli.console import say_error
 
-        error = explain(raised)
         with contextlib.suppress(OSError):
-            click.echo("fusty: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
+            say_error(error)
         _drop_refused_output()
-        sys.exit(error.exit_code)
+        sys.exit(explain(error).exit_code)
+
+
+def _drop_refused_output() -> None:
+    """Discard what a full disk refused. On its way out Python would try it again, complain, and exit with 120."""
+    for stream in (sys.stdout, sys.stderr):
+        if stream is None:
+            continue
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

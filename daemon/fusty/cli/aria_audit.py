@@ -10,7 +10,6 @@ import click
 from fusty.catalogue import text_in
 from fusty.cli import keys
 from fusty.cli.approval import Approval
-from fusty.cli.audit import with_this_project
 from fusty.cli.console import say
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError
@@ -24,6 +23,7 @@ from fusty.operations.aria.log import Tally
 from fusty.operations.audit import worksheet
 from fusty.operations.audit.folder import Folder, aria_root
 from fusty.operations.audit.items import Item
+from fusty.operations.audit.reading import read_subject
 from fusty.text.words import printable
 
 Make = Callable[[], plans.Disposition]
@@ -41,7 +41,7 @@ class Auditor:
 
     def _look(self) -> None:
         session = self._session
-        self._catalogue, _ = with_this_project(session, self._root)
+        self._catalogue = read_subject(session, self._root).catalogue
         self._approval.changer.track(scan.scope for scan in self._catalogue.scans)
         if not (pair := aria_root(self._catalogue, self._root)):
             raise FustyError("this ARIA folder can no longer be read", "See `fusty check`.", path=self._root)

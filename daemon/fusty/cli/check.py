@@ -1,17 +1,22 @@
 """`fusty check`."""
 
 import sys
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
 import click
 
 from fusty.cli.console import say
-from fusty.cli.options import as_option, format_option, paths_argument, today_option
+from fusty.cli.options import Output, as_option, format_option, paths_argument, today_option
 from fusty.cli.session import open_session
-from fusty.model import Level
-from fusty.operations.targets import targets_for
+from fusty.model import Finding, Level
+from fusty.operations import check as checking
+from fusty.operations.session import Session, require_sound_settings
 from fusty.report import as_json, terminal
+from fusty.scan import Scan
+
+_FAIL_ON: dict[str, Level | None] = {**{str(level): level for level in Level}, "never": None}
 
 
 @click.command()
@@ -22,7 +27,7 @@ from fusty.report import as_json, terminal
 @click.option("--all", "everything", is_flag=True, help="List every finding instead of rolling up long lists.")
 @click.option(
     "--fail-on",
-    type=click.Choice([*map(str, Level), "never"]),
+    type=click.Choice(list(_FAIL_ON)),
     default="notice",
     show_default=True,
     help="Exit 1 if a finding has this level or a higher one.",
@@ -32,7 +37,7 @@ from fusty.report import as_json, terminal
 def check(
     paths: tuple[Path, ...],
     as_format: str | None,
-    output: str,
+    output: Output,
     today: date | None,
     everything: bool,
     fail_on: str,
@@ -44,26 +49,34 @@ def check(
     It needs no daemon, ignores snoozes, and writes nothing but fusty's own cache.
     """
     session = open_session(today, repository_only=ci)
-    targets = targets_for(session, paths, as_format)
-    if since:
-        from fusty.history.since import changes_since
-
-        targets = [target for target in targets if paths or not target.scope.root]
-        scans = [changes_since(since, session.scanner, target, session.today) for target in targets]
-    else:
-        scans = session.scan(targets)
+    scans = checking.check(session, paths, as_format=as_format, since=since)
     findings = [finding for scan in scans for finding in scan.findings]
-    if output == "json":
-        roots = [as_json.root(snapshot.root, snapshot.parsed.counts) for scan in scans for snapshot in scan.snapshots]
-        click.echo(as_json.document(today=session.today, roots=roots, findings=list(map(as_json.finding, findings))))
-    elif output != "text":
-        from fusty.report import for_ci
+    if output == "text":
+        _print_text(session, scans, everything=everything)
+    elif output == "json":
+        _print_json(session, scans, findings)
+    else:
+        _print_for_ci(session, findings, output)
+    require_sound_settings(scans)
+    if checking.fails(findings, _FAIL_ON[fail_on]):
+        sys.exit(1)
 
-        click.echo((for_ci.github if output == "github" else for_ci.sarif)(findings, session.folder), nl=False)
-    elif findings or any(scan.snapshots for scan in scans):
+
+def _print_text(session: Session, scans: Sequence[Scan], *, everything: bool) -> None:
+    if any(scan.snapshots or scan.findings for scan in scans):
         click.echo("\n".join(terminal.findings_text(scans, session.locations, everything=everything)))
     else:
         say("No knowledge files found here. If there are some, name their format with --as.")
-    if broken := [error for scan in scans for error in scan.finder.broken_settings]:
-        raise broken[0]
-    sys.exit(int(fail_on != "never" and any(finding.level >= Level[fail_on.upper()] for finding in findings)))
+
+
+def _print_json(session: Session, scans: Sequence[Scan], findings: Sequence[Finding]) -> None:
+    roots = [as_json.root(snapshot.root, snapshot.parsed.counts) for scan in scans for snapshot in scan.snapshots]
+    described = [as_json.finding(finding) for finding in findings]
+    click.echo(as_json.document(today=session.today, roots=roots, findings=described))
+
+
+def _print_for_ci(session: Session, findings: Sequence[Finding], output: Output) -> None:
+    from fusty.report import for_ci
+
+    render = for_ci.github if output == "github" else for_ci.sarif
+    click.echo(render(findings, session.folder), nl=False)

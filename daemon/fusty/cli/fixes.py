@@ -1,12 +1,12 @@
 """The fixes that `fusty review` offers for each kind of finding."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from fusty.catalogue import Catalogue, EntryRef, entries_in
 from fusty.checks import LOSS, SIZE_CHECKS
-from fusty.cli import audit, compact, consolidate, entries, lost
+from fusty.cli import archive, compact, consolidate, reindex, restore, verify
 from fusty.cli.approval import Approval
 from fusty.cli.aria_audit import Auditor
 from fusty.cli.split import split_files
@@ -14,60 +14,63 @@ from fusty.edits.draft import Draft
 from fusty.formats import aria
 from fusty.formats.agent import AgentRoot
 from fusty.formats.agent.layout import memory_folder
-from fusty.model import Finding, Level
+from fusty.model import Finding, Level, Tool
 from fusty.operations import repairs, split
+from fusty.operations.compact import current_candidates
+from fusty.operations.consolidate import open_proposals
+from fusty.operations.review import Offer, asks_for_audit
 from fusty.scan import Scan
 from fusty.text.words import plural
 
-Fix = tuple[str, str, Callable[[], object]]  # its key, its label, and what it does
-AUDITS = ("audit-backlog", "audit-due", "stale-ideas", "pending-captures")
 _MERGEABLE = ("too-many-entries", "file-too-large", "overlapping-entries")
 _COMPACTABLE = ("too-many-entries", "finished-tasks", "decayed-lesson", "archive-candidate")
 _VERIFIABLE = ("unverified", "lesson-needs-review", "code-drift", "decayed-lesson")
 _ARCHIVABLE = (*_VERIFIABLE, "orphan", "superseded-design", "done-but-referenced", "duplicate-id", "stale-status")
 
 
-def fixes_for(approval: Approval, scan: Scan, findings: Sequence[Finding]) -> Iterator[Fix]:
+def fixes_for(approval: Approval, scan: Scan, findings: Sequence[Finding]) -> Iterator[Offer]:
     first, folder = findings[0], approval.session.folder
     check, catalogue = first.check, Catalogue([scan], folder)
     if check == LOSS:
-        yield "r", "restore", partial(lost.restore_lost, approval, [scan.scope], [first.id])
+        yield Offer("r", "restore", partial(restore.restore_lost, approval, [scan.scope], [first.id]))
     if not (snapshot := scan.snapshot_of(first)):
         return
     root = snapshot.root
     items = list({item.id: item for item in filter(None, map(catalogue.at, findings))}.values())
     paths = [Path(first.root, first.path), *(Path(finding.root, finding.path).resolve() for finding in findings)]
     yield from _for_files(approval, Catalogue([scan], folder, paths), first, items)
-    if check in AUDITS or first.path == aria.LEGACY_IDEAS:
-        yield "r", "run the audit", Auditor(approval, root.path).run
+    if asks_for_audit(check) or first.path == aria.LEGACY_IDEAS:
+        yield Offer("r", "run the audit", Auditor(approval, root.path).run, Tool.AUDIT)
     if root.format == "aria" and first.path == aria.INDEX and check in ("stale-index", "broken-link"):
-        yield "r", "rebuild the index", partial(audit.rebuild_indexes, approval, Catalogue([scan], folder, [root.path]))
+        yield Offer(
+            "r", "rebuild the index", partial(reindex.rebuild_indexes, approval, Catalogue([scan], folder, [root.path]))
+        )
     if items:
-        yield from _for_entries(approval, check, items)
+        yield from _for_entries(approval, catalogue, check, items)
     if (draft := _repair(approval, catalogue, findings)) and draft.plan().writes:
-        yield "f", draft.title[0].lower() + draft.title[1:], partial(approval.carry_out, draft)
+        yield Offer("f", draft.title[0].lower() + draft.title[1:], partial(approval.carry_out, draft))
 
 
-def _for_files(approval: Approval, files: Catalogue, finding: Finding, items: Sequence[EntryRef]) -> Iterator[Fix]:
-    if finding.check in _MERGEABLE and (merges := consolidate.offered(approval, files)):
+def _for_files(approval: Approval, files: Catalogue, finding: Finding, items: Sequence[EntryRef]) -> Iterator[Offer]:
+    if finding.check in _MERGEABLE and (merges := open_proposals(approval.session, files)):
         label = f"consolidate ({plural(len(merges), 'group')})"
-        yield "c", label, partial(consolidate.merge_groups, approval, files, merges, ask=True)
+        yield Offer("c", label, partial(consolidate.merge_one_by_one, approval, merges))
     everything = (item for triple in files.documents() for item in entries_in(*triple))
     if finding.check in SIZE_CHECKS and any(map(split.movable, everything)):
-        yield "p", "split", partial(split_files, approval, files, least=min(finding.level, Level.NOTICE))
+        yield Offer("p", "split", partial(split_files, approval, files, least=min(finding.level, Level.NOTICE)))
     if finding.check in _COMPACTABLE:
         wanted = {item.id for item in items}
-        if found := [c for c in compact.candidates(approval, files) if not wanted or c.item.id in wanted]:
-            yield "m", f"compact ({len(found):,})", partial(compact.compact_these, approval, found)
+        if found := [c for c in current_candidates(approval.session, files) if not wanted or c.item.id in wanted]:
+            yield Offer("m", f"compact ({len(found):,})", partial(compact.compact_candidates, approval, found))
 
 
-def _for_entries(approval: Approval, check: str, items: Sequence[EntryRef]) -> Iterator[Fix]:
+def _for_entries(approval: Approval, catalogue: Catalogue, check: str, items: Sequence[EntryRef]) -> Iterator[Offer]:
     each = " all" if len(items) > 1 else ""
     if check in _VERIFIABLE and all(item.entry.is_file or item.entry.type == "lesson" for item in items):
         verb = "renew" if "lesson" in check else "verify"
-        yield "v", verb + each, partial(entries.verify_these, approval, items)
+        yield Offer("v", verb + each, partial(verify.verify_entries, approval, catalogue, items))
     if check in _ARCHIVABLE and check != "decayed-lesson":
-        yield "x", f"archive{each}", partial(entries.archive_these, approval, items)
+        yield Offer("x", f"archive{each}", partial(archive.archive_entries, approval, items))
 
 
 def _repair(approval: Approval, catalogue: Catalogue, findings: Sequence[Finding]) -> Draft | None:

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import click
 
-from fusty.cli.options import format_option, paths_argument, today_option
+from fusty.cli.options import Output, format_option, paths_argument, today_option
 from fusty.cli.progress import progress
 from fusty.cli.session import open_session
-from fusty.operations.standing import with_stored
-from fusty.operations.targets import targets_for, watched_targets
+from fusty.operations.report import scans_to_report
 from fusty.report import as_json
 from fusty.report.html.gather import gather_page
 from fusty.report.html.render import render
@@ -30,15 +29,12 @@ from fusty.system.files import replace_file
 )
 @format_option()
 @today_option
-def report(paths: tuple[Path, ...], file: Path, output: str, today: date | None) -> None:
+def report(paths: tuple[Path, ...], file: Path, output: Output, today: date | None) -> None:
     """Write a health report, as one HTML file: of each PATH, or of this project and all that are watched."""
     session = open_session(today)
-    targets = targets_for(session, paths) + ([] if paths else watched_targets(session))
-    scans = session.scan(list({(t.scope.key, t.within): t for t in targets}.values()))
+    scans = scans_to_report(session, paths)
     with progress("Drawing"), State(session.locations) as state:
-        scans = [with_stored(scan, state) for scan in scans]
-        shown = [scan for scan in scans if scan.snapshots or scan.findings]
-        page = render(gather_page(shown, state, session.locations, session.scanner.histories, session.today))
+        page = render(gather_page(scans, state, session.locations, session.scanner.histories, session.today))
     if str(file) == "-":
         click.echo(page.encode())
         return

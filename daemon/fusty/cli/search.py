@@ -6,18 +6,14 @@ from pathlib import Path
 
 import click
 
-from fusty.cli.console import say
-from fusty.cli.options import as_option, format_option, paths_argument
-from fusty.cli.progress import progress
+from fusty.cli.console import say, short_path
+from fusty.cli.options import Output, as_option, format_option, paths_argument
 from fusty.cli.session import open_session
-from fusty.errors import UsageError
-from fusty.operations.session import Session
-from fusty.operations.targets import targets_for, watched_targets
+from fusty.operations import search as searching
 from fusty.report import as_json
-from fusty.search import query as searching
 from fusty.search.index import MARKS
-from fusty.settings.schema import FORMATS
-from fusty.system.locations import resolved
+from fusty.search.query import Query, SearchResult
+from fusty.system.locations import Locations
 from fusty.text.words import printable
 
 
@@ -42,41 +38,50 @@ def search(
     tags: tuple[str, ...],
     roots: tuple[str, ...],
     limit: int,
-    output: str,
+    output: Output,
 ) -> None:
     """Find the entries that have every word of QUERY: under each PATH, or here and in the global roots.
 
     "Quoted words" must stand together, and a final * matches any ending.
     """
     session = open_session()
-    if all_projects and paths:
-        raise UsageError("--all-projects cannot be used with a PATH")
-    if stray := next((path for path in paths if not os.path.lexists(path)), None):
-        raise UsageError(
-            "no such file or folder", "Check the path, or put a query of several words in quotes.", path=stray
-        )
-    targets = targets_for(session, paths, as_format)
-    if all_projects:
-        targets = list({target.scope.key: target for target in (*targets, *watched_targets(session))}.values())
-    named_roots = [root if root in FORMATS else str(resolved(root)) for root in roots]
-    with progress("Indexing"):
-        asked = searching.Query(query, include_archived, types, tags, named_roots, limit)
-        results = searching.search(session.locations, targets, session.finder, asked)
+    targets = searching.targets_to_search(session, paths, as_format=as_format, all_projects=all_projects)
+    asked = Query(
+        query,
+        include_archived=include_archived,
+        types=types,
+        tags=tags,
+        roots=searching.root_filters(roots),
+        limit=limit,
+    )
+    results = searching.search(session, targets, asked)
     if output == "json":
         click.echo(as_json.document(results=[result.described() for result in results]))
-        return
-    for result in results:
-        _show(result, session)
-    if not results:
-        say("Nothing found." + ("" if include_archived else " --include-archived also looks in the archives."))
+    elif results:
+        for result in results:
+            _print_result(result, session.locations)
+    elif include_archived:
+        say("Nothing found.")
+    else:
+        say("Nothing found. --include-archived also looks in the archives.")
 
 
-def _show(result: searching.SearchResult, session: Session) -> None:
-    file = os.path.normpath(os.path.join(result.root, result.path))
-    shown = min(os.path.relpath(file), session.locations.abbreviate(file), key=len)
-    fate = result.lifecycle + (f" by {result.superseded_by}" if result.superseded_by else "")
-    label = "" if result.lifecycle == "active" else click.style(f" [{printable(fate)}]", fg="yellow")
-    pieces = enumerate(map(printable, re.split(f"[{MARKS}]", result.snippet)))
-    click.echo(click.style(printable(result.title), bold=True) + label)
-    click.secho(printable(f"  {shown}:{result.snippet_line}  {result.type or 'note'}  [{result.id}]"), dim=True)
-    click.echo("  " + "".join(click.style(piece, fg="green", bold=True) if at % 2 else piece for at, piece in pieces))
+def _print_result(result: SearchResult, locations: Locations) -> None:
+    file = short_path(os.path.normpath(os.path.join(result.root, result.path)), locations)
+    click.echo(click.style(printable(result.title), bold=True) + _lifecycle_label(result))
+    click.secho(printable(f"  {file}:{result.snippet_line}  {result.type or 'note'}  [{result.id}]"), dim=True)
+    click.echo(f"  {_highlighted(result.snippet)}")
+
+
+def _lifecycle_label(result: SearchResult) -> str:
+    if result.lifecycle == "active":
+        return ""
+    successor = f" by {result.superseded_by}" if result.superseded_by else ""
+    return click.style(printable(f" [{result.lifecycle}{successor}]"), fg="yellow")
+
+
+def _highlighted(snippet: str) -> str:
+    """Return the snippet with what matched in colour. Marks come in pairs, so every second piece is a match."""
+    pieces = [printable(piece) for piece in re.split(f"[{MARKS}]", snippet)]
+    pieces[1::2] = [click.style(match, fg="green", bold=True) for match in pieces[1::2]]
+    return "".join(pieces)

@@ -21,17 +21,16 @@ def install_service(yes: bool, dry_run: bool) -> None:
     """Start the daemon at login, and again whenever it dies."""
     locations = open_session().locations
     manager = services.manager(locations)
+    file = locations.abbreviate(manager.file)
     if dry_run:
         click.echo(manager.definition(), nl=False)
     elif manager.reachable():
         control.hand_over(locations, manager)
         control.start(locations)
-        say(f"Installed {locations.abbreviate(manager.file)}; the daemon is running (pid {daemon_pid(locations)}).")
+        say(f"Installed {file}; the daemon is running (pid {daemon_pid(locations)}).")
     else:
         services.install(manager)
-        say(
-            f"Wrote {locations.abbreviate(manager.file)}, but {manager.name} is not running for you, so use `fusty start`."
-        )
+        say(f"Wrote {file}, but {manager.name} is not running for you, so use `fusty start`.")
 
 
 @service.command("uninstall")
@@ -41,12 +40,13 @@ def uninstall_service(yes: bool, dry_run: bool) -> None:
     """Stop the service and remove it."""
     locations = open_session().locations
     manager = services.manager(locations)
-    if dry_run or not manager.file.exists():
-        say(
-            f"{locations.abbreviate(manager.file)} {'would be removed' if manager.file.exists() else 'is not installed'}."
-        )
-        return
-    if services.in_charge(locations):
-        control.stop(locations)
-    services.uninstall(manager)
-    say("The service is removed. `fusty start` runs the daemon without one.")
+    file = locations.abbreviate(manager.file)
+    if not manager.file.exists():
+        say(f"{file} is not installed.")
+    elif dry_run:
+        say(f"{file} would be removed.")
+    else:
+        if services.in_charge(locations):
+            control.stop(locations)
+        services.uninstall(manager)
+        say("The service is removed. `fusty start` runs the daemon without one.")

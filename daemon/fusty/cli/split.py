@@ -1,105 +1,96 @@
 """`fusty split`."""
 
-from collections.abc import Iterator, Sequence
-from datetime import date
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 from msgspec.structs import replace
 
-from fusty.catalogue import Catalogue, entries_in
+from fusty.catalogue import Catalogue
 from fusty.cli import keys
 from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import say
 from fusty.cli.options import as_option, path_argument
-from fusty.edits.draft import Draft
-from fusty.errors import UsageError
 from fusty.model import Level
 from fusty.operations import split as splitting
 from fusty.operations.split import Part
 from fusty.report.terminal import dim
-from fusty.text.source import decode_text
-from fusty.text.words import plural, printable, shorten
+from fusty.text.words import printable, shorten
 
-
-def _parts(catalogue: Catalogue, today: date, least: Level, *, regardless: bool) -> Iterator[Part]:
-    reasons = {pair[1].root: splitting.reasons(*pair, today) for pair in catalogue.snapshots()}
-    for scan, snapshot, document in catalogue.documents():
-        own = [
-            finding for finding in reasons[snapshot.root] if finding.path == document.path and finding.level >= least
-        ]
-        if own or regardless:
-            yield from splitting.proposals(entries_in(scan, snapshot, document), own)
-
-
-def split_files(
-    approval: Approval,
-    catalogue: Catalogue,
-    names: Sequence[str] = (),
-    *,
-    least: Level = Level.INFO,
-    regardless: bool = False,
-) -> bool:
-    """Only limits whose findings are at the `least` level or above are aimed for."""
-    parts = list(_parts(catalogue, approval.session.today, least, regardless=regardless))
-    if unknown := set(names) - {part.id for part in parts}:
-        raise UsageError(f"there is no group {', '.join(sorted(unknown))} now", "`fusty split --dry-run` lists them.")
-    parts = [part for part in parts if not names or part.id in names]
-    if approval.options.output == "text":
-        for part in parts:
-            click.echo(_heading(part))
-    several = len(parts) > 1 and approval.asks and not names
-    if several and keys.choose({"a": "move all of these", "o": "choose one by one"}) == "o":
-        parts = list(_chosen(parts))
-    moving = sum(len(part.members) for part in parts)
-    draft = Draft(f"Move {plural(moving, 'entry')} to {plural(len(parts), 'side file')}")
-    groups = [
-        {
-            "id": part.id,
-            "title": part.name,
-            "to": splitting.split(draft, part),
-            "paths": part.paths,
-            "entries": [m.described() for m in part.members],
-        }
-        for part in parts
-    ]
-    saved = 0
-    for file in dict.fromkeys(part.members[0].file for part in parts):
-        before, after = (len(decode_text(data or b"")) for data in (file.read_bytes(), draft.content(file)))
-        saved += before - after
-        change = f"{after:,} characters instead of {before:,} ({after / before - 1:+.0%})"
-        draft.notes.append(f"{approval.short_path(file)}: the agent loads {change}.")
-    files = catalogue.digests(part.members[0] for part in parts)
-    nothing = "No file here is over a limit that a split would help with. Name one to split it anyway."
-    return approval.carry_out(draft, nothing, groups=groups, characters_saved=saved, files=files)
-
-
-def _heading(part: Part) -> str:
-    where = f"{part.members[0].entry.path} [{part.id}]"
-    if len(part.members) > 1:
-        titles = shorten("; ".join(item.entry.title for item in part.members), 90)
-        where = f"{len(part.members)} entries from {where} {titles}"
-    return f"{click.style(printable(part.name), bold=True)} {dim(where)}"
-
-
-def _chosen(parts: Sequence[Part]) -> Iterator[Part]:
-    for part in parts:
-        say("\n".join((part.name, *(f"  {item.entry.title}" for item in part.members))))
-        if (key := keys.choose({"y": "move", "r": "rename and move", "n": "leave"})) != "n":
-            yield replace(part, name=keys.ask("Title", part.name)) if key == "r" else part
+_TITLES_WIDTH = 90
 
 
 @click.command()
 @path_argument
 @as_option
-@click.option("--group", "names", multiple=True, metavar="ID", help="Move only this group.")
+@click.option("--group", "ids", multiple=True, metavar="ID", help="Move only this group.")
 @change_options
-def split(path: Path | None, as_format: str | None, names: tuple[str, ...], options: ChangeOptions) -> None:
+def split(path: Path | None, as_format: str | None, ids: tuple[str, ...], options: ChangeOptions) -> None:
     """Move entries or sections of a file that is too big, unchanged, to side files, leaving a pointer to each."""
     approval = Approval(options)
-    split_files(
-        approval,
-        approval.changer.catalogue_by_appearance(path, as_format),
-        names,
-        regardless=bool(path and path.is_file()),
+    catalogue = approval.changer.catalogue_by_appearance(path, as_format)
+    names_a_file = path is not None and path.is_file()
+    split_files(approval, catalogue, ids, regardless=names_a_file)
+
+
+def split_files(
+    approval: Approval,
+    catalogue: Catalogue,
+    ids: Sequence[str] = (),
+    *,
+    least: Level = Level.INFO,
+    regardless: bool = False,
+) -> None:
+    """List the parts with these ids, or all, and move those that are approved. `proposed_parts` explains the rest."""
+    proposed = splitting.proposed_parts(catalogue, approval.session.today, least=least, regardless=regardless)
+    parts = splitting.select(proposed, ids)
+    if approval.options.output == "text":
+        for part in parts:
+            click.echo(_part_text(part))
+    if approval.asks and len(parts) > 1 and not ids:
+        parts = _choose(parts)
+    _move(approval, catalogue, parts)
+
+
+def _choose(parts: list[Part]) -> list[Part]:
+    """Ask which of the parts to move, and under which titles."""
+    if keys.choose({"a": "move all of these", "o": "choose one by one"}) == "a":
+        return parts
+    chosen = []
+    for part in parts:
+        say(part.name)
+        for item in part.members:
+            say(f"  {item.entry.title}")
+        key = keys.choose({"y": "move", "r": "rename and move", "n": "leave"})
+        if key == "y":
+            chosen.append(part)
+        elif key == "r":
+            chosen.append(replace(part, name=keys.ask("Title", part.name)))
+    return chosen
+
+
+def _move(approval: Approval, catalogue: Catalogue, parts: Sequence[Part]) -> None:
+    drafted = splitting.draft_splitting(parts)
+    for saving in drafted.savings:
+        change = f"{saving.after:,} characters instead of {saving.before:,} ({saving.after / saving.before - 1:+.0%})"
+        drafted.draft.notes.append(f"{approval.short_path(saving.file)}: the agent loads {change}.")
+    approval.carry_out(
+        drafted.draft,
+        "No file here is over a limit that a split would help with. Name one to split it anyway.",
+        groups=[_part_json(part, side_file) for part, side_file in zip(parts, drafted.side_files, strict=True)],
+        characters_saved=sum(saving.before - saving.after for saving in drafted.savings),
+        files=catalogue.digests(part.members[0] for part in parts),
     )
+
+
+def _part_text(part: Part) -> str:
+    details = f"{part.members[0].entry.path} [{part.id}]"
+    if len(part.members) > 1:
+        titles = shorten("; ".join(item.entry.title for item in part.members), _TITLES_WIDTH)
+        details = f"{len(part.members)} entries from {details} {titles}"
+    return f"{click.style(printable(part.name), bold=True)} {dim(details)}"
+
+
+def _part_json(part: Part, side_file: str) -> dict[str, object]:
+    entries = [item.described() for item in part.members]
+    return {"id": part.id, "title": part.name, "to": side_file, "paths": part.paths, "entries": entries}

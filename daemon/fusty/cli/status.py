@@ -1,30 +1,34 @@
-"""`fusty status`. With --short it runs at every shell prompt, so the rest is imported only when needed."""
+"""`fusty status`. With --short it runs at every shell prompt, so the long form is imported only when needed."""
 
 import os
 from datetime import date
 
 import click
 
-from fusty.cli.options import format_option, today_option
+from fusty.cli.options import Output, format_option, today_option
 
 
 @click.command()
 @click.option("--short", is_flag=True, help="One segment for a shell prompt or a status line; empty when all is well.")
 @format_option()
 @today_option
-def status(short: bool, output: str, today: date | None) -> None:
+def status(short: bool, output: Output, today: date | None) -> None:
     """Show the daemon, the projects and what needs attention."""
-    if not short:
-        from fusty.cli.overview import show
+    if short:
+        _show_short(output)
+    else:
+        from fusty.cli.status_long import show_long
 
-        show(output, today)
-        return
+        show_long(output, today)
+
+
+def _show_short(output: Output) -> None:
     from fusty.delivery.summary import unanswered
     from fusty.system.locations import Locations
 
-    locations = Locations(os.environ)
-    count, level = unanswered(locations, os.getcwd())
+    count, level = unanswered(Locations(os.environ), os.getcwd())
     if output == "json":
+        # Written out, because importing an encoder would cost more than all the rest.
         click.echo(f'{{"version": 1, "count": {count}, "level": "{level}"}}')
     elif count:
         click.echo(f"fusty: {count} {level}")

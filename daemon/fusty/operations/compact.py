@@ -10,12 +10,14 @@ from msgspec.structs import replace
 from fusty import checks
 from fusty.catalogue import Catalogue, EntryRef, text_in
 from fusty.edits.draft import Draft
+from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.ctx import CtxRoot
 from fusty.formats.ctx.parsing import CtxDocument
 from fusty.formats.playbook import Lesson, PlaybookRoot
 from fusty.model import Entry, Shape
-from fusty.operations import shelving
+from fusty.operations import marks, shelving
+from fusty.operations.session import Session
 from fusty.scan import Scan
 from fusty.text.markdown import item_text, outline
 from fusty.text.words import plural, shorten
@@ -115,3 +117,34 @@ def _coverage(lessons: Sequence[Lesson], chosen: Sequence[Candidate]) -> Iterato
     yield f"Archived: {plural(len(gone), 'lesson')}. Renewed: {len(chosen) - len(gone)}. Kept: {len(kept)}."
     if emptied := sorted({lesson.category for lesson in lessons} - {lesson.category for lesson in kept}):
         yield f"No lesson is left in: {', '.join(emptied)}."
+
+
+# An entry that a search has returned within this many days is still in use.
+_IN_USE_DAYS = 30
+
+
+def current_candidates(session: Session, catalogue: Catalogue, *, force: bool = False) -> list[Candidate]:
+    """Return what can be compacted today. What a search has lately returned is to be renewed instead."""
+    searched = marks.marked(session, "searched", within_days=_IN_USE_DAYS)
+    return list(candidates(catalogue, session.today, searched, force=force))
+
+
+def select(found: Sequence[Candidate], *, only: Collection[str], renew: Collection[str]) -> list[Candidate]:
+    """Return the candidates that the person named, or all if `only` is empty, with those in `renew` to be renewed."""
+    named = {*only, *renew}
+    if unknown := sorted(named - {candidate.item.id for candidate in found}):
+        raise UsageError(f"there is no candidate {', '.join(unknown)} now", "`fusty compact --dry-run` lists them.")
+    chosen = [candidate for candidate in found if not only or candidate.item.id in named]
+    return [replace(candidate, renew=True) if candidate.item.id in renew else candidate for candidate in chosen]
+
+
+def can_be_renewed(candidate: Candidate) -> bool:
+    """Whether the person may renew it instead of archiving it."""
+    return candidate.item.entry.type == "lesson"
+
+
+def draft_compacting(chosen: Sequence[Candidate], now: datetime) -> Draft:
+    """Return a draft that archives or renews each candidate."""
+    draft = Draft(f"Compact {plural(len(chosen), 'entry')}")
+    compact(draft, chosen, now)
+    return draft

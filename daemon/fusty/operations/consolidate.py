@@ -1,11 +1,13 @@
 """Replacing a group of overlapping entries with one, and archiving the originals word for word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
+from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.catalogue import Catalogue, EntryRef, reader_for
 from fusty.edits import dropped_details
@@ -15,7 +17,9 @@ from fusty.evidence.snapshot import groups_in
 from fusty.formats import log
 from fusty.formats.ctx import index_table
 from fusty.formats.log import LogDocument
-from fusty.model import short_id
+from fusty.model import Finding, short_id
+from fusty.operations import marks
+from fusty.operations.session import Session
 from fusty.text.markdown import item_text, unstyled
 from fusty.text.words import shorten
 
@@ -144,3 +148,78 @@ def consolidate(draft: Draft, merge: MergeProposal, now: datetime) -> None:
         draft.change(path, index_table.reindexed)
     if lost := dropped(merge):
         draft.notes.append(f'Not in "{_title(merge)}" (the archive keeps them): {", ".join(lost)}')
+
+
+class MergedFile(Struct, frozen=True, kw_only=True):
+    """What merging did to one file."""
+
+    path: str  # in its root
+    entries_before: int
+    entries_after: int
+    archive: Path
+
+
+def open_proposals(session: Session, catalogue: Catalogue) -> list[MergeProposal]:
+    """Return the proposals that the person has not rejected."""
+    rejected = marks.marked(session, "rejected-group")
+    return [merge for merge in proposals(catalogue) if merge.mark not in rejected]
+
+
+def reject(session: Session, merge: MergeProposal) -> None:
+    """Never propose this group again."""
+    marks.mark(session, "rejected-group", [merge.mark])
+
+
+def select(merges: Sequence[MergeProposal], ids: Collection[str]) -> list[MergeProposal]:
+    """Return the proposals with these ids, or all if there are none."""
+    if unknown := sorted(set(ids) - {merge.id for merge in merges}):
+        raise UsageError(f"there is no group {', '.join(unknown)} now", "`fusty consolidate --dry-run` lists them.")
+    return [merge for merge in merges if not ids or merge.id in ids]
+
+
+def without_member(merge: MergeProposal, index: int) -> MergeProposal:
+    """Return the proposal without one member, and without any text that was written for the larger group."""
+    return replace(merge, members=merge.members[:index] + merge.members[index + 1 :], body="")
+
+
+def editable_text(merge: MergeProposal) -> str:
+    """Return the proposal as Markdown for the person to edit. `rewritten` reads it back."""
+    return f"# {merge.title}\n\n{body_of(merge)}\n"
+
+
+def rewritten(merge: MergeProposal, text: str) -> MergeProposal:
+    """Return the proposal with this text as its body. A heading at the top becomes its title."""
+    heading = re.match(r"\s*#+ +(.*)\n", text)
+    if not heading:
+        return replace(merge, title=merge.title.strip(), body=text.strip())
+    title = heading[1] or merge.title
+    return replace(merge, title=title.strip(), body=text[heading.end() :].strip())
+
+
+def draft_merging(merges: Sequence[MergeProposal], now: datetime) -> Draft:
+    """Return a draft that replaces each group with one entry."""
+    members = sum(len(merge.members) for merge in merges)
+    draft = Draft(f"Consolidate {members} entries into {len(merges)}")
+    for merge in merges:
+        consolidate(draft, merge, now)
+    return draft
+
+
+def merged_files(merges: Sequence[MergeProposal], now: datetime) -> list[MergedFile]:
+    """Return what these merges do to each of their files."""
+    by_file: dict[Path, list[MergeProposal]] = {}
+    for merge in merges:
+        by_file.setdefault(merge.members[0].file, []).append(merge)
+    results = []
+    for in_file in by_file.values():
+        item = in_file[-1].members[0]
+        before = sum(1 for entry in item.document.entries if entry.hidden != "comment")
+        after = before - sum(len(merge.members) - 1 for merge in in_file)
+        archive = item.root.absolute(archive_name(item, now))
+        results.append(MergedFile(path=item.entry.path, entries_before=before, entries_after=after, archive=archive))
+    return results
+
+
+def still_too_many(catalogue: Catalogue) -> list[Finding]:
+    """Return the findings that say that a file still has more entries than its limit."""
+    return [finding for scan in catalogue.scans for finding in scan.findings if finding.check == "too-many-entries"]

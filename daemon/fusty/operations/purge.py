@@ -1,105 +1,147 @@
-"""Finding chosen text in everything that fusty has stored, and removing it for good."""
+"""`fusty purge`: deleting entries, and removing their text or any other from all that fusty has stored, for good."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from fusty.edits.journal import Change, Journal
-from fusty.errors import naming
-from fusty.history.vault import FileOutline, Removal, VersionStore
-from fusty.search.index import SearchIndex
-from fusty.store import codec
-from fusty.store.state import State
-from fusty.system.locations import Locations
-from fusty.text.source import Source, decode_text
+from fusty.catalogue import Catalogue, EntryRef, text_in
+from fusty.edits.draft import Draft, Plan
+from fusty.errors import UsageError
+from fusty.evidence.snapshot import Snapshot
+from fusty.formats.ctx import index_table
+from fusty.model import Root
+from fusty.operations.changing import Changer
+from fusty.operations.named_entries import catalogue_for
+from fusty.operations.traces import Traces, erase, find_traces
+from fusty.text.source import decode_text
 
-_MARK = "[purged]"
-
-
-class Traces(Struct, frozen=True):
-    versions: list[str]  # digests of backups
-    changes: list[tuple[Change, str]]
-    damaged: list[Path]  # databases that were set aside, and cannot be searched
+_SHORTEST_TEXT = 4
+# A shorter line of a deleted entry is too common to be sought in the backups.
+_SHORTEST_TELLING_LINE = 12
 
 
-def _holds(data: bytes | None, needles: Collection[str]) -> bool:
-    text = decode_text(data or b"")
-    return any(needle in text for needle in needles)
+class Request(Struct, frozen=True):
+    """What the person wants gone."""
+
+    names: Sequence[str]  # of entries and files
+    texts: set[str]  # each a single line
 
 
-def traces(locations: Locations, needles: Collection[str], files: Collection[Path]) -> Traces:
-    versions = []
-    if VersionStore.path(locations).exists():
-        with VersionStore(locations) as vault:
-            versions = [digest for digest, data in vault.contents() if _holds(data, needles)]
-    journal = Journal(locations)
-    changes = [
-        (change, stage)
-        for change, stage in journal.changes()
-        if any(needle in change.title for needle in needles)
-        or any(
-            w.path in files or _holds(w.old, needles) or _holds(w.new, needles) for w in journal.writes(change, stage)
-        )
-    ]
-    return Traces(versions, changes, sorted(locations.state.glob("*.corrupt-*")))
+class Deletion(Struct, frozen=True):
+    """A file or an entry that a purge deletes."""
+
+    description: str
+    text: str
 
 
-def _redacted(text: str, needles: Collection[str]) -> str:
-    for needle in sorted(needles, key=len, reverse=True):
-        text = text.replace(needle, _MARK)
-    return text
+class Purge(Struct, frozen=True, kw_only=True):
+    """All that a purge would do, for the person to approve."""
+
+    plan: Plan
+    deletions: list[Deletion]
+    sought: set[str]  # the texts, and the lines that only the deleted entries have
+    traces: Traces
+    still_in: list[Path]  # knowledge files that keep one of the texts, and would be backed up again
 
 
-def _redacted_bytes(data: bytes, needles: Collection[str]) -> bytes:
-    """Line by line, so that the rest of the backup can still be restored."""
-    try:
-        source = Source.of(data)
-        data = replace(source, lines=tuple(_redacted(line, needles) for line in source.lines)).encode()
-    except UnicodeError:
-        pass
-    return _redacted(decode_text(data), needles).encode() if _holds(data, needles) else data
+def request_for(names: Sequence[str], texts: Sequence[str]) -> Request:
+    """Return the request, refusing an empty one and any text so short that it would be found everywhere."""
+    lines = {line.strip() for text in texts for line in text.splitlines() if line.strip()}
+    if not (names or lines) or any(len(line) < _SHORTEST_TEXT for line in lines):
+        raise UsageError(f"name an entry, or give --text of at least {_SHORTEST_TEXT} characters")
+    return Request(names, lines)
 
 
-def erase(locations: Locations, found: Traces, needles: Collection[str]) -> None:
-    for change, stage in found.changes:
-        Journal(locations).discard(change, stage)
-    for path in (*found.damaged, SearchIndex.path(locations), *locations.state.glob(f"{locations.log.name}.*")):
-        path.unlink(missing_ok=True)
-    if locations.log.exists() and _holds(log := locations.log.read_bytes(), needles):
-        with naming(locations.log):
-            locations.log.write_bytes(_redacted_bytes(log, needles))
-    with State(locations) as state:
-        # Findings quote titles, some of them cut short, and the next scan makes them again.
-        for record in state.scopes():
-            bare = [replace(f, message="", evidence="", key="") for f in state.findings(record.scope.key)]
-            state.save_findings(record.scope.key, bare)
-    if VersionStore.path(locations).exists():
-        with VersionStore(locations) as vault, vault.db.transaction():
-            _erase_backups(vault, found.versions, needles)
+def prepare(changer: Changer, request: Request, *, dry_run: bool) -> Purge:
+    """Work out what the purge would delete, and where fusty has stored that text."""
+    catalogue = catalogue_for(changer, request.names)
+    draft = Draft("Purge")
+    deletions = [_delete(draft, catalogue, name) for name in request.names]
+    plan = draft.plan()
+    remaining = _remaining_texts(draft, catalogue)
+    sought = request.texts | _telling_lines(deletions, kept="\n".join(remaining.values()))
+    if not dry_run:
+        changer.refresh()
+    return Purge(
+        plan=plan,
+        deletions=deletions,
+        sought=sought,
+        traces=find_traces(changer.session.locations, sought, _deleted_files(plan)),
+        still_in=[file for file, content in remaining.items() if any(text in content for text in request.texts)],
+    )
 
 
-def _erase_backups(vault: VersionStore, versions: list[str], needles: Collection[str]) -> None:
-    def cleaned(outline: FileOutline, lines: list[str]) -> FileOutline:
-        pieces = (
-            replace(piece, key=piece.key and f"{_MARK}{piece.line}", title=_MARK)
-            if _MARK in lines[piece.line - 1]
-            or _holds(piece.title.encode(), needles)
-            or (not piece.key and _MARK in "".join(lines[:30]))
-            else piece
-            for piece in outline.pieces
-        )
-        return replace(outline, pieces=tuple(pieces))
+def carry_out(changer: Changer, purge: Purge) -> None:
+    """Delete the entries with no journal, and erase every trace."""
+    session = changer.session
+    with changer.executor.lock():
+        changer.executor.destroy(purge.plan)
+        # This backs up what was just deleted, so the traces are sought afresh after it.
+        changer.refresh()
+        traces = find_traces(session.locations, purge.sought, _deleted_files(purge.plan))
+        erase(session.locations, traces, purge.sought)
+    # Erasing blanks the stored findings of every scope.
+    changer.refresh(record.scope for record in session.records())
 
-    for digest in versions:
-        vault.keep(digest, data := _redacted_bytes(vault.content(digest) or b"", needles))
-        lines = decode_text(data).split("\n")
-        for root, path, record in vault.db.run("SELECT root, path, outline FROM files WHERE digest = ?", digest):
-            outline = codec.dumps(cleaned(codec.loads(record, FileOutline), lines))
-            vault.db.run("UPDATE files SET outline = ? WHERE root = ? AND path = ?", outline, root, path)
-        for scope, record in vault.db.run("SELECT scope, record FROM removals WHERE digest = ?", digest):
-            removal = codec.loads(record, Removal)
-            removal.outline, gone = cleaned(removal.outline, lines), {piece.line for piece in removal.entries}
-            removal.entries = tuple(piece for piece in removal.outline.pieces if piece.line in gone)
-            vault.save(scope, removal)
+
+def _delete(draft: Draft, catalogue: Catalogue, name: str) -> Deletion:
+    """Add to the draft the deletion of the file or entry with this name."""
+    file = Path(os.path.normpath(catalogue.folder / name))
+    for _, snapshot in catalogue.snapshots():
+        if file.is_file() and _owns(snapshot, file):
+            data = draft.delete(draft.within(snapshot.root, str(file)))
+            return Deletion(f"the file {name}", decode_text(data))
+    return _delete_entry(draft, catalogue.find(name))
+
+
+def _delete_entry(draft: Draft, item: EntryRef) -> Deletion:
+    entry = item.entry
+    if entry.is_file:
+        path, _ = draft.open(item.root, item.document)
+        return Deletion(f"the file {entry.path}", decode_text(draft.delete(path)))
+    draft.cut(item)
+    _after_edit(draft, item)
+    return Deletion(f'the entry "{entry.title}" in {entry.path}', f"{entry.title}\n{item.text()}")
+
+
+def _after_edit(draft: Draft, item: EntryRef) -> None:
+    if item.root.format == "ctx":
+        draft.change(item.file, index_table.reindexed)
+
+
+def _owns(snapshot: Snapshot, file: Path) -> bool:
+    """Whether the file belongs to this root: any file in a folder of its own, or one that it reads in a shared one."""
+    root = snapshot.root
+    if not file.is_relative_to(root.path):
+        return False
+    if _shares_its_folder(root):
+        return any(root.absolute(document.path) == file for document in snapshot.parsed.documents)
+    return True
+
+
+def _shares_its_folder(root: Root) -> bool:
+    return bool(root.file) or root.format in ("agent", "codemap")
+
+
+def _remaining_texts(draft: Draft, catalogue: Catalogue) -> dict[Path, str]:
+    """Return the text of every knowledge file as the draft would leave it."""
+    remaining = {}
+    for scan, snapshot, document in catalogue.documents():
+        file = snapshot.root.absolute(document.path)
+        if file in draft.paths:
+            remaining[file] = decode_text(draft.content(file) or b"")
+        else:
+            remaining[file] = text_in(scan, snapshot.root, document.path)
+    return remaining
+
+
+def _telling_lines(deletions: Sequence[Deletion], *, kept: str) -> set[str]:
+    """Return the deleted lines that are long enough to mean something, and that no remaining file has."""
+    lines = {line.strip() for deletion in deletions for line in deletion.text.split("\n")}
+    return {line for line in lines if len(line) >= _SHORTEST_TELLING_LINE and line not in kept}
+
+
+def _deleted_files(plan: Plan) -> list[Path]:
+    return [write.path for write in plan.writes if write.new is None]

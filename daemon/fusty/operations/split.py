@@ -4,15 +4,16 @@ import math
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
+from pathlib import Path
 from posixpath import basename, dirname
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty import checks
-from fusty.catalogue import EntryRef, text_in
+from fusty.catalogue import Catalogue, EntryRef, entries_in, text_in
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.evidence.similarity import SimilarityIndex, text_of
@@ -20,11 +21,11 @@ from fusty.evidence.snapshot import Snapshot
 from fusty.formats import log
 from fusty.formats.agent import layout
 from fusty.formats.ctx import CtxRoot, index_table
-from fusty.model import Finding, short_id
+from fusty.model import Finding, Level, short_id
 from fusty.scan import Scan
 from fusty.text import frontmatter
 from fusty.text.markdown import last_filled, outline
-from fusty.text.source import Source
+from fusty.text.source import Source, decode_text
 from fusty.text.words import plural, shorten, slug
 
 # Well under the limit, or the next entry would bring the nudge straight back.
@@ -222,3 +223,56 @@ def _pointed(source: Source, heading: str, pointer: str) -> Source:
     end = next((h.line for h in found.headings if h.line > own), len(source.lines) + 1)
     last = last_filled(lines, own, end - 1)
     return source.insert(last + 1, pointer) if last > own else source.insert_block(last + 1, pointer)
+
+
+class Saving(Struct, frozen=True):
+    """The characters of a file that the agent loads, before and after a split."""
+
+    file: Path
+    before: int
+    after: int
+
+
+class DraftedSplit(Struct, frozen=True):
+    """The edits of a split, and what they come to."""
+
+    draft: Draft
+    side_files: list[str]  # for each part in turn, a path in its root
+    savings: list[Saving]
+
+
+def proposed_parts(
+    catalogue: Catalogue, today: date, *, least: Level = Level.INFO, regardless: bool = False
+) -> list[Part]:
+    """Return the parts to move out of each file that is over a limit or, `regardless`, out of every file.
+
+    Only limits whose findings are at the `least` level or above are aimed for.
+    """
+    findings_by_root = {snapshot.root: reasons(scan, snapshot, today) for scan, snapshot in catalogue.snapshots()}
+    parts = []
+    for scan, snapshot, document in catalogue.documents():
+        in_root = findings_by_root[snapshot.root]
+        findings = [finding for finding in in_root if finding.path == document.path and finding.level >= least]
+        if findings or regardless:
+            parts += proposals(entries_in(scan, snapshot, document), findings)
+    return parts
+
+
+def select(parts: Sequence[Part], ids: Collection[str]) -> list[Part]:
+    """Return the parts with these ids, or all if there are none."""
+    if unknown := sorted(set(ids) - {part.id for part in parts}):
+        raise UsageError(f"there is no group {', '.join(unknown)} now", "`fusty split --dry-run` lists them.")
+    return [part for part in parts if not ids or part.id in ids]
+
+
+def draft_splitting(parts: Sequence[Part]) -> DraftedSplit:
+    """Draft the move of each part to a side file, and measure what that saves."""
+    moving = sum(len(part.members) for part in parts)
+    draft = Draft(f"Move {plural(moving, 'entry')} to {plural(len(parts), 'side file')}")
+    side_files = [split(draft, part) for part in parts]
+    savings = []
+    for file in dict.fromkeys(part.members[0].file for part in parts):
+        before = decode_text(file.read_bytes())
+        after = decode_text(draft.content(file) or b"")
+        savings.append(Saving(file, before=len(before), after=len(after)))
+    return DraftedSplit(draft, side_files, savings)

@@ -1,7 +1,7 @@
 """From the paths that a command was given to the projects, targets and scopes that it works on."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from fusty.errors import UsageError
@@ -90,12 +90,6 @@ def watched_targets(session: Session) -> list[Target]:
     projects = [scope for scope in added + discovered if not scope.root and scope.path not in global_paths]
     present = [project for project in projects if project.path.is_dir()]
     return [Target(scope) for scope in present + session.global_scopes]
-
-
-def distinct(targets: Iterable[Target]) -> list[Target]:
-    """Return one target for each place, in the order in which the places first appear."""
-    by_place = {(target.scope.key, target.within): target for target in targets}
-    return list(by_place.values())
 
 
 def scopes_for(session: Session, path: Path | None = None) -> list[Scope]:

@@ -1,0 +1,43 @@
+"""`fusty apply`."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from fusty.cli.approval import Approval, ChangeOptions, change_options
+from fusty.edits.draft import Draft
+from fusty.errors import UsageError
+from fusty.operations import apply as applying
+from fusty.operations import marks, plans
+from fusty.operations.audit.reading import read_subject
+from fusty.operations.targets import existing
+from fusty.system.locations import resolved
+from fusty.text.words import plural
+
+
+@click.command()
+@click.argument("file", metavar="PLAN", required=False, type=click.Path(path_type=Path, allow_dash=True))
+@click.option("--schema", is_flag=True, help="Print the JSON Schema of a plan.")
+@change_options
+def apply(file: Path | None, schema: bool, options: ChangeOptions) -> None:
+    """Check a filled-in PLAN (a JSON file, or - for stdin) and carry it out, whole or not at all."""
+    if schema:
+        click.echo(json.dumps(plans.schema(), indent=1))
+        return
+    if file is None:
+        raise UsageError("name a plan", "`fusty apply --schema` prints what one may hold.")
+    approval = Approval(options)
+    session = approval.session
+    plan = plans.parse(_read(file), str(file))
+    catalogue = read_subject(session, resolved(plan.root) if plan.root else None).catalogue
+    approval.changer.track(scan.scope for scan in catalogue.scans)
+    draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")
+    declined = applying.fill(draft, plan, str(file), catalogue, session.locations, approval.changer.now)
+    if approval.carry_out(draft):
+        marks.mark(session, "declined-promotion", declined)
+
+
+def _read(file: Path) -> bytes:
+    return sys.stdin.buffer.read() if str(file) == "-" else existing(file).read_bytes()

@@ -1,0 +1,36 @@
+"""`fusty pause` and `fusty resume`."""
+
+from datetime import date
+
+import click
+
+from fusty.cli.answering import finding_argument, for_option
+from fusty.cli.console import say
+from fusty.cli.options import today_option
+from fusty.cli.session import open_session
+from fusty.operations import answers
+from fusty.report.terminal import moment
+
+
+@click.command()
+@for_option
+@today_option
+def pause(seconds: float | None, today: date | None) -> None:
+    """Keep every project quiet, until `fusty resume` or for a time. A loss still speaks."""
+    until = answers.pause(open_session(today, forgiving=True), seconds)
+    end = moment(until) if until else "`fusty resume`"
+    say(f"Paused until {end}.")
+
+
+@click.command()
+@finding_argument
+@today_option
+def resume(name: str | None, today: date | None) -> None:
+    """End a pause. With a name: take back the snooze or accept of that finding or check."""
+    session = open_session(today, forgiving=True)
+    if name:
+        had_answer = answers.take_back(session, name)
+        say("It can speak again." if had_answer else "It had no answer to take back.")
+    else:
+        was_paused = answers.end_pause(session)
+        say("Resumed." if was_paused else "fusty was not paused.")

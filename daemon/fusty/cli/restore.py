@@ -1,0 +1,101 @@
+"""`fusty restore`, from the archive or, with --lost, from the backups."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from fusty.cli.approval import Approval, ChangeOptions, change_options
+from fusty.cli.console import say
+from fusty.errors import UsageError
+from fusty.history import losses
+from fusty.history.vault import Removal, RemovalReason
+from fusty.model import Scope
+from fusty.operations.named_entries import catalogue_for
+from fusty.operations.restore import draft_restoring
+from fusty.operations.restore_lost import draft_putting_back, removals_in
+from fusty.operations.targets import scopes_for
+from fusty.report import as_json
+from fusty.report.terminal import moment
+from fusty.text.words import plural, printable, shorten
+
+_REASONS: dict[RemovalReason, str] = {
+    "": "too small for an alarm",
+    "fusty": "by fusty",
+    "git": "by git",
+    "scratch": "from a file that is meant to be emptied",
+    "trimmed": "from a file that was too big",
+    "consolidated": "consolidated",
+    "edited": "edited",
+    "accepted": "accepted",
+}
+_TITLES_WIDTH = 60
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[ENTRY]...")
+@click.option(
+    "--lost", "from_backups", is_flag=True, help="Put back lost text from the backups: all, or those named by id."
+)
+@click.option("--list", "listing", is_flag=True, help="With --lost: list every removal that can be put back.")
+@change_options
+def restore(names: tuple[str, ...], from_backups: bool, listing: bool, options: ChangeOptions) -> None:
+    """Bring back each archived ENTRY, or with --lost, text that went missing. What was written since is kept."""
+    approval = Approval(options)
+    if not from_backups and not listing:
+        _restore_archived(approval, names)
+        return
+    # Here a name is the id of a removal or a loss, or else a path that says where to look.
+    paths = [Path(name) for name in names if os.path.exists(name)]
+    ids = [name for name in names if not os.path.exists(name)]
+    scopes = scopes_for(approval.session, paths[0] if paths else None)
+    if listing:
+        _list_removals(approval, scopes)
+    else:
+        restore_lost(approval, scopes, ids)
+
+
+def _restore_archived(approval: Approval, names: Sequence[str]) -> None:
+    if not names:
+        raise UsageError("name an entry, or pass --lost", "`fusty search --include-archived` finds archived entries.")
+    catalogue = catalogue_for(approval.changer, names)
+    items = [catalogue.find(name, archived=True) for name in names]
+    approval.carry_out(draft_restoring(items), entries=[item.described() for item in items])
+
+
+def restore_lost(approval: Approval, scopes: Sequence[Scope], ids: Sequence[str]) -> None:
+    """Put back the removals and losses with these ids, or all that is lost, if the person approves."""
+    draft = draft_putting_back(approval.changer, scopes, ids)
+    approval.carry_out(draft, "Nothing is lost. `fusty restore --lost --list` shows all that can be put back.")
+
+
+def _list_removals(approval: Approval, scopes: Sequence[Scope]) -> None:
+    removals = removals_in(approval.changer, scopes)
+    if approval.options.output == "json":
+        click.echo(as_json.document(removals=[_removal_json(removal) for removal in removals]))
+    elif removals:
+        for removal in removals:
+            click.echo(_removal_text(removal))
+    else:
+        say("Nothing has been removed here since fusty started watching.")
+
+
+def _removal_text(removal: Removal) -> str:
+    size = plural(len(removal.entries), "entry") if removal.entries else plural(len(removal.lines), "line")
+    reason = "LOST" if removal.loss else _REASONS[removal.excuse]
+    titles = shorten("; ".join(losses.titles(removal)), _TITLES_WIDTH)
+    return printable(f"{removal.id}  {moment(removal.at)}  {removal.path}: {size} ({reason})  {titles}")
+
+
+def _removal_json(removal: Removal) -> dict[str, object]:
+    return {
+        "id": removal.id,
+        "loss": removal.loss or None,
+        "at": moment(removal.at),
+        "root": removal.before.root.path,
+        "path": removal.path,
+        "titles": losses.titles(removal),
+        "lines": len(removal.lines),
+        "excuse": removal.excuse,
+    }

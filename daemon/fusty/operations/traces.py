@@ -1,0 +1,154 @@
+"""Finding chosen text in everything that fusty has stored, and erasing it there. `purge` chooses the text."""
+
+import contextlib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fusty.edits.journal import Change, Journal
+from fusty.errors import naming
+from fusty.history.vault import EntrySpan, FileOutline, Removal, VersionStore
+from fusty.search.index import SearchIndex
+from fusty.store import codec
+from fusty.store.state import State
+from fusty.system.locations import Locations
+from fusty.text.source import Source, decode_text
+
+_MARK = "[purged]"
+# An entry that is a whole file takes its title from somewhere in this many lines at its top.
+_TITLE_LINES = 30
+
+
+class JournalledChange(Struct, frozen=True):
+    """A change, and the stage under which the journal keeps it."""
+
+    change: Change
+    stage: str
+
+
+class Traces(Struct, frozen=True):
+    """Where fusty has stored some text."""
+
+    backups: list[str]  # their digests
+    changes: list[JournalledChange]
+    damaged_databases: list[Path]  # these were set aside, and cannot be searched
+
+
+def find_traces(locations: Locations, texts: Collection[str], files: Collection[Path]) -> Traces:
+    """Return the backups and changes that hold any of the texts, and the changes to any of the files."""
+    backups = []
+    if VersionStore.path(locations).exists():
+        with VersionStore(locations) as versions:
+            backups = [digest for digest, data in versions.contents() if _holds(data, texts)]
+    journal = Journal(locations)
+    changes = [JournalledChange(change, stage) for change, stage in journal.changes()]
+    return Traces(
+        backups=backups,
+        changes=[item for item in changes if _is_involved(journal, item, texts, files)],
+        damaged_databases=sorted(locations.state.glob("*.corrupt-*")),
+    )
+
+
+def _is_involved(journal: Journal, item: JournalledChange, texts: Collection[str], files: Collection[Path]) -> bool:
+    if any(text in item.change.title for text in texts):
+        return True
+    writes = journal.writes(item.change, item.stage)
+    return any(write.path in files or _holds(write.old, texts) or _holds(write.new, texts) for write in writes)
+
+
+def _holds(data: bytes | None, texts: Collection[str]) -> bool:
+    content = decode_text(data or b"")
+    return any(text in content for text in texts)
+
+
+def erase(locations: Locations, traces: Traces, texts: Collection[str]) -> None:
+    """Remove the texts from the journal, the search index, the logs, the stored findings and the backups."""
+    journal = Journal(locations)
+    for item in traces.changes:
+        journal.discard(item.change, item.stage)
+    for path in (*traces.damaged_databases, SearchIndex.path(locations)):
+        path.unlink(missing_ok=True)
+    _erase_from_logs(locations, texts)
+    _blank_findings(locations)
+    if VersionStore.path(locations).exists():
+        with VersionStore(locations) as versions, versions.db.transaction():
+            for digest in traces.backups:
+                _erase_from_backup(versions, digest, texts)
+
+
+def _erase_from_logs(locations: Locations, texts: Collection[str]) -> None:
+    """Delete the older logs, and redact the one that the daemon has open."""
+    for older in list(locations.state.glob(f"{locations.log.name}.*")):
+        older.unlink(missing_ok=True)
+    if not locations.log.exists():
+        return
+    log = locations.log.read_bytes()
+    if _holds(log, texts):
+        with naming(locations.log):
+            locations.log.write_bytes(_redacted_bytes(log, texts))
+
+
+def _blank_findings(locations: Locations) -> None:
+    """Blank the words of every stored finding. They quote titles, some cut short, and the next scan makes them anew."""
+    with State(locations) as state:
+        for record in state.scopes():
+            findings = state.findings(record.scope.key)
+            blank = [replace(finding, message="", evidence="", key="") for finding in findings]
+            state.save_findings(record.scope.key, blank)
+
+
+def _erase_from_backup(versions: VersionStore, digest: str, texts: Collection[str]) -> None:
+    """Redact one backup, and the titles in each outline that was made from it."""
+    data = _redacted_bytes(versions.content(digest) or b"", texts)
+    versions.keep(digest, data)
+    lines = decode_text(data).split("\n")
+    for root, path, stored in versions.db.run("SELECT root, path, outline FROM files WHERE digest = ?", digest):
+        outline = _redacted_outline(codec.loads(stored, FileOutline), lines, texts)
+        versions.db.run("UPDATE files SET outline = ? WHERE root = ? AND path = ?", codec.dumps(outline), root, path)
+    for scope, stored in versions.db.run("SELECT scope, record FROM removals WHERE digest = ?", digest):
+        removal = codec.loads(stored, Removal)
+        removed_lines = {span.line for span in removal.entries}
+        removal.outline = _redacted_outline(removal.outline, lines, texts)
+        removal.entries = tuple(span for span in removal.outline.pieces if span.line in removed_lines)
+        versions.save(scope, removal)
+
+
+def _redacted_outline(outline: FileOutline, redacted_lines: Sequence[str], texts: Collection[str]) -> FileOutline:
+    """Return the outline, without any title or key that may quote the texts."""
+    spans = []
+    for span in outline.pieces:
+        if _may_quote(span, redacted_lines, texts):
+            key = f"{_MARK}{span.line}" if span.key else ""
+            span = replace(span, key=key, title=_MARK)
+        spans.append(span)
+    return replace(outline, pieces=tuple(spans))
+
+
+def _may_quote(span: EntrySpan, redacted_lines: Sequence[str], texts: Collection[str]) -> bool:
+    """Whether the entry's title holds one of the texts, or comes from a line that did."""
+    if _MARK in redacted_lines[span.line - 1] or _holds(span.title.encode(), texts):
+        return True
+    is_whole_file = not span.key
+    return is_whole_file and _MARK in "".join(redacted_lines[:_TITLE_LINES])
+
+
+def _redacted_bytes(data: bytes, texts: Collection[str]) -> bytes:
+    """Redact a file line by line in its own encoding, so that the rest of a backup can still be restored.
+
+    If that cannot be done, or leaves some of the text, the file is redacted whole and becomes UTF-8.
+    """
+    with contextlib.suppress(UnicodeError):
+        source = Source.of(data)
+        data = replace(source, lines=tuple(_redacted(line, texts) for line in source.lines)).encode()
+    if _holds(data, texts):
+        return _redacted(decode_text(data), texts).encode()
+    return data
+
+
+def _redacted(content: str, texts: Collection[str]) -> str:
+    # The longest first, since a shorter one may be part of it.
+    for text in sorted(texts, key=len, reverse=True):
+        content = content.replace(text, _MARK)
+    return content
