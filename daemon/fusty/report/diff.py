@@ -1,8 +1,9 @@
 """A plan as a diff that a person can check."""
 
 import difflib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from click import style
 
@@ -10,43 +11,79 @@ from fusty.edits.draft import Plan, Write
 from fusty.text.source import decode_text
 from fusty.text.words import plural, printable
 
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_FILES, _LINES = 6, 24
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}  # by the first character of a line
+_MOST_FILES = 6
+_MOST_LINES_OF_A_FILE = 24
+_CONTEXT_LINES = 2
+_HEADER_LINES = 2  # difflib's `---` and `+++`
 
 
-def action(write: Write) -> str:
+class Diff(NamedTuple):
+    """Coloured lines for a terminal."""
+
+    lines: list[str]
+    is_shortened: bool
+
+
+def action(write: Write) -> Literal["create", "delete", "edit"]:
+    """Return the word for what a write does to its file."""
     if write.old is None:
         return "create"
     return "delete" if write.new is None else "edit"
 
 
-def _body(write: Write) -> list[str]:
-    old, new = (decode_text(data or b"") for data in (write.old, write.new))
+def render(plan: Plan, name: Callable[[Path], str], *, whole: bool) -> Diff:
+    """Return the plan's diff, shortened to the start of the first few files unless it is wanted `whole`.
+
+    A file that is deleted while another is created with the same bytes is shown as one move.
+    """
+    deleted_paths = {write.old: write.path for write in plan.writes if write.new is None}
+    writes = _without_sources_of_moves(plan.writes)
+    shown = writes if whole else writes[:_MOST_FILES]
+    parts = []
+    for write in shown:
+        if write.old is None and write.new in deleted_paths:
+            heading = _heading(f"move {name(deleted_paths[write.new])} → {name(write.path)}")
+            parts.append(Diff([heading], is_shortened=False))
+        else:
+            parts.append(_file_diff(write, name(write.path), whole=whole))
+    if left_out := len(writes) - len(shown):
+        parts.append(Diff([style(f"… and {plural(left_out, 'more file')}", dim=True)], is_shortened=True))
+    lines = [line for part in parts for line in part.lines]
+    return Diff(lines, is_shortened=any(part.is_shortened for part in parts))
+
+
+def _without_sources_of_moves(writes: Sequence[Write]) -> list[Write]:
+    """Return the writes, less each deletion of bytes that another write puts in a new file."""
+    created = {write.new for write in writes if write.old is None}
+    return [write for write in writes if write.new is not None or write.old not in created]
+
+
+def _file_diff(write: Write, file_name: str, *, whole: bool) -> Diff:
+    hunks = _hunks(write)
+    gained = sum(line.startswith("+") for line in hunks)
+    lost = sum(line.startswith("-") for line in hunks)
+    shown = hunks if whole else hunks[:_MOST_LINES_OF_A_FILE]
+    lines = [_heading(f"{action(write)} {file_name}") + f"  +{gained} -{lost}"]
+    lines += [style(printable(line), fg=_COLOURS.get(line[0])) for line in shown]
+    if left_out := len(hunks) - len(shown):
+        lines.append(style(f"… {plural(left_out, 'more line')}", dim=True))
+    return Diff(lines, is_shortened=left_out > 0)
+
+
+def _heading(text: str) -> str:
+    return style(printable(text), bold=True)
+
+
+def _hunks(write: Write) -> list[str]:
+    """Return the lines of a unified diff, without its header."""
+    old = decode_text(write.old or b"")
+    new = decode_text(write.new or b"")
     if "\0" in old or "\0" in new:
         return [" (not text)"]
-    sides = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))
-    return list(difflib.unified_diff(next(sides), next(sides), n=2, lineterm=""))[2:]
+    lines = list(difflib.unified_diff(_lines_of(old), _lines_of(new), n=_CONTEXT_LINES, lineterm=""))
+    return lines[_HEADER_LINES:]
 
 
-def render(plan: Plan, name: Callable[[Path], str], *, whole: bool) -> tuple[list[str], bool]:
-    """The lines, and whether any were left out."""
-    lines = list(_lines(plan, name, whole=whole))
-    return [line for line in lines if line is not None], None in lines
-
-
-def _lines(plan: Plan, name: Callable[[Path], str], *, whole: bool) -> Iterator[str | None]:
-    moved = {write.old: write for write in plan.writes if write.new is None}
-    arrived = {write.new for write in plan.writes if write.old is None}
-    writes = [write for write in plan.writes if write.new is not None or write.old not in arrived]
-    for write in writes if whole else writes[:_FILES]:
-        if write.old is None and write.new in moved:
-            yield style(printable(f"move {name(moved[write.new].path)} → {name(write.path)}"), bold=True)
-            continue
-        body = _body(write)
-        gained, lost = (sum(line[0] == sign for line in body) for sign in "+-")
-        yield style(printable(f"{action(write)} {name(write.path)}"), bold=True) + f"  +{gained} -{lost}"
-        yield from (style(printable(line), fg=_COLOURS.get(line[0])) for line in (body if whole else body[:_LINES]))
-        if not whole and body[_LINES:]:
-            yield from (style(f"… {plural(len(body) - _LINES, 'more line')}", dim=True), None)
-    if not whole and writes[_FILES:]:
-        yield from (style(f"… and {plural(len(writes) - _FILES, 'more file')}", dim=True), None)
+def _lines_of(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []

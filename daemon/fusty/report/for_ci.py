@@ -12,64 +12,73 @@ from fusty.model import Finding, Level
 from fusty.report import manual
 from fusty.text.words import printable
 
-_GITHUB = {Level.INFO: "notice", Level.NOTICE: "warning", Level.WARNING: "error", Level.URGENT: "error"}
-_SARIF = _GITHUB | {Level.INFO: "note"}
-
-
-def _top(folder: Path) -> Path:
-    return repository.top if (repository := repository_of(folder)) else folder
-
-
-def _file(finding: Finding, top: Path) -> str:
-    return os.path.relpath(os.path.join(finding.root, finding.path), top)
-
-
-def _text(finding: Finding) -> str:
-    return " ".join(filter(None, (finding.message, finding.evidence and f"({finding.evidence})", finding.remedy)))
-
-
-def _data(text: str) -> str:
-    """The runner also obeys its older `##[command]` form, anywhere in a line."""
-    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")).replace("##[", "# #[")
-
-
-def _property(text: str) -> str:
-    return _data(text).replace(":", "%3A").replace(",", "%2C")
+_GITHUB_LEVELS = {Level.INFO: "notice", Level.NOTICE: "warning", Level.WARNING: "error", Level.URGENT: "error"}
+_SARIF_LEVELS = {Level.INFO: "note", Level.NOTICE: "warning", Level.WARNING: "error", Level.URGENT: "error"}
+_SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
 def github(findings: Sequence[Finding], folder: Path) -> str:
-    top = _top(folder)
-    return "".join(
-        f"::{_GITHUB[f.level]} file={_property(_file(f, top))},line={f.line or 1},"
-        f"title=fusty {f.check}::{_data(_text(f))}\n"
-        for f in findings
-    )
+    """Return a workflow command for each finding, which GitHub shows as a note on its line."""
+    top = _top_of_repository(folder)
+    return "".join(f"{_github_command(finding, top)}\n" for finding in findings)
+
+
+def _github_command(finding: Finding, top: Path) -> str:
+    file = _escape_property(_path_from(top, finding))
+    properties = f"file={file},line={finding.line or 1},title=fusty {finding.check}"
+    return f"::{_GITHUB_LEVELS[finding.level]} {properties}::{_escape_message(_full_message(finding))}"
+
+
+def _escape_message(text: str) -> str:
+    """Return text that cannot end its workflow command or begin another."""
+    one_line = text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+    # The runner also obeys its older `##[command]` form, anywhere in a line.
+    return printable(one_line).replace("##[", "# #[")
+
+
+def _escape_property(text: str) -> str:
+    """Return text that also cannot end the property that it is the value of."""
+    return _escape_message(text).replace(":", "%3A").replace(",", "%2C")
 
 
 def sarif(findings: Sequence[Finding], folder: Path) -> str:
-    top, names = _top(folder), sorted({finding.check for finding in findings})
-    rules = [
-        {"id": name, "shortDescription": {"text": manual.rule(name)}, "help": {"text": manual.sections()[name]}}
-        for name in names
-    ]
-    results = [
-        {
-            "ruleId": finding.check,
-            "ruleIndex": names.index(finding.check),
-            "level": _SARIF[finding.level],
-            "message": {"text": printable(_text(finding))},
-            "partialFingerprints": {"fusty/v1": finding.id},
-            "locations": [
-                {
-                    "physicalLocation": {
-                        "artifactLocation": {"uri": quote(os.fsencode(_file(finding, top)))},
-                        "region": {"startLine": finding.line or 1},
-                    }
-                }
-            ],
-        }
-        for finding in findings
-    ]
-    run = {"tool": {"driver": {"name": "fusty", "version": version("fusty"), "rules": rules}}, "results": results}
-    schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
+    """Return a SARIF log of the findings, with the manual's section on each check that they come from."""
+    top = _top_of_repository(folder)
+    checks = sorted({finding.check for finding in findings})
+    driver = {"name": "fusty", "version": version("fusty"), "rules": [_sarif_rule(check) for check in checks]}
+    results = [_sarif_result(finding, top, rule_index=checks.index(finding.check)) for finding in findings]
+    run = {"tool": {"driver": driver}, "results": results}
+    return json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
+
+
+def _sarif_rule(check: str) -> dict[str, object]:
+    return {"id": check, "shortDescription": {"text": manual.rule(check)}, "help": {"text": manual.sections()[check]}}
+
+
+def _sarif_result(finding: Finding, top: Path, *, rule_index: int) -> dict[str, object]:
+    uri = quote(os.fsencode(_path_from(top, finding)))
+    location = {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line or 1}}
+    return {
+        "ruleId": finding.check,
+        "ruleIndex": rule_index,
+        "level": _SARIF_LEVELS[finding.level],
+        "message": {"text": printable(_full_message(finding))},
+        "partialFingerprints": {"fusty/v1": finding.id},
+        "locations": [{"physicalLocation": location}],
+    }
+
+
+def _top_of_repository(folder: Path) -> Path:
+    """Return the folder that CI takes paths to start from, which outside git is the folder itself."""
+    repository = repository_of(folder)
+    return repository.top if repository else folder
+
+
+def _path_from(top: Path, finding: Finding) -> str:
+    return os.path.relpath(os.path.join(finding.root, finding.path), top)
+
+
+def _full_message(finding: Finding) -> str:
+    """Return the message with its evidence and remedy, which have no place of their own in either form."""
+    evidence = f"({finding.evidence})" if finding.evidence else ""
+    return " ".join(part for part in (finding.message, evidence, finding.remedy) if part)

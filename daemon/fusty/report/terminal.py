@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from click import style
+from msgspec import Struct
 
 from fusty.delivery.lines import NudgeLine
 from fusty.model import Finding, Level, Root
@@ -14,97 +15,159 @@ from fusty.system.locations import Locations
 from fusty.text.words import plural, printable
 
 COLOURS = {Level.INFO: "blue", Level.NOTICE: "yellow", Level.WARNING: "magenta", Level.URGENT: "red"}
-_NOUNS = {"decisions": "decision", "learnings": "learning", "entries": "entry", "backlog": "backlog entry"}
-_INDENT = " " * 10
+_IRREGULAR_NOUNS = {"entries": "entry", "backlog": "backlog entry"}
+_INDENT = " " * 10  # puts a finding under the name of its check
+_LONGEST_FULL_LIST = 3
+_EXAMPLES = 2
+_EXAMPLES_OF_INFO = 1
+
+
+class _RootFindings(Struct, frozen=True, kw_only=True):
+    """A root's findings, in groups that each have one level and one check, worst first."""
+
+    heading: str
+    settings: Layered | None  # None if the root was not read
+    groups: list[list[Finding]]
 
 
 def dim(text: str) -> str:
+    """Return the text made printable, in a faint colour."""
     return style(printable(text), dim=True)
 
 
 def level_label(level: Level) -> str:
+    """Return the level's name in its colour, padded so that what follows lines up."""
     return style(f"{level!s:<7}", fg=COLOURS[level], bold=level >= Level.WARNING)
 
 
 def counts_text(counts: dict[str, int]) -> str:
-    nouns = {name: _NOUNS.get(name, name.replace("_", " ").removesuffix("s")) for name in counts}
-    return ", ".join(plural(count, nouns[name]) for name, count in counts.items()) or "not read"
+    """Return a root's counts in words, such as "1 decision, 40 convention lines"."""
+    if not counts:
+        return "not read"
+    return ", ".join(plural(count, _noun_for(name)) for name, count in counts.items())
+
+
+def _noun_for(count_name: str) -> str:
+    """Return what one of the things in a count is called."""
+    if count_name in _IRREGULAR_NOUNS:
+        return _IRREGULAR_NOUNS[count_name]
+    return count_name.replace("_", " ").removesuffix("s")
 
 
 def root_summary(root: Root, counts: dict[str, int]) -> str:
-    where = root.name.partition(":")[2]
-    return f"{root.format}{'' if where == '.' else f' {where}'}: {counts_text(counts)}"
+    """Return a root's format, its place in the project and its counts, for a list under the project's name."""
+    place = root.name.partition(":")[2]
+    label = root.format if place == "." else f"{root.format} {place}"
+    return f"{label}: {counts_text(counts)}"
 
 
 def root_heading(root: Root, counts: dict[str, int], locations: Locations) -> str:
-    name = style(printable(locations.abbreviate(root.location)), bold=True)
-    return f"{name}  {dim(f'{root.format}: {counts_text(counts)}')}"
+    """Return a root's full path in bold, followed by its format and counts."""
+    details = dim(f"{root.format}: {counts_text(counts)}")
+    return f"{_bold(locations.abbreviate(root.location))}  {details}"
 
 
 def line_heading(line: NudgeLine, locations: Locations) -> str:
+    """Return the level, check, id and root of a nudge's line."""
     where = dim(f"[{line.id}] in {locations.abbreviate(line.first.root)}")
-    return f"{level_label(line.level)} {style(line.check, bold=True)} {where}"
+    return f"{level_label(line.level)} {_bold(line.check)} {where}"
 
 
 def sentence(finding: Finding) -> str:
-    """The message, led by its place unless it already names it."""
-    where = finding.path + (f":{finding.line}" if finding.line else "")
+    """Return the finding's message, led by its place unless it already names it."""
+    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
     if finding.message.startswith(finding.path):
-        return printable(where + finding.message[len(finding.path) :])
-    return printable(finding.message if finding.path == "." else f"{where}: {finding.message}")
+        return printable(place + finding.message.removeprefix(finding.path))
+    if finding.path == ".":
+        return printable(finding.message)
+    return printable(f"{place}: {finding.message}")
 
 
 def setting_text(finding: Finding, settings: Layered | None, locations: Locations) -> str:
+    """Return the setting that a finding depends on and where it was set, or "" if there is none."""
     if not finding.setting or not settings:
         return ""
     return f"{finding.setting}, from {locations.abbreviate(settings.source_of(finding.setting))}"
 
 
 def findings_text(scans: Sequence[Scan], locations: Locations, *, everything: bool) -> Iterator[str]:
-    hidden = 0
+    """Yield the lines that list the scans' findings, and a summary. Only `everything` shows a long group whole."""
+    rolled_up = 0
     for scan in scans:
-        by_root: dict[str, list[Finding]] = {snapshot.root.name: [] for snapshot in scan.snapshots}
-        for finding in scan.findings:
-            by_root.setdefault(finding.root_name, []).append(finding)
-        snapshots = {snapshot.root.name: snapshot for snapshot in scan.snapshots}
-        for name, findings in by_root.items():
-            if snapshot := snapshots.get(name):
-                yield root_heading(snapshot.root, snapshot.parsed.counts, locations)
-            else:
-                yield style(printable(locations.abbreviate(findings[0].root)), bold=True)
-            groups: dict[tuple[Level, str], list[Finding]] = {}
-            for finding in sorted(findings, key=lambda finding: -finding.level):
-                groups.setdefault((finding.level, finding.check), []).append(finding)
-            for (level, _), group in groups.items():
-                examples = 2 if level else 1
-                shown = len(group) if everything or len(group) <= 3 else examples
-                hidden += len(group) - shown
-                yield from _group_text(group, shown, snapshot.settings if snapshot else None, locations)
+        for root in _by_root(scan, locations):
+            yield root.heading
+            for group in root.groups:
+                shown = group if everything else _examples_of(group)
+                rolled_up += len(group) - len(shown)
+                yield from _group_text(group, shown, root.settings, locations)
             yield ""
-    yield summary([finding for scan in scans for finding in scan.findings]) + (
-        dim(f" {hidden:,} are rolled up; --all lists them.") if hidden else ""
-    )
+    last_line = summary([finding for scan in scans for finding in scan.findings])
+    if rolled_up:
+        last_line += dim(f" {rolled_up:,} are rolled up; --all lists them.")
+    yield last_line
 
 
-def _group_text(group: list[Finding], shown: int, settings: Layered | None, locations: Locations) -> Iterator[str]:
+def _by_root(scan: Scan, locations: Locations) -> Iterator[_RootFindings]:
+    """Yield every root that was read, even with no findings, and then any other that has findings."""
+    snapshots = {snapshot.root.name: snapshot for snapshot in scan.snapshots}
+    findings_by_root: dict[str, list[Finding]] = {name: [] for name in snapshots}
+    for finding in scan.findings:
+        findings_by_root.setdefault(finding.root_name, []).append(finding)
+    for name, findings in findings_by_root.items():
+        if snapshot := snapshots.get(name):
+            heading = root_heading(snapshot.root, snapshot.parsed.counts, locations)
+            yield _RootFindings(heading=heading, settings=snapshot.settings, groups=_grouped(findings))
+        else:
+            heading = _bold(locations.abbreviate(findings[0].root))
+            yield _RootFindings(heading=heading, settings=None, groups=_grouped(findings))
+
+
+def _grouped(findings: list[Finding]) -> list[list[Finding]]:
+    groups: dict[tuple[Level, str], list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: -finding.level):
+        groups.setdefault((finding.level, finding.check), []).append(finding)
+    return list(groups.values())
+
+
+def _examples_of(group: list[Finding]) -> list[Finding]:
+    """Return the findings to show of a group: all of a short one, and the first one or two of a long one."""
+    if len(group) <= _LONGEST_FULL_LIST:
+        return group
+    count = _EXAMPLES_OF_INFO if group[0].level == Level.INFO else _EXAMPLES
+    return group[:count]
+
+
+def _group_text(
+    group: list[Finding], shown: list[Finding], settings: Layered | None, locations: Locations
+) -> Iterator[str]:
+    """Yield a group's heading, the findings that are shown, how many are not, and each remedy once."""
     first = group[0]
-    yield f"  {level_label(first.level)} {style(first.check, bold=True)}" + (f" ({len(group):,})" if group[1:] else "")
-    for finding in group[:shown]:
-        evidence = "; ".join(filter(None, (finding.evidence, setting_text(finding, settings, locations))))
-        yield f"{_INDENT}{sentence(finding)} {dim(f'[{finding.id}]')}"
-        if evidence:
-            yield f"{_INDENT}  {dim(evidence)}"
-    if len(group) > shown:
-        yield f"{_INDENT}{dim(f'… and {len(group) - shown:,} more')}"
-    for remedy in dict.fromkeys(finding.remedy for finding in group[:shown]):
-        yield f"{_INDENT}{style(f'→ {printable(remedy)}', fg='green')}"
+    count = f" ({len(group):,})" if len(group) > 1 else ""
+    yield f"  {level_label(first.level)} {_bold(first.check)}{count}"
+    for finding in shown:
+        yield f"{_INDENT}{sentence(finding)} " + dim(f"[{finding.id}]")
+        reasons = [text for text in (finding.evidence, setting_text(finding, settings, locations)) if text]
+        if reasons:
+            yield f"{_INDENT}  " + dim("; ".join(reasons))
+    if left_out := len(group) - len(shown):
+        yield _INDENT + dim(f"… and {left_out:,} more")
+    for remedy in dict.fromkeys(finding.remedy for finding in shown):
+        yield _INDENT + style(f"→ {printable(remedy)}", fg="green")
 
 
 def summary(findings: Sequence[Finding]) -> str:
-    levels = Counter(finding.level for finding in findings)
-    parts = ", ".join(f"{levels[level]:,} {level}" for level in sorted(levels, reverse=True))
-    return f"{plural(len(findings), 'finding')}: {parts}." if findings else "Nothing needs attention."
+    """Return a sentence that counts the findings by level, worst first."""
+    if not findings:
+        return "Nothing needs attention."
+    counts = Counter(finding.level for finding in findings)
+    by_level = ", ".join(f"{counts[level]:,} {level}" for level in sorted(counts, reverse=True))
+    return f"{plural(len(findings), 'finding')}: {by_level}."
 
 
 def moment(timestamp: float) -> str:
+    """Return the local date and time, or the date alone at midnight."""
     return f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+
+
+def _bold(text: str) -> str:
+    return style(printable(text), bold=True)
