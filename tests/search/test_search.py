@@ -15,7 +15,15 @@ def test_stems_match_titles_and_tags_weigh_more_and_the_snippet_has_its_line(wor
     notes = (note("body", body="One.\n\nWe cached it."), note("tagged", tags="[cache]"), note("t", title="Caching"))
     project = world.project(kb(*notes, *(note(f"n{n}") for n in range(5))))
     assert titles(world, project, "caches") == ["Caching", "tagged", "body"]
-    assert "body.md:9" in (text := world.run("search", "caches", cwd=project).stdout) and "We cached it." in text
+    printed = world.run("search", "caches", cwd=project).stdout
+    assert "body.md:9" in printed
+    assert "We cached it." in printed
+
+
+def test_a_snippet_of_a_long_line_starts_at_a_word_shortly_before_the_match(world):
+    project = world.project(kb(note("a", body="before " * 30 + "needle" + " after" * 30)))
+    (found,) = world.json("search", "needle", cwd=project)["results"]
+    assert found["snippet"] == "…" + "before " * 7 + "needle" + " after" * 17 + " …"
 
 
 def test_a_boost_changes_the_order(world):
@@ -24,11 +32,10 @@ def test_a_boost_changes_the_order(world):
         note("b", "component", body="cache and more"),
         *(note(f"n{n}") for n in range(4)),
     )
-    assert titles(world, project := world.project(kb(*notes)), "cache") == ["a", "b"]
-    assert titles(world, write(project, {"kb.yaml": "search_boost:\n  component: 1.5\n  note: 0.7\n"}), "cache") == [
-        "b",
-        "a",
-    ]
+    project = world.project(kb(*notes))
+    assert titles(world, project, "cache") == ["a", "b"]
+    write(project, {"kb.yaml": "search_boost:\n  component: 1.5\n  note: 0.7\n"})
+    assert titles(world, project, "cache") == ["b", "a"]
     world.run("config", "set", "types.note.search_boost", "9", "--project", cwd=project)
     assert titles(world, project, "cache") == ["a", "b"]
 
@@ -88,7 +95,8 @@ def test_a_superseded_entry_is_hidden_and_then_labelled_with_its_replacement(wor
 
 
 def test_compacting_a_real_kb_shrinks_what_a_search_returns_and_loses_no_history(world):
-    project, everything = world.copy("pyrite/project-kb"), ("search", "-n", "999")
+    project = world.copy("pyrite/project-kb")
+    everything = ("search", "-n", "999")
     before = titles(world, project, *everything)
     world.run("compact", "--yes", cwd=project)
     assert len(titles(world, project, *everything)) < 0.75 * len(before)
@@ -98,22 +106,18 @@ def test_compacting_a_real_kb_shrinks_what_a_search_returns_and_loses_no_history
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
-        *(
-            ("C++", ["cpp"]),
-            ("foo-bar", ["dash"]),
-            ("a:b", ["colon"]),
-            ("AND", ["and"]),
-            ('"say', ["quote"]),
-            ('"say hi"', ["quote"]),
-        ),
-        *(
-            ("cafe", ["accent"]),
-            ("CAFÉ", ["accent"]),
-            ("缓存", ["zh"]),
-            ("キャッシュ", ["ja"]),
-            ("=>", ["arrow"]),
-            ("--force", ["flag"]),
-        ),
+        ("C++", ["cpp"]),
+        ("foo-bar", ["dash"]),
+        ("a:b", ["colon"]),
+        ("AND", ["and"]),
+        ('"say', ["quote"]),
+        ('"say hi"', ["quote"]),
+        ("cafe", ["accent"]),
+        ("CAFÉ", ["accent"]),
+        ("缓存", ["zh"]),
+        ("キャッシュ", ["ja"]),
+        ("=>", ["arrow"]),
+        ("--force", ["flag"]),
         *((text, []) for text in ("", "*", "NEAR(", "'; DROP TABLE entries; --", "title:x", "^", "\udcff", '""')),
     ],
 )
@@ -126,11 +130,13 @@ def test_whatever_is_typed_is_a_query(world, query, expected):
         "and": "this AND that",
         "quote": "say hi",
         "accent": "café",
+        "zh": "我们使用缓存来加速",
+        "ja": "ここでキャッシュを使う",
+        "arrow": "x => y",
+        "flag": "use --force",
     }
-    bodies |= {"zh": "我们使用缓存来加速", "ja": "ここでキャッシュを使う", "arrow": "x => y", "flag": "use --force"}
-    assert (
-        titles(world, world.project(kb(*(note(name, body=body) for name, body in bodies.items()))), query) == expected
-    )
+    project = world.project(kb(*(note(name, body=body) for name, body in bodies.items())))
+    assert titles(world, project, query) == expected
 
 
 def test_results_are_never_stale(world):
@@ -139,7 +145,8 @@ def test_results_are_never_stale(world):
     before = (project / "a.md").stat()
     write(project, {"a.md": note("a", body="third")})
     os.utime(project / "a.md", ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert (titles(world, project, "first"), titles(world, project, "third")) == ([], ["a"])
+    assert titles(world, project, "first") == []
+    assert titles(world, project, "third") == ["a"]
     write(project, {"a.md": note("z", body="older")})
     os.utime(project / "a.md", (0, 0))
     (project / "b.md").unlink()
@@ -148,17 +155,16 @@ def test_results_are_never_stale(world):
 
 
 def test_a_nested_instruction_file_is_found_as_soon_as_it_exists(world):
-    world.commit(project := world.project(), {"CLAUDE.md": "x\n", "a/b/c/d/code.py": ""})
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": "x\n", "a/b/c/d/code.py": ""})
     assert titles(world, project, "needle") == []
     assert titles(world, write(project, {"a/b/c/d/CLAUDE.md": "# Deep\nneedle\n"}), "needle") == ["Deep"]
 
 
 @pytest.mark.parametrize("damage", [b"", b"not a database" * 500, None])
 def test_the_index_is_rebuilt_if_it_is_missing_or_corrupt(world, damage):
-    project, index = (
-        world.project(kb(*(note(f"n{n}", body="needle") for n in range(7)))),
-        world.home / ".cache/fusty/index.db",
-    )
+    project = world.project(kb(*(note(f"n{n}", body="needle") for n in range(7))))
+    index = world.home / ".cache/fusty/index.db"
     titles(world, project, "needle")
     index.write_bytes(index.read_bytes()[:4096] + b"\xff" * 40960 if damage is None else damage)
     assert len(titles(world, project, "needle")) == 7

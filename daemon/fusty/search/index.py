@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.model import Document, Root, digest_of, entry_id
+from fusty.model import Document, Entry, Root, digest_of, entry_id
 from fusty.projects.root_finder import RootFinder
 from fusty.projects.scopes import Target
 from fusty.reading.cache import unchanged
@@ -18,6 +18,7 @@ from fusty.text import frontmatter
 from fusty.text.source import decode_text
 from fusty.text.words import UNSPACED
 
+# `sources` has a row for each target. A row of `words` has its entry's `number` as its rowid.
 MIGRATIONS = (
     """
     CREATE TABLE sources (key TEXT PRIMARY KEY, used REAL NOT NULL, record BLOB NOT NULL);
@@ -30,116 +31,182 @@ MIGRATIONS = (
     """,
 )
 # Invisible, and a word break to the tokenizer, so that each Chinese or Japanese character is a word.
-BREAK = "\u200b"
-MARKS = "\x02\x03"
+WORD_BREAK = "\u200b"
+# These stand around whatever matched in a snippet, so no indexed text may hold them.
+MATCH_START = "\x02"
+MATCH_END = "\x03"
+MARKS = MATCH_START + MATCH_END
+_DESCRIBING_KEYS = ("summary:", "description:")
 
 
 class IndexedRoot(Struct, frozen=True):
-    key: str
+    """A root whose entries are in the index."""
+
+    key: str  # what the `root` column of its files holds
     root: Root
-    boosts: dict[str, float]
+    boosts: dict[str, float]  # what a score is multiplied by, for each type of entry
 
 
-class _Source(Struct, frozen=True):
-    """What reading a target depended on."""
+class _TargetRecord(Struct, frozen=True):
+    """The roots of a target, and all that reading them depended on."""
 
-    settings: str
+    settings: str  # a digest
     stamps: dict[str, int]
     nested: list[str]
     roots: list[IndexedRoot]
 
 
-def spaced(text: str) -> str:
-    text = text.replace("\0", " ").replace(MARKS[0], " ").replace(MARKS[1], " ")
-    return text if text.isascii() else re.sub(f"[{UNSPACED}]", f"{BREAK}\\g<0>{BREAK}", text)
+class _Body(Struct, frozen=True):
+    """The text of an entry that is searched, apart from its title and tags."""
+
+    first_line: int
+    text: str
 
 
-def _key(value: object) -> str:
-    return digest_of(codec.dumps(value))
+def indexable(text: str) -> str:
+    """Return text as the tokenizer must see it: with no NUL or mark, and with breaks where a script has no spaces."""
+    text = text.replace("\0", " ").replace(MATCH_START, " ").replace(MATCH_END, " ")
+    if text.isascii():
+        return text
+    return re.sub(f"[{UNSPACED}]", rf"{WORD_BREAK}\g<0>{WORD_BREAK}", text)
+
+
+def stored_tag(tag: str) -> str:
+    """Return a tag as the `tags` column holds it: between newlines, so that part of a tag never matches."""
+    return f"\n{tag.lower()}\n"
 
 
 class SearchIndex(Store):
+    """The full-text index, which follows the files one at a time."""
+
     def __init__(self, locations: Locations) -> None:
         self.db = Database(self.path(locations), MIGRATIONS, cache=True)
         self.db.run("PRAGMA synchronous = OFF")
 
     @staticmethod
     def path(locations: Locations) -> Path:
+        """Return where the index is kept."""
         return locations.cache / "index.db"
 
     def update(self, target: Target, finder: RootFinder) -> list[IndexedRoot]:
-        """Bring a target's roots up to date, parsing nothing if no file has changed."""
-        scope, config = target.scope, finder.config
-        key = _key([scope.key, target.within, target.format])
-        removed = [str(path) for path in config.removed if path.is_relative_to(scope.path)]
-        settings = _key([config.own.values, config.projects.get(scope.path), scope.root, removed])
-        nested = [] if scope.root or target.within else finder.nested(scope.path)
-        if row := self.db.value("SELECT record FROM sources WHERE key = ?", key):
-            source = codec.loads(row, _Source)
-            if (source.settings, source.nested) == (settings, nested) and unchanged(source.stamps):
-                return source.roots
+        """Bring a target's roots up to date and return them, parsing nothing if no file has changed."""
+        scope = target.scope
+        key = _digest([scope.key, target.within, target.format])
+        settings = _settings_digest(target, finder)
+        is_whole_project = not scope.root and not target.within
+        nested = finder.nested(scope.path) if is_whole_project else []
+        known = self._record(key)
+        if known and known.settings == settings and known.nested == nested and unchanged(known.stamps):
+            return known.roots
         with self.db.transaction():
-            roots = [self._index(root, finder) for root in finder.roots(target)]
-            record = codec.dumps(_Source(settings, finder.cache.stamps, nested, roots))
-            self.db.run("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", key, time.time(), record)
+            roots = [self._update_root(root, finder) for root in finder.roots(target)]
+            record = _TargetRecord(settings=settings, stamps=finder.cache.stamps, nested=nested, roots=roots)
+            self.db.run("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", key, time.time(), codec.dumps(record))
         return roots
 
-    def _index(self, root: Root, finder: RootFinder) -> IndexedRoot:
-        parsed, reader = finder.read(root)
-        key = _key(root)
-        rows = self.db.run("SELECT path, id, digest FROM files WHERE root = ?", key)
-        known = {path: (number, digest) for path, number, digest in rows}
-        for document in parsed.documents:
-            number, digest = known.pop(document.path, (None, ""))
-            if digest != document.digest:
-                self._drop(number)
-                self._add(key, root, document, reader)
-        for number, _ in known.values():
-            self._drop(number)
-        types = finder.settings(root.project, parsed.layer).values.types
-        return IndexedRoot(key, root, {name: facts.search_boost for name, facts in types.items()})
+    def prune(self, oldest: float) -> None:
+        """Forget the targets that were last indexed before this time, and every file that only they led to."""
+        with self.db.transaction():
+            self.db.run("DELETE FROM sources WHERE used < ?", oldest)
+            records = (codec.loads(row, _TargetRecord) for row in self.db.column("SELECT record FROM sources"))
+            wanted = {root.key for record in records for root in record.roots}
+            for file_id, root_key in self.db.run("SELECT id, root FROM files"):
+                if root_key not in wanted:
+                    self._drop_file(file_id)
 
-    def _add(self, key: str, root: Root, document: Document, reader: Reader) -> None:
-        db, data = self.db, reader.read(document.path) or b""
+    def _record(self, key: str) -> _TargetRecord | None:
+        row = self.db.value("SELECT record FROM sources WHERE key = ?", key)
+        return codec.loads(row, _TargetRecord) if row else None
+
+    def _update_root(self, root: Root, finder: RootFinder) -> IndexedRoot:
+        """Drop the root's files that have changed or gone, and add those that have changed or come."""
+        parsed, reader = finder.read(root)
+        root_key = _digest(root)
+        rows = self.db.run("SELECT path, id, digest FROM files WHERE root = ?", root_key)
+        unvisited_ids = {path: file_id for path, file_id, _ in rows}
+        digests = {path: digest for path, _, digest in rows}
+        for document in parsed.documents:
+            file_id = unvisited_ids.pop(document.path, None)
+            if digests.get(document.path, "") == document.digest:
+                continue
+            if file_id is not None:
+                self._drop_file(file_id)
+            self._add_file(root_key, root, document, reader)
+        for file_id in unvisited_ids.values():
+            self._drop_file(file_id)
+        types = finder.settings(root.project, parsed.layer).values.types
+        boosts = {name: of_type.search_boost for name, of_type in types.items()}
+        return IndexedRoot(key=root_key, root=root, boosts=boosts)
+
+    def _add_file(self, root_key: str, root: Root, document: Document, reader: Reader) -> None:
+        data = reader.read(document.path) or b""
         # If it changed since it was parsed, no digest will match and it is read again next time.
         digest = document.digest if len(data) == document.size else ""
-        file = db.insert("INSERT INTO files VALUES (NULL, ?, ?, ?)", key, document.path, digest)
+        file_id = self.db.insert("INSERT INTO files VALUES (NULL, ?, ?, ?)", root_key, document.path, digest)
         text = decode_text(data)
         lines = text.split("\n")
         for entry in document.entries:
-            first, extra = entry.line, ""
-            if not entry.key:  # a whole file: of its front matter, only what describes it is worth finding
-                first = frontmatter.body_line(text)
-                extra = " ".join((entry.name, *entry.aliases, *_described(lines[: first - 1])))
-            elif entry.end > entry.line and lines[first - 1 : first] and lines[first - 1].startswith("#"):
-                first += 1
-            tags = "".join(f"\n{tag.lower()}\n" for tag in entry.tags)
-            values = (entry.line, first, entry.title, entry.type, tags, entry.lifecycle, entry.superseded_by)
-            number = db.insert(
-                "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", file, entry_id(root, entry), *values
-            )
-            body = "\n".join((*lines[first - 1 : entry.end], extra))
-            db.run(
-                "INSERT INTO words (rowid, title, tags, body) VALUES (?, ?, ?, ?)",
-                number,
-                *map(spaced, (entry.title, tags, body)),
-            )
+            body = _body_of_file(entry, text, lines) if entry.is_file else _body_of_part(entry, lines)
+            self._add_entry(file_id, root, entry, body)
 
-    def _drop(self, file: int | None) -> None:
-        if file is not None:
-            self.db.run("DELETE FROM words WHERE rowid IN (SELECT number FROM entries WHERE file = ?)", file)
-            self.db.run("DELETE FROM entries WHERE file = ?", file)
-            self.db.run("DELETE FROM files WHERE id = ?", file)
+    def _add_entry(self, file_id: int, root: Root, entry: Entry, body: _Body) -> None:
+        tags = "".join(map(stored_tag, entry.tags))
+        number = self.db.insert(
+            "INSERT INTO entries (file, id, line, body_line, title, type, tags, lifecycle, superseded_by)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            file_id,
+            entry_id(root, entry),
+            entry.line,
+            body.first_line,
+            entry.title,
+            entry.type,
+            tags,
+            entry.lifecycle,
+            entry.superseded_by,
+        )
+        self.db.run(
+            "INSERT INTO words (rowid, title, tags, body) VALUES (?, ?, ?, ?)",
+            number,
+            indexable(entry.title),
+            indexable(tags),
+            indexable(body.text),
+        )
 
-    def prune(self, oldest: float) -> None:
-        with self.db.transaction():
-            self.db.run("DELETE FROM sources WHERE used < ?", oldest)
-            sources = (codec.loads(row, _Source) for row in self.db.column("SELECT record FROM sources"))
-            wanted = {root.key for source in sources for root in source.roots}
-            for number, root in self.db.run("SELECT id, root FROM files"):
-                if root not in wanted:
-                    self._drop(number)
+    def _drop_file(self, file_id: int) -> None:
+        self.db.run("DELETE FROM words WHERE rowid IN (SELECT number FROM entries WHERE file = ?)", file_id)
+        self.db.run("DELETE FROM entries WHERE file = ?", file_id)
+        self.db.run("DELETE FROM files WHERE id = ?", file_id)
 
 
-def _described(front: list[str]) -> list[str]:
-    return [line.partition(":")[2] for line in front if line.lower().startswith(("summary:", "description:"))]
+def _digest(value: object) -> str:
+    return digest_of(codec.dumps(value))
+
+
+def _settings_digest(target: Target, finder: RootFinder) -> str:
+    """Return a digest of the person's settings that bear on a target, since no stamp shows a change in them."""
+    scope = target.scope
+    config = finder.config
+    removed = [str(path) for path in config.removed if path.is_relative_to(scope.path)]
+    return _digest([config.own.values, config.projects.get(scope.path), scope.root, removed])
+
+
+def _body_of_file(entry: Entry, text: str, lines: list[str]) -> _Body:
+    """Return the body of a whole file. Of its front matter, only what names or describes it is worth finding."""
+    first_line = frontmatter.body_line(text)
+    front_matter = lines[: first_line - 1]
+    descriptions = [line.partition(":")[2] for line in front_matter if line.lower().startswith(_DESCRIBING_KEYS)]
+    about = " ".join([entry.name, *entry.aliases, *descriptions])
+    return _body(lines, first_line=first_line, last_line=entry.end, about=about)
+
+
+def _body_of_part(entry: Entry, lines: list[str]) -> _Body:
+    """Return the body of a part of a file. A heading is left out, since it is searched as the title."""
+    # The file may have become shorter since it was parsed.
+    has_heading = entry.line <= len(lines) and lines[entry.line - 1].startswith("#")
+    first_line = entry.line + 1 if has_heading and entry.end > entry.line else entry.line
+    return _body(lines, first_line=first_line, last_line=entry.end)
+
+
+def _body(lines: list[str], *, first_line: int, last_line: int, about: str = "") -> _Body:
+    """Return these lines, and one more that stands nowhere in the file and holds the words `about` the entry."""
+    return _Body(first_line, "\n".join([*lines[first_line - 1 : last_line], about]))
