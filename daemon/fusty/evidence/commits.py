@@ -3,6 +3,7 @@
 import contextlib
 import time
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from posixpath import basename
@@ -16,34 +17,46 @@ from fusty.system.files import private_folder, replace_file
 
 _VERSION = 1
 _MOST_COMMITS = 10_000
-_BATCH = 2000
-_KEPT_IN_MEMORY = 4
+_COMMITS_IN_A_BATCH = 2000
+_HISTORIES_KEPT_IN_MEMORY = 4
+_SUBMODULE_MODE = "160000"
+_LAST_CHARACTER = "\U0010ffff"
+# In the output of `_DIFF`, the field "\x01ID TIME" starts each commit, and the fields after it are its paths.
 _DIFF = ("diff-tree", "--stdin", "-r", "-z", "--root", "--no-ext-diff", "--no-textconv", "--format=%x01%H %at")
+_HEADER_MARK = "\x01"
+
+Renames = dict[str, str]  # new paths, by old path
 
 
 class Commit(Struct, frozen=True, array_like=True, gc=False):
+    """A commit, when it was written, and the paths that it touched."""
+
     id: str
     at: int = 0
     paths: tuple[str, ...] = ()
 
 
 class _Record(Struct):
+    """What is cached on disk about one work tree. It holds while `head` and `shallow` stay the same."""
+
     version: int = _VERSION
     head: str = ""
     shallow: list[str] = []
     commits: list[Commit] = []  # newest first, without those at which a shallow clone is cut
-    tree: dict[str, str] = {}
+    tree: dict[str, str] = {}  # the object id of each path at HEAD
     submodules: list[str] = []
-    renames: dict[str, dict[str, str]] = {}
+    renames: dict[str, Renames] = {}  # by commit, for those that have been asked about
 
 
 class CommitHistory:
+    """A repository's latest commits, and for each path, which of them touched it."""
+
     def __init__(self, repository: Repository, record: _Record) -> None:
         self.repository = repository
         self.record = record
         self.commits = record.commits
         self.tree = record.tree
-        self.touched: dict[str, list[int]] = {}
+        self.touched: dict[str, list[int]] = {}  # positions in `commits`, and so newest first
         for position, commit in enumerate(record.commits):
             for path in commit.paths:
                 self.touched.setdefault(path, []).append(position)
@@ -56,100 +69,146 @@ class CommitHistory:
     def names(self) -> frozenset[str]:
         """The name of every file and folder at HEAD."""
         folders = {path.rpartition("/")[0] for path in self.tree}
-        return frozenset(map(basename, self.tree)) | {name for folder in folders for name in folder.split("/")}
+        folder_names = {name for folder in folders for name in folder.split("/")}
+        return frozenset(map(basename, self.tree)) | folder_names
 
     def under(self, path: str) -> list[str]:
-        """The path itself, or else everything ever recorded in a folder of that name."""
+        """Return the path itself, or else everything ever recorded in a folder of that name."""
         if path in self.touched:
             return [path]
-        paths, prefix = self._sorted_paths, f"{path}/" if path else ""
-        return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")]
+        prefix = f"{path}/" if path else ""
+        start = bisect_left(self._sorted_paths, prefix)
+        end = bisect_left(self._sorted_paths, prefix + _LAST_CHARACTER)
+        return self._sorted_paths[start:end]
 
     def submodule_of(self, path: str) -> str | None:
-        return next((folder for folder in self.record.submodules if f"{path}/".startswith(f"{folder}/")), None)
+        """Return the submodule that is, or holds, this path."""
+        for folder in self.record.submodules:
+            if f"{path}/".startswith(f"{folder}/"):
+                return folder
+        return None
 
 
 class CommitHistories:
+    """Gives each repository's history: from memory, else from the cache on disk, asking git only for what is new."""
+
     def __init__(self, git: Git, cache: Path) -> None:
         self.git = git
         self._folder = cache / "history"
-        self._recent: dict[Repository, CommitHistory] = {}
+        self._recent: dict[Repository, CommitHistory] = {}  # the least recently used is first
 
     def of(self, repository: Repository) -> CommitHistory:
-        """Raises GitError. A repository with no commits has an empty history."""
-        head, shallow = self.git.head(repository) or "", sorted(repository.shallow())
+        """Return the history up to HEAD, which is empty if there are no commits. Raises GitError."""
+        head = self.git.head(repository) or ""
+        shallow = sorted(repository.shallow())
         history = self._recent.pop(repository, None)
         record = history.record if history else self._load(repository)
-        if (record.head, record.shallow) != (head, shallow):
-            history, record = None, self._refreshed(repository, record, head, shallow) if head else _Record()
-        self._recent[repository] = history = history or CommitHistory(repository, record)
-        if len(self._recent) > _KEPT_IN_MEMORY:
-            del self._recent[next(iter(self._recent))]
+        if record.head != head or record.shallow != shallow:
+            record = self._refresh(repository, record, head=head, shallow=shallow) if head else _Record()
+            history = None
+        if history is None:
+            history = CommitHistory(repository, record)
+        self._keep_in_memory(history)
         return history
 
     def release(self) -> None:
         """Give the memory back; the disk cache remains."""
         self._recent.clear()
 
-    def renames(self, history: CommitHistory, commits: set[str]) -> dict[str, dict[str, str]]:
-        """For each commit, old names to new. Comparing contents is slow, so it is done only on demand."""
+    def renames(self, history: CommitHistory, commits: set[str]) -> dict[str, Renames]:
+        """Return what these commits renamed, by commit. Comparing contents is slow, so it is done only on demand.
+
+        Commits that were asked about before are there too. If git fails, the new ones are missing.
+        """
         known = history.record.renames
-        if unknown := sorted(commits - known.keys()):
-            with contextlib.suppress(GitError):
-                options = ("-M", "--name-status", "--diff-filter=R")
-                found = self._diff(history.repository, unknown, *options)
-                for commit in unknown:
-                    fields = found[commit].paths if commit in found else ()
-                    known[commit] = dict(zip(fields[1::3], fields[2::3], strict=False))
-                self._save(history.repository, history.record)
+        unknown = sorted(commits - known.keys())
+        if not unknown:
+            return known
+        with contextlib.suppress(GitError):
+            found = self._diff(history.repository, unknown, "-M", "--name-status", "--diff-filter=R")
+            for commit_id in unknown:
+                known[commit_id] = _parse_renames(found[commit_id].paths) if commit_id in found else {}
+            self._save(history.repository, history.record)
         return known
 
-    def _refreshed(self, repository: Repository, old: _Record, head: str, shallow: list[str]) -> _Record:
+    def _keep_in_memory(self, history: CommitHistory) -> None:
+        self._recent[history.repository] = history
+        if len(self._recent) > _HISTORIES_KEPT_IN_MEMORY:
+            least_recent = next(iter(self._recent))
+            del self._recent[least_recent]
+
+    def _refresh(self, repository: Repository, old: _Record, *, head: str, shallow: list[str]) -> _Record:
+        """Save and return the record for a new HEAD, reusing what the old one knew."""
         listed = self.git.run(repository, "rev-list", "--date-order", "--no-merges", f"-{_MOST_COMMITS}", head)
         # The commit at which a clone is cut seems to add every file, so it proves nothing about any.
-        ids = [commit for commit in listed.decode().split() if commit not in shallow]
-        known = {commit.id: commit for commit in old.commits}
-        unknown, deadline = ([commit for commit in ids if commit not in known], time.monotonic() + self.git.seconds / 2)
-        for start in range(0, len(unknown), _BATCH):
-            if start and time.monotonic() > deadline:
-                ids = ids[: ids.index(unknown[start])]
-                break
-            known |= self._diff(repository, unknown[start : start + _BATCH], "--name-only", "--no-renames")
+        ids = [commit_id for commit_id in listed.decode().split() if commit_id not in shallow]
+        commits = self._read_commits(repository, ids, already_read=old.commits)
         tree = self.git.tree(repository, head)
         record = _Record(
             head=head,
             shallow=shallow,
-            commits=[known.get(commit) or Commit(commit) for commit in ids],
-            tree={path: object_id for path, (_, object_id) in tree.items()},
-            submodules=[path for path, (mode, _) in tree.items() if mode == "160000"],
+            commits=commits,
+            tree={path: entry.object_id for path, entry in tree.items()},
+            submodules=[path for path, entry in tree.items() if entry.mode == _SUBMODULE_MODE],
             renames=old.renames,
         )
         self._save(repository, record)
         return record
 
+    def _read_commits(self, repository: Repository, ids: list[str], *, already_read: list[Commit]) -> list[Commit]:
+        """Return these commits, or only the newer of them if reading takes over half of git's time limit."""
+        known = {commit.id: commit for commit in already_read}
+        unknown = [commit_id for commit_id in ids if commit_id not in known]
+        deadline = time.monotonic() + self.git.seconds / 2
+        for start in range(0, len(unknown), _COMMITS_IN_A_BATCH):
+            batch = unknown[start : start + _COMMITS_IN_A_BATCH]
+            if start > 0 and time.monotonic() > deadline:
+                ids = ids[: ids.index(batch[0])]
+                break
+            known |= self._diff(repository, batch, "--name-only", "--no-renames")
+        # Git prints nothing for a commit that changed nothing.
+        return [known.get(commit_id) or Commit(commit_id) for commit_id in ids]
+
     def _diff(self, repository: Repository, ids: list[str], *options: str) -> dict[str, Commit]:
+        """Return the commits for which `git diff-tree` prints anything, each with its fields as `paths`."""
         found: list[tuple[str, list[str]]] = []
-        for field in self.git.fields(repository, *_DIFF, *options, lines=ids):
-            field = field.removeprefix("\n")
-            if field.startswith("\x01") and field[1:].partition(" ")[2].isdigit():
-                found.append((field[1:], []))
+        for printed in self.git.fields(repository, *_DIFF, *options, lines=ids):
+            field = printed.removeprefix("\n")
+            # A file's name may begin with the mark too.
+            if field.startswith(_HEADER_MARK) and field.partition(" ")[2].isdigit():
+                found.append((field.removeprefix(_HEADER_MARK), []))
             elif found:
-                found[-1][1].append(field)
-        commits = (Commit(header.split()[0], int(header.split()[1]), tuple(paths)) for header, paths in found)
+                _, paths = found[-1]
+                paths.append(field)
+        commits = (_parse_commit(header, paths) for header, paths in found)
         return {commit.id: commit for commit in commits}
 
-    def _file(self, repository: Repository) -> Path:
+    def _cache_file(self, repository: Repository) -> Path:
         return self._folder / f"{short_id(str(repository.git_dir))}.json"
 
     def _load(self, repository: Repository) -> _Record:
+        """Return the cached record, or an empty one if it is missing, damaged or of another version."""
         with contextlib.suppress(OSError, ValueError):
-            record = codec.loads(self._file(repository).read_bytes(), _Record)
+            record = codec.loads(self._cache_file(repository).read_bytes(), _Record)
             if record.version == _VERSION:
                 return record
         return _Record()
 
     def _save(self, repository: Repository, record: _Record) -> None:
-        if not repository.pinned:
-            with contextlib.suppress(OSError):  # it is only a cache
-                private_folder(self._folder.parent)
-                replace_file(self._file(repository), codec.dumps(record), durable=False)
+        if repository.pinned:  # an export shares the real work tree's cache file, and must not replace it
+            return
+        with contextlib.suppress(OSError):  # it is only a cache
+            private_folder(self._folder.parent)
+            replace_file(self._cache_file(repository), codec.dumps(record), durable=False)
+
+
+def _parse_commit(header: str, paths: list[str]) -> Commit:
+    commit_id, _, timestamp = header.partition(" ")
+    return Commit(id=commit_id, at=int(timestamp), paths=tuple(paths))
+
+
+def _parse_renames(fields: Sequence[str]) -> Renames:
+    """Return the renames in fields that come in threes: a status, the old path and the new path."""
+    old_paths = fields[1::3]
+    new_paths = fields[2::3]
+    return dict(zip(old_paths, new_paths, strict=False))

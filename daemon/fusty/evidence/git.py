@@ -5,13 +5,15 @@ import os
 import re
 import signal
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from fusty.text.patterns import lazy
 
+# Each of these overrides a setting by which a repository could make git run a program or use the network.
 _GUARDS = ("core.fsmonitor=false", "core.hooksPath=/dev/null", "log.showSignature=false", "protocol.allow=never")
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
@@ -21,8 +23,12 @@ _ENVIRONMENT = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "LC_ALL": "C",
 }
-_OBJECT_ID = lazy(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
-_REST_AFTER_HANG = 300
+_OBJECT_ID = lazy(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")  # SHA-1 or SHA-256
+_REFLOG_LINE = lazy(r"^(\w{40,64}) (\w{40,64}) .*?> (\d+) \S+\t?(.*)", re.M)  # old id, new id, time, action
+_NEW_ID_IN_REFLOG = lazy(r"^\w{40,64} (\w{40,64}) ", re.M)
+_SECONDS_TO_REST_AFTER_HANG = 300
+_SECONDS_UNTIL_LOCK_IS_STALE = 60
+_TAIL_BYTES = 32_768
 
 
 class GitError(Exception):
@@ -30,7 +36,7 @@ class GitError(Exception):
 
 
 class Move(Struct, frozen=True):
-    """A line of HEAD's reflog."""
+    """A line of HEAD's reflog: HEAD went from the commit `old` to the commit `new`."""
 
     old: str
     new: str
@@ -38,7 +44,16 @@ class Move(Struct, frozen=True):
     action: str
 
 
+class TreeEntry(NamedTuple):
+    """What a commit holds at one path."""
+
+    mode: str
+    object_id: str
+
+
 class Repository(Struct, frozen=True):
+    """Where a work tree and its git folders are, and what can be learnt from their files without running git."""
+
     top: Path
     git_dir: Path
     common_dir: Path  # shared by all its worktrees
@@ -46,131 +61,177 @@ class Repository(Struct, frozen=True):
 
     @property
     def main_checkout(self) -> Path:
+        """The work tree that this one was added to, or else this one."""
         return self.common_dir.parent if self.common_dir.name == ".git" else self.top
 
     def relative(self, path: str | Path) -> str | None:
-        top, text = str(self.top), str(path)
-        return text[len(top) + 1 :] if f"{text}/".startswith(f"{top}/") else None
+        """Return git's name for an absolute path: "" for the top itself, and None for a path outside it."""
+        prefix = f"{self.top}/"
+        if not f"{path}/".startswith(prefix):
+            return None
+        return str(path)[len(prefix) :]
 
     def busy(self, now: float) -> bool:
         """Whether git is in the middle of rewriting the files."""
         with contextlib.suppress(OSError):
-            return now - (self.git_dir / "index.lock").stat().st_mtime < 60
+            locked_at = (self.git_dir / "index.lock").stat().st_mtime
+            return now - locked_at < _SECONDS_UNTIL_LOCK_IS_STALE
         return False
 
     def moves(self) -> list[Move]:
-        """The latest ones, oldest first."""
-        found = re.findall(r"^(\w{40,64}) (\w{40,64}) .*?> (\d+) \S+\t?(.*)", _tail(self.git_dir / "logs/HEAD"), re.M)
-        return [Move(old, new, int(at), action) for old, new, at, action in found]
+        """Return the latest moves of HEAD, oldest first."""
+        lines = _REFLOG_LINE.findall(_tail(self.git_dir / "logs/HEAD"))
+        return [Move(old=old, new=new, at=int(at), action=action) for old, new, at, action in lines]
 
     def stashes(self) -> list[str]:
-        return re.findall(r"^\w{40,64} (\w{40,64}) ", _tail(self.common_dir / "logs/refs/stash"), re.M)
+        """Return the commits of the latest stashes, oldest first."""
+        return _NEW_ID_IN_REFLOG.findall(_tail(self.common_dir / "logs/refs/stash"))
 
     def shallow(self) -> frozenset[str]:
+        """Return the commits at which a shallow clone is cut off."""
         return frozenset(_tail(self.common_dir / "shallow").split())
 
 
-def _tail(path: Path, size: int = 32_768) -> str:
+def repository_of(path: Path) -> Repository | None:
+    """Return the nearest repository that holds a path. It is found from the files alone, and so costs no process."""
+    for folder in (path, *path.parents):
+        git_dir = folder / ".git"
+        if os.path.isfile(git_dir):  # in a worktree or a submodule, it names the real folder
+            git_dir = folder / _path_named_in(git_dir, prefix="gitdir:")
+        if os.path.isfile(git_dir / "HEAD"):
+            common_dir = git_dir / _path_named_in(git_dir / "commondir")
+            return Repository(
+                top=folder, git_dir=Path(os.path.realpath(git_dir)), common_dir=Path(os.path.realpath(common_dir))
+            )
+    return None
+
+
+def _path_named_in(file: Path, *, prefix: str = "") -> str:
+    """Return the path that one of git's files holds, without any NUL, which no system call would take."""
+    return _tail(file).removeprefix(prefix).strip().replace("\0", "")
+
+
+def _tail(path: Path) -> str:
+    """Return the end of a file, or "" if it cannot be read. Neither a huge file nor a named pipe can hold it up."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     except (OSError, ValueError):
         return ""
     try:
-        return os.fsdecode(os.pread(descriptor, size, max(os.fstat(descriptor).st_size - size, 0)))
+        start = max(os.fstat(descriptor).st_size - _TAIL_BYTES, 0)
+        return os.fsdecode(os.pread(descriptor, _TAIL_BYTES, start))
     except OSError:
         return ""
     finally:
         os.close(descriptor)
 
 
-def repository_of(path: Path) -> Repository | None:
-    """Found from the files alone, so that it costs no process."""
-    for folder in (path, *path.parents):
-        git_dir = folder / ".git"
-        if os.path.isfile(git_dir):
-            git_dir = folder / _tail(git_dir).removeprefix("gitdir:").strip().replace("\0", "")
-        if os.path.isfile(git_dir / "HEAD"):
-            common = git_dir / _tail(git_dir / "commondir").strip().replace("\0", "")
-            return Repository(folder, Path(os.path.realpath(git_dir)), Path(os.path.realpath(common)))
-    return None
-
-
 class Git:
+    """Runs git, allowing each call `seconds`. Any method but `ignored` may raise GitError."""
+
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self._hung: dict[Path, float] = {}
+        self._resting_until: dict[Path, float] = {}  # by git folder
 
     def run(self, repository: Repository, *arguments: str, lines: Iterable[str] = (), end: str = "\n") -> bytes:
-        """Exit status 1 is plumbing's way to say "none", so it is no error."""
-        import subprocess
+        """Return the output of a git command, whose input is `lines`, each followed by `end`.
+
+        Exit status 1 is plumbing's way to say "none", so it is no error.
+        """
+        import subprocess  # slow to import, and many commands never run git
 
         # One repository that hangs must not cost the time limit at every scan.
-        if time.monotonic() < self._hung.get(repository.git_dir, 0):
+        if time.monotonic() < self._resting_until.get(repository.git_dir, 0):
             raise GitError("git ran out of time here a moment ago")
-        options = [word for guard in _GUARDS for word in ("-c", guard)]
-        where = [f"--git-dir={repository.git_dir}", f"--work-tree={repository.top}"]
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         try:
             process = subprocess.Popen(
-                ["git", "--no-pager", *options, *where, *arguments],
+                _command(repository, arguments),
                 cwd=repository.top,
-                env=inherited | _ENVIRONMENT,
+                env=_environment(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                start_new_session=True,
+                start_new_session=True,  # so that whatever git starts can be killed with it
             )
         except OSError as error:
             raise GitError(f"git could not be run ({error.strerror})") from None
         with process:
             try:
-                output, complaint = process.communicate(os.fsencode("".join(x + end for x in lines)), self.seconds)
+                given = os.fsencode("".join(line + end for line in lines))
+                output, errors = process.communicate(given, timeout=self.seconds)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
-                self._hung[repository.git_dir] = time.monotonic() + _REST_AFTER_HANG
+                self._resting_until[repository.git_dir] = time.monotonic() + _SECONDS_TO_REST_AFTER_HANG
                 raise GitError(f"git took over {self.seconds:g} seconds") from None
         if process.returncode not in (0, 1):
-            raise GitError(os.fsdecode(complaint).strip().rpartition("\n")[2] or "git failed")
+            last_error = os.fsdecode(errors).strip().rpartition("\n")[2]
+            raise GitError(last_error or "git failed")
         return output
 
     def fields(self, repository: Repository, *arguments: str, lines: Iterable[str] = (), end: str = "\n") -> list[str]:
-        """The output of a command run with `-z`."""
-        return os.fsdecode(self.run(repository, *arguments, lines=lines, end=end)).split("\0")[:-1]
+        """Return the output of a command run with `-z`, in which a NUL ends each field."""
+        output = self.run(repository, *arguments, lines=lines, end=end)
+        return os.fsdecode(output).split("\0")[:-1]
 
     def resolve(self, repository: Repository, revision: str) -> str | None:
+        """Return the id of the commit that a revision names, or None if it names none."""
         output = self.run(repository, "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         return output.decode().strip() or None
 
     def head(self, repository: Repository) -> str | None:
-        """None in a repository with no commits."""
+        """Return the id of HEAD's commit, or None if there are no commits. Git is run only if the files do not say."""
         if repository.pinned:
             return repository.pinned
-        value = _tail(repository.git_dir / "HEAD").strip()
-        if value.startswith("ref: refs/") and ".." not in value:
-            value = _tail(repository.common_dir / value[5:]).strip()
-        return value if _OBJECT_ID.fullmatch(value) else self.resolve(repository, "HEAD")
+        head = _tail(repository.git_dir / "HEAD").strip()
+        if head.startswith("ref: refs/") and ".." not in head:
+            head = _tail(repository.common_dir / head.removeprefix("ref: ")).strip()
+        return head if _OBJECT_ID.fullmatch(head) else self.resolve(repository, "HEAD")
 
-    def tree(self, repository: Repository, commit: str) -> dict[str, tuple[str, str]]:
-        """Each path's mode and object id."""
-        rows = (row.partition("\t") for row in self.fields(repository, "ls-tree", "-rz", "--full-tree", commit))
-        return {path: (details[:6], details.rpartition(" ")[2]) for details, _, path in rows}
+    def tree(self, repository: Repository, commit: str) -> dict[str, TreeEntry]:
+        """Return every file, link and submodule of a commit, by path."""
+        entries = {}
+        for row in self.fields(repository, "ls-tree", "-rz", "--full-tree", commit):
+            details, _, path = row.partition("\t")
+            mode, _, type_and_id = details.partition(" ")
+            entries[path] = TreeEntry(mode, type_and_id.rpartition(" ")[2])
+        return entries
 
     def contents(self, repository: Repository, names: Iterable[str], most: int) -> dict[str, bytes]:
-        """The blobs among these object names that exist and are no larger than `most` bytes."""
-        names = [name for name in names if "\n" not in name]
-        check = "--batch-check=%(objecttype) %(objectsize) %(objectname)"
-        answers = self.run(repository, "cat-file", check, lines=names).split(b"\n")
-        matches = zip(names, (re.fullmatch(rb"blob (\d+) (\w+)", answer) for answer in answers), strict=False)
-        ids = {name: match[2].decode() for name, match in matches if match and int(match[1]) <= most}
-        wanted = list(dict.fromkeys(ids.values()))
-        output, blobs, at = (self.run(repository, "cat-file", "--batch", lines=wanted) if wanted else b"", {}, 0)
-        for object_id in wanted:
-            start = output.index(b"\n", at) + 1
-            at = start + int(output[at:start].split()[2]) + 1
-            blobs[object_id] = output[start : at - 1]
+        """Return the blobs among these object names that exist and are no larger than `most` bytes, by name."""
+        ids = self._blob_ids(repository, names, most_bytes=most)
+        blobs = self._blobs(repository, list(dict.fromkeys(ids.values())))
         return {name: blobs[object_id] for name, object_id in ids.items()}
 
+    def _blob_ids(self, repository: Repository, names: Iterable[str], *, most_bytes: int) -> dict[str, str]:
+        """Return the id of each name that stands for a small enough blob, without reading any."""
+        # Git reads one name from each line, so a name with a newline would put the answers out of step.
+        asked = [name for name in names if "\n" not in name]
+        option = "--batch-check=%(objecttype) %(objectsize) %(objectname)"
+        answers = self.run(repository, "cat-file", option, lines=asked).split(b"\n")
+        ids = {}
+        for name, answer in zip(asked, answers, strict=False):
+            blob = re.fullmatch(rb"blob (?P<size>\d+) (?P<id>\w+)", answer)
+            if blob and int(blob["size"]) <= most_bytes:
+                ids[name] = blob["id"].decode()
+        return ids
+
+    def _blobs(self, repository: Repository, ids: Sequence[str]) -> dict[str, bytes]:
+        """Return the bytes of blobs that are known to exist, by id."""
+        if not ids:
+            return {}
+        # For each blob, git prints the line "ID TYPE SIZE", then its bytes, and then a newline.
+        output = self.run(repository, "cat-file", "--batch", lines=ids)
+        blobs = {}
+        header_start = 0
+        for object_id in ids:
+            start = output.index(b"\n", header_start) + 1
+            size = int(output[header_start:start].split()[2])
+            blobs[object_id] = output[start : start + size]
+            header_start = start + size + 1
+        return blobs
+
     def ignored(self, repository: Repository, paths: Iterable[str]) -> set[str]:
+        """Return those of the paths that git's rules ignore, tracked or not, or none if git cannot say."""
         try:
             return set(self.fields(repository, "check-ignore", "--no-index", "-z", "--stdin", lines=paths, end="\0"))
         except GitError:
@@ -181,5 +242,20 @@ class Git:
         if any(move.action.startswith("commit") for move in repository.moves()):
             return True
         email = os.fsdecode(self.run(repository, "config", "--get", "user.email")).strip()
-        search = ("--all", "-1", "--fixed-strings", "--regexp-ignore-case", f"--author=<{email}>")
-        return bool(email and self.run(repository, "rev-list", *search))
+        if not email:
+            return False
+        by_author = ("--fixed-strings", "--regexp-ignore-case", f"--author=<{email}>")
+        return bool(self.run(repository, "rev-list", "--all", "-1", *by_author))
+
+
+def _command(repository: Repository, arguments: Sequence[str]) -> list[str]:
+    """Return the command line, with the guards, and with both folders named so that no setting can point elsewhere."""
+    guards = [word for guard in _GUARDS for word in ("-c", guard)]
+    folders = [f"--git-dir={repository.git_dir}", f"--work-tree={repository.top}"]
+    return ["git", "--no-pager", *guards, *folders, *arguments]
+
+
+def _environment() -> dict[str, str]:
+    """Return git's environment. The caller's GIT_ variables are dropped: in a git hook they name another repository."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    return inherited | _ENVIRONMENT

@@ -3,8 +3,10 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import count
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -15,133 +17,196 @@ FEWEST_ENTRIES = 10
 _LARGEST_GROUP = 8
 _TITLE_WEIGHT = 3
 _SAME_DAY_BONUS = 0.06
-_CUT = 0.145
-_SHARED_KEYWORDS = 2
+_LEAST_SIMILARITY_IN_A_GROUP = 0.145
+_FEWEST_SHARED_TERMS = 2
+_WORDS_IN_A_TOPIC = 3
 # Only an entry's likeliest neighbours are compared, which keeps the work near linear.
-_POSTINGS = 50
-_NEIGHBOURS = 16
+_MOST_TERMS_OF_A_TEXT = 50
+_MOST_TEXTS_OF_A_TERM = 50
+_MOST_NEIGHBOURS = 16
 
-Vector = dict[str, float]
+Vector = dict[str, float]  # the weight of each term, which is the stem of a keyword
 
 
 class EntryText(Struct, frozen=True):
+    """What is compared of an entry."""
+
     title: str
     body: str
     day: date | None = None
 
 
 class Group(Struct, frozen=True):
+    """Entries that are about the same thing. The score is their average similarity."""
+
     title: str
     entries: tuple[Entry, ...]
     score: float
 
 
+class Cluster(NamedTuple):
+    """The positions of some texts that are alike, and their average similarity."""
+
+    members: list[int]
+    score: float
+
+
 def text_of(entry: Entry, lines: Sequence[str]) -> EntryText:
-    return EntryText(entry.title, "\n".join(lines[entry.line : entry.end]), entry.created)
+    """Return an entry's text, given the lines of its file. Its first line is left out, since that is its title."""
+    return EntryText(title=entry.title, body="\n".join(lines[entry.line : entry.end]), day=entry.created)
 
 
 def overlapping(entries: Sequence[Entry], lines: Sequence[str]) -> list[Group]:
-    """Groups among one file's entries, best first, each entry in at most one."""
-    entries = [entry for entry in entries if entry.lifecycle == "active" and not entry.hidden]
-    if len(entries) < FEWEST_ENTRIES:
+    """Return the groups among one file's entries, best first, with each entry in at most one."""
+    live = [entry for entry in entries if entry.lifecycle == "active" and not entry.hidden]
+    if len(live) < FEWEST_ENTRIES:
         return []
-    space = SimilarityIndex([text_of(entry, lines) for entry in entries])
+    index = SimilarityIndex([text_of(entry, lines) for entry in live])
     return [
-        Group(space.topic(members), tuple(entries[at] for at in members), score)
-        for members, score in space.clusters(_CUT, _LARGEST_GROUP)
+        Group(title=index.topic(members), entries=tuple(live[member] for member in members), score=score)
+        for members, score in index.clusters(cut=_LEAST_SIMILARITY_IN_A_GROUP, largest=_LARGEST_GROUP)
     ]
 
 
 class SimilarityIndex:
+    """Compares some texts with each other. Its methods name a text by its position in the list."""
+
     def __init__(self, texts: Sequence[EntryText]) -> None:
         self._texts = texts
-        self._stems = stems = Stems()
-        counted = [Counter(stems.of(text.title) * _TITLE_WEIGHT + stems.of(text.body)) for text in texts]
-        spread = Counter(term for counts in counted for term in counts)
-        rarity = {term: 1 + math.log((1 + len(texts)) / (1 + found)) for term, found in spread.items()}
-        self._commonplace = {term for term, found in spread.items() if found > max(len(texts) / 2, _LARGEST_GROUP)}
-        self.vectors: list[Vector] = []
-        for counts in counted:
-            weights = {term: (1 + math.log(count)) * rarity[term] for term, count in counts.items()}
-            length = math.hypot(*weights.values()) or 1
-            self.vectors.append({term: weight / length for term, weight in weights.items() if spread[term] > 1})
-        self._known: dict[tuple[int, int], float] = {}
+        self._stems = Stems()
+        term_counts = [self._count_terms(text) for text in texts]
+        texts_with = Counter(term for counts in term_counts for term in counts)
+        rarity = {term: 1 + math.log((1 + len(texts)) / (1 + number)) for term, number in texts_with.items()}
+        self._vectors = [_vector(counts, rarity, texts_with) for counts in term_counts]
+        common_above = max(len(texts) / 2, _LARGEST_GROUP)
+        self._common_terms = {term for term, number in texts_with.items() if number > common_above}
+        self._similarities: dict[tuple[int, int], float] = {}
 
     def similarity(self, first: int, second: int) -> float:
-        key = (first, second) if first < second else (second, first)
-        if (value := self._known.get(key)) is None:
-            one, other = self.vectors[first], self.vectors[second]
+        """Return the cosine of two texts, plus a little if they were written on the same day."""
+        pair = (first, second) if first < second else (second, first)
+        value = self._similarities.get(pair)
+        if value is None:
+            one = self._vectors[first]
+            other = self._vectors[second]
+            # A set's order differs from run to run, and `fsum` gives the same sum in any order.
             value = math.fsum(one[term] * other[term] for term in one.keys() & other.keys())
-            if (day := self._texts[first].day) and day == self._texts[second].day:
+            day = self._texts[first].day
+            if day and day == self._texts[second].day:
                 value += _SAME_DAY_BONUS
-            self._known[key] = value
+            self._similarities[pair] = value
         return value
 
-    def neighbours(self) -> list[list[int]]:
-        postings: dict[str, list[tuple[float, int]]] = {}
-        for at, vector in enumerate(self.vectors):
-            for term, weight in vector.items():
-                postings.setdefault(term, []).append((weight, at))
-        for holders in postings.values():
-            holders.sort(reverse=True)
-            del holders[_POSTINGS:]
-        result = []
-        for at, vector in enumerate(self.vectors):
-            sums: dict[int, float] = {}
-            for term in heapq.nlargest(_POSTINGS, vector, key=vector.__getitem__):
-                own = vector[term]
-                for weight, other in postings[term]:
-                    sums[other] = sums.get(other, 0.0) + weight * own
-            sums.pop(at, None)
-            result.append(heapq.nlargest(_NEIGHBOURS, sums, key=sums.__getitem__))
-        return result
+    def clusters(self, cut: float, largest: int) -> list[Cluster]:
+        """Return the clusters of two to `largest` texts, best first.
 
-    def clusters(self, cut: float, largest: int) -> list[tuple[list[int], float]]:
-        near: dict[int, set[int]] = {at: set() for at in range(len(self.vectors))}
-        for at, others in enumerate(self.neighbours()):
-            for other in others:
-                if self.similarity(at, other) >= cut and self._shared(at, other) >= _SHARED_KEYWORDS:
-                    near[at].add(other)
-                    near[other].add(at)
-        members = {at: [at] for at in near}
-        heap = [(-self.similarity(at, other), at, other) for at in near for other in near[at] if at < other]
-        heapq.heapify(heap)
-        merged = len(members)
-        while heap:
-            _, first, second = heapq.heappop(heap)
+        Each text starts alone. The two clusters that are most alike on average are then merged, again and again, for
+        as long as that average is at least `cut`.
+        """
+        # A cluster of one has its text's position as its id, and each merge makes a new id.
+        links = self._links(cut)
+        members = {position: [position] for position in links}
+        new_ids = count(len(members))
+        # Similarities are negated, since a heap gives its least item first.
+        merges = [(-self.similarity(one, other), one, other) for one in links for other in links[one] if one < other]
+        heapq.heapify(merges)
+        while merges:
+            _, first, second = heapq.heappop(merges)
             if first not in members or second not in members:
-                continue
-            group = members[merged] = members.pop(first) + members.pop(second)
-            near[merged] = (near.pop(first) | near.pop(second)) & members.keys()
-            for other in near[merged]:
-                near[other].add(merged)
-                if len(group) + len(members[other]) <= largest:
-                    pairs = [self.similarity(one, two) for one in group for two in members[other]]
-                    if (average := sum(pairs) / len(pairs)) >= cut:
-                        heapq.heappush(heap, (-average, other, merged))
-            merged += 1
-        scored = [(sorted(group), self._cohesion(group)) for group in members.values() if len(group) > 1]
-        return sorted(scored, key=lambda pair: (-pair[1], pair[0]))
-
-    def _shared(self, first: int, second: int) -> int:
-        return len(self.vectors[first].keys() & self.vectors[second].keys())
-
-    def _cohesion(self, group: list[int]) -> float:
-        pairs = [self.similarity(one, two) for one in group for two in group if one < two]
-        return sum(pairs) / len(pairs)
+                continue  # one of them has been merged since
+            merged = next(new_ids)
+            members[merged] = members.pop(first) + members.pop(second)
+            links[merged] = (links.pop(first) | links.pop(second)) & members.keys()
+            for other in links[merged]:
+                links[other].add(merged)
+                if len(members[merged]) + len(members[other]) > largest:
+                    continue
+                average = self._average_between(members[merged], members[other])
+                if average >= cut:
+                    heapq.heappush(merges, (-average, other, merged))
+        return self._best_first(members.values())
 
     def topic(self, group: Sequence[int]) -> str:
-        """The three words that most set the group apart, as its entries spell them."""
-        text = " ".join([self._texts[at].title for at in group] + [self._texts[at].body for at in group])
-        spelling = {self._stems[word]: word for word in reversed(keywords(text))}
+        """Return the three words that most set the group apart, as its entries spell them, or else its first title."""
+        spellings = self._first_spellings(group)
         weights: dict[str, list[float]] = {}
-        for at in group:
-            for term, weight in self.vectors[at].items():
-                if spelling[term] not in FOREIGN_STOP_WORDS:
+        for member in group:
+            for term, weight in self._vectors[member].items():
+                if spellings[term] not in FOREIGN_STOP_WORDS:
                     weights.setdefault(term, []).append(weight)
 
         def rank(term: str) -> tuple[bool, float, str]:
-            return term in self._commonplace, -sum(weights[term]) * len(weights[term]), term
+            # A term counts for more when more of the members use it.
+            strength = sum(weights[term]) * len(weights[term])
+            return term in self._common_terms, -strength, term
 
-        best = sorted(weights, key=rank)[:3]
-        return ", ".join(spelling[term] for term in best).capitalize() or self._texts[group[0]].title
+        best = sorted(weights, key=rank)[:_WORDS_IN_A_TOPIC]
+        if not best:
+            return self._texts[group[0]].title
+        return ", ".join(spellings[term] for term in best).capitalize()
+
+    def _count_terms(self, text: EntryText) -> Counter[str]:
+        return Counter(self._stems.of(text.title) * _TITLE_WEIGHT + self._stems.of(text.body))
+
+    def _first_spellings(self, group: Sequence[int]) -> dict[str, str]:
+        """Return the first word that the group uses for each term, looking in its titles before its bodies."""
+        titles = [self._texts[member].title for member in group]
+        bodies = [self._texts[member].body for member in group]
+        words = keywords(" ".join(titles + bodies))
+        return {self._stems[word]: word for word in reversed(words)}
+
+    def _links(self, cut: float) -> dict[int, set[int]]:
+        """Return, for each text, the others that are enough like it for the two to be a cluster."""
+        heaviest_users = self._heaviest_users()
+        links: dict[int, set[int]] = {position: set() for position in range(len(self._vectors))}
+        for one in links:
+            for other in self._likely_neighbours(one, heaviest_users):
+                if self.similarity(one, other) >= cut and self._shared_terms(one, other) >= _FEWEST_SHARED_TERMS:
+                    links[one].add(other)
+                    links[other].add(one)
+        return links
+
+    def _heaviest_users(self) -> dict[str, list[tuple[float, int]]]:
+        """Return, for each term, its weight and the text's position for the texts in which it weighs most."""
+        users: dict[str, list[tuple[float, int]]] = {}
+        for position, vector in enumerate(self._vectors):
+            for term, weight in vector.items():
+                users.setdefault(term, []).append((weight, position))
+        for of_term in users.values():
+            of_term.sort(reverse=True)
+            del of_term[_MOST_TEXTS_OF_A_TERM:]
+        return users
+
+    def _likely_neighbours(self, position: int, heaviest_users: dict[str, list[tuple[float, int]]]) -> list[int]:
+        """Return the texts that seem most like this one, going only by its heaviest terms."""
+        vector = self._vectors[position]
+        estimates: dict[int, float] = {}
+        for term in heapq.nlargest(_MOST_TERMS_OF_A_TEXT, vector, key=vector.__getitem__):
+            own_weight = vector[term]
+            for weight, other in heaviest_users[term]:
+                estimates[other] = estimates.get(other, 0.0) + weight * own_weight
+        estimates.pop(position, None)
+        return heapq.nlargest(_MOST_NEIGHBOURS, estimates, key=estimates.__getitem__)
+
+    def _shared_terms(self, first: int, second: int) -> int:
+        return len(self._vectors[first].keys() & self._vectors[second].keys())
+
+    def _best_first(self, groups: Iterable[list[int]]) -> list[Cluster]:
+        """Return the groups of more than one text as clusters, with the most alike first."""
+        clusters = [Cluster(sorted(group), self._average_within(group)) for group in groups if len(group) > 1]
+        return sorted(clusters, key=lambda cluster: (-cluster.score, cluster.members))
+
+    def _average_between(self, first: list[int], second: list[int]) -> float:
+        similarities = [self.similarity(one, other) for one in first for other in second]
+        return sum(similarities) / len(similarities)
+
+    def _average_within(self, group: list[int]) -> float:
+        similarities = [self.similarity(one, other) for one in group for other in group if one < other]
+        return sum(similarities) / len(similarities)
+
+
+def _vector(counts: Counter[str], rarity: dict[str, float], texts_with: Counter[str]) -> Vector:
+    """Return a text's weights, scaled to a length of one. A term that no other text has is then dropped as useless."""
+    weights = {term: (1 + math.log(times)) * rarity[term] for term, times in counts.items()}
+    length = math.hypot(*weights.values()) or 1
+    return {term: weight / length for term, weight in weights.items() if texts_with[term] > 1}
