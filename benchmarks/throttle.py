@@ -6,6 +6,7 @@ from datetime import datetime
 
 from fusty.model import Scope
 from fusty.operations.refresh import Refresher
+from fusty.projects.known_names import known_names
 from fusty.settings.layers import parse_config
 from fusty.system.locations import Locations
 from fusty.watch.housekeeping import install_shim
@@ -17,7 +18,9 @@ def nudges(settings: str) -> int:
         project, locations, now, heard = box.copy("ctx/fresh", "app"), Locations(box.env), 0.0, 0
         # The timeline has only counts, so the made-up entries must not be missed when they go.
         refresher = Refresher(
-            locations, parse_config(f"backups.enabled = false\n{settings}".encode(), locations), lambda: now
+            locations,
+            parse_config(f"backups.enabled = false\n{settings}".encode(), locations, known_names()),
+            lambda: now,
         )
         install_shim(locations)
         for day in csv.DictReader(timeline):

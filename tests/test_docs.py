@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from fusty.checks import CHECKS
+from fusty.checks.registry import CHECKS
 from fusty.cli import COMMANDS
 from fusty.report import manual
 from fusty.settings.schema import Settings

@@ -11,8 +11,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from msgspec.structs import asdict
 
-from fusty.catalogue import Ages, Catalogue, EntryRef
+from fusty.catalogue import Catalogue
 from fusty.errors import FustyError
+from fusty.formats.entry_ref import EntryRef
 from fusty.model import Level
 from fusty.operations.audit.reading import AuditSubject, worksheet_for
 from fusty.operations.search import targets_to_search
@@ -124,10 +125,7 @@ class _Tools:
 
     def _trust_facts(self, catalogue: Catalogue, item: EntryRef) -> dict[str, object]:
         """Return the entry's lifecycle and age, by which the agent can judge how far to trust it."""
-        scan, snapshot = next(
-            (scan, snapshot) for scan, snapshot in catalogue.snapshots() if snapshot.root == item.root
-        )
-        age = Ages(scan, snapshot, self._scanner.histories).of(item.document, item.entry)
+        age = catalogue.snapshot_of(item).ages.of_entry(item.document, item.entry)
         return {
             "lifecycle": item.entry.lifecycle,
             "superseded_by": item.entry.superseded_by,

@@ -195,6 +195,11 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
                 return entry
         return None
 
+    def is_in_force(self, line: int) -> bool:
+        """Whether what a line says still counts: it is not archived, retired, or in an entry that was misread."""
+        entry = self.entry_at(line)
+        return not self.is_archive and (entry is None or (entry.lifecycle == "active" and not entry.doubtful))
+
 
 class Tool(StrEnum):
     """A command that helps with a finding, but needs the person's judgement. `review` offers these in this order."""
@@ -209,8 +214,16 @@ class Tool(StrEnum):
     ARCHIVE = auto()
 
 
-class Finding(Struct, frozen=True, omit_defaults=True, gc=False):
-    """One place where a check's rule is broken, as it is stored and shown. `checks.Hit` explains the shared fields."""
+class OfferedFix(Struct, frozen=True, gc=False):
+    """One of a check's fixes, as a finding lists it. A `safe` one is the one right edit."""
+
+    name: str
+    label: str
+    safe: bool
+
+
+class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """One place where a check's rule is broken, as it is stored and shown. A check's `Hit` explains its fields."""
 
     path: str
     line: int | None
@@ -229,8 +242,13 @@ class Finding(Struct, frozen=True, omit_defaults=True, gc=False):
     id: str = ""
     root: str = ""  # the root's folder
     root_name: str = ""
-    fixes: tuple[str, ...] = ()  # the names of its check's fixes that can mend this one
+    fixes: tuple[OfferedFix, ...] = ()  # those of its check's fixes that can mend this one
     tools: tuple[Tool, ...] = ()  # those that help with this one, besides its check's
+
+    @property
+    def has_safe_fix(self) -> bool:
+        """Whether `fusty fix` would mend it."""
+        return any(fix.safe for fix in self.fixes)
 
 
 def lifecycle_from(*, superseded: bool, archived: bool) -> Lifecycle:

@@ -2,56 +2,68 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty import checks
+from fusty.checks.runner import run_checks, unknown_checks
 from fusty.evidence.commits import CommitHistories
 from fusty.evidence.git import Git, GitError, Repository
-from fusty.evidence.graph import Graph
-from fusty.evidence.snapshot import Snapshot, gather
-from fusty.formats.agent import layout, memory_root
+from fusty.evidence.snapshot import Snapshot
+from fusty.formats import FORMATS
+from fusty.formats.base import LeftBehindRoot
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.model import Finding, Problem, ProblemKind, Root, Scope
-from fusty.projects.root_finder import SETTINGS, RootFinder
+from fusty.model import Finding, ProblemKind, Root, Scope
+from fusty.projects.root_finder import RootFinder, settings_root
 from fusty.projects.scopes import Target
 from fusty.reading.cache import Parsed, ScanCache
-from fusty.settings.layers import Config, Layer, Layered, unknown
+from fusty.settings.layers import Config, Layer, Layered
 from fusty.system.locations import Locations
 
 _RECENT_SCOPES = 5
 LARGE = 200  # files
 
 
-class Scan(Struct, frozen=True):
+class Scan(Struct, frozen=True, kw_only=True):
+    """A scope's roots and findings at one moment."""
+
     scope: Scope
     snapshots: list[Snapshot]
     findings: list[Finding]
     settings: Layered
     finder: RootFinder
     warnings: list[str]
+    failed_checks: tuple[str, ...]  # those that went wrong, whose findings are missing
 
     def snapshot_of(self, finding: Finding) -> Snapshot | None:
+        """Return the root that a finding is about, unless it belongs to none."""
         return next((snapshot for snapshot in self.snapshots if snapshot.root.name == finding.root_name), None)
 
 
 class Scanner:
-    """Remembers what it parsed, so that scanning a scope again reads only what changed."""
+    """Scans scopes, and remembers what it parsed, so that scanning one again reads only what changed.
 
-    def __init__(self, locations: Locations, config: Config, *, repository_only: bool = False) -> None:
+    A check that goes wrong is told to `on_failure` once, however many roots and scans it fails in.
+    """
+
+    def __init__(
+        self, locations: Locations, config: Config, on_failure: Callable[[str], None], *, repository_only: bool = False
+    ) -> None:
         self.locations = locations
         self.config = config
         self.git = Git(config.settings.daemon.git_seconds)
         self.histories = CommitHistories(self.git, locations.cache)
         self._repository_only = repository_only
-        self._parsed: dict[str, Parsed] = {}
+        self.on_failure = on_failure
+        self._reported_failures: set[str] = set()
+        self._parsed: dict[str, Parsed] = {}  # by scope, the most recently scanned last
         self._last_good: dict[Path, Layer] = {}
 
     def finder(self, earlier: Parsed | None = None, export: Repository | None = None) -> RootFinder:
+        """Return a finder for a fresh look at the disk, which may reuse what an earlier one parsed."""
         return RootFinder(
             self.locations,
             self.config,
@@ -63,9 +75,11 @@ class Scanner:
         )
 
     def parsed(self, scope_key: str) -> Parsed | None:
+        """Return what the last scan of a scope parsed, if it is still remembered."""
         return self._parsed.get(scope_key)
 
     def forget(self, scope_key: str) -> None:
+        """Drop what is remembered of a scope."""
         self._parsed.pop(scope_key, None)
 
     def scan(
@@ -77,124 +91,144 @@ class Scanner:
         former: Sequence[Path] = (),
         export: Repository | None = None,
     ) -> Scan:
-        """`known` are roots seen before, which may not vanish quietly; `former` are the project's earlier paths."""
+        """Find, read and check a target's roots.
+
+        `known` are roots seen before, which may not vanish quietly, and `former` are the project's earlier paths.
+        """
         scope = target.scope
         finder = self.finder(self._parsed.get(scope.key), export)
         roots = finder.roots(target)
         snapshots = [self._snapshot(finder, root) for root in roots]
-        snapshots += self._still_expected(finder, known, roots)
-        findings = [finding for snapshot in snapshots for finding in checks.findings_of(snapshot, today)]
-        for project in former:
-            if stranded := self._stranded(finder, scope, project, snapshots):
-                snapshots.append(stranded)
-                findings += checks.run("stranded-memory", stranded, today)
-        settings = finder.settings(scope.path)
-        findings += loose_findings(finder.problems.get(scope.path, []), scope.path, settings, today)
+        snapshots += self._vanished(finder, list(known), roots)
+        snapshots += list(self._left_behind(finder, scope.path, former, snapshots))
+        settings = finder.settings.of(scope.path)
+        results = run_checks([*snapshots, *self._loose_faults(finder, scope.path)], today)
         self._remember(scope.key, finder.cache)
-        shared = finder.layers.get(scope.path)
-        warnings = [*shared.warnings, *unknown_checks(shared)] if shared else []
-        scan = Scan(scope, snapshots, findings, settings, finder, warnings)
+        self._report(results.failures)
+        warnings = []
+        if shared := finder.settings.shared_layer(scope.path):
+            warnings += [*shared.warnings, *unknown_checks(shared)]
+        scan = Scan(
+            scope=scope,
+            snapshots=snapshots,
+            findings=results.findings,
+            settings=settings,
+            finder=finder,
+            warnings=warnings,
+            failed_checks=tuple(results.failures),
+        )
         return _narrowed(scan, target.within) if target.within else scan
 
+    def _report(self, failures: dict[str, str]) -> None:
+        for check, message in failures.items():
+            if check not in self._reported_failures:
+                self._reported_failures.add(check)
+                self.on_failure(message)
+
     def _remember(self, scope_key: str, cache: ScanCache) -> None:
-        """A small scope is quick to parse again, so only those in recent use keep their memory."""
+        """Keep what a scan parsed. A small scope is quick to parse again, so it is kept only while in recent use."""
         self.forget(scope_key)
-        self._parsed[scope_key], cache.earlier = cache.parsed, {}
+        self._parsed[scope_key] = cache.parsed
+        cache.earlier = {}
         for key in list(self._parsed)[:-_RECENT_SCOPES]:
             if len(self._parsed[key]) < LARGE:
                 del self._parsed[key]
 
-    def _snapshot(self, finder: RootFinder, root: Root) -> Snapshot:
+    def _snapshot(self, finder: RootFinder, root: Root, left_behind: LeftBehindRoot | None = None) -> Snapshot:
         parsed, reader = finder.read(root)
-        settings = finder.settings(root.project, parsed.layer)
-        return gather(parsed, reader, settings, finder.repository(root.path), self.histories)
+        settings = finder.settings.of(root.project, parsed.layer)
+        repository = finder.surroundings.repository(root.path)
+        return Snapshot(parsed, reader, settings, repository, self.histories, left_behind)
 
-    def _still_expected(self, finder: RootFinder, known: Iterable[Root], found: list[Root]) -> list[Snapshot]:
-        known = list(known)
-        names, known_names = {root.name for root in found}, {root.name for root in known}
-        arrived = {(root.format, root.variant) for root in found if root.name not in known_names}
-        snapshots = []
+    def _loose_faults(self, finder: RootFinder, project: Path) -> Iterator[Snapshot]:
+        """Return a stand-in root for a project's faults that belong to no real one, such as a broken settings file."""
+        if problems := finder.problems_of(project):
+            root = settings_root(project)
+            parsed = ParsedRoot(root=root, problems=problems)
+            yield Snapshot(parsed, finder.surroundings.reader(root), finder.settings.of(project), None, self.histories)
+
+    def _vanished(self, finder: RootFinder, known: list[Root], found: list[Root]) -> Iterator[Snapshot]:
+        """Return the known roots that were not found again and cannot be read, unless they moved or git took them."""
+        found_names = {root.name for root in found}
+        known_names = {root.name for root in known}
+        new_kinds = {(root.format, root.variant) for root in found if root.name not in known_names}
         for root in known:
-            moved = (root.format, root.variant) in arrived
-            if root.name in names or root.declared or moved or not finder.wants(root):
+            has_moved = (root.format, root.variant) in new_kinds
+            if root.name in found_names or root.declared or has_moved or not finder.wants(root):
                 continue
             snapshot = self._snapshot(finder, root)
-            missing = [problem.path for problem in snapshot.parsed.problems if problem.missing]
-            troubled = any(problem.kind is ProblemKind.UNREADABLE for problem in snapshot.parsed.problems)
-            if troubled and not any(self._branch_lacks(finder, root.absolute(path)) for path in missing):
-                snapshots.append(snapshot)
-        return snapshots
+            problems = snapshot.parsed.problems
+            missing = (root.absolute(problem.path) for problem in problems if problem.missing)
+            is_unreadable = any(problem.kind is ProblemKind.UNREADABLE for problem in problems)
+            if is_unreadable and not any(self._branch_lacks(finder, path) for path in missing):
+                yield snapshot
 
     def _branch_lacks(self, finder: RootFinder, path: Path) -> bool:
-        """True for something that git tracks or once tracked, and that the checked-out commit does not have."""
-        repository = finder.repository(path.parent)
-        if repository and (inside := repository.relative(path)):
-            with contextlib.suppress(GitError):
-                literal = (repository, "--literal-pathspecs")
-                at_head = self.git.head(repository) and self.git.run(*literal, "ls-tree", "HEAD", "--", inside)
-                return not at_head and bool(self.git.run(*literal, "rev-list", "-1", "--all", "--", inside))
+        """Whether git tracks or once tracked a path, and the checked-out commit does not have it."""
+        repository = finder.surroundings.repository(path.parent)
+        if repository is None or not (inside := repository.relative(path)):
+            return False
+        literal = (repository, "--literal-pathspecs")
+        with contextlib.suppress(GitError):
+            at_head = self.git.head(repository) and self.git.run(*literal, "ls-tree", "HEAD", "--", inside)
+            return not at_head and bool(self.git.run(*literal, "rev-list", "-1", "--all", "--", inside))
         return False
 
-    def _stranded(self, finder: RootFinder, scope: Scope, project: Path, others: list[Snapshot]) -> Snapshot | None:
-        folder = layout.memory_folder(self.locations, project)
-        if not os.path.isdir(folder) or any(snapshot.root.path == folder for snapshot in others):
-            return None
-        snapshot = self._snapshot(finder, memory_root(folder, scope.path))
-        copied = {document.digest for other in others for document in other.parsed.documents}
-        left = [document for document in snapshot.parsed.documents if not document.is_archive]
-        return replace(snapshot, former_project=project) if any(d.digest not in copied for d in left) else None
+    def _left_behind(
+        self, finder: RootFinder, project: Path, former_paths: Sequence[Path], present: list[Snapshot]
+    ) -> Iterator[Snapshot]:
+        """Return the roots that stayed under a project's earlier paths, and hold files that it has no copy of."""
+        if not former_paths:
+            return
+        folders = {snapshot.root.path for snapshot in present}
+        copied = {document.digest for snapshot in present for document in snapshot.parsed.documents}
+        for left_behind in _roots_left_behind(finder, project, former_paths):
+            if left_behind.root.path in folders:
+                continue
+            snapshot = self._snapshot(finder, left_behind.root, left_behind)
+            digests = {document.digest for document in snapshot.parsed.live_documents()}
+            if digests - copied:
+                folders.add(left_behind.root.path)
+                copied |= digests
+                yield snapshot
 
 
-def loose_findings(problems: list[Problem], folder: Path, settings: Layered, today: date) -> list[Finding]:
-    """Findings for faults that belong to no root, such as a broken settings file."""
-    parsed = ParsedRoot(root=Root(folder, SETTINGS, folder, folder), problems=problems)
-    return checks.findings_of(Snapshot(parsed, settings, Graph()), today) if problems else []
-
-
-def unknown_checks(layer: Layer) -> list[str]:
-    values = layer.values
-    named = [*values.get("checks", ()), *values.get("desktop_only", ())]
-    named += [rule["check"] for rule in values.get("ignore", ()) if rule.get("check")]
-    return [f"{layer.source}: {unknown('check', name, checks.CHECKS)}" for name in named if name not in checks.CHECKS]
+def _roots_left_behind(finder: RootFinder, project: Path, former_paths: Sequence[Path]) -> Iterator[LeftBehindRoot]:
+    for former in former_paths:
+        for found in FORMATS.values():
+            yield from found.find_left_behind(project, former, finder.surroundings)
 
 
 def _narrowed(scan: Scan, within: Path) -> Scan:
-    """Only what lies under the path. A root that merely encloses it stays if it has a file there."""
+    """Return only what lies under a path. A root that merely encloses the path stays if it has a file there."""
 
-    def under(root: str | Path, path: str) -> bool:
-        return f"{os.path.normpath(os.path.join(root, path))}/".startswith(f"{within}/")
+    def is_under(folder: str | Path, path: str = "") -> bool:
+        return f"{os.path.normpath(os.path.join(folder, path))}/".startswith(f"{within}/")
 
-    whole = {snapshot.root.name for snapshot in scan.snapshots if under(snapshot.root.location, "")}
-    snapshots = [
-        snapshot
-        for snapshot in scan.snapshots
-        if snapshot.root.name in whole
-        or any(under(snapshot.root.path, item.path) for item in snapshot.parsed.documents)
-        or any(under(snapshot.root.path, problem.path) for problem in snapshot.parsed.problems)
-    ]
-    findings = [
-        f for f in scan.findings if f.root_name in whole or f.root_name == "settings:." or under(f.root, f.path)
-    ]
+    def has_file_under(parsed: ParsedRoot) -> bool:
+        paths = [document.path for document in parsed.documents] + [problem.path for problem in parsed.problems]
+        return any(is_under(parsed.root.path, path) for path in paths)
+
+    whole = {snapshot.root.name for snapshot in scan.snapshots if is_under(snapshot.root.location)}
+    snapshots = [s for s in scan.snapshots if s.root.name in whole or has_file_under(s.parsed)]
+    whole.add(settings_root(scan.scope.path).name)  # broken settings bear on every part of the project
+    findings = [f for f in scan.findings if f.root_name in whole or is_under(f.root, f.path)]
     return replace(scan, snapshots=snapshots, findings=findings)
 
 
 def without_repeats(scans: list[Scan]) -> list[Scan]:
-    """Two paths may lead to one root. Each root and each finding is kept where it first appears."""
+    """Return the scans with each root and finding only where it first appears, since two paths may lead to one root."""
     if len(scans) < 2:
         return scans
-    roots: set[tuple[str, Path]] = set()
-    findings: set[tuple[str, str, str, int | None, str]] = set()
+    seen_roots: set[tuple[str, Path]] = set()
+    seen_findings: set[tuple[str, str, str, int | None, str]] = set()
     result = []
     for scan in scans:
         snapshots = {(snapshot.root.format, snapshot.root.location): snapshot for snapshot in scan.snapshots}
-        found = {(f.check, f.root, f.path, f.line, f.message): f for f in scan.findings}
-        result.append(
-            replace(
-                scan,
-                snapshots=[snapshot for key, snapshot in snapshots.items() if key not in roots],
-                findings=[finding for key, finding in found.items() if key not in findings],
-            )
-        )
-        roots.update(snapshots)
-        findings.update(found)
+        findings = {(f.check, f.root, f.path, f.line, f.message): f for f in scan.findings}
+        new_snapshots = [snapshot for key, snapshot in snapshots.items() if key not in seen_roots]
+        new_findings = [finding for key, finding in findings.items() if key not in seen_findings]
+        result.append(replace(scan, snapshots=new_snapshots, findings=new_findings))
+        seen_roots.update(snapshots)
+        seen_findings.update(findings)
     return result

@@ -4,7 +4,7 @@ import os
 import jsonschema
 import pytest
 
-from fusty.formats.agent.layout import memory_name
+from fusty.agents.claude import project_folder_name
 from support import samples
 from support.world import append, tree, write
 
@@ -66,7 +66,7 @@ def test_ideas_come_stale_first_with_their_bundles_and_real_destinations(audit):
 
 def test_the_worksheet_lists_what_needs_judgement(world, audit):
     block = "<!-- shared-block: loader -->\n{}\n<!-- /shared-block: loader -->\n"
-    write(world.home / ".claude", {"plans/a.md": "", f"projects/{memory_name(audit.project)}/memory/m.md": "x"})
+    write(world.home / ".claude", {"plans/a.md": "", f"projects/{project_folder_name(audit.project)}/memory/m.md": "x"})
     write(world.home / ".claude/skills", {f"{name}/SKILL.md": block.format(name) for name in ("distill", "stitch")})
     files = {
         "intake/extraction-backlog.md": "---\n"
@@ -118,7 +118,7 @@ def test_promotions_write_their_files_links_index_and_log(world, audit):
     )
     assert "](../projects/demo/decisions/001-note-0.md)" in audit.read("guides/notes.md")
     assert "### api\n- projects/demo/decisions/001-note-0.md — note 0" in audit.read("index.md")
-    memory = world.home / ".claude/projects" / memory_name(audit.project) / "memory"
+    memory = world.home / ".claude/projects" / project_folder_name(audit.project) / "memory"
     assert (memory / "MEMORY.md").read_text() == "- [Be brief](feedback_be_brief.md) — Say less.\n"
     assert "entry_count: 2" in audit.read("archive/backlog-cleared-insights-*.md")
     log = audit.read("logs/knowledge-audit-log.md")

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from fusty.formats.agent.layout import memory_name
+from fusty.agents.claude import project_folder_name
 from fusty.watch import announcer
 from support import samples
 from support.clocked import Clocked
@@ -45,7 +45,7 @@ def test_the_daemon_says_so_at_once_even_when_paused_and_restore_keeps_what_came
 def test_six_memory_files_removed_are_one_finding_that_lists_them(world):
     project = world.project({"CLAUDE.md": "x\n"})
     memory = write(
-        world.home / ".claude/projects" / memory_name(project) / "memory",
+        world.home / ".claude/projects" / project_folder_name(project) / "memory",
         {f"m{n}.md": samples.prose(n) for n in range(10)},
     )
     before = tree(memory)

@@ -6,8 +6,8 @@ import random
 import pytest
 from click.testing import CliRunner
 
+from fusty.agents.claude import project_folder_name
 from fusty.cli import fusty
-from fusty.formats.agent.layout import memory_name
 from fusty.text.source import decode_text
 from support import needs, samples
 from support.world import tree, write
@@ -143,7 +143,7 @@ def check_change(before, after):
 def test_every_change_keeps_every_entry_and_can_be_undone_to_the_byte(world, monkeypatch, case, seed):
     chance, (files, *commands) = random.Random(f"{case}{seed}"), CASES[case]
     monkeypatch.chdir(project := world.project())
-    memory = world.home / ".claude/projects" / memory_name(project) / "memory"
+    memory = world.home / ".claude/projects" / project_folder_name(project) / "memory"
     memory.mkdir(parents=True)
     for name, text in files.items():
         write(memory if name[0] == "~" else project, {name.removeprefix("~/"): saved(text, chance)})

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fusty.checks import CHECKS
-from fusty.formats.agent.layout import memory_name
+from fusty.agents.claude import project_folder_name
+from fusty.checks.registry import CHECKS
 from fusty.model import Level
 from fusty.report import manual
 from support import samples
@@ -110,13 +110,15 @@ def test_hidden_entries_are_moved_out(world):
 
 def test_memory_that_a_rename_stranded_is_reported_and_moved(world):
     old, new = world.project({"CLAUDE.md": "x\n"}, "old-name"), world.folder / "new.name"
-    write(projects := world.home / ".claude/projects", {f"{memory_name(old)}/memory/MEMORY.md": "- Use tabs\n"})
+    write(projects := world.home / ".claude/projects", {f"{project_folder_name(old)}/memory/MEMORY.md": "- Use tabs\n"})
     world.watch(old).rename(new)
     world.hook(new, event="start")
     world.once()
     assert "left behind" in world.nudge(new)
     Terminal(world, "review", cwd=new).answer_all(("move", "yes"))
-    assert (projects / memory_name(new) / "memory/MEMORY.md").read_text() == "- Use tabs\n" and world.stored() == []
+    assert (
+        projects / project_folder_name(new) / "memory/MEMORY.md"
+    ).read_text() == "- Use tabs\n" and world.stored() == []
 
 
 def test_without_a_terminal_it_says_what_to_do_instead(world):

@@ -2,13 +2,13 @@ import os
 
 import pytest
 
-from fusty.formats.agent.layout import memory_name
+from fusty.agents.claude import project_folder_name
 from support import samples
 from support.world import write
 
 
 def memory(world, project, files):
-    return write(world.home / ".claude/projects" / memory_name(project) / "memory", files)
+    return write(world.home / ".claude/projects" / project_folder_name(project) / "memory", files)
 
 
 def test_line_201_of_a_memory_index_is_named_as_lost(world):
@@ -70,7 +70,7 @@ def test_old_status_wording_is_questioned_and_not_called_false(world):
 
 
 def test_the_memory_folder_is_named_as_claude_names_it():
-    assert memory_name("a.b_c é記😀") == "a-b-c-----"
+    assert project_folder_name("a.b_c é記😀") == "a-b-c-----"
 
 
 def test_a_cursor_header_that_is_not_yaml_is_no_fault(world):

@@ -2,10 +2,12 @@ import tempfile
 from datetime import date
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from fusty.model import Scope
+from fusty.projects.known_names import known_names
 from fusty.projects.scopes import Target
 from fusty.reading.cache import UNSETTLED
 from fusty.scan import Scanner
@@ -49,7 +51,9 @@ LINES = st.sampled_from(
 def scan(world, content, locations=PLACES):
     with tempfile.TemporaryDirectory(dir=world.folder) as folder:
         project = write(Path(folder), samples.ctx() | {"kb/kb.yaml": ""} | dict.fromkeys(locations, content))
-        return Scanner(Locations(world.env), Config(Layer(""))).scan(Target(Scope(project)), date(2026, 12, 25))
+        return Scanner(Locations(world.env), Config(Layer(""), known_names()), pytest.fail).scan(
+            Target(Scope(project)), date(2026, 12, 25)
+        )
 
 
 @SEEDED
@@ -95,7 +99,7 @@ NOTE = st.tuples(
 def test_a_rescan_after_any_edits_finds_what_a_first_scan_would(steps):
     with tempfile.TemporaryDirectory() as scratch:
         kb, locations = write(Path(scratch, "kb"), samples.kb()), Locations({"HOME": f"{scratch}/home"})
-        target, lasting = Target(Scope(kb, "added")), Scanner(locations, Config(Layer("")))
+        target, lasting = Target(Scope(kb, "added")), Scanner(locations, Config(Layer(""), known_names()), pytest.fail)
         for step in steps:
             if isinstance(step, tuple):
                 file, name, status, links = step
@@ -106,5 +110,8 @@ def test_a_rescan_after_any_edits_finds_what_a_first_scan_would(steps):
                 (kb / step).touch()
             # A file that has only just changed is always read again, which would hide a stale link.
             until(lambda: UNSETTLED not in lasting.scan(target, date.today()).finder.cache.stamps.values())
-            again, first = (s.scan(target, date.today()) for s in (lasting, Scanner(locations, Config(Layer("")))))
+            again, first = (
+                s.scan(target, date.today())
+                for s in (lasting, Scanner(locations, Config(Layer(""), known_names()), pytest.fail))
+            )
             assert (again.findings, again.snapshots[0].graph) == (first.findings, first.snapshots[0].graph)

@@ -6,6 +6,7 @@ from fusty.model import Scope
 from fusty.operations import answers
 from fusty.operations.project_status import current_statuses, lines_named
 from fusty.operations.refresh import Refresher
+from fusty.projects.known_names import known_names
 from fusty.settings.layers import load_config
 from fusty.store.state import Answer, State
 from fusty.system.locations import Locations
@@ -23,7 +24,7 @@ class Clocked:
         self.restart()
 
     def restart(self):
-        self.refresher = Refresher(self.locations, load_config(self.locations), lambda: self.now)
+        self.refresher = Refresher(self.locations, load_config(self.locations, known_names()), lambda: self.now)
 
     def round(self):
         self.scan = self.refresher.refresh(self.scope).scan

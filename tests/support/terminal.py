@@ -6,11 +6,10 @@ import select
 import termios
 import time
 
-from support.world import FUSTY
-
 
 class Terminal:
-    def __init__(self, world, *arguments, cwd, env=(), command=(FUSTY,)):
+    def __init__(self, world, *arguments, cwd, env=(), command=None):
+        command = command or (world.program,)
         self._master, slave = os.openpty()
         termios.tcsetwinsize(slave, (50, 200))
         streams = {"stdin": slave, "stdout": slave, "stderr": slave}

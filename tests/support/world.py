@@ -45,6 +45,7 @@ def until(condition, what="the condition", patience=60):
 class World:
     def __init__(self, folder):
         self.folder = folder
+        self.program = FUSTY
         self.processes = []
         self._holder = None
         self.home = folder / "home"
@@ -90,7 +91,7 @@ class World:
     def run(self, *arguments, cwd=None, env=(), expect=0, input=""):
         """Run fusty. `expect` is the exit status, or several, or None for any."""
         done = subprocess.run(
-            self.inside([FUSTY, *map(str, arguments)], cwd),
+            self.inside([self.program, *map(str, arguments)], cwd),
             cwd=cwd or self.home,
             env=self.env | dict(env),
             input=input,
@@ -182,7 +183,8 @@ class World:
         self.processes.append(process)
         return process
 
-    def daemon(self, env=(), command=(FUSTY, "daemon"), **options):
+    def daemon(self, env=(), command=None, **options):
+        command = command or (self.program, "daemon")
         (heartbeat := self.seen_inside(self.state / "heartbeat")).unlink(missing_ok=True)
         with open(self.folder / "daemon.err", "a") as errors:
             process = self.spawn(*command, env=env, stderr=errors, **options)

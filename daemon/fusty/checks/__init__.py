@@ -1,20 +1,30 @@
-"""Pure functions from (snapshot, settings, today) to findings. Importing a module registers its checks."""
+"""The checks. Each declares its level, wording, tags and fixes beside its rule, and asks a snapshot for evidence.
 
-from fusty.checks import agents, audits, freshness, integrity, lifecycle, size
-from fusty.checks.registry import CHECKS, LOSS, completed, findings_of, run
-from fusty.checks.size import SIZE_CHECKS
+`registry.py` has what a check is made of, and `runner.py` what is done to every check's hits alike.
+"""
 
-__all__ = [
-    "CHECKS",
-    "LOSS",
-    "SIZE_CHECKS",
-    "agents",
-    "audits",
-    "completed",
-    "findings_of",
+from importlib import import_module
+
+# Importing a module registers its checks. Findings are listed in this order.
+_MODULES = (
+    "loading_limits",
+    "stranded_memory",
+    "duplicate_instruction",
+    "shadowed_instructions",
+    "aria_audits",
+    "aria_upkeep",
     "freshness",
-    "integrity",
+    "lesson_decay",
+    "code_maps",
+    "hidden_entries",
+    "broken_link",
+    "dead_path",
+    "duplicate_id",
+    "damage",
+    "knowledge_lost",
     "lifecycle",
-    "run",
     "size",
-]
+    "overlapping_entries",
+)
+for _module in _MODULES:
+    import_module(f"{__name__}.{_module}")

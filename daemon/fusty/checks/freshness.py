@@ -1,133 +1,125 @@
-"""Knowledge that may no longer be true."""
+"""`unverified`, `age-unknown`, `code-drift` and `stale-status`: knowledge that time may have made untrue."""
 
-from collections.abc import Iterator
 from datetime import date
 
-from msgspec.structs import replace
-
-from fusty.checks.registry import check
+from fusty.checks.registry import Hit, Hits, Sentence, Tag, check
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats.codemap import CodeMap
-from fusty.formats.playbook import Lesson, PlaybookRoot
-from fusty.model import Finding, Level
+from fusty.formats.parsed_root import Limit
+from fusty.model import Level, Tool
 from fusty.settings.schema import Settings
-from fusty.text.dates import months_before
-from fusty.text.words import plural, shorten
-
-_VERIFY = "Check that it still holds, then `fusty verify PATH`."
-_DATED = ("pyrite", "markdown", "aria")
+from fusty.text.words import plural
 
 
-@check("unverified", Level.NOTICE, *_DATED, remedy=_VERIFY, rolled=True, sized=False)
-def unverified(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    months = settings.limits.knowledge_months
-    for path, document in snapshot.current.items():
-        entry, age = document.entries[0] if document.entries else None, snapshot.ages[path]
-        if not entry or entry.doubtful or not age.day:
+@check(
+    "unverified",
+    Level.NOTICE,
+    remedy="Check that it still holds, then `fusty verify PATH`.",
+    nudge=Sentence("An entry is overdue for verifying.", "$size entries are overdue for verifying."),
+    tags=Tag.PER_ENTRY | Tag.VALUE_IS_AGE | Tag.AUDIT_STALE,
+    tools=[Tool.VERIFY, Tool.ARCHIVE],
+)
+def unverified(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find entries about the present that nobody has changed or verified within their window."""
+    if not snapshot.traits.tracks_freshness:
+        return
+    usual_window = snapshot.parsed.freshness_window(settings.limits, today)
+    for document in snapshot.present_documents:
+        age = snapshot.age_of(document)
+        if not document.entries or document.entries[0].doubtful or not age.day:
             continue
-        if (facts := settings.types.get(entry.type)) and facts.freshness_days:
-            window, setting = facts.freshness_days, f"types.{entry.type}.freshness_days"
-        elif snapshot.root.format == "aria":
-            window, setting = (today - months_before(today, max(months, 0))).days, "limits.knowledge_months"
-        else:
-            window, setting = settings.limits.freshness_days, "limits.freshness_days"
-        if 0 < window < (days := (today - age.day).days):
-            kind = entry.type.replace("_", " ") or "entry"
-            message = f'The {kind} "{entry.title}" has not been verified for {days} days.'
-            yield Finding(path, 1, message, days, window, evidence=f"{age.day}, from {age.source}", setting=setting)
-
-
-@check("age-unknown", Level.INFO, *_DATED, remedy="Fetch the history (`git fetch --unshallow`), or use `fusty verify`.")
-def age_unknown(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    if unknown := [snapshot.ages[path] for path in snapshot.current if not snapshot.ages[path].day]:
-        message = f"The age of {plural(len(unknown), 'entry')} cannot be known."
-        yield Finding(".", None, message, len(unknown), evidence=unknown[0].source)
-
-
-@check("code-drift", Level.INFO, "pyrite", "markdown", "agent", remedy="Compare it with the code.", rolled=True)
-def code_drift(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    limit = settings.limits.drift_commits
-    for path, commits in snapshot.drift.items():
-        if 0 < limit <= commits:
-            message = f"{commits} commits have touched the paths it names since it last changed."
-            yield Finding(path, 1, message, commits, limit, setting="limits.drift_commits")
-
-
-@check("stale-status", Level.INFO, "agent", "markdown", remedy="See whether it still holds.", rolled=True, sized=False)
-def stale_status(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    limit = settings.limits.status_days
-    for document in snapshot.parsed.documents:
-        if not document.status_lines or not (age := snapshot.ages.get(document.path)) or not age.day:
-            continue
+        entry = document.entries[0]
+        window = _window_of_type(entry.type, settings) or usual_window
         days = (today - age.day).days
-        for line in document.status_lines:
-            if 0 < limit < days and (entry := document.entry_at(line)) and entry.lifecycle == "active":
-                message = f"This called something pending or in progress at least {days} days ago."
-                evidence = f"{age.day}, from {age.source}"
-                yield Finding(document.path, line, message, days, limit, entry.key, evidence, "limits.status_days")
-
-
-def _expired(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[tuple[Lesson, Finding]]:
-    """Lessons past their shelf life with low confidence. Neither alone is enough."""
-    lessons = snapshot.read_as(PlaybookRoot).lessons
-    for lesson in lessons if len(lessons) >= settings.compact.playbook_minimum else ():
-        since = lesson.verified or lesson.created
-        if lesson.doubtful or not since or lesson.confidence >= settings.compact.lesson_confidence:
-            continue
-        if (days := (today - since).days) > lesson.decay_days:
-            evidence = (
-                f"{'renewed' if lesson.verified else 'created'} {since}, shelf life {lesson.decay_days} days, "
-                f"importance {lesson.importance:g}, confidence {lesson.confidence:g}"
+        if 0 < window.value < days:
+            kind = entry.type.replace("_", " ") or "entry"
+            yield Hit(
+                path=document.path,
+                line=1,
+                message=f'The {kind} "{entry.title}" has not been verified for {days} days.',
+                value=days,
+                limit=window.value,
+                evidence=age.evidence,
+                setting=window.setting,
             )
-            message = f'"{shorten(lesson.title, 80)}" is past its shelf life'
-            yield (lesson, Finding(lesson.path, lesson.line, message, days, lesson.decay_days, lesson.key, evidence))
+
+
+def _window_of_type(entry_type: str, settings: Settings) -> Limit | None:
+    facts = settings.types.get(entry_type)
+    if facts and facts.freshness_days:
+        return Limit(facts.freshness_days, f"types.{entry_type}.freshness_days")
+    return None
 
 
 @check(
-    "decayed-lesson", Level.NOTICE, "playbook", remedy="Archive or renew it: `fusty compact`.", rolled=True, sized=False
-)
-def decayed_lesson(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    for lesson, finding in _expired(snapshot, settings, today):
-        if (lesson.importance or 0) < settings.compact.lesson_importance:
-            yield replace(finding, message=f"{finding.message}, unimportant and unproven.")
-
-
-@check(
-    "lesson-needs-review",
+    "age-unknown",
     Level.INFO,
-    "playbook",
-    remedy="Gather evidence, then renew it: `fusty review`.",
-    rolled=True,
-    sized=False,
+    remedy="Fetch the history (`git fetch --unshallow`), or use `fusty verify`.",
+    nudge=Sentence("The age of an entry cannot be known.", "The age of $size entries cannot be known."),
+    tags=Tag.MOVES_WITH_HISTORY,
 )
-def lesson_needs_review(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    for lesson, finding in _expired(snapshot, settings, today):
-        if (lesson.importance or 0) >= settings.compact.lesson_importance:
-            yield replace(finding, message=f"{finding.message} and unproven, but too important to archive.")
+def age_unknown(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find roots with entries whose freshness cannot be judged, because git cannot say when they changed."""
+    if not snapshot.traits.tracks_freshness:
+        return
+    ages = map(snapshot.age_of, snapshot.present_documents)
+    unknown = [age for age in ages if not age.day]
+    if unknown:
+        message = f"The age of {plural(len(unknown), 'entry')} cannot be known."
+        yield Hit(path=".", message=message, value=len(unknown), evidence=unknown[0].source)
 
 
-@check("codemap-stale", None, "codemap", remedy="Have your agent update the map and its date.", sized=False)
-def codemap_stale(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    limits = settings.limits
-    for path, changed in snapshot.drift.items():
-        age = snapshot.ages[path]
-        days = (today - age.day).days if age.day else 0
-        if changed and 0 < limits.codemap_days < days:
-            verdict, level, setting = "stale", Level.NOTICE, "codemap_days"
-        elif 0 < limits.codemap_busy_days < days and changed > limits.codemap_busy_files:
-            verdict, level, setting = "possibly stale", Level.INFO, "codemap_busy_days"
-        else:
+@check(
+    "code-drift",
+    Level.INFO,
+    remedy="Compare it with the code.",
+    nudge=Sentence("The code behind an entry has changed a lot.", "The code behind $size entries has changed a lot."),
+    tags=Tag.PER_ENTRY | Tag.MOVES_WITH_HISTORY,
+    tools=[Tool.VERIFY, Tool.ARCHIVE],
+)
+def code_drift(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find files that have stood still while many commits touched the paths that they name."""
+    limit = settings.limits.drift_commits
+    if not snapshot.traits.describes_code or limit <= 0:
+        return
+    for document in snapshot.present_documents:
+        commits = snapshot.commits_since_change(document)
+        if commits >= limit:
+            message = f"{commits} commits have touched the paths it names since it last changed."
+            yield Hit(
+                path=document.path, line=1, message=message, value=commits, limit=limit, setting="limits.drift_commits"
+            )
+
+
+@check(
+    "stale-status",
+    Level.INFO,
+    remedy="See whether it still holds.",
+    nudge=Sentence(
+        "An old note still says that something is pending.", "$size old notes still say that something is pending."
+    ),
+    tags=Tag.PER_ENTRY | Tag.VALUE_IS_AGE | Tag.AUDIT_STALE,
+    tools=[Tool.ARCHIVE],
+)
+def stale_status(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find lines that call something pending, in files that have not changed for a long time."""
+    limit = settings.limits.status_days
+    for document in snapshot.parsed.live_documents():
+        if not document.status_lines:
             continue
-        message = f"{path} is {verdict}: {days} days old, with {plural(changed, 'file')} changed since."
-        evidence = f"{age.day}, from {age.source}"
-        yield Finding(
-            path, None, message, days, getattr(limits, setting), "", evidence, f"limits.{setting}", level=level
-        )
-
-
-@check("codemap-coverage", Level.INFO, "codemap", remedy="Have your agent add that section.", rolled=True)
-def codemap_coverage(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    for document in snapshot.parsed.documents:
-        for stack, concern in document.gaps if isinstance(document, CodeMap) else ():
-            message = f'This map of a {stack} project has nothing on the "{concern}".'
-            yield Finding(document.path, None, message, key=f"{stack} {concern}")
+        age = snapshot.age_of(document)
+        days = (today - age.day).days if age.day else 0
+        if not 0 < limit < days:
+            continue
+        for line in document.status_lines:
+            entry = document.entry_at(line)
+            if entry and entry.lifecycle == "active":
+                yield Hit(
+                    path=document.path,
+                    line=line,
+                    message=f"This called something pending or in progress at least {days} days ago.",
+                    value=days,
+                    limit=limit,
+                    key=entry.key,
+                    evidence=age.evidence,
+                    setting="limits.status_days",
+                )

@@ -1,115 +1,195 @@
-"""Entries that have served their purpose. Age alone never makes one a candidate."""
+"""`archive-candidate`, `superseded-design`, `orphan` and `done-but-referenced`: notes that have served their purpose.
+
+Age alone never makes one a candidate.
+"""
 
 from collections.abc import Iterator
 from datetime import date
 
-from fusty.checks.registry import check
+from msgspec import Struct
+
+from fusty.checks.registry import Hit, Hits, Sentence, Tag, check
 from fusty.evidence.ages import HISTORICAL_TYPES
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats.notes import CLOSED, DONE
-from fusty.model import Entry, Finding, Level
-from fusty.settings.schema import Settings
+from fusty.formats.editor import SpentEntry
+from fusty.formats.shared.notes import CLOSED, DONE
+from fusty.model import Document, Entry, Level, Tool
+from fusty.settings.schema import Compact, Settings
 from fusty.text.dates import months_before
 from fusty.text.words import plural, stem_set
 
-_FORMATS = ("pyrite", "markdown")
 _DESIGNS = ("design", "design_doc")
 _DECISIONS = ("adr", "decision")
-_ARCHIVE = "Archive it: `fusty compact`."
+_NOT_IN_FORCE = CLOSED | {"proposed", "draft", "candidate"}
+_STEMS_IN_ANY_DESIGN = {"design", "adr", "architectur", "decis"}
+_WORDS_FOR_ONE_TOPIC = 2
+_REFERRERS_NAMED = 3
 
 
-def _active(snapshot: Snapshot) -> list[Entry]:
-    entries = (document.entries[0] for document in snapshot.parsed.documents)
-    return [entry for entry in entries if entry.lifecycle == "active" and entry.type and not entry.doubtful]
+class _Reason(Struct, frozen=True):
+    """Why a note is spent, as the end of a sentence about it."""
 
-
-def _open_referrers(snapshot: Snapshot, entry: Entry) -> list[Entry]:
-    sources = (source.entries[0] for source, _ in snapshot.graph.inbound.get(entry.path, ()))
-    return [source for source in sources if source.lifecycle == "active" and source.status not in CLOSED]
-
-
-def _in_force(entry: Entry) -> bool:
-    undecided = ("proposed", "draft", "candidate")
-    return entry.type in _DECISIONS and entry.lifecycle == "active" and entry.status not in (*CLOSED, *undecided)
-
-
-def _shared_words(one: Entry, other: Entry) -> int:
-    first, second = (stem_set(" ".join((entry.title, *entry.tags))) for entry in (one, other))
-    return len((first & second) - {"design", "adr", "architectur", "decis"})
-
-
-def _sole_decision(snapshot: Snapshot, design: Entry) -> Entry | None:
-    """The ADR on the same topic, if the design links to nothing but ADRs."""
-    targets = [target.entries[0] for target, _ in snapshot.graph.outbound.get(design.path, ())]
-    if all(target.type in _DECISIONS for target in targets):
-        return next((target for target in targets if _in_force(target) and _shared_words(design, target)), None)
-    return None
-
-
-def _replacement(snapshot: Snapshot, design: Entry) -> Entry | None:
-    for source, link in snapshot.graph.inbound.get(design.path, ()):
-        decision = source.entries[0]
-        if _in_force(decision) and (
-            link.relation in ("supersedes", "replaces") or len(stem_set(design.title) & stem_set(decision.title)) >= 2
-        ):
-            return decision
-    return _sole_decision(snapshot, design)
-
-
-@check("archive-candidate", Level.INFO, *_FORMATS, remedy=_ARCHIVE, rolled=True)
-def archive_candidate(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    rules, inbound = settings.compact, snapshot.graph.inbound
-    by_age = snapshot.root.format == "pyrite" and rules.unlinked_months > 0
-    cutoff = months_before(today, rules.unlinked_months) if by_age else date.min
-    # The limit is the count at which these become worth a nudge, unless the person has set their level.
-    limit = None if "archive-candidate" in settings.checks else settings.limits.archive_candidates
-    for entry in _active(snapshot):
-        linked, evidence = entry.path in inbound, ""
-        if entry.status in DONE and entry.type not in (*_DESIGNS, *HISTORICAL_TYPES):
-            if not rules.done_items or (linked and _open_referrers(snapshot, entry)):
-                continue
-            reason = "is done, and no open entry links to it"
-        elif entry.type in _DESIGNS and rules.replaced_designs and (decision := _replacement(snapshot, entry)):
-            reason, evidence = f'was replaced by the ADR "{decision.title}"', decision.path
-        elif linked or entry.type in HISTORICAL_TYPES or entry.type == "collection":
-            continue
-        elif entry.type == "note" and entry.importance is not None and entry.importance <= rules.note_importance:
-            reason = f"is a note of importance {entry.importance:g} that nothing links to"
-        elif (day := snapshot.ages[entry.path].day) and day < cutoff:
-            reason = f"has no link to it and is unchanged for over {rules.unlinked_months} months"
-            evidence = f"{day}, from {snapshot.ages[entry.path].source}"
-        else:
-            continue
-        yield Finding(entry.path, 1, f'"{entry.title}" {reason}.', None, limit, "", evidence)
+    text: str
+    evidence: str = ""
 
 
 @check(
-    "superseded-design", Level.INFO, *_FORMATS, remedy="Mark it: `fusty archive PATH --superseded-by ADR`.", rolled=True
+    "archive-candidate",
+    Level.INFO,
+    remedy="Archive it: `fusty compact`.",
+    nudge=Sentence("An entry could be archived.", "$size entries could be archived."),
+    tags=Tag.PER_ENTRY | Tag.NUDGES_AT_LIMIT | Tag.FINDS_SPENT,
+    tools=[Tool.COMPACT],
 )
-def superseded_design(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    for entry in _active(snapshot):
-        if entry.type in _DESIGNS and (decision := _sole_decision(snapshot, entry)):
+def archive_candidate(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[SpentEntry]]:
+    """Find notes that are done, replaced, or of no use to any other."""
+    rules = settings.compact
+    goes_by_age = snapshot.traits.archives_unlinked and rules.unlinked_months > 0
+    unchanged_since = months_before(today, rules.unlinked_months) if goes_by_age else None
+    # The limit is the count at which these become worth a nudge, unless the person has set their level.
+    limit = None if "archive-candidate" in settings.checks else settings.limits.archive_candidates
+    for document in _typed_notes(snapshot):
+        entry = document.entries[0]
+        if reason := _why_spent(snapshot, document, rules, unchanged_since):
+            yield Hit(
+                path=entry.path,
+                line=1,
+                message=f'"{entry.title}" {reason.text}.',
+                limit=limit,
+                evidence=reason.evidence,
+                subject=SpentEntry(snapshot.ref(document, entry), reason.text),
+            )
+
+
+def _why_spent(snapshot: Snapshot, document: Document, rules: Compact, unchanged_since: date | None) -> _Reason | None:
+    entry = document.entries[0]
+    if entry.type in HISTORICAL_TYPES:
+        return None
+    if entry.type in _DESIGNS:
+        if rules.replaced_designs and (decision := _replacing_decision(snapshot, entry)):
+            return _Reason(f'was replaced by the ADR "{decision.title}"', evidence=decision.path)
+    elif entry.status in DONE:
+        is_spent = rules.done_items and not _open_referrers(snapshot, entry)
+        return _Reason("is done, and no open entry links to it") if is_spent else None
+    if entry.path in snapshot.graph.inbound or entry.type == "collection":
+        return None
+    return _why_unlinked_is_spent(snapshot, document, rules, unchanged_since)
+
+
+def _why_unlinked_is_spent(
+    snapshot: Snapshot, document: Document, rules: Compact, unchanged_since: date | None
+) -> _Reason | None:
+    entry = document.entries[0]
+    if entry.type == "note" and entry.importance is not None and entry.importance <= rules.note_importance:
+        return _Reason(f"is a note of importance {entry.importance:g} that nothing links to")
+    if unchanged_since is None:
+        return None
+    age = snapshot.age_of(document)
+    if age.day and age.day < unchanged_since:
+        return _Reason(f"has no link to it and is unchanged for over {rules.unlinked_months} months", age.evidence)
+    return None
+
+
+@check(
+    "superseded-design",
+    Level.INFO,
+    remedy="Mark it: `fusty archive PATH --superseded-by ADR`.",
+    nudge=Sentence("A design seems to be superseded.", "$size designs seem to be superseded."),
+    tags=Tag.PER_ENTRY,
+    tools=[Tool.ARCHIVE],
+)
+def superseded_design(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find designs that link only to decisions, one of which covers their topic."""
+    for document in _typed_notes(snapshot):
+        entry = document.entries[0]
+        if entry.type in _DESIGNS and (decision := _covering_decision(snapshot, entry)):
             message = f'The design "{entry.title}" links only to ADRs, and "{decision.title}" covers its topic.'
-            yield Finding(entry.path, 1, message, evidence=decision.path)
+            yield Hit(path=entry.path, line=1, message=message, evidence=decision.path)
 
 
-@check("orphan", Level.INFO, *_FORMATS, remedy="Link to it, or archive it: `fusty archive PATH`.", rolled=True)
-def orphan(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    most = settings.compact.note_importance
+@check(
+    "orphan",
+    Level.INFO,
+    remedy="Link to it, or archive it: `fusty archive PATH`.",
+    nudge=Sentence("A minor entry has no link to it.", "$size minor entries have no link to them."),
+    tags=Tag.PER_ENTRY,
+    tools=[Tool.ARCHIVE],
+)
+def orphan(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find notes of low importance that nothing links to."""
+    for document in _active_notes(snapshot):
+        entry = document.entries[0]
+        is_minor = entry.importance is not None and entry.importance <= settings.compact.note_importance
+        if is_minor and entry.type not in HISTORICAL_TYPES and entry.path not in snapshot.graph.inbound:
+            message = f'Nothing links to "{entry.title}", and its importance is {entry.importance:g}.'
+            yield Hit(path=entry.path, line=1, message=message, setting="compact.note_importance")
+
+
+@check(
+    "done-but-referenced",
+    Level.INFO,
+    remedy="See whether those entries need updating.",
+    nudge=Sentence("Open entries link to a finished item.", "Open entries link to $size finished items."),
+    tags=Tag.PER_ENTRY,
+    tools=[Tool.ARCHIVE],
+)
+def done_but_referenced(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find finished items that open entries about the present still link to."""
+    for document in _typed_notes(snapshot):
+        entry = document.entries[0]
+        if entry.status not in DONE or entry.type in _DESIGNS:
+            continue
+        referrers = _open_referrers(snapshot, entry)
+        paths = sorted({referrer.path for referrer in referrers if referrer.type not in HISTORICAL_TYPES})
+        if paths:
+            message = f'"{entry.title}" is done, yet still linked from {plural(len(paths), "open entry")}.'
+            evidence = ", ".join(paths[:_REFERRERS_NAMED])
+            yield Hit(path=entry.path, line=1, message=message, value=len(paths), evidence=evidence)
+
+
+def _active_notes(snapshot: Snapshot) -> Iterator[Document]:
+    """Return the notes that are in force and whose fields could all be read, in a format that has a lifecycle."""
+    if not snapshot.traits.has_lifecycle:
+        return
     for document in snapshot.parsed.documents:
         entry = document.entries[0]
-        if entry.importance is None or entry.importance > most or entry.path in snapshot.graph.inbound:
-            continue
-        if entry.lifecycle == "active" and not entry.doubtful and entry.type not in HISTORICAL_TYPES:
-            message = f'Nothing links to "{entry.title}", and its importance is {entry.importance:g}.'
-            yield Finding(entry.path, 1, message, setting="compact.note_importance")
+        if entry.lifecycle == "active" and not entry.doubtful:
+            yield document
 
 
-@check("done-but-referenced", Level.INFO, *_FORMATS, remedy="See whether those entries need updating.", rolled=True)
-def done_but_referenced(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Finding]:
-    for entry in _active(snapshot):
-        if entry.status not in DONE or entry.path not in snapshot.graph.inbound or entry.type in _DESIGNS:
+def _typed_notes(snapshot: Snapshot) -> list[Document]:
+    return [document for document in _active_notes(snapshot) if document.entries[0].type]
+
+
+def _open_referrers(snapshot: Snapshot, entry: Entry) -> list[Entry]:
+    sources = (edge.source.entries[0] for edge in snapshot.graph.inbound.get(entry.path, ()))
+    return [source for source in sources if source.lifecycle == "active" and source.status not in CLOSED]
+
+
+def _is_decision_in_force(entry: Entry) -> bool:
+    return entry.type in _DECISIONS and entry.lifecycle == "active" and entry.status not in _NOT_IN_FORCE
+
+
+def _replacing_decision(snapshot: Snapshot, design: Entry) -> Entry | None:
+    """Return a decision that says it replaces a design, or that links to it or covers it and has its topic."""
+    for edge in snapshot.graph.inbound.get(design.path, ()):
+        decision = edge.source.entries[0]
+        if not _is_decision_in_force(decision):
             continue
-        if paths := sorted({e.path for e in _open_referrers(snapshot, entry) if e.type not in HISTORICAL_TYPES}):
-            message = f'"{entry.title}" is done, yet still linked from {plural(len(paths), "open entry")}.'
-            yield Finding(entry.path, 1, message, len(paths), evidence=", ".join(paths[:3]))
+        shared = stem_set(design.title) & stem_set(decision.title)
+        if edge.link.relation in ("supersedes", "replaces") or len(shared) >= _WORDS_FOR_ONE_TOPIC:
+            return decision
+    return _covering_decision(snapshot, design)
+
+
+def _covering_decision(snapshot: Snapshot, design: Entry) -> Entry | None:
+    """Return the decision on a design's topic, if the design links to nothing but decisions."""
+    targets = [edge.target.entries[0] for edge in snapshot.graph.outbound.get(design.path, ())]
+    if any(target.type not in _DECISIONS for target in targets):
+        return None
+    on_topic = (target for target in targets if _topic_stems(design) & _topic_stems(target))
+    return next(filter(_is_decision_in_force, on_topic), None)
+
+
+def _topic_stems(entry: Entry) -> frozenset[str]:
+    return stem_set(" ".join((entry.title, *entry.tags))) - _STEMS_IN_ANY_DESIGN

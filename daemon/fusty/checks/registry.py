@@ -1,118 +1,170 @@
-"""How a check is declared, and what is done to every check's findings alike."""
+"""How a check is declared: its rule, the hits that the rule yields, its wording, its tags and its fixes."""
 
-import os
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from enum import Flag, StrEnum, auto
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
 
+from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
-from fusty.model import Document, Finding, Level, Root, short_id
-from fusty.settings.layers import Layered
+from fusty.model import Finding, Level, Tool
 from fusty.settings.schema import Settings
-from fusty.text.globs import matches
 
-Rule = Callable[[Snapshot, Settings, date], Iterable[Finding]]
-LOSS = "knowledge-lost"
+T = TypeVar("T")
 
 
-class Check(Struct, frozen=True):
+class Hit(Struct, Generic[T], frozen=True, kw_only=True):
+    """One place where a rule is broken, as the rule itself tells it. The runner makes a finding of it."""
+
+    path: str
+    line: int | None = None
+    message: str
+    value: int | None = None
+    limit: int | None = None
+    key: str = ""  # tells apart one check's hits in one file. Ids are made from it, so it must stay the same
+    evidence: str = ""
+    setting: str = ""  # the setting behind the limit
+    level: Level | None = None  # where it differs from the check's, as do the next three
+    remedy: str = ""
+    wording_key: str = ""
+    tools: tuple[Tool, ...] = ()
+    wait_seconds: int = 0  # how long it must last before it may nudge
+    reset_key: str = ""  # a new value starts its back-off afresh
+    subject: T | None = None  # what the rule held when it found this, for a fix to work on
+
+
+Hits = Iterator[Hit[None]]  # what a rule returns if it has no fix
+Rule = Callable[[Snapshot, Settings, date], Iterable[Hit[T]]]
+
+
+def _always(snapshot: Snapshot, subject: object) -> bool:
+    return True
+
+
+class Fix(Struct, Generic[T], frozen=True):
+    """An edit that mends a finding. `review`, `fusty fix` and a plan's `fix` action all carry it out."""
+
+    name: str  # for plans and JSON
+    label: str  # an order in lower case, such as "use the new name"
+    edit: Callable[[Draft, Snapshot, T], None]
+    safe: bool  # there is one right edit, so `fusty fix` may make it without being told which
+    applies: Callable[[Snapshot, T], bool] = _always
+
+
+class Sentence(Struct, frozen=True):
+    """A nudge's line about a check. It may use $size, $value, $limit, $file and $id, and nothing from a repository."""
+
+    text: str
+    plural: str = ""  # for when $size is not 1, if that reads differently
+    fixed: bool = False  # the person's wording.toml may not change it
+    advice: str = ""  # the key of the advice below it, if that is not its topic's
+
+
+class Topic(StrEnum):
+    """What a nudge is about. It picks the title and the advice in `nudges/wording.toml`."""
+
+    GROWTH = auto()
+    AUDIT = auto()
+    HEALTH = auto()
+    LOSS = auto()
+
+
+class Tag(Flag):
+    """What the rest of fusty needs to know about a check, so that it never has to ask for its name."""
+
+    NONE = 0
+    PER_ENTRY = auto()  # about single entries, so a nudge gives one line with their count
+    VALUE_IS_AGE = auto()  # its value grows by itself, so that growth is no reason to speak again
+    FILE_SIZE = auto()  # says that a file is too big
+    VALUE_SPANS_FILES = auto()  # its value counts more than the file that it names
+    NUDGES_AT_LIMIT = auto()  # listed one by one, but worth a nudge once there are `limit` of them
+    MOVES_WITH_HISTORY = auto()  # other people's commits and passing days move it, so `--since` leaves it out
+    NEEDS_STATE = auto()  # only a scan with the daemon's records can find it
+    LEFT_BEHIND = auto()  # runs on roots that a moved project left behind, where no other check does
+    HIDES_FINDINGS = auto()  # while it stands, the absence of another finding proves nothing
+    FINDS_SPENT = auto()  # its subjects are `SpentEntry`s, which `compact` offers
+    # Where the audit worksheet lists it.
+    AUDIT_STRUCTURE = auto()
+    AUDIT_INTEGRITY = auto()
+    AUDIT_STALE = auto()
+    AUDIT_MAPS = auto()
+
+
+class Check(Struct, frozen=True, kw_only=True):
+    """A rule with all that belongs to it. `check` explains the fields."""
+
     name: str
-    level: Level | None  # None when the rule gives each finding its own
-    formats: tuple[str, ...]  # empty for all
+    level: Level
+    rule: Rule[Any]
     remedy: str
-    rolled: bool  # about single entries, so a nudge gives one line with their count
-    sized: bool  # its value is a size, as opposed to an age
-    rule: Rule
+    topic: Topic
+    wording: Mapping[str, Sentence]  # by wording key
+    tags: Tag
+    fixes: tuple[Fix[Any], ...]
+    tools: tuple[Tool, ...]
+
+    @property
+    def description(self) -> str:
+        """Its rule's docstring."""
+        return " ".join((self.rule.__doc__ or "").split())
+
+    def fixes_of(self, finding: Finding) -> list[Fix[Any]]:
+        """Return those of its fixes that can mend one of its findings."""
+        names = {offered.name for offered in finding.fixes}
+        return [fix for fix in self.fixes if fix.name in names]
+
+    def safe_fix_of(self, finding: Finding) -> Fix[Any] | None:
+        """Return the fix that `fusty fix` would make for one of its findings, if there is one."""
+        return next((fix for fix in self.fixes_of(finding) if fix.safe), None)
 
 
 CHECKS: dict[str, Check] = {}
 
 
 def check(
-    name: str, level: Level | None, *formats: str, remedy: str, rolled: bool = False, sized: bool = True
-) -> Callable[[Rule], Rule]:
-    def register(rule: Rule) -> Rule:
-        CHECKS[name] = Check(name, level, formats, remedy, rolled, sized, rule)
+    name: str,
+    level: Level,
+    *,
+    remedy: str,
+    nudge: Sentence | None = None,
+    other_nudges: Mapping[str, Sentence] | None = None,
+    topic: Topic = Topic.HEALTH,
+    tags: Tag = Tag.NONE,
+    fixes: Sequence[Fix[Any]] = (),
+    tools: Sequence[Tool] = (),
+) -> Callable[[Rule[Any]], Rule[Any]]:
+    """Register the decorated function as a check's rule.
+
+    `nudge` is its line in a nudge, and `other_nudges` are those that a hit may pick by its `wording_key`. `fixes` mend
+    a finding outright, while `tools` are the commands that `review` offers for what takes judgement.
+    """
+    wording = {name: nudge} if nudge else {}
+    wording.update(other_nudges or {})
+
+    def register(rule: Rule[Any]) -> Rule[Any]:
+        CHECKS[name] = Check(
+            name=name,
+            level=level,
+            rule=rule,
+            remedy=remedy,
+            topic=topic,
+            wording=wording,
+            tags=tags,
+            fixes=tuple(fixes),
+            tools=tuple(tools),
+        )
         return rule
 
     return register
 
 
-def findings_of(snapshot: Snapshot, today: date) -> list[Finding]:
-    levels = snapshot.settings.values.checks
-    # A root that could not be read has nothing for its format's own checks to look at.
-    unread = not snapshot.parsed.counts
-    return [
-        finding
-        for name, declared in CHECKS.items()
-        if not declared.formats or (snapshot.root.format in declared.formats and not unread)
-        if levels.get(name) != "off"
-        for finding in run(name, snapshot, today)
-    ]
+def is_loss_alarm(name: str | None) -> bool:
+    """Whether this is the name of the check that says that knowledge was lost."""
+    return name in CHECKS and CHECKS[name].topic is Topic.LOSS
 
 
-def run(name: str, snapshot: Snapshot, today: date) -> list[Finding]:
-    """One check's findings, less those that are ignored."""
-    found = list(CHECKS[name].rule(snapshot, snapshot.settings.values, today))
-    if not found:
-        return []
-    remarked = {document.path: document for document in snapshot.parsed.documents if document.ignores}
-    if remarked:
-        found = [f for f in found if f.path not in remarked or not _ignored_in(remarked[f.path], name, f)]
-    return completed(name, found, snapshot.root, snapshot.settings)
-
-
-def completed(name: str, found: Iterable[Finding], root: Root, settings: Layered) -> list[Finding]:
-    """Give findings their check, id, level and root, and drop those that the settings ignore."""
-    declared, root_name, root_path = CHECKS[name], root.name, str(root.path)
-    chosen, layer = settings.values.checks.get(name, "off"), settings.layer_of(f"checks.{name}")
-    override = None if chosen == "off" else Level[chosen.upper()]
-    seen: Counter[tuple[str, str]] = Counter()
-    result = []
-    for finding in found:
-        level = finding.level if declared.level is None else declared.level
-        if override is not None:
-            # A repository may quieten a check, but never make it louder.
-            level = override if layer and layer.trusted else min(level, override)
-        identity = (finding.path, finding.key)
-        repeat = seen[identity] = seen.get(identity, 0) + 1
-        result.append(
-            replace(
-                finding,
-                check=name,
-                id=short_id(root_name, name, finding.path, finding.key, str(repeat)),
-                level=level,
-                root=root_path,
-                root_name=root_name,
-                remedy=finding.remedy or declared.remedy,
-            )
-        )
-    for rule in settings.values.ignore:
-        if rule.check in ("", name) and (rule.check or rule.path or rule.id):
-            result = [
-                finding
-                for finding in result
-                if rule.id not in ("", finding.id)
-                or (rule.path and not matches(os.path.relpath(root.absolute(finding.path), root.project), rule.path))
-            ]
-    return result
-
-
-def _ignored_in(document: Document, name: str, finding: Finding) -> bool:
-    """A comment covers its own line and the two below, its entry as a whole, and the file as a whole."""
-    for comment in document.ignores:
-        if comment.checks and name not in comment.checks:
-            continue
-        if finding.line is None:
-            if comment.whole_file or comment.checks:
-                return True
-        elif (
-            comment.whole_file
-            or 0 <= finding.line - comment.line <= 2
-            or ((entry := document.entry_at(comment.line)) and entry.line == finding.line)
-        ):
-            return True
-    return False
+def has_tag(name: str, tag: Tag) -> bool:
+    """Whether the check of this name has a tag. A stored finding may name a check that only another release has."""
+    return name in CHECKS and tag in CHECKS[name].tags

@@ -46,13 +46,14 @@ COMMANDS = {
     },
     "Change": {
         "review": "Walk through the findings and fix them.",
+        "fix": "Make every fix for which there is one right edit.",
         "consolidate": "Merge overlapping entries, archiving the originals.",
         "split": "Move entries or sections to side files.",
         "compact": "Archive what has served its purpose.",
         "archive": "Archive one entry.",
         "restore": "Bring back an archived or lost entry.",
         "verify": "Record that an entry still holds.",
-        "reindex": "Rebuild ARIA's index and ctx's index tables.",
+        "reindex": "Rebuild the indexes that some formats keep.",
         "apply": "Carry out a filled-in plan.",
         "undo": "Revert a change.",
         "purge": "Remove text from backups, journal and indexes, for good.",
@@ -80,25 +81,25 @@ def _load(name: str) -> click.Command:
 class _LazyGroup(click.Group):
     """A group that knows its commands from the table, and imports only the one that runs."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
+    def list_commands(self, context: click.Context) -> list[str]:
         return list(_NAMES)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+    def get_command(self, context: click.Context, cmd_name: str) -> click.Command | None:
         return _load(cmd_name) if cmd_name in _NAMES else None
 
     def resolve_command(
-        self, ctx: click.Context, args: list[str]
+        self, context: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
-        if name not in _NAMES and not name.startswith("-") and not ctx.resilient_parsing:
+        if name not in _NAMES and not name.startswith("-") and not context.resilient_parsing:
             from difflib import get_close_matches
 
             nearest = get_close_matches(name, _NAMES, n=1)
             suggestion = f" Did you mean {nearest[0]!r}?" if nearest else ""
-            ctx.fail(f"No such command {name!r}.{suggestion}")
-        return super().resolve_command(ctx, args)
+            context.fail(f"No such command {name!r}.{suggestion}")
+        return super().resolve_command(context, args)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _NAMES))  # the same in every section, so that they line up
         for title, section in COMMANDS.items():
             with formatter.section(title):
@@ -108,12 +109,12 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fusty", prog_name="fusty")
 @click.pass_context
-def fusty(ctx: click.Context) -> None:
+def fusty(context: click.Context) -> None:
     """Watch the files in which coding agents keep knowledge. It detects, it nudges, you decide."""
     if os.environ.get("NO_COLOR"):
-        ctx.color = False
-    if ctx.invoked_subcommand is None:
-        ctx.invoke(_load("status"))
+        context.color = False
+    if context.invoked_subcommand is None:
+        context.invoke(_load("status"))
 
 
 def main() -> None:

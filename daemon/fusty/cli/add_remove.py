@@ -31,8 +31,8 @@ def add(path: Path, as_format: str | None, everywhere: bool, yes: bool, dry_run:
     say(f"Watching {name}." if added.snapshots else f"Watching {name}, which has no knowledge files yet.")
     for snapshot in added.snapshots:
         click.echo(f"  {root_heading(snapshot.root, snapshot.parsed.counts, locations)}", err=True)
-        if added.should_be_global(snapshot.root):
-            say("An ARIA folder usually serves every project. To hear from it everywhere, add it with --global.")
+        if advice := added.advice_on(snapshot.root):
+            say(advice)
     if daemon_pid(locations) is None:
         say("The daemon is not running: `fusty start`.")
 

@@ -4,7 +4,7 @@ import re
 
 import click
 
-from fusty.checks import CHECKS
+from fusty.checks.registry import CHECKS
 from fusty.cli.console import say
 from fusty.operations.answers import SECONDS_A_DAY, Answered, loss_remedy
 from fusty.operations.session import Session

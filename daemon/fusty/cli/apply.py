@@ -7,14 +7,10 @@ from pathlib import Path
 import click
 
 from fusty.cli.approval import Approval, ChangeOptions, change_options
-from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.operations import apply as applying
 from fusty.operations import marks, plans
-from fusty.operations.audit.reading import read_subject
 from fusty.operations.targets import existing
-from fusty.system.locations import resolved
-from fusty.text.words import plural
 
 
 @click.command()
@@ -31,12 +27,9 @@ def apply(file: Path | None, schema: bool, options: ChangeOptions) -> None:
     approval = Approval(options)
     session = approval.session
     plan = plans.parse(_read(file), str(file))
-    catalogue = read_subject(session, resolved(plan.root) if plan.root else None).catalogue
-    approval.changer.track(scan.scope for scan in catalogue.scans)
-    draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")
-    declined = applying.fill(draft, plan, str(file), catalogue, session.locations, approval.changer.now)
-    if approval.carry_out(draft):
-        marks.mark(session, "declined-promotion", declined)
+    drafted = applying.draft_plan(approval.changer, plan, str(file))
+    if approval.carry_out(drafted.draft):
+        marks.mark(session, "declined-promotion", drafted.declined)
 
 
 def _read(file: Path) -> bytes:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import click
 
-from fusty.catalogue import EntryRef
 from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.options import entries_argument
+from fusty.formats.entry_ref import EntryRef
 from fusty.operations.archive import draft_archiving
 from fusty.operations.named_entries import catalogue_for
 

@@ -7,21 +7,20 @@ from typing import Literal
 
 import click
 
-from fusty.catalogue import text_in
 from fusty.cli import keys
 from fusty.cli.approval import Approval
 from fusty.cli.console import say
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError
-from fusty.formats import aria
+from fusty.formats.aria import layout
+from fusty.formats.aria.reindexing import reindex
 from fusty.operations import marks, plans
 from fusty.operations.aria import actions, captures, connections
-from fusty.operations.aria import index as aria_index
 from fusty.operations.aria import log as aria_log
 from fusty.operations.aria.audit_run import AuditRun
+from fusty.operations.aria.folder import Folder, aria_root
 from fusty.operations.aria.log import Tally
 from fusty.operations.audit import worksheet
-from fusty.operations.audit.folder import Folder, aria_root
 from fusty.operations.audit.items import Item
 from fusty.operations.audit.reading import read_subject
 from fusty.text.words import printable
@@ -30,7 +29,7 @@ Make = Callable[[], plans.Disposition]
 _MOVES = {"i": "insights", "d": "decisions", "e": "extraction", "u": "rules", "a": "ideas"}
 _DESTINATIONS = {"t": "tracker", "o": "roadmap", "l": "todo", "a": "adr", "b": "backlog", "u": "rule"}
 _PROMOTIONS: dict[str, Literal["note", "adr", "rule", "memory"]] = {"a": "adr", "u": "rule", "m": "memory"}
-_WALKED = ("structure", *aria.BACKLOGS, "ideas", *aria.CAPTURES, "memory", "connections", "promotions", "tags")
+_WALKED = ("structure", *layout.BACKLOGS, "ideas", *layout.CAPTURES, "memory", "connections", "promotions", "tags")
 
 
 class Auditor:
@@ -43,9 +42,9 @@ class Auditor:
         session = self._session
         self._catalogue = read_subject(session, self._root).catalogue
         self._approval.changer.track(scan.scope for scan in self._catalogue.scans)
-        if not (pair := aria_root(self._catalogue, self._root)):
+        if not (snapshot := aria_root(self._catalogue, self._root)):
             raise FustyError("this ARIA folder can no longer be read", "See `fusty check`.", path=self._root)
-        self._folder = Folder(*pair, session.locations, session.folder, session.today)
+        self._folder = Folder(snapshot, session.locations, session.folder, session.today)
         sheet = worksheet.build(
             self._catalogue,
             session.locations,
@@ -66,7 +65,7 @@ class Auditor:
             if section.items and key not in (*_WALKED, "cross-references"):
                 say("\n".join((f"\n{section.title}:", *(f"  {item.summary}" for item in section.items[:10]))))
         draft = Draft("Finish the audit: rebuild the index and write the log")
-        aria_index.reindex(draft, self._folder.snapshot, self._session.today, self._known_tags)
+        reindex(draft, self._folder.parsed, before.settings.values.limits, self._session.today, self._known_tags)
         aria_log.write(draft, before, self._tally, self._session.today)
         self._approval.carry_out(draft)
 
@@ -82,9 +81,9 @@ class Auditor:
                 skipping |= choice == "N"
             if choice not in choices:
                 passed.add(item.id or item.summary)
-                if key in (*aria.BACKLOGS, "ideas"):
+                if key in (*layout.BACKLOGS, "ideas"):
                     self._do(plans.Defer(item.id))
-            elif self._do(choices[choice][1]()) and key not in (*aria.BACKLOGS, "ideas"):
+            elif self._do(choices[choice][1]()) and key not in (*layout.BACKLOGS, "ideas"):
                 passed.add(item.id or item.summary)
 
     def _show(self, item: Item, heading: str) -> None:
@@ -116,7 +115,7 @@ class Auditor:
     def _choices(self, key: str, item: Item) -> dict[str, tuple[str, Make]]:
         reject: tuple[str, Make] = ("reject", lambda: plans.Reject(item.id, keys.ask("Why", "not worth keeping")))
         move: tuple[str, Make] = ("reclassify", lambda: self._reclassify(key, item))
-        if key in aria.BACKLOGS:
+        if key in layout.BACKLOGS:
             notes = [note.path for note, _ in connections.overlaps(item.text, self._folder.notes)]
             merge: dict[str, tuple[str, Make]] = (
                 {"m": (f"merge into {printable(notes[0])}", lambda: plans.Merge([item.id], notes[0]))} if notes else {}
@@ -128,7 +127,7 @@ class Auditor:
             return {"p": ("promote", lambda: self._promote(item, []))}
         if key == "clippings":
             return {"g": ("graduate", lambda: plans.Graduate(item.path, _tags()))}
-        if key in aria.CAPTURES:
+        if key in layout.CAPTURES:
             clear: dict[str, tuple[str, Make]] = {"c": ("clear unread", lambda: plans.LedgerClear(item.path))}
             return {
                 "v": ("read its digest", lambda: self._read_capture(item)),
@@ -142,7 +141,7 @@ class Auditor:
             for name, value in item.facts.items()
         }
         if key == "structure":
-            return {"m": ("migrate", plans.MigrateIdeas)} if item.path.endswith(aria.LEGACY_IDEAS) else {}
+            return {"m": ("migrate", plans.MigrateIdeas)} if item.path.endswith(layout.LEGACY_IDEAS) else {}
         if key == "connections":
             return {"l": ("link them", lambda: plans.Link(facts["notes"], keys.ask("Why", "shares its tags")))}
         if key == "promotions":
@@ -182,7 +181,7 @@ class Auditor:
         return plans.action({"action": "bundle", "entries": members, "title": title, "to": to})
 
     def _read_capture(self, item: Item) -> plans.Disposition:
-        say(captures.digest(text_in(self._folder.scan, self._folder.root, item.path)))
+        say(captures.digest(self._folder.snapshot.text_of(item.path)))
         if keys.choose({"k": "keep a lesson from it", "r": "nothing to keep"}) == "r":
             return plans.LedgerClear(item.path, "rejected", "nothing to keep")
         lesson = keys.ask("The lesson, in a line", "See the journal for this capture.")

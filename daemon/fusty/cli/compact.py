@@ -27,7 +27,7 @@ _EXCERPT_WIDTH = 400
 @as_option
 @click.option("--only", multiple=True, metavar="ID", help="Only this candidate.")
 @click.option("--renew", multiple=True, metavar="ID", help="Renew this lesson instead of archiving it.")
-@click.option("--force", is_flag=True, help="Compact a playbook even if it has under 20 lessons.")
+@click.option("--force", is_flag=True, help="Archive decayed lessons even from a file with fewer than 20.")
 @change_options
 def compact(
     path: Path | None,

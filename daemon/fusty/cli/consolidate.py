@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from fusty.catalogue import Catalogue
+from fusty.catalogue import Catalogue, digests_of
 from fusty.cli import keys
 from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import require_terminal, say
@@ -54,7 +54,7 @@ def consolidate(path: Path | None, as_format: str | None, ids: tuple[str, ...], 
 
 def _list_groups(approval: Approval, catalogue: Catalogue, merges: Sequence[MergeProposal]) -> None:
     if approval.options.output == "json":
-        files = catalogue.digests(item for merge in merges for item in merge.members)
+        files = digests_of(item for merge in merges for item in merge.members)
         groups = [_group_json(merge) for merge in merges]
         approval.print_result(Plan(title="", writes=[]), None, groups=groups, files=files)
     elif merges:

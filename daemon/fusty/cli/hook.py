@@ -13,7 +13,7 @@ from fusty.install import hooks, setup
 from fusty.system.locations import Locations
 from fusty.watch import housekeeping
 
-agents_argument = click.argument("agents", nargs=-1, type=click.Choice(list(hooks.AGENTS)), metavar="[AGENT]...")
+agents_argument = click.argument("agents", nargs=-1, type=click.Choice(hooks.agents_with_hooks()), metavar="[AGENT]...")
 
 
 @click.group()
@@ -30,19 +30,20 @@ def install_hook(agents: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     locations = open_session().locations
     if not dry_run:
         housekeeping.install_shim(locations)
-    names = agents or hooks.found(locations)
+    names = agents or hooks.agents_here(locations)
     if not names:
-        raise FustyError("no agent was found", "Name one: claude, codex or gemini.")
+        raise FustyError("no agent was found", f"Name one: {hooks.agent_choices()}.")
 
     def install(agent: str) -> None:
+        installer = hooks.HookInstaller(agent, locations)
         if dry_run:
-            _say_outcome(locations, agent, "would be installed")
-        elif hooks.install(locations, agent):
-            _say_outcome(locations, agent, "installed")
-            if note := setup.note_after_install(agent):
+            _say_outcome(locations, installer, "would be installed")
+        elif installer.install():
+            _say_outcome(locations, installer, "installed")
+            if note := installer.hook.after_install:
                 say(note)
         else:
-            _say_outcome(locations, agent, "nothing to change")
+            _say_outcome(locations, installer, "nothing to change")
 
     _do_for_each(names, install)
 
@@ -56,14 +57,15 @@ def uninstall_hook(agents: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     locations = open_session().locations
 
     def uninstall(agent: str) -> None:
+        installer = hooks.HookInstaller(agent, locations)
         if dry_run:
-            _say_outcome(locations, agent, "would be removed")
-        elif hooks.uninstall(locations, agent):
-            _say_outcome(locations, agent, "removed")
+            _say_outcome(locations, installer, "would be removed")
+        elif installer.uninstall():
+            _say_outcome(locations, installer, "removed")
         else:
-            _say_outcome(locations, agent, "nothing to change")
+            _say_outcome(locations, installer, "nothing to change")
 
-    _do_for_each(agents or hooks.AGENTS, uninstall)
+    _do_for_each(agents or hooks.agents_with_hooks(), uninstall)
 
 
 def _do_for_each(agents: Iterable[str], action: Callable[[str], None]) -> None:
@@ -72,6 +74,6 @@ def _do_for_each(agents: Iterable[str], action: Callable[[str], None]) -> None:
         sys.exit(1)
 
 
-def _say_outcome(locations: Locations, agent: str, outcome: str) -> None:
-    file = locations.abbreviate(hooks.settings_file(locations, agent))
-    say(f"{hooks.AGENTS[agent].title}: {outcome} ({file}).")
+def _say_outcome(locations: Locations, installer: hooks.HookInstaller, outcome: str) -> None:
+    file = locations.abbreviate(installer.file)
+    say(f"{installer.agent.title}: {outcome} ({file}).")

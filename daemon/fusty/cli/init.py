@@ -49,7 +49,7 @@ def _preview(locations: Locations, plan: SetupPlan) -> None:
         for snapshot in scan.snapshots:
             say(f"    {root_summary(snapshot.root, snapshot.parsed.counts)}")
     for agent in plan.agents:
-        say(f"  add its hook to {locations.abbreviate(hooks.settings_file(locations, agent))}, and two skills")
+        say(f"  add its hook to {locations.abbreviate(hooks.HookInstaller(agent, locations).file)}, and two skills")
     if plan.service:
         say(f"  install and start a {plan.service.name} service")
     else:
@@ -71,9 +71,9 @@ def _silence(locations: Locations, tool: OtherTool) -> None:
 def _say_what_next(locations: Locations, plan: SetupPlan, result: SetupResult) -> None:
     say(f"\nfusty is running (pid {daemon_pid(locations)}).")
     if not plan.agents:
-        say("No agent was found. When you have one: `fusty hook install claude`, `codex` or `gemini`.")
+        say(f"No agent was found. When you have one, name it to `fusty hook install`: {hooks.agent_choices()}.")
     for agent in plan.agents:
-        if note := setup.note_after_install(agent):
+        if note := hooks.HookInstaller(agent, locations).hook.after_install:
             say(note)
     if launch.typed(locations) != "fusty":
         say("`fusty` is not on your PATH, and nudges name it. Install it with pipx or `uv tool install`.")

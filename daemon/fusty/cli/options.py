@@ -25,9 +25,11 @@ def format_option(*others: Output) -> Callable[[Command], Command]:
 
 def as_option(command: Command) -> Command:
     """Add --as, which names the format to read a path in."""
-    from fusty.settings.schema import FORMATS
+    from fusty.formats import FORMATS
 
-    return click.option("--as", "as_format", type=click.Choice(FORMATS), help="Read PATH in this format.")(command)
+    return click.option("--as", "as_format", type=click.Choice(list(FORMATS)), help="Read PATH in this format.")(
+        command
+    )
 
 
 def _day_within_calendar(context: click.Context, parameter: click.Parameter, given: datetime | None) -> date | None:

@@ -34,7 +34,7 @@ def report(paths: tuple[Path, ...], file: Path, output: Output, today: date | No
     session = open_session(today)
     scans = scans_to_report(session, paths)
     with progress("Drawing"), State(session.locations) as state:
-        page = render(gather_page(scans, state, session.locations, session.scanner.histories, session.today))
+        page = render(gather_page(scans, state, session.locations, session.today))
     if str(file) == "-":
         click.echo(page.encode())
         return

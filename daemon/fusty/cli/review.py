@@ -11,10 +11,11 @@ from fusty.cli import keys
 from fusty.cli.approval import Approval, ChangeOptions
 from fusty.cli.aria_audit import Auditor
 from fusty.cli.console import say, say_error
-from fusty.cli.fixes import fixes_for
 from fusty.cli.options import path_argument, today_option
+from fusty.cli.review_offers import offers_for
 from fusty.delivery.lines import NudgeLine
 from fusty.errors import FustyError, Quit
+from fusty.operations.line_subject import LineSubject
 from fusty.operations.project_status import ProjectLine
 from fusty.operations.review import Offer, Review
 from fusty.report.terminal import dim, line_heading, sentence
@@ -78,7 +79,8 @@ class _Dialogue:
     def _step(self, item: ProjectLine) -> None:
         first = item.line.first
         self._show(item)
-        offers = {offer.key: offer for offer in fixes_for(self._approval, item.status.scan, item.line.findings)}
+        subject = LineSubject(self._approval.session, item.status.scan, item.line.findings)
+        offers = {offer.key: offer for offer in offers_for(self._approval, subject)}
         if not offers:
             click.secho(f"  → {printable(first.remedy)}", fg="green", err=True)
         key = keys.choose(_choices(item.line, list(offers.values())))

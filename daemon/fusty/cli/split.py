@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from fusty.catalogue import Catalogue
+from fusty.catalogue import Catalogue, digests_of
 from fusty.cli import keys
 from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import say
 from fusty.cli.options import as_option, path_argument
+from fusty.formats.editor import Part
 from fusty.model import Level
 from fusty.operations import split as splitting
-from fusty.operations.split import Part
 from fusty.report.terminal import dim
 from fusty.text.words import printable, shorten
 
@@ -79,7 +79,7 @@ def _move(approval: Approval, catalogue: Catalogue, parts: Sequence[Part]) -> No
         "No file here is over a limit that a split would help with. Name one to split it anyway.",
         groups=[_part_json(part, side_file) for part, side_file in zip(parts, drafted.side_files, strict=True)],
         characters_saved=sum(saving.before - saving.after for saving in drafted.savings),
-        files=catalogue.digests(part.members[0] for part in parts),
+        files=digests_of(part.members[0] for part in parts),
     )
 
 

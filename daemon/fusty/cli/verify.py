@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import click
 
-from fusty.catalogue import Catalogue, EntryRef
 from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import say
 from fusty.cli.options import entries_argument
+from fusty.formats.entry_ref import EntryRef
 from fusty.operations.named_entries import catalogue_for
 from fusty.operations.verify import draft_verifying, guidance_for
 
@@ -19,14 +19,12 @@ def verify(names: tuple[str, ...], options: ChangeOptions) -> None:
     """Record that each ENTRY still holds: stamp today's date on it, or renew a lesson."""
     approval = Approval(options)
     catalogue = catalogue_for(approval.changer, names)
-    verify_entries(approval, catalogue, [catalogue.find(name, archived=False) for name in names])
+    verify_entries(approval, [catalogue.find(name, archived=False) for name in names])
 
 
-def verify_entries(approval: Approval, catalogue: Catalogue, items: Sequence[EntryRef]) -> None:
+def verify_entries(approval: Approval, items: Sequence[EntryRef]) -> None:
     """Show what is asked of such entries, and stamp them if the person approves."""
-    for guidance in guidance_for(catalogue, items):
-        say(f"What kb.yaml asks of a {guidance.entry_type}:")
-        for point in guidance.points:
-            say(f"  - {point}")
+    for line in guidance_for(items):
+        say(line)
     draft = draft_verifying(items, approval.session.today)
     approval.carry_out(draft, "It is already stamped with today's date.", entries=[item.described() for item in items])

@@ -1,16 +1,19 @@
 """`fusty why`."""
 
+import json
 import textwrap
+from collections.abc import Mapping
 from datetime import date
 
 import click
 
-from fusty.checks import CHECKS
+from fusty.checks.registry import CHECKS
 from fusty.cli.answering import finding_argument
 from fusty.cli.console import say
 from fusty.cli.options import Output, format_option, today_option
 from fusty.cli.session import open_session
 from fusty.delivery.lines import NudgeLine
+from fusty.delivery.wording import rewordable_lines
 from fusty.model import Finding, Level
 from fusty.operations.project_status import ProjectLine, ProjectStatus
 from fusty.operations.why import Timing, lines_to_explain, setting_behind, timing_of
@@ -33,12 +36,14 @@ def why(name: str | None, output: Output, today: date | None) -> None:
     """Explain a finding, a check, or everything here: the rule, the setting, and when it will speak."""
     session = open_session(today, forgiving=True)
     lines = lines_to_explain(session, name)
-    page = manual.sections()[name] if name in CHECKS else ""
+    page = manual.section(name) if name in CHECKS else ""
+    wording = rewordable_lines(name) if name in CHECKS else {}
     if output == "json":
-        _print_json(lines, page, session.locations)
+        _print_json(lines, page, wording, session.locations)
         return
     if page:
         click.echo(f"{click.style(name, bold=True)}\n\n{page}\n")
+        _print_wording(wording)
     for item in lines:
         click.echo(line_heading(item.line, session.locations))
         _print_findings(item.line, every_one=bool(name))
@@ -47,7 +52,7 @@ def why(name: str | None, output: Output, today: date | None) -> None:
         say("It has found nothing here." if name else "Nothing needs attention here.")
 
 
-def _print_json(lines: list[ProjectLine], page: str, locations: Locations) -> None:
+def _print_json(lines: list[ProjectLine], page: str, wording: Mapping[str, object], locations: Locations) -> None:
     findings = []
     for item in lines:
         timing = timing_of(item)
@@ -61,9 +66,18 @@ def _print_json(lines: list[ProjectLine], page: str, locations: Locations) -> No
             setting = _setting_text(item.status, finding, locations)
             findings.append({**as_json.finding(finding), **about_line, "setting": setting})
     if page:
-        click.echo(as_json.document(findings=findings, manual=page))
+        click.echo(as_json.document(findings=findings, manual=page, wording=wording))
     else:
         click.echo(as_json.document(findings=findings))
+
+
+def _print_wording(wording: Mapping[str, object]) -> None:
+    """Print a check's lines in a nudge as TOML, ready to be copied into the person's own wording."""
+    if wording:
+        click.echo(dim("Its wording, which [lines] in a wording.toml beside your settings can change:"))
+        for key, template in wording.items():
+            click.echo(dim(f"  {key} = {json.dumps(template, ensure_ascii=False)}"))
+        click.echo()
 
 
 def _print_findings(line: NudgeLine, *, every_one: bool) -> None:

@@ -1,63 +1,84 @@
-"""From findings to lines, the unit that is throttled, delivered and answered."""
+"""From findings to the lines of a nudge, which are what is throttled, delivered and answered."""
 
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-from fusty.checks import CHECKS, LOSS
+from fusty.checks.registry import CHECKS, Sentence, Tag, Topic, has_tag
 from fusty.model import Finding, Level, short_id
 
 
 class NudgeLine(Struct, frozen=True):
+    """One finding about a whole file, or all of one check's findings about a root's entries."""
+
     id: str
     level: Level
-    size: int
+    size: int  # what must grow for it to speak again: a file's measure, or the number of findings
     findings: tuple[Finding, ...]
 
     @property
     def first(self) -> Finding:
+        """The finding that stands for the line where only one can."""
         return self.findings[0]
 
     @property
     def check(self) -> str:
+        """The name of its check."""
         return self.first.check
 
     @property
+    def topic(self) -> Topic:
+        """What it is about."""
+        return CHECKS[self.check].topic
+
+    @property
     def is_loss(self) -> bool:
-        return self.check == LOSS
+        """Whether it is the loss alarm, which no snooze or pause quietens."""
+        return self.topic is Topic.LOSS
+
+
+def sentence_of(finding: Finding) -> Sentence | None:
+    """Return the check's wording for a finding. There is none if another release stored it, and knew more."""
+    check = CHECKS.get(finding.check)
+    return check.wording.get(finding.wording_key or finding.check) if check else None
 
 
 def line_id(finding: Finding) -> str:
-    if CHECKS[finding.check].rolled:
+    """Return the id of the line that a finding is part of."""
+    if has_tag(finding.check, Tag.PER_ENTRY):
         return short_id(finding.root_name, finding.check, finding.wording_key)
     return finding.id
 
 
 def size_of(finding: Finding) -> int:
-    """An age is not a size: it would speak again every time a quarter more of it had passed."""
-    return (finding.value or 0) if CHECKS[finding.check].sized else 0
+    """Return a finding's value, unless that is an age, which would speak again whenever a quarter more had passed."""
+    return 0 if has_tag(finding.check, Tag.VALUE_IS_AGE) else finding.value or 0
 
 
 def lines_of(findings: Iterable[Finding]) -> list[NudgeLine]:
-    """Worst first."""
+    """Return the lines that these findings make, worst first."""
     groups: dict[str, list[Finding]] = {}
-    rolled: dict[tuple[str, str, str], list[Finding]] = {}
+    counted: dict[tuple[str, str, str], list[Finding]] = {}  # the same lists, found without working out an id
     for finding in findings:
-        if (kind := (finding.root_name, finding.check, finding.wording_key)) in rolled:
-            rolled[kind].append(finding)
-        elif finding.check in CHECKS:  # otherwise another release stored it
-            group = groups[line_id(finding)] = [finding]
-            if CHECKS[finding.check].rolled:
-                rolled[kind] = group
-    lines = [_line(name, group) for name, group in groups.items()]
+        kind = (finding.root_name, finding.check, finding.wording_key)
+        if kind in counted:
+            counted[kind].append(finding)
+        elif sentence_of(finding):
+            group = [finding]
+            groups[line_id(finding)] = group
+            if has_tag(finding.check, Tag.PER_ENTRY):
+                counted[kind] = group
+    lines = [_line(group_id, group) for group_id, group in groups.items()]
     return sorted(lines, key=lambda line: (-line.level, not line.is_loss))
 
 
-def _line(name: str, group: list[Finding]) -> NudgeLine:
-    first, level = group[0], max(finding.level for finding in group)
-    if not CHECKS[first.check].rolled:
-        return NudgeLine(name, level, size_of(first), (first,))
-    counted = tuple(finding for finding in group if finding.level or not level)
-    if first.check == "archive-candidate" and 0 < (first.limit or 0) <= len(counted):
+def _line(group_id: str, group: list[Finding]) -> NudgeLine:
+    first = group[0]
+    level = max(finding.level for finding in group)
+    if not has_tag(first.check, Tag.PER_ENTRY):
+        return NudgeLine(group_id, level, size_of(first), (first,))
+    # A line that nudges counts only those of its findings that would.
+    counted = tuple(finding for finding in group if finding.level > Level.INFO or level == Level.INFO)
+    if has_tag(first.check, Tag.NUDGES_AT_LIMIT) and 0 < (first.limit or 0) <= len(counted):
         level = max(level, Level.NOTICE)
-    return NudgeLine(name, level, len(counted), counted)
+    return NudgeLine(group_id, level, len(counted), counted)

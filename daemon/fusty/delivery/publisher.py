@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.checks import LOSS
+from fusty.checks.registry import Tag, has_tag, is_loss_alarm
 from fusty.delivery import policy, queue, summary
 from fusty.delivery.lines import NudgeLine
 from fusty.delivery.policy import Policy
@@ -38,7 +38,7 @@ class DesktopLine(Struct, frozen=True, kw_only=True):
     @property
     def is_loss(self) -> bool:
         """Whether it tells of lost knowledge, which no limit or snooze holds back."""
-        return self.spoken.check == LOSS
+        return is_loss_alarm(self.spoken.check)
 
 
 class PublishResult(Struct):
@@ -257,11 +257,11 @@ class Publisher:
 
 
 def _is_whole_view(records: list[ScopeRecord], findings_by_scope: list[list[Finding]]) -> bool:
-    """Whether a missing finding has really cleared: some folder is still there, and everything could be read."""
-    if all(record.retired for record in records):
+    """Whether a missing finding has really cleared: some folder is still there, and all was read and checked."""
+    if all(record.retired for record in records) or any(record.failed_checks for record in records):
         return False
     for findings in findings_by_scope:
-        if any(finding.check == "unreadable" and finding.level > Level.INFO for finding in findings):
+        if any(finding.level > Level.INFO and has_tag(finding.check, Tag.HIDES_FINDINGS) for finding in findings):
             return False
     return True
 

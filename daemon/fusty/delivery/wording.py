@@ -1,4 +1,4 @@
-"""Putting lines into words: templates, numbers and fixed file names, and nothing from the repository."""
+"""Putting lines into words: templates, numbers and well-known file names, and nothing from the repository."""
 
 import json
 import tomllib
@@ -7,118 +7,160 @@ from posixpath import basename
 from string import Template
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
-from fusty.checks import SIZE_CHECKS
-from fusty.delivery.lines import NudgeLine
-from fusty.formats import codemap, ctx, log, playbook
-from fusty.formats.agent import layout
+from fusty.checks.registry import CHECKS, Sentence
+from fusty.delivery.lines import NudgeLine, sentence_of
+from fusty.formats import FORMATS
 from fusty.system.files import read_if_there
 from fusty.system.locations import Locations, shipped
 from fusty.text.source import decode_text
 
-_WIDTH = 59
+_BOX_WIDTH = 59
 # With the envelope that the shim adds, the output stays under 2,000 characters.
 _MOST_CHARACTERS = 1850
-_FIXED_LINES = {
-    "too-many-entries": "$file has $value entries (recommended: ≤$limit).",
-    "too-many-lines": "$file has $value lines (recommended: ≤$limit).",
-}
-_FIXED_NAMES = frozenset(
-    name.lower()
-    for name in (
-        *(*ctx.MARKERS, "CONVENTIONS.md", *log.NAMES, *codemap.NAMES, playbook.FILE),
-        *(*layout.INSTRUCTION_NAMES, layout.MEMORY_INDEX),
-    )
-)
-_AUDIT = ("audit-", "stale-ideas", "pending-captures")
+_LONGEST_TEMPLATE = 200
+_MOST_LOSSES_ADVISED = 2
+_GROUP_DIGITS_FROM = 10_000
 
 
-class Message(Struct, frozen=True):
-    headline: str
-    context: str
+class Message(Struct, frozen=True, kw_only=True):
+    """A nudge in words."""
+
+    headline: str  # for the agent's own display
+    context: str  # for the model: the opening, then the box
     box: str
     texts: tuple[str, ...]  # one for each line that fitted
 
     def for_shim(self) -> str:
-        escaped = (json.dumps(text, ensure_ascii=False) for text in (self.headline, self.context))
-        return "\n".join((*escaped, self.box)) + "\n"
+        """Return it as the shim reads it from a queued file."""
+        headline = json.dumps(self.headline, ensure_ascii=False)
+        context = json.dumps(self.context, ensure_ascii=False)
+        return f"{headline}\n{context}\n{self.box}\n"
+
+
+class _Templates(Struct, frozen=True):
+    """`nudges/wording.toml` and the checks' own lines, with the person's changes."""
+
+    opening: str
+    headline: str
+    more: str
+    titles: dict[str, str]
+    advice: dict[str, str]
+    lines: dict[str, str | tuple[str, str]]  # a pair is the singular, then the plural
 
 
 class Wording:
+    """Words nudges. A mistake in the person's `wording.toml` is kept in `fault`, and the usual wording is used."""
+
     def __init__(self, locations: Locations) -> None:
         self.path = locations.config / "wording.toml"
         self.fault = ""
-        self._templates: dict[str, Any] = tomllib.loads(shipped("nudges/wording.toml").read_text("utf-8"))
+        templates = _usual_templates()
         try:
             if data := read_if_there(self.path):
-                self._templates = _overridden(self._templates, tomllib.loads(decode_text(data)))
+                templates = _overridden(templates, tomllib.loads(decode_text(data)))
         except (OSError, ValueError) as error:
             self.fault = str(error)
+        self._templates = msgspec.convert(templates, _Templates)
+        self._well_known = {name.lower() for found in FORMATS.values() for name in found.file_names().well_known}
 
     def text(self, line: NudgeLine) -> str:
+        """Return one line in words."""
         finding = line.first
-        phrase = finding.wording_key or line.check
-        template = _FIXED_LINES.get(phrase) or self._templates["lines"][phrase]
+        template = self._templates.lines.get(finding.wording_key or line.check) or _sentence(line).text
+        if not isinstance(template, str):
+            singular, plural = template
+            template = singular if line.size == 1 else plural
         name = basename(finding.path)
-        return Template(template if isinstance(template, str) else template[line.size != 1]).safe_substitute(
+        return Template(template).safe_substitute(
             size=line.size,
             value=_number(finding.value),
             limit=_number(finding.limit),
             id=line.id,
-            file=name if name.isascii() and name.lower() in _FIXED_NAMES else "A file",
+            file=name if name.isascii() and name.lower() in self._well_known else "A file",
         )
 
     def message(self, lines: Sequence[NudgeLine]) -> Message:
-        advice, topic = self._templates["advice"], _topic(lines[0])
-        steps = [Template(advice["loss"]).safe_substitute(id=line.id) for line in lines if line.is_loss][:2]
-        if others := [line for line in lines if not line.is_loss]:
-            own = others[0].first.wording_key == "settings"
-            steps += [advice["settings" if own else _topic(others[0])], advice["later"]]
-        message = self._boxed(topic, [self.text(line) for line in lines], steps)
+        """Return the nudge that says these lines, or as many of the first ones as fit."""
+        message = self._boxed(lines[0].topic, [self.text(line) for line in lines], self._advice(lines))
         length = len(json.dumps([message.headline, message.context], ensure_ascii=False))
-        return self.message(lines[:-1]) if len(lines) > 1 and length > _MOST_CHARACTERS else message
+        if length > _MOST_CHARACTERS and len(lines) > 1:
+            return self.message(lines[:-1])
+        return message
 
     def down(self) -> Message:
-        return self._boxed("down", [self._templates["lines"]["down"]], [self._templates["advice"]["down"]])
+        """Return the nudge that the hook prints when the daemon is down and cannot be started."""
+        return self._boxed("down", [str(self._templates.lines["down"])], [self._templates.advice["down"]])
 
-    def _boxed(self, topic: str, texts: list[str], steps: list[str]) -> Message:
+    def _advice(self, lines: Sequence[NudgeLine]) -> list[str]:
+        """Return what to do next: about each loss, and about the worst of the other lines."""
+        advice = self._templates.advice
+        losses = [line for line in lines if line.is_loss][:_MOST_LOSSES_ADVISED]
+        steps = [Template(advice["loss"]).safe_substitute(id=line.id) for line in losses]
+        if worst := next((line for line in lines if not line.is_loss), None):
+            steps += [advice[_sentence(worst).advice or worst.topic], advice["later"]]
+        return [step for step in steps if step]
+
+    def _boxed(self, title_key: str, texts: list[str], steps: list[str]) -> Message:
         templates = self._templates
-        top = f"┌─ {templates['titles'][topic]} ".ljust(_WIDTH, "─")
-        rows = (f"│ {row}".rstrip() for row in (*texts, "", *filter(None, steps)))
-        box = "\n".join((top, *rows, "└".ljust(_WIDTH, "─")))
-        headline = Template(templates["headline"]).safe_substitute(first=texts[0])
-        if texts[1:]:
-            headline += " " + Template(templates["more"]).safe_substitute(size=len(texts) - 1)
-        return Message(headline, f"{templates['opening']}\n\n{box}", box, tuple(texts))
+        top = f"┌─ {templates.titles[title_key]} ".ljust(_BOX_WIDTH, "─")
+        rows = [f"│ {row}".rstrip() for row in (*texts, "", *filter(None, steps))]
+        box = "\n".join((top, *rows, "└".ljust(_BOX_WIDTH, "─")))
+        headline = Template(templates.headline).safe_substitute(first=texts[0])
+        if len(texts) > 1:
+            headline += " " + Template(templates.more).safe_substitute(size=len(texts) - 1)
+        return Message(headline=headline, context=f"{templates.opening}\n\n{box}", box=box, texts=tuple(texts))
+
+
+def rewordable_lines(check_name: str) -> dict[str, str | list[str]]:
+    """Return a check's lines as they would stand under `[lines]` in the person's `wording.toml`."""
+    wording = CHECKS[check_name].wording
+    return {
+        key: [sentence.text, sentence.plural] if sentence.plural else sentence.text
+        for key, sentence in wording.items()
+        if not sentence.fixed
+    }
+
+
+def _usual_templates() -> dict[str, Any]:
+    templates = tomllib.loads(shipped("nudges/wording.toml").read_text("utf-8"))
+    for name in CHECKS:
+        templates["lines"].update(rewordable_lines(name))
+    return templates
+
+
+def _sentence(line: NudgeLine) -> Sentence:
+    sentence = sentence_of(line.first)
+    assert sentence is not None  # a finding without one makes no line
+    return sentence
 
 
 def _number(value: int | None) -> str:
-    return f"{value:,}" if value and value >= 10_000 else str(value)
+    return f"{value:,}" if value and value >= _GROUP_DIGITS_FROM else str(value)
 
 
-def _topic(line: NudgeLine) -> str:
-    if line.is_loss:
-        return "loss"
-    if line.check in (*SIZE_CHECKS, "finished-tasks"):
-        return "growth"
-    return "audit" if line.check.startswith(_AUDIT) else "health"
-
-
-def _overridden(defaults: dict[str, Any], own: dict[str, Any], *, pairs: bool = False) -> dict[str, Any]:
-    merged = dict(defaults)
+def _overridden(usual: dict[str, Any], own: dict[str, Any], *, allow_pairs: bool = False) -> dict[str, Any]:
+    """Return the usual templates with the person's own in their place. Raises ValueError for one that will not do."""
+    merged = dict(usual)
     for key, value in own.items():
-        if key not in defaults:
+        if key not in usual:
             raise ValueError(f"`{key}` is not something that can be reworded")
-        if isinstance(defaults[key], dict):
-            if not isinstance(value, dict):
-                raise ValueError(f"`{key}` must be a table")
-            merged[key] = _overridden(defaults[key], value, pairs=key == "lines")
-            continue
-        texts = value if pairs and isinstance(value, list) and len(value) == 2 else [value]
-        if not all(isinstance(text, str) and text.isprintable() and len(text) <= 200 for text in texts):
-            raise ValueError(f"`{key}` must be one line of at most 200 characters")
-        if key == "opening" and "VERBATIM" not in value:
-            raise ValueError("`opening` must keep the word VERBATIM")
-        merged[key] = value
+        if not isinstance(usual[key], dict):
+            _require_template(key, value, allow_pair=allow_pairs)
+            merged[key] = value
+        elif isinstance(value, dict):
+            merged[key] = _overridden(usual[key], value, allow_pairs=key == "lines")
+        else:
+            raise ValueError(f"`{key}` must be a table")
     return merged
+
+
+def _require_template(key: str, value: object, *, allow_pair: bool) -> None:
+    texts = value if allow_pair and isinstance(value, list) and len(value) == 2 else [value]
+    for text in texts:
+        if not isinstance(text, str) or not text.isprintable() or len(text) > _LONGEST_TEMPLATE:
+            raise ValueError(f"`{key}` must be one line of at most {_LONGEST_TEMPLATE} characters")
+        if key == "opening" and "VERBATIM" not in text:
+            raise ValueError("`opening` must keep the word VERBATIM")

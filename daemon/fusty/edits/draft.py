@@ -1,23 +1,34 @@
-"""Building a plan: edits collect here, against the bytes that were scanned, and touch nothing on disk."""
+"""Building a change: edits collect in a draft, against the bytes that were scanned, and touch nothing on disk."""
 
+import itertools
 import os
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterable
+from enum import IntEnum
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.catalogue import EntryRef
 from fusty.errors import FustyError
-from fusty.model import Document, Root, digest_of
+from fusty.model import Document, Entry, Root, digest_of
 from fusty.system.locations import resolved
 from fusty.text.source import Source
 
+Rewrite = Callable[[Source], Source]
+
+
+class Risk(IntEnum):
+    """What a write does to a file's text. Writes go in this order, so a kill leaves text in two places at worst."""
+
+    ONLY_GAINS = 0
+    GAINS_AND_LOSES = 1
+    ONLY_LOSES = 2
+
 
 class Write(Struct, frozen=True):
-    """None stands for no file."""
+    """One file's bytes before and after a change. None stands for no file."""
 
     path: Path
     old: bytes | None
@@ -26,152 +37,225 @@ class Write(Struct, frozen=True):
     link: str = ""  # what a deleted symlink pointed to
 
     @property
-    def risk(self) -> int:
-        """0 if it only gains text, 2 if it only loses it."""
-        if self.old is None or self.new is None:
-            return 0 if self.old is None else 2
-        before, after = (
-            Counter(line.strip() for line in data.splitlines() if line.strip()) for data in (self.old, self.new)
-        )
+    def risk(self) -> Risk:
+        """Whether it gains text, loses text, or does both."""
+        if self.old is None:
+            return Risk.ONLY_GAINS
+        if self.new is None:
+            return Risk.ONLY_LOSES
+        before = _filled_lines(self.old)
+        after = _filled_lines(self.new)
         if not before - after:
-            return 0
-        return 1 if after - before else 2
+            return Risk.ONLY_GAINS
+        return Risk.GAINS_AND_LOSES if after - before else Risk.ONLY_LOSES
+
+
+def _filled_lines(data: bytes) -> Counter[bytes]:
+    return Counter(line.strip() for line in data.splitlines() if line.strip())
 
 
 class Plan(Struct, frozen=True):
+    """A finished draft: the writes to show, approve and carry out, with notes for the person."""
+
     title: str
-    writes: list[Write]  # copies come before removals
+    writes: list[Write]  # the least risky first
     notes: list[str] = []
 
 
+class _LineEdit(Struct, frozen=True):
+    """Lines `first` to `last`, as they were scanned, and what takes their place."""
+
+    first: int
+    last: int
+    new: str | Iterable[str]
+
+
+class _LineRewrite(Struct, frozen=True):
+    """A change within one line, numbered as it was scanned."""
+
+    line: int
+    rewrite: Callable[[str], str]
+
+
 class _File(Struct):
-    old: bytes | None
-    base: bytes | None
+    """One file in a draft. Its pending steps are applied to `base` in the order in which they are listed here."""
+
+    old: bytes | None  # on disk
+    base: bytes | None  # after any creation, move or deletion
     mode: int | None = None
-    edits: list[tuple[int, int, str | Iterable[str]]] = []
-    then: list[Callable[[Source], Source]] = []
+    line_rewrites: list[_LineRewrite] = []
+    line_edits: list[_LineEdit] = []
+    rewrites: list[Rewrite] = []
+    last_rewrite: Rewrite | None = None
+
+    @property
+    def has_steps(self) -> bool:
+        return bool(self.line_rewrites or self.line_edits or self.rewrites or self.last_rewrite)
+
+    def applied_to(self, source: Source) -> Source:
+        for step in self.line_rewrites:
+            source = source.splice(step.line, step.line, [step.rewrite(source.lines[step.line - 1])])
+        # From the bottom up, so that each edit finds its lines where they were scanned.
+        for edit in reversed(sorted(self.line_edits, key=lambda edit: (edit.first, edit.last))):  # noqa: C413
+            source = source.splice(edit.first, edit.last, edit.new)
+        for rewrite in self.rewrites:
+            source = rewrite(source)
+        return self.last_rewrite(source) if self.last_rewrite else source
 
 
 class Draft:
+    """The edits of one change, to any number of files. `plan` turns them into whole-file writes."""
+
     def __init__(self, title: str) -> None:
         self.title = title
         self.notes: list[str] = []
         self._files: dict[Path, _File] = {}
 
+    @property
+    def paths(self) -> list[Path]:
+        """Every file that the draft has read or changed."""
+        return list(self._files)
+
     def within(self, root: Root, path: str, boundary: Path | None = None) -> Path:
-        """The file at a path in a root, provided that no link or `..` leads it outside."""
+        """Return the file at a path in a root, provided that no link or `..` leads it outside."""
         file = root.absolute(path)
-        if limit := boundary or root.boundary:
-            real, limit = resolved(file), resolved(limit)
+        limit = boundary or root.boundary
+        if limit:
+            real = resolved(file)
+            limit = resolved(limit)
         else:  # the person's own user-wide files are often links into their dotfiles
-            real, limit = file, root.path.parent
+            real = file
+            limit = root.path.parent
         if not real.is_relative_to(limit) or ".git" in real.parts[len(limit.parts) :]:
             raise FustyError(f"it lies outside {limit}", "fusty writes only inside a root.", path=file)
         return file
 
-    def _file(self, path: Path) -> _File:
-        if path not in self._files:
-            if os.path.lexists(path) and not os.path.isfile(path):
-                raise FustyError("it is not a regular file", "Move it out of the way.", path=path)
-            data = path.read_bytes() if os.path.isfile(path) else None
-            self._files[path] = _File(data, data, stat.S_IMODE(path.stat().st_mode) if data is not None else None)
-        return self._files[path]
-
     def open(self, root: Root, document: Document) -> tuple[Path, Source]:
-        """A scanned file, whose line numbers are good only if it has not changed since."""
+        """Return a scanned file's path and lines. It refuses one that has changed, as its line numbers are stale."""
         path = self.within(root, document.path)
         data = self._file(path).old
         if data is None or digest_of(data) != document.digest:
             raise FustyError("it changed while the plan was being made", "Run the command again.", path=path)
-        return path, _source(path, data)
+        return path, _editable(path, data)
 
     def exists(self, path: Path) -> bool:
-        return self._files[path].base is not None if path in self._files else os.path.lexists(path)
+        """Whether anything would be at this path after the edits so far."""
+        if path in self._files:
+            return self._files[path].base is not None
+        return os.path.lexists(path)
 
-    def free(self, path: Path) -> Path:
-        """The path, or the first of `-2`, `-3`, ... that nothing has."""
-        names = (path if number == 1 else path.with_stem(f"{path.stem}-{number}") for number in range(1, 10**6))
-        return next(name for name in names if not self.exists(name) and not os.path.lexists(name))
-
-    def edit(self, path: Path, first: int, last: int, new: str | Iterable[str] = ()) -> None:
-        """Replace lines, numbered as they were scanned."""
-        file = self._file(path)
-        if file.base is None or any(first <= end and start <= last for start, end, _ in file.edits):
-            raise FustyError(f"line {first} is changed twice", "Name each entry once.", path=path)
-        file.edits.append((first, last, new))
-
-    def cut(self, item: EntryRef) -> Source:
-        """Remove an entry and the blank lines below it. Returns its lines, in its file's encoding."""
-        path, source = self.open(item.root, item.document)
-        last = item.entry.end
-        while last < len(source.lines) and not source.lines[last].strip():
-            last += 1
-        # In a list, the blank line after the last item parts it from what follows.
-        tight = item.entry.line > 1 and source.lines[item.entry.line - 2].strip()
-        self.edit(path, item.entry.line, item.entry.end if tight else last)
-        return replace(source, lines=source.between(item.entry.line, item.entry.end))
-
-    def change(self, path: Path, how: Callable[[Source], Source]) -> None:
-        """Applied after the edits by line."""
-        if (file := self._file(path)).base is None:
-            raise FustyError("it does not exist, or the plan has moved it", "Check the path.", path=path)
-        file.then.append(how)
-
-    def append(self, path: Path, block: str | Source, header: str = "") -> None:
-        """Add a block at the end, making the file with that header if need be."""
-        if not self.exists(path):
-            like = replace(block, lines=()) if isinstance(block, Source) else Source()
-            self.create(path, like.insert(1, header).encode())
-        self.change(path, lambda source: source.append(block.lines if isinstance(block, Source) else block))
-
-    def create(self, path: Path, data: bytes, mode: int | None = None) -> None:
-        if self.exists(path):
-            raise FustyError("it already exists", "Choose another name.", path=path)
-        file = self._file(path)
-        file.base, file.mode = data, mode
-
-    def delete(self, path: Path) -> bytes:
-        file = self._file(path)
-        if (data := self.content(path)) is None:
-            raise FustyError("it does not exist, or the plan names it twice", "Check the path.", path=path)
-        file.base, file.edits, file.then = None, [], []
-        return data
-
-    def move(self, path: Path, to: Path) -> None:
-        self.create(to, self.delete(path), self._file(path).mode)
+    def unused_path(self, path: Path) -> Path:
+        """Return the path, or else the first of `NAME-2`, `NAME-3` and so on that nothing has."""
+        numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+        candidates = itertools.chain([path], numbered)
+        return next(name for name in candidates if not self.exists(name) and not os.path.lexists(name))
 
     def content(self, path: Path) -> bytes | None:
-        """The file as the plan so far would leave it."""
+        """Return the file's bytes as the edits so far would leave them."""
         file = self._file(path)
-        if file.base is None or not (file.edits or file.then):
+        if file.base is None or not file.has_steps:
             return file.base
-        source = _source(path, file.base)
+        source = _editable(path, file.base)
         try:
-            for first, last, new in sorted(file.edits, key=lambda edit: edit[:2])[::-1]:
-                source = source.splice(first, last, new)
-            for how in file.then:
-                source = how(source)
-            return source.encode()
+            return file.applied_to(source).encode()
         except ValueError as error:
             raise FustyError(f"it cannot be edited safely: {error}", "Correct that first.", path=path) from None
 
-    @property
-    def paths(self) -> list[Path]:
-        return list(self._files)
+    def rewrite_line(self, path: Path, line: int, rewrite: Callable[[str], str]) -> None:
+        """Change the text of one line, numbered as it was scanned. Several of these may change the same line."""
+        self._existing(path).line_rewrites.append(_LineRewrite(line, rewrite))
+
+    def replace_lines(self, path: Path, first: int, last: int, new: str | Iterable[str] = ()) -> None:
+        """Replace lines, numbered as they were scanned. With `last` one less than `first`, insert before `first`."""
+        file = self._file(path)
+        overlaps = any(first <= edit.last and edit.first <= last for edit in file.line_edits)
+        if file.base is None or overlaps:
+            raise FustyError(f"line {first} is changed twice", "Name each entry once.", path=path)
+        file.line_edits.append(_LineEdit(first, last, new))
+
+    def cut(self, root: Root, document: Document, entry: Entry) -> Source:
+        """Remove an entry and the blank lines below it. Returns its lines, in its file's encoding."""
+        path, source = self.open(root, document)
+        last = entry.end
+        # In a list, the blank line after the last item parts the list from what follows, so it stays.
+        in_list = entry.line > 1 and bool(source.lines[entry.line - 2].strip())
+        while not in_list and last < len(source.lines) and not source.lines[last].strip():
+            last += 1
+        self.replace_lines(path, entry.line, last)
+        return replace(source, lines=source.between(entry.line, entry.end))
+
+    def rewrite(self, path: Path, rewrite: Rewrite) -> None:
+        """Pass the whole file through a function, after the edits by line and any earlier rewrite."""
+        self._existing(path).rewrites.append(rewrite)
+
+    def rewrite_last(self, path: Path, rewrite: Rewrite) -> None:
+        """Pass the whole file through a function once all else is done to it, however often that is asked for."""
+        self._existing(path).last_rewrite = rewrite
+
+    def append(self, path: Path, block: str | Source, header: str = "") -> None:
+        """Add a block at the end of a file. If there is no such file, it is made with that header."""
+        if not self.exists(path):
+            empty = replace(block, lines=()) if isinstance(block, Source) else Source()
+            self.create(path, empty.insert(1, header).encode())
+        lines = block.lines if isinstance(block, Source) else block
+        self.rewrite(path, lambda source: source.append(lines))
+
+    def create(self, path: Path, data: bytes, mode: int | None = None) -> None:
+        """Make a file where there is none."""
+        if self.exists(path):
+            raise FustyError("it already exists", "Choose another name.", path=path)
+        file = self._file(path)
+        file.base = data
+        file.mode = mode
+
+    def delete(self, path: Path) -> bytes:
+        """Delete a file. Returns its bytes as the edits so far had left them."""
+        data = self.content(path)
+        if data is None:
+            raise FustyError("it does not exist, or the plan names it twice", "Check the path.", path=path)
+        file = self._file(path)
+        self._files[path] = _File(old=file.old, base=None, mode=file.mode)
+        return data
+
+    def move(self, path: Path, to: Path) -> None:
+        """Move a file, with its mode and the edits made to it so far."""
+        self.create(to, self.delete(path), self._file(path).mode)
 
     def plan(self) -> Plan:
-        writes = [
-            Write(path, file.old, new, file.mode, os.readlink(path) if new is None and path.is_symlink() else "")
-            for path, file in self._files.items()
-            if (new := self.content(path)) != file.old
-        ]
-        return Plan(self.title, sorted(writes, key=lambda write: write.risk), self.notes)
+        """Return the writes that the edits come to. A file that would end as it began has none."""
+        writes = []
+        for path, file in self._files.items():
+            new = self.content(path)
+            if new != file.old:
+                link = os.readlink(path) if new is None and path.is_symlink() else ""
+                writes.append(Write(path, old=file.old, new=new, mode=file.mode, link=link))
+        writes.sort(key=lambda write: write.risk)
+        return Plan(self.title, writes, self.notes)
+
+    def _file(self, path: Path) -> _File:
+        """Return a file's place in the draft, reading it from disk the first time."""
+        if path in self._files:
+            return self._files[path]
+        if os.path.isfile(path):
+            data = path.read_bytes()
+            file = _File(old=data, base=data, mode=stat.S_IMODE(path.stat().st_mode))
+        elif os.path.lexists(path):
+            raise FustyError("it is not a regular file", "Move it out of the way.", path=path)
+        else:
+            file = _File(old=None, base=None)
+        self._files[path] = file
+        return file
+
+    def _existing(self, path: Path) -> _File:
+        file = self._file(path)
+        if file.base is None:
+            raise FustyError("it does not exist, or the plan has moved it", "Check the path.", path=path)
+        return file
 
 
-def _source(path: Path, data: bytes) -> Source:
+def _editable(path: Path, data: bytes) -> Source:
     try:
         return Source.of(data)
     except UnicodeError:
-        raise FustyError(
-            "it is damaged UTF-16, so an edit would change other bytes", "Save it as UTF-8.", path=path
-        ) from None
+        cause = "it is damaged UTF-16, so an edit would change other bytes"
+        raise FustyError(cause, "Save it as UTF-8.", path=path) from None

@@ -2,88 +2,105 @@
 
 from msgspec import Struct
 
-from fusty.evidence.links import Linker, Names, Resolved
+from fusty.evidence.links import BrokenLink, Edge, LinkResolver, NoteNames, ResolvedLinks
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.formats.pyrite import PyriteRoot
-from fusty.model import Document, Link
+from fusty.model import Document
 from fusty.reading.reader import Reader
 
-Edges = dict[str, list[tuple[Document, Link]]]
+EdgesByPath = dict[str, list[Edge]]
 
 
-class Graph(Struct):
-    inbound: Edges = {}
-    outbound: Edges = {}
-    broken: list[tuple[Document, Link, str]] = []  # with the absolute path looked for, if it is a path
+class Graph(Struct, frozen=True):
+    """The links between a root's files. A file that has none is no key."""
+
+    inbound: EdgesByPath
+    outbound: EdgesByPath
+    broken: list[BrokenLink]
 
 
-class _Memo(Struct, frozen=True):
-    """Never altered, because a scan that made a newer one may be thrown away."""
+class _Resolution(Struct, frozen=True):
+    """A graph with what it was made from. It is never altered, as a scan that made a newer one may be thrown away."""
 
     documents: list[Document]
-    names: Names
-    inbound: Edges = {}
-    outbound: Edges = {}
-    unsure: dict[int, Resolved] = {}  # by position: those with a link that is broken, or that the disk decided
+    names: NoteNames
+    inbound: EdgesByPath = {}
+    outbound: EdgesByPath = {}
+    # By position in `documents`: those with a link that is broken, or that the disk decided.
+    doubtful: dict[int, ResolvedLinks] = {}
 
 
 def graph_of(parsed: ParsedRoot, reader: Reader) -> Graph:
-    key, documents = ("graph", parsed.root, _setting(parsed, reader)), parsed.documents
-    memo = reader.cache.recall(key, _Memo)
-    if memo is None or (stale := _stale(memo, documents, reader)) is None:
-        memo, stale = _Memo(documents, Names.of(documents)), set(range(len(documents)))
-    memo = _renewed(memo, documents, stale, Linker(parsed, reader, memo.names))
-    reader.cache.remember(key, memo)
-    broken = [item for at in sorted(memo.unsure) for item in memo.unsure[at].broken]
-    return Graph(memo.inbound, memo.outbound, broken)
+    """Return a root's graph, starting from the last scan's where that still holds."""
+    documents = parsed.documents
+    key = ("graph", parsed.root, _shared_context(parsed, reader))
+    earlier = reader.cache.recall(key, _Resolution)
+    outdated = _outdated_positions(earlier, documents, reader) if earlier else None
+    if earlier is None or outdated is None:
+        earlier = _Resolution(documents, NoteNames.of(documents))
+        outdated = set(range(len(documents)))
+    current = _resolved_again(earlier, documents, outdated, LinkResolver(parsed, reader, earlier.names))
+    reader.cache.remember(key, current)
+    broken = [link for position in sorted(current.doubtful) for link in current.doubtful[position].broken]
+    return Graph(current.inbound, current.outbound, broken)
 
 
-def _setting(parsed: ParsedRoot, reader: Reader) -> object:
-    """What every link depends on, besides the names of the documents."""
-    if isinstance(parsed, PyriteRoot):
-        return parsed.name
-    return hash(tuple(reader.walk("", ("",)))) if parsed.root.variant == "vault" else None
+def _shared_context(parsed: ParsedRoot, reader: Reader) -> tuple[str, int]:
+    """Return what every link depends on, besides the names of the documents."""
+    rules = parsed.link_rules
+    all_files = hash(tuple(reader.walk("", ("",)))) if rules.matches_path_endings else 0
+    return rules.own_prefix, all_files
 
 
-def _called(document: Document) -> object:
+def _names_of(document: Document) -> object:
+    """Return all that a link may call a document. Two entries are enough to tell that it is not a single note."""
     return document.path, [(entry.name, entry.title, entry.aliases) for entry in document.entries[:2]]
 
 
-def _stale(memo: _Memo, documents: list[Document], reader: Reader) -> set[int] | None:
-    """The positions of the documents to resolve again. None if a name has changed, which may affect any link."""
-    if len(documents) != len(memo.documents):
+def _outdated_positions(earlier: _Resolution, documents: list[Document], reader: Reader) -> set[int] | None:
+    """Return the positions of the documents to resolve again. None if a name has changed, which may affect any link."""
+    if len(documents) != len(earlier.documents):
         return None
-    edited = [at for at, old in enumerate(memo.documents) if old is not documents[at]]
-    if any(_called(memo.documents[at]) != _called(documents[at]) for at in edited):
+    edited = {position for position, old in enumerate(earlier.documents) if old is not documents[position]}
+    if any(_names_of(earlier.documents[position]) != _names_of(documents[position]) for position in edited):
         return None
-    referring = {source.path for at in edited for source, _ in memo.inbound.get(documents[at].path, ())}
-    glance = reader.cache.glance
-    return {
-        *edited,
-        *(at for at, document in enumerate(documents) if document.path in referring),
-        *(at for at, found in memo.unsure.items() if any(glance(path) != was for path, was in found.glanced.items())),
-    }
+    # Their edges hold the edited document's old version.
+    referrers = {edge.source.path for position in edited for edge in earlier.inbound.get(documents[position].path, ())}
+    referring = {position for position, document in enumerate(documents) if document.path in referrers}
+    changed_on_disk = {position for position, links in earlier.doubtful.items() if _disk_has_changed(links, reader)}
+    return edited | referring | changed_on_disk
 
 
-def _renewed(memo: _Memo, documents: list[Document], stale: set[int], linker: Linker) -> _Memo:
-    outbound, unsure = dict(memo.outbound), {at: found for at, found in memo.unsure.items() if at not in stale}
-    sources = {documents[at].path for at in stale}
-    arriving: Edges = {target.path: [] for path in sources for target, _ in outbound.pop(path, ())}
-    for at in sorted(stale):
-        source = documents[at]
-        found = linker.resolve(source)
-        if found.targets:
-            outbound[source.path] = found.targets
-        if found.broken or found.glanced:
-            unsure[at] = found
-        for target, link in found.targets:
-            arriving.setdefault(target.path, []).append((source, link))
-    inbound = memo.inbound | arriving
+def _disk_has_changed(links: ResolvedLinks, reader: Reader) -> bool:
+    return any(reader.cache.glance(path) != was_there for path, was_there in links.looked_for.items())
+
+
+def _resolved_again(
+    earlier: _Resolution, documents: list[Document], outdated: set[int], resolver: LinkResolver
+) -> _Resolution:
+    """Return the earlier resolution with the links of the outdated documents followed afresh."""
+    sources = {documents[position].path for position in outdated}
+    outbound = dict(earlier.outbound)
+    doubtful = {position: links for position, links in earlier.doubtful.items() if position not in outdated}
+    # The new edges into every file that those documents linked to before, or link to now.
+    arriving: EdgesByPath = {edge.target.path: [] for path in sources for edge in outbound.pop(path, ())}
+    for position in sorted(outdated):
+        links = resolver.resolve(documents[position])
+        if links.edges:
+            outbound[documents[position].path] = links.edges
+        if links.broken or links.looked_for:
+            doubtful[position] = links
+        for edge in links.edges:
+            arriving.setdefault(edge.target.path, []).append(edge)
+    inbound = _with_edges_replaced(earlier.inbound, sources, arriving)
+    return _Resolution(documents, earlier.names, inbound, outbound, doubtful)
+
+
+def _with_edges_replaced(inbound: EdgesByPath, sources: set[str], arriving: EdgesByPath) -> EdgesByPath:
+    """Return the inbound edges, with those from these source files replaced by the arriving ones."""
+    result = dict(inbound)
     for path, edges in arriving.items():
-        if kept := [edge for edge in memo.inbound.get(path, ()) if edge[0].path not in sources]:
-            edges += kept
+        edges += [edge for edge in result.pop(path, ()) if edge.source.path not in sources]
         if edges:
-            edges.sort(key=lambda edge: edge[0].path)  # the same order, however it was arrived at
-        else:
-            del inbound[path]
-    return _Memo(documents, memo.names, inbound, outbound, unsure)
+            edges.sort(key=lambda edge: edge.source.path)  # the same order, however it was arrived at
+            result[path] = edges
+    return result

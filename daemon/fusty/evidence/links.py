@@ -1,4 +1,4 @@
-"""What each link leads to, resolved as that format's users expect."""
+"""What each link leads to, resolved by the rules that its format gives."""
 
 import os
 import re
@@ -9,9 +9,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from fusty.formats.agent.collection import follows_imports
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.formats.pyrite import PyriteRoot
+from fusty.formats.shared.notes import REPLACED_BY
 from fusty.model import Document, Link
 from fusty.reading.reader import Reader
 from fusty.text.patterns import lazy
@@ -19,132 +18,178 @@ from fusty.text.patterns import lazy
 _PLACEHOLDER = lazy(r"[{}<>$*|]|\.\.\.|…|\bpath/to\b|\b(?:xxx+|nnn+|yyyy+)\b", re.IGNORECASE)
 _FILE_NAME = lazy(r"\.[A-Za-z]\w{0,7}(?::\d[\d:-]*)?$")
 _HOST_NAME = lazy(r"(?:www\.|[\w.-]{1,100}\.(?:com|org|net|io|dev)(?:/|$))")
-_OTHER_KB = lazy(r"([a-z0-9-]+):(\S.*)")
+_PREFIXED_ID = lazy(r"([a-z0-9-]+):(\S.*)")
+_LINE_SUFFIX = lazy(r":\d[\d:-]*$")
+_ANOTHER_MACHINE = ("/home/", "/Users/", "/tmp/")
 
 
-class Names(Struct, frozen=True):
+class NoteNames(Struct, frozen=True):
     """The paths of a root's single-entry files, by what links may call them."""
 
-    ids: dict[str, list[str]]  # where two files claim one id, a link counts for both: neither should look unwanted
-    others: dict[str, str]  # by id in any case, then file name, then title, then alias
+    by_id: dict[str, list[str]]  # where two files claim one id, a link counts for both: neither should look unwanted
+    by_other_name: dict[str, str]  # in lower case: by id, then file name, then title, then alias
 
     @classmethod
     def of(cls, documents: list[Document]) -> Self:
+        """Collect the names of these documents."""
         notes = [document.entries[0] for document in documents if len(document.entries) == 1]
-        ids: dict[str, list[str]] = {}
+        by_id: dict[str, list[str]] = {}
         for note in notes:
             if note.name:
-                ids.setdefault(note.name, []).append(note.path)
+                by_id.setdefault(note.name, []).append(note.path)
+        # What is added last wins: the first file among equals, and the stronger kind of name.
         notes.reverse()
         others = {alias.lower(): note.path for note in notes for alias in note.aliases}
         others |= {note.title.lower(): note.path for note in notes}
-        others |= {note.path.rpartition("/")[2][:-3].lower(): note.path for note in notes}
-        return cls(ids, others | {note.name.lower(): note.path for note in notes})
+        others |= {note.path.rpartition("/")[2][: -len(".md")].lower(): note.path for note in notes}
+        others |= {note.name.lower(): note.path for note in notes}
+        return cls(by_id, others)
 
 
-class Resolved(Struct):
-    """One document's links."""
+class Edge(Struct, frozen=True, gc=False):
+    """A link from one of a root's files to another."""
 
-    targets: list[tuple[Document, Link]] = []
-    broken: list[tuple[Document, Link, str]] = []  # with the absolute path looked for, if it is a path
-    glanced: dict[str, bool] = {}  # what was looked for on disk, and whether it was there
+    source: Document
+    target: Document
+    link: Link
 
 
-class Linker:
-    def __init__(self, parsed: ParsedRoot, reader: Reader, names: Names) -> None:
+class BrokenLink(Struct, frozen=True, gc=False):
+    """A link that leads to nothing."""
+
+    document: Document
+    link: Link
+    looked_for: str = ""  # the absolute path, if the link is a path
+
+
+class ResolvedLinks(Struct):
+    """What one document's links lead to."""
+
+    edges: list[Edge] = []
+    broken: list[BrokenLink] = []
+    looked_for: dict[str, bool] = {}  # the paths that were tried on disk, and whether each was there
+
+
+class LinkResolver:
+    """Resolves the links of one root's documents."""
+
+    def __init__(self, parsed: ParsedRoot, reader: Reader, names: NoteNames) -> None:
+        root = parsed.root
+        self._root = root
+        self._rules = parsed.link_rules
         self._reader = reader
-        self._inside = cache(reader.inside)
-        self._root = root = parsed.root
+        self._is_inside = cache(reader.inside)
         self._names = names
         self._by_path = {document.path: document for document in parsed.documents}
-        self._kb = parsed.name if isinstance(parsed, PyriteRoot) else ""
-        self._bases = list(dict.fromkeys(map(str, filter(None, (root.path, root.project, root.boundary)))))
-        # Only these promise that a bare word in front matter is an id.
-        self._has_ids = root.format == "pyrite" or root.variant == "devt"
-        # Elsewhere `[[x]]` is as likely to be plain text, or a note that an agent means to write.
-        self._uses_wikilinks = root.format == "pyrite" or (root.format == "markdown" and root.variant in ("vault", ""))
+        folders = (root.path, root.project, root.boundary)
+        self._bases = list(dict.fromkeys(str(folder) for folder in folders if folder))
 
-    def resolve(self, source: Document) -> Resolved:
-        result = Resolved()
+    def resolve(self, source: Document) -> ResolvedLinks:
+        """Follow each of a document's links."""
+        result = ResolvedLinks()
         for link in source.links:
             if link.kind == "wiki" or link.kind == "id":
-                paths = self._names.ids.get(link.target) or self._named(source, link, result)
+                paths = self._names.by_id.get(link.target) or self._follow_name(source, link, result)
             else:
-                paths = self._located(source, link, result)
+                paths = self._follow_path(source, link, result)
             for path in paths:
                 if path != source.path:
-                    result.targets.append((self._by_path[path], link))
+                    result.edges.append(Edge(source, self._by_path[path], link))
         return result
 
-    def _by_other_name(self, name: str) -> str | None:
-        return self._names.others.get(name.lower().removesuffix(".md"))
+    def _follow_name(self, source: Document, link: Link, result: ResolvedLinks) -> list[str]:
+        """Return the files that a wikilink or id names loosely. If it should name one and does not, it is broken."""
+        name = self._own_name(link.target)
+        if not name:
+            return []
+        if found := self._by_loose_name(name):
+            return [found]
+        numbered = self._rules.numbered_id(source.path, name) if self._rules.numbered_id else ""
+        if numbered in self._names.by_id:
+            return self._names.by_id[numbered]
+        if self._must_resolve(link, name, is_number=bool(numbered)) and not self._ends_a_path(name):
+            result.broken.append(BrokenLink(source, link))
+        return []
+
+    def _own_name(self, target: str) -> str:
+        """Return a link's target without the root's own prefix, or "" if it does not name an entry of this root."""
+        own_prefix = self._rules.own_prefix
+        if not own_prefix:
+            return target
+        if prefixed := _PREFIXED_ID.match(target):
+            target = prefixed[2] if prefixed[1] == own_prefix else ""
+        return "" if "/" in target or "\\" in target else target
+
+    def _by_loose_name(self, name: str) -> str | None:
+        name = name.lower().removesuffix(".md")
+        found = self._names.by_other_name.get(name)
+        if not found and "/" in name:
+            return self._names.by_other_name.get(basename(name))
+        return found
+
+    def _must_resolve(self, link: Link, name: str, *, is_number: bool) -> bool:
+        """Whether the text was surely meant as a link to an entry."""
+        if _PLACEHOLDER.search(name):
+            return False
+        if link.kind == "wiki":
+            return self._rules.has_wikilinks
+        names_a_replacement = link.relation == REPLACED_BY and " " not in name
+        return self._rules.has_ids or is_number or names_a_replacement
+
+    def _ends_a_path(self, name: str) -> bool:
+        """Whether the rules let a link name a file by the end of its path, and some file ends in this."""
+        return self._rules.matches_path_endings and name.lower().removesuffix(".md").lstrip("./") in self._endings
 
     @cached_property
     def _endings(self) -> frozenset[str]:
-        """Every way to name a vault's file, attachments included, by the end of its path."""
+        """Every way to name one of the root's files, attachments included, by the end of its path."""
         paths = (path.lower().removesuffix(".md").split("/") for path in self._reader.walk("", ("",)))
         return frozenset("/".join(parts[at:]) for parts in paths for at in range(len(parts)))
 
-    def _named(self, source: Document, link: Link, result: Resolved) -> list[str]:
-        name = link.target
-        if self._kb and (prefixed := _OTHER_KB.match(name)):
-            if prefixed[1] != self._kb:
-                return []
-            name = prefixed[2]
-        if not name or (self._kb and ("/" in name or "\\" in name)):
-            return []
-        if found := self._by_other_name(name) or ("/" in name and self._by_other_name(basename(name))):
-            return [found]
-        if self._root.variant == "adr" and (number := re.fullmatch(r"(?i:adr)?[- ]?(\d{1,5})", name)):
-            if numbered := self._names.ids.get(os.path.join(dirname(source.path), f"ADR-{int(number[1]):04}")):
-                return numbered
-        elif link.kind == "id" and not self._has_ids and (link.relation != "superseded_by" or " " in name):
-            return []
-        if link.kind == "wiki" and not self._uses_wikilinks:
-            return []
-        elsewhere = self._root.variant == "vault" and name.lower().removesuffix(".md").lstrip("./") in self._endings
-        if not elsewhere and not _PLACEHOLDER.search(name):
-            result.broken.append((source, link, ""))
-        return []
-
-    def _located(self, source: Document, link: Link, result: Resolved) -> list[str]:
+    def _follow_path(self, source: Document, link: Link, result: ResolvedLinks) -> list[str]:
+        """Return the document that a path or import leads to. If nothing at all is there, it is broken."""
         target = unquote(link.target) if "%" in link.target else link.target
         beside = normpath(f"{dirname(source.path) or '.'}/{target}")
-        if found := self._by_path.get(beside) or self._by_path.get(beside + ".md") or self._by_path.get(target):
-            return [found.path]
-        if not self._checkable(source, link, target):
+        for path in (beside, beside + ".md", target):
+            if path in self._by_path:
+                return [path]
+        candidates = self._places_meant(target, beside) if self._names_a_file(source, link, target) else []
+        if not candidates or not self._is_inside(candidates[0]):
             return []
-        if target.startswith("~"):
-            locations = self._reader.surroundings.locations
-            candidates = [str(locations.expand(target))] if locations and not self._root.boundary else []
-        elif target.startswith("/"):
-            candidates = [os.path.normpath(base + target) for base in self._bases] + [target]
-        else:
-            candidates = [
-                self._reader.absolute(beside),
-                *(os.path.normpath(f"{base}/{target}") for base in self._bases),
-            ]
-        if not candidates or not self._inside(candidates[0]):
-            return []
-        for candidate in filter(self._inside, dict.fromkeys(candidates)):
-            bare = re.sub(r":\d[\d:-]*$", "", candidate)
-            spellings = (candidate, bare, f"{bare.removesuffix('.html')}.md", f"{bare}.mdx")
-            for spelling in dict.fromkeys(spellings):
-                result.glanced[spelling] = self._reader.cache.glance(spelling)
-                if result.glanced[spelling]:
-                    linked = os.path.relpath(candidate, self._root.path)
-                    return [linked] if linked in self._by_path else []
-        if self._root.variant == "vault" and target.lower().removesuffix(".md").lstrip("./") in self._endings:
-            return []
-        result.broken.append((source, link, candidates[0]))
+        for candidate in filter(self._is_inside, dict.fromkeys(candidates)):
+            if self._exists(candidate, result):
+                path = os.path.relpath(candidate, self._root.path)
+                return [path] if path in self._by_path else []
+        if not self._ends_a_path(target):
+            result.broken.append(BrokenLink(source, link, looked_for=candidates[0]))
         return []
 
-    def _checkable(self, source: Document, link: Link, target: str) -> bool:
-        """False for what only looks like a link to a file: a handle, a package, a page of a site, a blank to fill."""
+    def _names_a_file(self, source: Document, link: Link, target: str) -> bool:
+        """Whether a link is to a file, and not to a handle, a package, a page of a site or a blank to fill in."""
         if _PLACEHOLDER.search(target) or _HOST_NAME.match(target) or not target.isprintable():
             return False
         if link.kind == "import":
-            return follows_imports(source.path) and target.lower().endswith(".md") and not target.startswith("/")
+            is_followed = self._rules.follows_imports is not None and self._rules.follows_imports(source.path)
+            return is_followed and target.lower().endswith(".md") and not target.startswith("/")
         if target.startswith("/"):
-            return target.endswith(".md") and not target.startswith(("/home/", "/Users/", "/tmp/"))
+            return target.endswith(".md") and not target.startswith(_ANOTHER_MACHINE)
         return bool(_FILE_NAME.search(target)) or target.startswith("./")
+
+    def _places_meant(self, target: str, beside: str) -> list[str]:
+        """Return the absolute paths that a link may mean, the likeliest first."""
+        if target.startswith("~"):
+            locations = self._reader.surroundings.locations
+            return [str(locations.expand(target))] if locations and not self._root.boundary else []
+        from_bases = [os.path.normpath(f"{base}/{target}") for base in self._bases]
+        if target.startswith("/"):
+            return [*from_bases, target]
+        return [self._reader.absolute(beside), *from_bases]
+
+    def _exists(self, path: str, result: ResolvedLinks) -> bool:
+        """Whether there is a file at a path, which may end in a line number or name a page by its address on a site."""
+        bare = _LINE_SUFFIX.sub("", path)
+        for spelling in dict.fromkeys((path, bare, f"{bare.removesuffix('.html')}.md", f"{bare}.mdx")):
+            result.looked_for[spelling] = self._reader.cache.glance(spelling)
+            if result.looked_for[spelling]:
+                return True
+        return False

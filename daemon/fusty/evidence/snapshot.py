@@ -1,105 +1,139 @@
-"""A root with all the evidence about it, so that checks need neither the disk nor the clock."""
+"""A root with the evidence about it. Each kind is gathered when a check first asks, so none can be forgotten."""
 
 import os
-from pathlib import Path
-from typing import TypeVar
+from datetime import date
+from functools import cached_property
 
-from msgspec import Struct
-
-from fusty.evidence import paths, similarity
+from fusty.agents.loading import Load
+from fusty.evidence import named_paths, similarity
 from fusty.evidence.ages import Age, FileAges, freshness_matters, own_age
 from fusty.evidence.commits import CommitHistories
 from fusty.evidence.git import Repository
 from fusty.evidence.graph import Graph, graph_of
-from fusty.evidence.paths import DeadPath
+from fusty.evidence.links import BrokenLink
+from fusty.evidence.named_paths import DeadPath
 from fusty.evidence.similarity import Group
-from fusty.formats.aria import AriaRoot
-from fusty.formats.aria.index import IndexRow, listed_files
+from fusty.formats import format_of
+from fusty.formats.base import LeftBehindRoot
+from fusty.formats.entry_ref import EntryRef
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.model import Document, Link, Root
+from fusty.model import Document, Entry
 from fusty.reading.reader import Reader
 from fusty.settings.layers import Layered
 from fusty.text.source import decode_text
 
-R = TypeVar("R", bound=ParsedRoot)
 
+class Snapshot:
+    """One root at one scan. A check reads the disk and git only through this, and never reads the clock."""
 
-class Snapshot(Struct, frozen=True):
-    parsed: ParsedRoot
-    settings: Layered
-    graph: Graph
-    ages: dict[str, Age] = {}  # by path, as are the next three
-    current: dict[str, Document] = {}  # those whose freshness matters
-    drift: dict[str, int] = {}  # commits to what it names, or for a code map files changed
-    groups: dict[str, list[Group]] = {}
-    dead: list[DeadPath] = []
-    index_rows: list[tuple[IndexRow, str, bool]] = []
-    former_project: Path | None = None  # set on memory that was left behind when its project moved
+    def __init__(
+        self,
+        parsed: ParsedRoot,
+        reader: Reader,
+        settings: Layered,
+        repository: Repository | None,
+        histories: CommitHistories,
+        left_behind: LeftBehindRoot | None = None,
+    ) -> None:
+        self.parsed = parsed
+        self.root = parsed.root
+        self.format = format_of(parsed.root)
+        self.traits = self.format.traits
+        self.reader = reader
+        self.settings = settings
+        self.left_behind = left_behind  # set if the root is only here because its project moved away from it
+        self._repository = repository
+        self._histories = histories
+
+    def variation(self, parsed: ParsedRoot, settings: Layered) -> "Snapshot":
+        """Return a snapshot of the same files, to see what the checks would say of other facts or settings."""
+        return Snapshot(parsed, self.reader, settings, self._repository, self._histories, self.left_behind)
+
+    def ref(self, document: Document, entry: Entry) -> EntryRef:
+        """Return an entry of this root in the form that edits take."""
+        return EntryRef(self.parsed, self.reader, document, entry)
+
+    def refs(self, document: Document) -> list[EntryRef]:
+        """Return all the entries of a file in the form that edits take."""
+        return [self.ref(document, entry) for entry in document.entries]
+
+    def text_of(self, path: str) -> str:
+        """Read a file of this root. It is empty if it cannot be read."""
+        return decode_text(self.reader.read(path) or b"")
+
+    def uses_agent(self, name: str) -> bool:
+        """Whether the person uses this agent. With no sign of any, as in CI, each one with files here counts."""
+        in_use = self.settings.values.agents or self.parsed.loading.installed
+        return not in_use or name in in_use
 
     @property
-    def root(self) -> Root:
-        return self.parsed.root
+    def loads(self) -> list[Load]:
+        """What each agent in use loads at every start."""
+        return [load for load in self.parsed.loading.loads if self.uses_agent(load.agent)]
 
-    def read_as(self, kind: type[R]) -> R:
-        assert isinstance(self.parsed, kind)
-        return self.parsed
+    @cached_property
+    def present_documents(self) -> list[Document]:
+        """The files that speak of how things are now, and so can go out of date."""
+        settings = self.settings.values
+        return [document for document in self.parsed.live_documents() if freshness_matters(document, settings)]
 
+    @cached_property
+    def ages(self) -> FileAges:
+        """When the root's files last changed."""
+        return FileAges(self.reader, self._repository, self._histories)
 
-def gather(
-    parsed: ParsedRoot, reader: Reader, settings: Layered, repository: Repository | None, histories: CommitHistories
-) -> Snapshot:
-    root = parsed.root
-    ages = FileAges(reader, repository, histories)
-    live = [document for document in parsed.documents if not document.is_archive]
-    current = {document.path: document for document in live if freshness_matters(document, settings.values)}
-    if root.format in ("pyrite", "markdown", "codemap"):
-        dated = live
-    else:
-        dated = [d for d in live if d.status_lines or (root.format == "aria" and d.path in current)]
-    known = {d.path: (own_age(d.entries[0]) if d.entries else None) or ages.changed(d) for d in dated}
-    drift = {}
-    if root.format == "codemap":
-        drift = {d.path: paths.files_changed_since(ages, d, day) for d in live if (day := known[d.path].day)}
-    elif root.format in ("pyrite", "markdown", "agent") and repository:
-        drift = {path: paths.commits_since_change(ages, document) for path, document in current.items()}
-    graph = graph_of(parsed, reader)
-    graph.broken = _unexcused(graph.broken, ages)
-    index = parsed.index if isinstance(parsed, AriaRoot) else None
-    overlaps = root.format in ("ctx", "log") and settings.values.checks.get("overlapping-entries") != "off"
-    return Snapshot(
-        parsed,
-        settings,
-        graph,
-        known,
-        current,
-        drift,
-        groups={d.path: groups_in(reader, d) for d in live if overlaps and d.role == "entries"},
-        dead=paths.dead_paths(ages, list(current.values())),
-        index_rows=list(listed_files(index, lambda path: _is_there(reader, path))) if index else [],
-    )
+    def age_of(self, document: Document) -> Age:
+        """Return when a file was last known to hold: by its own date, or else by its last change."""
+        own = own_age(document.entries[0]) if document.entries else None
+        return own or self.ages.changed(document)
 
+    def commits_since_change(self, document: Document) -> int:
+        """Return how many commits have touched the paths that a file names since it last changed."""
+        return named_paths.commits_since_change(self.ages, document)
 
-def _is_there(reader: Reader, path: str) -> bool:
-    return not path.isprintable() or not reader.inside(path) or reader.cache.glance(reader.absolute(path))
+    def files_changed_since(self, document: Document, day: date) -> int:
+        """Return how many files in a document's folder, or below it, have been committed since a day."""
+        return named_paths.files_changed_since(self.ages, document, day)
 
+    @cached_property
+    def dead_paths(self) -> list[DeadPath]:
+        """The paths that the present documents name, and that git saw deleted or renamed."""
+        return named_paths.dead_paths(self.ages, self.present_documents)
 
-def groups_in(reader: Reader, document: Document) -> list[Group]:
-    def compute() -> list[Group]:
-        return similarity.overlapping(document.entries, decode_text(reader.read(document.path) or b"").split("\n"))
+    @cached_property
+    def graph(self) -> Graph:
+        """Which files link to which."""
+        return graph_of(self.parsed, self.reader)
 
-    if len(document.entries) < similarity.FEWEST_ENTRIES:
-        return []
-    return reader.cache.derived(("groups", reader.absolute(document.path)), hash(document.digest), compute)
+    @cached_property
+    def broken_links(self) -> list[BrokenLink]:
+        """The links that lead to nothing, less those whose target is not expected in this checkout."""
+        broken = self.graph.broken
+        excused = self._not_expected({link.looked_for for link in broken if link.looked_for})
+        return [link for link in broken if link.looked_for not in excused]
 
+    def _not_expected(self, paths: set[str]) -> set[str]:
+        """Return those paths that git ignores, or that are in a submodule or outside a sparse checkout."""
+        repository = self._repository
+        if repository is None:
+            return set()
+        names = {path: name for path in paths if (name := repository.relative(path))}
+        if not names or not (history := self.ages.history):
+            return set()
+        excused = {name for name in names.values() if history.submodule_of(name)}
+        if os.path.exists(repository.git_dir / "info/sparse-checkout"):
+            excused |= history.tree.keys() & names.values()
+        excused |= self._histories.git.ignored(repository, set(names.values()) - excused)
+        return {path for path, name in names.items() if name in excused}
 
-def _unexcused(broken: list[tuple[Document, Link, str]], ages: FileAges) -> list[tuple[Document, Link, str]]:
-    """A target that git ignores, or that is in a submodule or outside a sparse checkout, is not expected here."""
-    repository = ages.repository
-    inside = {path: name for *_, path in broken if repository and path and (name := repository.relative(path))}
-    if not repository or not inside or not (history := ages.history):
-        return broken
-    excused = {name for name in inside.values() if history.submodule_of(name)}
-    if os.path.exists(repository.git_dir / "info/sparse-checkout"):
-        excused |= history.tree.keys() & inside.values()
-    excused |= ages.histories.git.ignored(repository, set(inside.values()) - excused)
-    return [item for item in broken if inside.get(item[2]) not in excused]
+    def groups_in(self, document: Document) -> list[Group]:
+        """Return the groups of a file's entries that seem to be about one thing, if its format merges entries."""
+        can_merge = self.traits.merges_entries and document.role == "entries" and not document.is_archive
+        if not can_merge or len(document.entries) < similarity.FEWEST_ENTRIES:
+            return []
+
+        def compute() -> list[Group]:
+            return similarity.overlapping(document.entries, self.text_of(document.path).split("\n"))
+
+        key = ("groups", self.reader.absolute(document.path))
+        return self.reader.cache.derived(key, hash(document.digest), compute)

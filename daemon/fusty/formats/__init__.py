@@ -1,28 +1,38 @@
-"""The formats: how each is found and read."""
+"""The formats, a module or package each: how a root is found, read and edited."""
 
-from collections.abc import Iterable
-from typing import Protocol
-
-from fusty.formats import agent, aria, codemap, ctx, log, markdown, playbook, pyrite
-from fusty.formats.parsed_root import ParsedRoot
+from fusty.formats.agent import AgentFormat
+from fusty.formats.aria import AriaFormat
+from fusty.formats.base import Format
+from fusty.formats.codemap import CodeMapFormat
+from fusty.formats.ctx import CtxFormat
+from fusty.formats.log import LogFormat
+from fusty.formats.markdown import MarkdownFormat
+from fusty.formats.playbook import PlaybookFormat
+from fusty.formats.pyrite import PyriteFormat
 from fusty.model import Root
-from fusty.reading.reader import Reader
-from fusty.reading.search_folder import SearchFolder
+
+FORMATS: dict[str, Format] = {}
+_NO_FORMAT = Format()
 
 
-class Format(Protocol):
-    def find(self, search: SearchFolder) -> Iterable[Root]: ...
+def register(*formats: Format) -> None:
+    """Make formats known to the rest of fusty. Roots are listed in the order in which theirs were registered."""
+    for found in formats:
+        FORMATS[found.name] = found
 
-    def read(self, reader: Reader) -> ParsedRoot: ...
+
+def format_of(root: Root) -> Format:
+    """Return a root's format. A root that only stands for a settings file has one that reads and edits nothing."""
+    return FORMATS.get(root.format, _NO_FORMAT)
 
 
-REGISTRY: dict[str, Format] = {
-    "ctx": ctx,
-    "aria": aria,
-    "playbook": playbook,
-    "pyrite": pyrite,
-    "agent": agent,
-    "log": log,
-    "markdown": markdown,
-    "codemap": codemap,
-}
+register(
+    CtxFormat(),
+    AriaFormat(),
+    PlaybookFormat(),
+    PyriteFormat(),
+    AgentFormat(),
+    LogFormat(),
+    MarkdownFormat(),
+    CodeMapFormat(),
+)

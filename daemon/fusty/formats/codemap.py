@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from posixpath import basename
 
-from fusty.formats import common
+from fusty.formats.base import FileNames, Format, Traits
 from fusty.formats.parsed_root import ParsedRoot
+from fusty.formats.shared import common
 from fusty.model import Document, Entry, Root, Shape
 from fusty.reading.reader import Reader
 from fusty.reading.search_folder import SearchFolder
@@ -34,19 +35,29 @@ class CodeMap(Document, frozen=True, kw_only=True, gc=False):
     gaps: tuple[tuple[str, str], ...] = ()  # a stack, and a concern of it that the map never mentions
 
 
-def _paths(reader: Reader) -> list[str]:
-    nested = [path for path in reader.surroundings.nested(reader.root.path) if "/" in path and basename(path) in NAMES]
-    return [*filter(reader.exists, NAMES), *nested]
+class CodeMapFormat(Format):
+    """The code maps of a project, at any depth. Only an agent can bring one up to date, so fusty edits none."""
+
+    name = "codemap"
+    traits = Traits(shares_folder=True)
+
+    def file_names(self) -> FileNames:
+        return FileNames(well_known=NAMES, nested=NAMES)
+
+    def find(self, search: SearchFolder) -> Iterator[Root]:
+        if _map_paths(search.reader):
+            yield search.root("", self.name)
+
+    def read(self, reader: Reader) -> ParsedRoot:
+        paths = [reader.root.file] if reader.root.file else _map_paths(reader)
+        maps = reader.documents(paths, _parse)
+        return ParsedRoot(root=reader.root, documents=list(maps), counts={"maps": len(maps)})
 
 
-def find(search: SearchFolder) -> Iterator[Root]:
-    if _paths(search.reader):
-        yield search.root("", "codemap")
-
-
-def read(reader: Reader) -> ParsedRoot:
-    maps = reader.documents([reader.root.file] if reader.root.file else _paths(reader), _parse)
-    return ParsedRoot(root=reader.root, documents=list(maps), counts={"maps": len(maps)})
+def _map_paths(reader: Reader) -> list[str]:
+    at_top = [name for name in NAMES if reader.exists(name)]
+    nested = reader.surroundings.nested(reader.root.path)
+    return at_top + [path for path in nested if "/" in path and basename(path) in NAMES]
 
 
 def _parse(path: str, text: str) -> CodeMap:

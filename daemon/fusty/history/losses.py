@@ -5,7 +5,9 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from fusty import checks
+from fusty.checks.knowledge_lost import LOSS
+from fusty.checks.registry import CHECKS, Hit
+from fusty.checks.runner import complete
 from fusty.history.missing import lists_entries
 from fusty.history.vault import Removal, RemovalReason
 from fusty.model import Finding, Level
@@ -85,17 +87,14 @@ def finding(members: Sequence[Removal], settings: Layered) -> list[Finding]:
         "git still has the text" if safe else "some of the text is in no commit or stash",
         f"noticed {datetime.fromtimestamp(first.at):%Y-%m-%d %H:%M}",
     )
-    draft = Finding(
-        paths[0],
-        None,
-        message,
-        entries or lines,
+    hit: Hit[None] = Hit(
+        path=paths[0],
+        message=message,
+        value=entries or lines,
         key=first.loss,
         evidence="; ".join(filter(None, evidence)),
         wording_key=phrase,
         wait_seconds=settings.values.daemon.missing_root_seconds if all(r.rootless for r in members) else 0,
         level=Level.NOTICE if safe else Level.URGENT,
     )
-    return [
-        replace(found, id=first.loss) for found in checks.completed(checks.LOSS, [draft], first.before.root, settings)
-    ]
+    return [replace(held.finding, id=first.loss) for held in complete(CHECKS[LOSS], [hit], first.before.root, settings)]

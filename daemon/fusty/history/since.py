@@ -8,8 +8,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fusty import checks
-from fusty.checks import SIZE_CHECKS
+from fusty.checks.knowledge_lost import LOSS
+from fusty.checks.registry import Tag, has_tag
 from fusty.errors import UsageError, naming
 from fusty.evidence.git import Git, GitError, Repository, repository_of
 from fusty.evidence.snapshot import Snapshot
@@ -19,13 +19,11 @@ from fusty.history.tracker import text_of
 from fusty.history.vault import FileOutline, Removal, RootState
 from fusty.model import Finding, Scope, short_id
 from fusty.projects.scopes import Target
-from fusty.reading.reader import MAX_FILE_BYTES, Reader
+from fusty.reading.reader import MAX_FILE_BYTES
 from fusty.scan import Scan, Scanner
 from fusty.system.files import private_folder
 
 _READ = (".md", ".mdc", ".yaml", ".yml", ".toml", "rc", "rules", ".adr-dir")
-# Other people's commits, and the passing days, move these as much as the change does.
-_NOT_THE_CHANGES_DOING = ("codemap-stale", "code-drift", "age-unknown")
 
 
 def changes_since(revision: str, scanner: Scanner, target: Target, today: date) -> Scan:
@@ -52,7 +50,7 @@ def changes_since(revision: str, scanner: Scanner, target: Target, today: date) 
             scanner.config, projects={there(project): own} if (own := scanner.config.projects.get(project)) else {}
         )
         earlier = Target(Scope(there(project), "added"), target.within and there(target.within), target.format)
-        then = Scanner(scanner.locations, config, repository_only=True).scan(
+        then = Scanner(scanner.locations, config, scanner.on_failure, repository_only=True).scan(
             earlier, today, export=replace(repository, top=top, pinned=commit)
         )
         inside = [f for f in now.findings if Path(f.root).is_relative_to(repository.top)]
@@ -92,23 +90,23 @@ def _worse(now: list[Finding], then: list[Finding]) -> Iterator[Finding]:
     moved = {(finding.check, finding.key, finding.message) for finding in then if finding.id not in ids}
     for finding in now:
         old = before.get(finding.id)
-        if finding.check in _NOT_THE_CHANGES_DOING or (
+        if has_tag(finding.check, Tag.MOVES_WITH_HISTORY) or (
             not old and (finding.check, finding.key, finding.message) in moved
         ):
             continue
-        grew = old and checks.CHECKS[finding.check].sized and (finding.value or 0) > (old.value or 0)
+        grew = old and not has_tag(finding.check, Tag.VALUE_IS_AGE) and (finding.value or 0) > (old.value or 0)
         if not old or grew or finding.level > old.level:
             yield finding
 
 
 def _lost(then: Scan, now: Scan, repository: Repository) -> Iterator[Finding]:
-    if now.settings.values.checks.get(checks.LOSS) == "off":
+    if now.settings.values.checks.get(LOSS) == "off":
         return
     present = {snapshot.root.name: snapshot for snapshot in now.snapshots}
     added: list[str] = []
     found = [list(_removals(then, old, now, present.pop(old.root.name, None), added)) for old in then.snapshots]
     for snapshot in present.values():
-        reader = Reader(snapshot.root, now.finder.cache, now.finder)
+        reader = now.finder.surroundings.reader(snapshot.root)
         added += [line for d in snapshot.parsed.documents for line in text_of(reader.read(d.path)).lines]
     written = Text(added)
     for pairs in found:
@@ -136,15 +134,15 @@ def _removals(
         if new
         else replace(old.root, path=Path(os.path.normpath(path)), project=now.scope.path, boundary=now.scope.path)
     )
-    past, reader = (Reader(old.root, then.finder.cache, then.finder), Reader(root, now.finder.cache, now.finder))
+    past, reader = (then.finder.surroundings.reader(old.root), now.finder.surroundings.reader(root))
     documents = {document.path: document for document in new.parsed.documents} if new else {}
-    big = {f.path for f in then.findings if f.root_name == root.name and f.check in SIZE_CHECKS}
+    big = {f.path for f in then.findings if f.root_name == root.name and has_tag(f.check, Tag.FILE_SIZE)}
     for document in old.parsed.documents:
         after = documents.pop(document.path, None)
         if after.digest == document.digest if after else os.path.lexists(root.absolute(document.path)):
             continue
         was, is_now = (text_of(past.read(document.path)), text_of(reader.read(document.path) if after else None))
-        name = short_id(root.name, checks.LOSS)
+        name = short_id(root.name, LOSS)
         removal = Removal(
             name, RootState(root, 0), document.path, "", FileOutline.of(document), 0, committed=True, loss=name
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.checks import SIZE_CHECKS
+from fusty.checks.registry import Tag, has_tag
 from fusty.edits.own_changes import key_of
 from fusty.evidence.git import GitError
 from fusty.formats.parsed_root import ParsedRoot
@@ -51,7 +51,7 @@ class LossDetector:
         self._added: list[str] = []
         self._replaced: list[str] = []
         self._oversized = cache(
-            lambda: {(f.root_name, f.path) for f in state.findings(self._scope) if f.check in SIZE_CHECKS}
+            lambda: {(f.root_name, f.path) for f in state.findings(self._scope) if has_tag(f.check, Tag.FILE_SIZE)}
         )
         self._old = cache(lambda digest: text_of(vault.content(digest)))
 
@@ -77,17 +77,17 @@ class LossDetector:
         return self._result
 
     def _reader(self, root: Root) -> Reader:
-        return Reader(root, self._scan.finder.cache, self._scan.finder)
+        return self._scan.finder.surroundings.reader(root)
 
     def _back_up(self) -> Iterator[Removal]:
         looks = self._vault.looks(self._scope)
-        readings = {s.root.name: s.parsed for s in self._scan.snapshots if not s.former_project}
+        readings = {s.root.name: s.parsed for s in self._scan.snapshots if not s.left_behind}
         readings |= {name: ParsedRoot(root=look.root) for name, (_, look) in looks.items() if name not in readings}
         for name, parsed in readings.items():
             number, look = looks.get(name, (0, None))
             if look and _unmounted(look):
                 continue
-            repository = self._scan.finder.repository(parsed.root.path)
+            repository = self._scan.finder.surroundings.repository(parsed.root.path)
             if look and repository and repository.busy(time.time()):
                 self._result.unsure = True
                 continue
@@ -100,7 +100,9 @@ class LossDetector:
     def _look(self, root: Root) -> RootState:
         finder, head, device = self._scan.finder, "", 0
         with contextlib.suppress(GitError):
-            head = ((repository := finder.repository(root.path)) and finder.git.head(repository)) or ""
+            head = (
+                (repository := finder.surroundings.repository(root.path)) and finder.surroundings.git.head(repository)
+            ) or ""
         with contextlib.suppress(OSError):
             device = root.path.stat().st_dev
         return RootState(root, time.time(), head, device)
@@ -163,7 +165,7 @@ class LossDetector:
         elif recent := [r for r in doubtful if abs(self._now - r.at) <= losses.WINDOW or not r.confirmed]:
             self._search(recent)
         pending = [(r, self._old(r.digest)) for r in doubtful if (r.entries or r.lines) and not r.confirmed]
-        excuses.consult_git(self._scan.finder.git, pending)
+        excuses.consult_git(self._scan.finder.surroundings.git, pending)
         for removal, _ in pending:
             if not removal.excuse and removal.oversized and removal.committed:
                 removal.excuse = "trimmed"
@@ -183,7 +185,7 @@ class LossDetector:
         for snapshot in self._scan.snapshots if thorough else ():
             reader = self._reader(snapshot.root)
             yield from (text_of(reader.read(document.path)) for document in snapshot.parsed.documents)
-        locations = self._scan.finder.locations
+        locations = self._scan.finder.surroundings.locations
         if locations and not is_personal(self._scan.scope.path, locations) and not self._scan.scope.root:
             yield from excuses.written_nearby(self._scan.scope.path, since - 1)
 

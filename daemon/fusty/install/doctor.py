@@ -12,10 +12,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fusty.checks.runner import unknown_checks
 from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
 from fusty.install import control, hooks, launch, other_tools, services
-from fusty.scan import unknown_checks
+from fusty.projects.known_names import known_names
 from fusty.settings.layers import Config, Layer, SettingsError, load_config
 from fusty.store.state import ScopeRecord, State
 from fusty.system import machine
@@ -35,9 +36,9 @@ class Diagnosis(Struct, frozen=True):
 
 
 def examine(locations: Locations) -> Iterator[Diagnosis]:
-    config, records, limited = Config(Layer("")), list[ScopeRecord](), False
+    config, records, limited = Config(Layer(""), known_names()), list[ScopeRecord](), False
     try:
-        config = load_config(locations)
+        config = load_config(locations, known_names())
         yield from _settings(locations, config)
     except SettingsError as error:
         yield Diagnosis("settings", "fault", f"{error.path}: {error.cause}", "Run `fusty config edit`.")
@@ -48,6 +49,7 @@ def examine(locations: Locations) -> Iterator[Diagnosis]:
     except FustyError as error:
         yield Diagnosis("state", "fault", f"{error.path}: {error.cause}", error.remedy)
     yield from _daemon(locations, records, limited=limited)
+    yield from _checks(records)
     yield from _shim(locations)
     yield from _agents(locations)
     yield _desktop(config)
@@ -117,32 +119,50 @@ def _shim(locations: Locations) -> Iterator[Diagnosis]:
         )
 
 
+def _checks(records: list[ScopeRecord]) -> Iterator[Diagnosis]:
+    """Name each check that went wrong in the last scan of some project."""
+    failed_in = {name: record.scope.path for record in records for name in record.failed_checks}
+    for name, project in failed_in.items():
+        detail = f"`{name}` failed in {project}, so its findings are missing"
+        yield Diagnosis("checks", "warning", detail, "Run `fusty check` there to see why.")
+
+
 def _agents(locations: Locations) -> Iterator[Diagnosis]:
-    fired = {visit.agent: visit.at for visit in visits.read(locations)}
-    if not (names := hooks.found(locations)):
-        yield Diagnosis("hook", "warning", "no agent was found", "Name one: `fusty hook install claude`.")
+    """Test the hook of each agent that is here."""
+    last_fired = {visit.agent: visit.at for visit in visits.read(locations)}
+    names = hooks.agents_here(locations)
+    if not names:
+        remedy = f"Name one to `fusty hook install`: {hooks.agent_choices()}."
+        yield Diagnosis("hook", "warning", "no agent was found", remedy)
     for name in names:
-        label, file = f"hook: {name}", hooks.settings_file(locations, name)
-        try:
-            settings = hooks.load(file)
-        except FustyError as error:
-            yield Diagnosis(label, "fault", f"{file}: {error.cause}", error.remedy)
-            continue
-        switch = settings.get("hooksConfig")
-        if not hooks.is_installed(locations, name):
-            yield Diagnosis(label, "fault", f"not in {locations.abbreviate(file)}", f"Run `fusty hook install {name}`.")
-        elif settings.get("disableAllHooks") or (isinstance(switch, dict) and switch.get("enabled") is False):
-            yield Diagnosis(
-                label, "fault", f"hooks are switched off in {locations.abbreviate(file)}", "Switch them on."
-            )
-        elif name in fired:
-            old = time.time() - fired[name] > 30 * 86400
-            detail = f"last fired {datetime.fromtimestamp(fired[name]):%Y-%m-%d %H:%M}"
-            remedy = "If you have used it since, check that it trusts the hook." if old else ""
-            yield Diagnosis(label, "warning" if old else "ok", detail, remedy)
-        else:
-            trust = "Open /hooks in Codex and trust it." if name == "codex" else "Start it in a folder that it trusts."
-            yield Diagnosis(label, "warning", "installed, but it has never fired", trust)
+        installer = hooks.HookInstaller(name, locations)
+        yield _hook_fault(installer, locations) or _hook_use(installer, last_fired.get(installer.hook.shim_name))
+
+
+def _hook_fault(installer: hooks.HookInstaller, locations: Locations) -> Diagnosis | None:
+    """Return what keeps an agent from running the hook, if its settings do."""
+    name = installer.agent.name
+    file = locations.abbreviate(installer.file)
+    try:
+        settings = installer.settings()
+    except FustyError as error:
+        return Diagnosis(f"hook: {name}", "fault", f"{installer.file}: {error.cause}", error.remedy)
+    if not installer.is_installed():
+        return Diagnosis(f"hook: {name}", "fault", f"not in {file}", f"Run `fusty hook install {name}`.")
+    if installer.agent.hooks_are_off(settings):
+        return Diagnosis(f"hook: {name}", "fault", f"hooks are switched off in {file}", "Switch them on.")
+    return None
+
+
+def _hook_use(installer: hooks.HookInstaller, last_fired: float | None) -> Diagnosis:
+    """Return whether an installed hook has fired lately."""
+    label = f"hook: {installer.agent.name}"
+    if last_fired is None:
+        return Diagnosis(label, "warning", "installed, but it has never fired", installer.hook.if_never_fired)
+    detail = f"last fired {datetime.fromtimestamp(last_fired):%Y-%m-%d %H:%M}"
+    if time.time() - last_fired > 30 * 86400:
+        return Diagnosis(label, "warning", detail, "If you have used it since, check that it trusts the hook.")
+    return Diagnosis(label, "ok", detail)
 
 
 def _desktop(config: Config) -> Diagnosis:

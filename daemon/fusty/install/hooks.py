@@ -9,167 +9,207 @@ from typing import Any
 
 from msgspec import Struct
 
+from fusty.agents import AGENTS
+from fusty.agents.base import Agent, Hook
 from fusty.errors import FustyError
 from fusty.install import launch
 from fusty.system.files import read_if_there, replace_file
 from fusty.system.locations import Locations, shipped
 from fusty.text.source import decode_text
 
-_OURS = re.compile(r"/fusty/hook\.sh'? \w+ (?:start|prompt)\b")
+Json = dict[str, Any]
+
+_OUR_COMMAND = re.compile(r"/fusty/hook\.sh'? \w+ (?:start|prompt)\b")
 
 
-class Agent(Struct, frozen=True):
-    title: str
-    file: str
-    prompt_event: str
-    timeout: int
+class _Entry(Struct, frozen=True):
+    """One of fusty's hooks in an agent's settings, with the group that holds it."""
+
+    group: Json
+    hook: Json
 
 
-AGENTS = {
-    "claude": Agent("Claude Code", "settings.json", "UserPromptSubmit", 5),
-    "codex": Agent("Codex", "hooks.json", "UserPromptSubmit", 5),
-    "gemini": Agent("Gemini", "settings.json", "BeforeAgent", 5000),
-}
+def agents_with_hooks() -> list[str]:
+    """Return the names of the agents that can take fusty's hook."""
+    return [name for name, agent in AGENTS.items() if agent.hook]
 
 
-def found(locations: Locations) -> list[str]:
+def agent_choices() -> str:
+    """Return their names as a list in words."""
+    *others, last = agents_with_hooks()
+    return f"{', '.join(others)} or {last}"
+
+
+def agents_here(locations: Locations) -> list[str]:
+    """Return those that can take the hook and have a folder in the home, or a program on the PATH."""
     return [
         name
-        for name in AGENTS
-        if locations.agents[name].is_dir() or shutil.which(name, path=locations.environ.get("PATH"))
+        for name in agents_with_hooks()
+        if AGENTS[name].folder(locations).is_dir() or shutil.which(name, path=locations.environ.get("PATH"))
     ]
 
 
-def settings_file(locations: Locations, agent: str) -> Path:
-    return locations.agents[agent] / AGENTS[agent].file
+class HookInstaller:
+    """Installs and removes the hook and the skills for one agent."""
 
+    def __init__(self, agent_name: str, locations: Locations) -> None:
+        self.agent: Agent = AGENTS[agent_name]
+        assert self.agent.hook is not None
+        self.hook: Hook = self.agent.hook
+        self.file = self.agent.folder(locations) / self.hook.settings_file
+        self._backup = self.file.with_name(f"{self.file.name}.before-fusty")
+        self._locations = locations
+        self._skills = self.agent.skills_folder(locations)
 
-def _backup(file: Path) -> Path:
-    return file.with_name(f"{file.name}.before-fusty")
+    def settings(self, file: Path | None = None) -> Json:
+        """Return the agent's settings, from its own file or another. Raises FustyError if they are not safe to edit."""
+        file = file or self.file
+        try:
+            return _parse(read_if_there(file) or b"", events=list(self._wanted_entries()))
+        except (ValueError, RecursionError) as error:
+            remedy = "It was left as it is. Correct it (comments count as a fault), then run `fusty hook install`."
+            raise FustyError(f"fusty cannot read this as JSON: {error}", remedy, path=file) from None
 
+    def is_installed(self) -> bool:
+        """Whether the hook is in the agent's settings for both events, just as it would be written now."""
+        hooks = self.settings().get("hooks", {})
+        return all(
+            any(entry.hook["command"] == wanted["command"] for entry in _our_entries(hooks.get(event)))
+            for event, wanted in self._wanted_entries().items()
+        )
 
-def _entries(locations: Locations, agent: str) -> dict[str, dict[str, Any]]:
-    """The guard keeps a missing shim from blocking prompts. Codex distrusts a hook that changes, so this never may."""
-    quoted = "'" + str(locations.shim).replace("'", "'\\''") + "'"
-    return {
-        event: {
-            "type": "command",
-            "command": f"{quoted} {agent} {word} 2>/dev/null || true",
-            "timeout": AGENTS[agent].timeout,
+    def install(self) -> bool:
+        """Add the hook and bring the skills up to date. Returns False if the hook was there already."""
+        was_installed = self.is_installed()
+        if not was_installed:
+            self._add_hook()
+        for skill in shipped("nudges/skills").iterdir():
+            template = (skill / "SKILL.md").read_text(encoding="utf-8")
+            content = template.replace("@FUSTY@", launch.typed(self._locations)).encode()
+            path = self._skills / skill.name / "SKILL.md"
+            if read_if_there(path) != content:
+                replace_file(path, content)
+        return not was_installed
+
+    def uninstall(self) -> bool:
+        """Remove the hook, and the skills unless another agent still uses them. Returns False if there was no hook."""
+        settings = self.settings()
+        had_hook = _remove_our_entries(settings.get("hooks", {}))
+        if had_hook and not self._put_back_original(settings):
+            self._save({key: value for key, value in settings.items() if key != "hooks" or value})
+        if not self._shares_skills():
+            self._remove_skills()
+        return had_hook
+
+    def _wanted_entries(self) -> dict[str, Json]:
+        """Return the hook for each event. Some agents distrust a hook that changes, so these never may."""
+        shim = "'" + str(self._locations.shim).replace("'", "'\\''") + "'"
+        events = {self.hook.start_event: "start", self.hook.prompt_event: "prompt"}
+        return {
+            event: {
+                "type": "command",
+                # The ending keeps a missing shim from blocking prompts.
+                "command": f"{shim} {self.hook.shim_name} {word} 2>/dev/null || true",
+                "timeout": self.hook.timeout,
+            }
+            for event, word in events.items()
         }
-        for event, word in (("SessionStart", "start"), (AGENTS[agent].prompt_event, "prompt"))
-    }
+
+    def _add_hook(self) -> None:
+        settings = self.settings()
+        for event, wanted in self._wanted_entries().items():
+            groups = settings.setdefault("hooks", {}).setdefault(event, [])
+            present = _our_entries(groups)
+            for entry in present:
+                entry.hook["command"] = wanted["command"]
+            if not present:
+                groups.append({"hooks": [wanted]})  # last, since an agent may trust hooks by their position
+        original = read_if_there(self.file)
+        if original is not None:
+            replace_file(self._backup, original, mode=0o600)
+        self._save(settings)
+
+    def _save(self, settings: Json) -> None:
+        """Write the settings, indented as the file was."""
+        old = decode_text(read_if_there(self.file) or b"")
+        indented = re.search(r"^([ \t]+)\S", old, re.MULTILINE)
+        text = json.dumps(settings, indent=indented[1] if indented else "  ", ensure_ascii=False) + "\n"
+        replace_file(self.file, text.encode("utf-8", "backslashreplace"))
+
+    def _put_back_original(self, settings: Json) -> bool:
+        """Give the file the bytes that it had before fusty came, if nothing else has changed since."""
+        try:
+            original = self.settings(self._backup)
+        except FustyError:
+            return False
+        if _without_empty_events(original) != _without_empty_events(settings):
+            return False
+        data = read_if_there(self._backup)
+        if data is None:
+            self.file.unlink()
+        else:
+            replace_file(self.file, data)
+            self._backup.unlink()
+        return True
+
+    def _shares_skills(self) -> bool:
+        """Whether another agent that has the hook reads its skills from the same folder."""
+        others = (HookInstaller(name, self._locations) for name in agents_with_hooks() if name != self.agent.name)
+        files = (other.file for other in others if other._skills == self._skills)
+        return any(_OUR_COMMAND.search(decode_text(read_if_there(file) or b"")) for file in files)
+
+    def _remove_skills(self) -> None:
+        for skill in shipped("nudges/skills").iterdir():
+            folder = self._skills / skill.name
+            (folder / "SKILL.md").unlink(missing_ok=True)
+            with contextlib.suppress(OSError):  # unless they are empty, they hold something of the person's
+                folder.rmdir()
+                self._skills.rmdir()
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(table := dict(pairs)) < len(pairs):
+def _parse(data: bytes, events: list[str]) -> Json:
+    """Parse settings strictly, since a byte that was only guessed at would be saved changed."""
+    is_blank = not decode_text(data).strip()
+    settings = {} if is_blank else json.loads(data, object_pairs_hook=_refuse_repeated_keys)
+    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
+    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in events):
+        raise ValueError("`hooks` is not a table of lists")
+    return dict(settings)
+
+
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> Json:
+    """Return a JSON object, unless writing it back would drop one of two values."""
+    table = dict(pairs)
+    if len(table) < len(pairs):
         raise ValueError("a key appears twice")
     return table
 
 
-def load(file: Path) -> dict[str, Any]:
-    try:
-        text = decode_text(read_if_there(file) or b"")
-        settings = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
-        hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-        if not isinstance(hooks, dict) or not all(
-            isinstance(hooks.get(e, []), list) for e in ("SessionStart", "UserPromptSubmit", "BeforeAgent")
-        ):
-            raise ValueError("`hooks` is not a table of lists")
-    except (ValueError, RecursionError) as error:
-        remedy = "It was left as it is. Correct it (comments count as a fault), then run `fusty hook install`."
-        raise FustyError(f"fusty cannot read this as JSON: {error}", remedy, path=file) from None
-    return dict(settings)
+def _our_entries(groups: object) -> list[_Entry]:
+    """Return fusty's hooks among one event's groups, passing over anything of another shape."""
+    entries = []
+    for group in groups if isinstance(groups, list) else ():
+        hooks = group.get("hooks") if isinstance(group, dict) else None
+        for hook in hooks if isinstance(hooks, list) else ():
+            if isinstance(hook, dict) and _OUR_COMMAND.search(str(hook.get("command"))):
+                entries.append(_Entry(group, hook))
+    return entries
 
 
-def _own(groups: object) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each of fusty's hooks, with the group that holds it."""
-    return [
-        (group, hook)
-        for group in (groups if isinstance(groups, list) else ())
-        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-        for hook in group["hooks"]
-        if isinstance(hook, dict) and _OURS.search(str(hook.get("command")))
-    ]
-
-
-def is_installed(locations: Locations, agent: str) -> bool:
-    hooks = load(settings_file(locations, agent)).get("hooks", {})
-    return all(
-        any(hook["command"] == wanted["command"] for _, hook in _own(hooks.get(event)))
-        for event, wanted in _entries(locations, agent).items()
-    )
-
-
-def _save(file: Path, settings: dict[str, Any]) -> None:
-    old = decode_text(read_if_there(file) or b"")
-    indent = match[1] if (match := re.search(r"^([ \t]+)\S", old, re.MULTILINE)) else "  "
-    text = json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
-    replace_file(file, text.encode("utf-8", "backslashreplace"))
-
-
-def install(locations: Locations, agent: str) -> bool:
-    """False if it was all there already."""
-    file = settings_file(locations, agent)
-    settings, changed = load(file), not is_installed(locations, agent)
-    if changed:
-        for event, wanted in _entries(locations, agent).items():
-            groups = settings.setdefault("hooks", {}).setdefault(event, [])
-            for _, hook in (own := _own(groups)):
-                hook["command"] = wanted["command"]
-            if not own:
-                groups.append({"hooks": [wanted]})  # last, since Codex trusts hooks by their position
-        if (old := read_if_there(file)) is not None:
-            replace_file(_backup(file), old, mode=0o600)
-        _save(file, settings)
-    for skill in shipped("nudges/skills").iterdir():
-        text = (skill / "SKILL.md").read_text(encoding="utf-8").replace("@FUSTY@", launch.typed(locations)).encode()
-        if read_if_there(path := _skills(locations, agent) / skill.name / "SKILL.md") != text:
-            replace_file(path, text)
-    return changed
-
-
-def uninstall(locations: Locations, agent: str) -> bool:
-    file = settings_file(locations, agent)
-    settings, changed = load(file), False
-    for event, groups in list(settings.get("hooks", {}).items()):
-        for group, hook in _own(groups):
-            changed = True
-            group["hooks"].remove(hook)
-            if not group["hooks"]:
-                groups.remove(group)
+def _remove_our_entries(hooks: Json) -> bool:
+    """Remove fusty's hooks, and the groups and events that this leaves empty. Returns whether there were any."""
+    found = False
+    for event, groups in list(hooks.items()):
+        for entry in _our_entries(groups):
+            found = True
+            entry.group["hooks"].remove(entry.hook)
+            if not entry.group["hooks"]:
+                groups.remove(entry.group)
             if not groups:
-                del settings["hooks"][event]
-    if changed:
-        _restore(file, settings)
-    sharing = (other for other in AGENTS if other != agent and _skills(locations, other) == _skills(locations, agent))
-    if not any(_OURS.search(decode_text(read_if_there(settings_file(locations, other)) or b"")) for other in sharing):
-        for skill in shipped("nudges/skills").iterdir():
-            folder = _skills(locations, agent) / skill.name
-            (folder / "SKILL.md").unlink(missing_ok=True)
-            with contextlib.suppress(OSError):
-                folder.rmdir()
-                folder.parent.rmdir()
-    return changed
+                del hooks[event]
+    return found
 
 
-def _restore(file: Path, settings: dict[str, Any]) -> None:
-    """If nothing else has changed since fusty came, the file gets its old bytes back."""
-
-    def essence(table: dict[str, Any]) -> dict[str, Any]:
-        return table | {"hooks": {event: groups for event, groups in table.get("hooks", {}).items() if groups}}
-
-    old = read_if_there(_backup(file))
-    with contextlib.suppress(FustyError):
-        if essence(load(_backup(file))) == essence(settings):
-            if old is None:
-                file.unlink()
-            else:
-                replace_file(file, old)
-            _backup(file).unlink(missing_ok=True)
-            return
-    _save(file, {key: value for key, value in settings.items() if key != "hooks" or value})
-
-
-def _skills(locations: Locations, agent: str) -> Path:
-    return (locations.agents["claude"] if agent == "claude" else locations.home / ".agents") / "skills"
+def _without_empty_events(settings: Json) -> Json:
+    events = settings.get("hooks", {})
+    return settings | {"hooks": {event: groups for event, groups in events.items() if groups}}

@@ -4,6 +4,8 @@ import shlex
 import shutil
 import sys
 
+from fusty.agents import AGENTS
+from fusty.formats import FORMATS
 from fusty.system.locations import LOCATING_VARIABLES, Locations
 
 _PASSED_ON = ("PATH", "LANG", "LC_ALL", "TZ")
@@ -11,16 +13,24 @@ _DESKTOP = ("DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "DISPLAY")
 
 
 def command(*arguments: str) -> list[str]:
-    """-P keeps the working folder, which may be any repository, off the import path."""
+    """Return the command line that runs fusty. -P keeps the working folder, any repository, off the import path."""
     return [sys.executable, "-P", "-m", "fusty", *arguments]
 
 
 def typed(locations: Locations) -> str:
-    """What to type in a shell to run fusty."""
+    """Return what to type in a shell to run fusty."""
     return "fusty" if shutil.which("fusty", path=locations.environ.get("PATH")) else shlex.join(command())
 
 
 def environment(locations: Locations, *, desktop: bool) -> dict[str, str]:
-    """An agent's environment holds its tokens, so only these are handed on."""
-    names = (*LOCATING_VARIABLES, *_PASSED_ON, *(_DESKTOP if desktop else ()))
+    """Return the variables that a daemon needs to see what the person's shell sees.
+
+    An agent's environment holds its tokens, so nothing else is handed on.
+    """
+    names = list(LOCATING_VARIABLES)
+    names += [agent.folder_variable for agent in AGENTS.values()]
+    names += [name for found in FORMATS.values() for name in found.traits.environment_variables]
+    names += _PASSED_ON
+    if desktop:
+        names += _DESKTOP
     return {name: locations.environ[name] for name in names if locations.environ.get(name)}

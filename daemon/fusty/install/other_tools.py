@@ -1,4 +1,4 @@
-"""Other tools whose own hooks say what fusty would."""
+"""Other tools whose own hooks tell the agent what fusty would, and silencing those that allow it."""
 
 import contextlib
 import json
@@ -9,54 +9,65 @@ from pathlib import Path
 from msgspec import Struct
 
 from fusty.errors import FustyError
-from fusty.install import hooks
+from fusty.formats import format_of
+from fusty.formats.base import OwnHook
+from fusty.install.hooks import HookInstaller, agents_with_hooks
 from fusty.model import Root
 from fusty.store.state import State
 from fusty.system.files import replace_file
 from fusty.system.locations import Locations, resolved
 
-_SIGNS = {
-    "ctx": (
-        r"ctx\S* system check-knowledge",
-        "ctx@",
-        ("too-many-entries", "too-many-lines", "too-many-sections", "file-too-large"),
-    ),
-    "aria": (r"session-start-check", "aria-knowledge", ("audit-backlog", "audit-due")),
-}
+_FOLDERS_MADE_TO_SILENCE = 3
 
 
 class OtherTool(Struct, frozen=True):
+    """A tool whose hook speaks about one root."""
+
     name: str
     root: Root
-    checks: tuple[str, ...]
+    checks: tuple[str, ...]  # those of fusty's that say the same
+    override: Path | None  # a file which, left blank, silences it
 
-    @property
-    def override(self) -> Path | None:
-        """A file which, left blank, silences it."""
-        return self.root.path / "hooks/messages/check-knowledge/warning.txt" if self.root.format == "ctx" else None
+
+class _Installed(Struct):
+    """What the agents' settings run."""
+
+    hooks: str = ""  # as JSON
+    plugins: list[str] = []
+
+    def runs(self, hook: OwnHook) -> bool:
+        as_plugin = any(name.startswith(hook.plugin_prefix) for name in self.plugins)
+        return as_plugin or re.search(hook.command_pattern, self.hooks) is not None
 
 
 def find(locations: Locations, project: Path, roots: Iterable[Root]) -> Iterator[OtherTool]:
-    files = [hooks.settings_file(locations, agent) for agent in hooks.AGENTS]
-    files += [project / name for name in (".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json")]
-    commands, plugins = "", list[str]()
-    for file in filter(Path.is_file, files):
-        with contextlib.suppress(FustyError, OSError, AttributeError):
-            settings = hooks.load(file)
-            commands += json.dumps(settings.get("hooks", {}))
-            plugins += [name for name, enabled in settings.get("enabledPlugins", {}).items() if enabled]
+    """Return the tools whose hooks are installed for these roots, and have not been silenced."""
+    installed = _installed_for(project, locations)
     for root in roots:
-        if root.format in _SIGNS:
-            command, plugin, checks = _SIGNS[root.format]
-            tool = OtherTool("ctx" if root.format == "ctx" else "ARIA", root, checks)
-            override = tool.override
-            silenced = override and override.is_file() and not override.read_bytes().strip()
-            if not silenced and (re.search(command, commands) or any(name.startswith(plugin) for name in plugins)):
-                yield tool
+        hook = format_of(root).traits.own_hook
+        if hook is None or not installed.runs(hook):
+            continue
+        override = root.path / hook.silenced_by if hook.silenced_by else None
+        is_silenced = override is not None and override.is_file() and not override.read_bytes().strip()
+        if not is_silenced:
+            yield OtherTool(hook.tool, root, hook.checks, override)
+
+
+def _installed_for(project: Path, locations: Locations) -> _Installed:
+    installed = _Installed()
+    for name in agents_with_hooks():
+        installer = HookInstaller(name, locations)
+        files = [installer.file, *(project / path for path in installer.hook.project_settings_files)]
+        for file in filter(Path.is_file, files):
+            with contextlib.suppress(FustyError, OSError):
+                settings = installer.settings(file)
+                installed.hooks += json.dumps(settings.get("hooks", {}))
+                installed.plugins += installer.agent.enabled_plugins(settings)
+    return installed
 
 
 def silence(locations: Locations, tool: OtherTool) -> bool:
-    """Write its blank override. False if the person has a message of their own there."""
+    """Write a tool's blank override. Returns False if the person has a message of their own there."""
     path = tool.override
     if not path or path.exists() or not resolved(path).is_relative_to(resolved(tool.root.path)):
         return False
@@ -67,13 +78,14 @@ def silence(locations: Locations, tool: OtherTool) -> bool:
 
 
 def unsilence_all(locations: Locations) -> None:
+    """Remove the overrides that fusty wrote and that are still blank, with the folders that it made for them."""
     if not State.path(locations).exists():
         return
     with contextlib.suppress(FustyError), State(locations) as state:
         for path in state.silenced_files():
             with contextlib.suppress(OSError):
-                if not path.stat().st_size:
+                if path.stat().st_size == 0:
                     path.unlink()
-                    for folder in path.parents[:3]:
+                    for folder in path.parents[:_FOLDERS_MADE_TO_SILENCE]:
                         folder.rmdir()
         state.save_silenced_files([])

@@ -12,6 +12,7 @@ from fusty.install.other_tools import OtherTool
 from fusty.operations.project_status import statuses_for
 from fusty.operations.session import Session
 from fusty.operations.targets import targets_for
+from fusty.projects.known_names import known_names
 from fusty.projects.scopes import is_personal
 from fusty.scan import Scan
 from fusty.settings import edit
@@ -51,7 +52,7 @@ def plan_setup(session: Session) -> SetupPlan:
     return SetupPlan(
         project=next((folder for folder in folders if not is_personal(folder, locations)), None),
         scans=scans,
-        agents=hooks.found(locations),
+        agents=hooks.agents_here(locations),
         service=service if service.reachable() else None,
     )
 
@@ -70,7 +71,7 @@ def set_up(session: Session, plan: SetupPlan, *, still_speaking: Sequence[OtherT
     locations = session.locations
     _save_settings(locations, plan.project, still_speaking)
     housekeeping.install_shim(locations)
-    installed = for_each_agent(plan.agents, lambda agent: hooks.install(locations, agent), on_error)
+    installed = for_each_agent(plan.agents, lambda agent: hooks.HookInstaller(agent, locations).install(), on_error)
     session = session.reopened()
     scopes = [target.scope for target in targets_for(session)]
     session.refresher.refresh_until_stable(scope for scope in scopes if scope.origin != "unwatched")
@@ -81,7 +82,7 @@ def set_up(session: Session, plan: SetupPlan, *, still_speaking: Sequence[OtherT
 
 
 def _save_settings(locations: Locations, project: Path | None, still_speaking: Sequence[OtherTool]) -> None:
-    with edit.editing(locations) as document:
+    with edit.editing(locations, known_names()) as document:
         section = document
         if project:
             section = edit.project_section(document, locations, project)
@@ -104,7 +105,9 @@ def uninstall(locations: Locations, on_error: OnError) -> bool:
     """Reverse `set_up`, keeping the settings, backups and journal. Return whether every hook could be removed."""
     control.stop(locations)
     services.uninstall(services.manager(locations))
-    removed = for_each_agent(hooks.AGENTS, lambda agent: hooks.uninstall(locations, agent), on_error)
+    removed = for_each_agent(
+        hooks.agents_with_hooks(), lambda agent: hooks.HookInstaller(agent, locations).uninstall(), on_error
+    )
     other_tools.unsilence_all(locations)
     for path in (locations.shim, locations.state / "down.nudge"):
         path.unlink(missing_ok=True)
@@ -127,8 +130,3 @@ def for_each_agent(agents: Iterable[str], action: Callable[[str], object], on_er
             on_error(error)
             all_worked = False
     return all_worked
-
-
-def note_after_install(agent: str) -> str | None:
-    """Return what the person must still do before this agent runs its hook, if anything."""
-    return "Codex runs a hook only once you trust it: open /hooks there." if agent == "codex" else None

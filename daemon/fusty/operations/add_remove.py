@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
+from fusty.formats import format_of
 from fusty.model import Root, Scope
 from fusty.operations.catch_up import poke_daemon
 from fusty.operations.session import Session
 from fusty.operations.targets import existing, project_at, target_for, unfollowed
+from fusty.projects.known_names import known_names
 from fusty.projects.scopes import Target, is_personal
 from fusty.settings import edit
 from fusty.system.locations import resolved
@@ -36,9 +38,9 @@ class Added(Struct, frozen=True):
     snapshots: list[Snapshot]
     is_global: bool
 
-    def should_be_global(self, root: Root) -> bool:
-        """Whether this root usually serves every project, and was added to only one."""
-        return not self.is_global and _serves_every_project(root)
+    def advice_on(self, root: Root) -> str:
+        """Return what to say if this root usually serves every project and was added to only one, or else ""."""
+        return "" if self.is_global else format_of(root).traits.usually_global
 
 
 def plan_addition(session: Session, path: Path, *, as_format: str | None, everywhere: bool) -> Addition:
@@ -82,7 +84,7 @@ def add(session: Session, addition: Addition) -> Added:
 
 def _save_addition(session: Session, addition: Addition) -> None:
     locations = session.locations
-    with edit.editing(locations) as document:
+    with edit.editing(locations, known_names()) as document:
         if session.config.watches(addition.path) is False:
             edit.forget_project(document, locations, addition.path)
         if addition.everywhere:
@@ -121,7 +123,7 @@ def remove(session: Session, path: Path) -> None:
 def _save_removal(session: Session, path: Path, project: Path) -> None:
     """Delete any declaration of the path as a root, and turn it off unless that declaration was all that led to it."""
     locations = session.locations
-    with edit.editing(locations) as document:
+    with edit.editing(locations, known_names()) as document:
         was_declared = edit.forget_root(document, locations, locations.home, path)
         if project in session.config.projects and project != path:
             section = edit.project_section(document, locations, project)
@@ -133,12 +135,4 @@ def _save_removal(session: Session, path: Path, project: Path) -> None:
 def _root_at(session: Session, path: Path) -> Root | None:
     """Return the root that has this folder or file to itself, if fusty finds one."""
     roots = session.finder().roots(Target(project_at(session, path), path))
-    return next((root for root in roots if root.location == path and not _shares_its_folder(root)), None)
-
-
-def _shares_its_folder(root: Root) -> bool:
-    return root.format in ("agent", "codemap")
-
-
-def _serves_every_project(root: Root) -> bool:
-    return root.format == "aria"
+    return next((root for root in roots if root.location == path and not format_of(root).traits.shares_folder), None)

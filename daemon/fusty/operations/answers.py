@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.checks import CHECKS, LOSS
+from fusty.checks.registry import CHECKS, is_loss_alarm
 from fusty.delivery.lines import NudgeLine, line_id, lines_of
 from fusty.delivery.publisher import Publisher
 from fusty.delivery.queue import Queue, record_in
@@ -44,7 +44,7 @@ class Snoozed(Struct, frozen=True):
 def snooze(session: Session, name: str | None, seconds: float | None) -> Snoozed:
     """Keep a finding, a check or the last nudge quiet, for this long or as long as the settings say."""
     statuses = statuses_for(session)
-    if name == LOSS:
+    if is_loss_alarm(name):
         raise FustyError("a loss cannot be snoozed", "Put it back with `fusty restore --lost`, or accept it by its id.")
     answered = _without_losses(_lines_meant(session, statuses, name))
     if seconds is None:

@@ -1,68 +1,96 @@
-"""From a filled-in plan to edits. One bad item refuses the whole plan."""
+"""`fusty apply`: from a filled-in plan to edits. One bad item refuses the whole plan."""
 
 from datetime import datetime
-from pathlib import Path
+
+from msgspec import Struct
 
 from fusty.catalogue import Catalogue
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError, UsageError
+from fusty.formats.editor import Part
+from fusty.formats.entry_ref import EntryRef
 from fusty.model import digest_of
-from fusty.operations import consolidate, plans, shelving, split
+from fusty.operations import consolidate, entry_edits, fix, plans, split
 from fusty.operations.aria import actions
-from fusty.operations.aria import index as aria_index
-from fusty.operations.aria import log as aria_log
 from fusty.operations.aria.audit_run import AuditRun
-from fusty.operations.aria.log import Tally
-from fusty.operations.audit.folder import Folder, aria_root
+from fusty.operations.audit.reading import read_subject
+from fusty.operations.changing import Changer
 from fusty.system.files import read_if_there
-from fusty.system.locations import Locations, resolved
+from fusty.system.locations import resolved
+from fusty.text.words import plural
 
 
-def fill(
-    draft: Draft, plan: plans.PlanFile, source: str, catalogue: Catalogue, locations: Locations, now: datetime
-) -> list[str]:
-    """Returns the promotions that were declined."""
-    audit = None
-    if not plan.items or any(isinstance(action, plans.Disposition) for action in plan.items):
-        if pair := aria_root(catalogue, resolved(plan.root) if plan.root else None):
-            audit = AuditRun(draft, Folder(*pair, locations, catalogue.folder, now.date()), catalogue, now, Tally())
-        elif plan.items or plan.root:
-            remedy = "Run it where you ran `fusty audit`."
-            raise UsageError("it is an audit's plan, and there is no ARIA folder here", remedy, path=source)
+class DraftedPlan(Struct, frozen=True):
+    """The edits of a plan, and the promotions that it declines, which are remembered once it is carried out."""
+
+    draft: Draft
+    declined: list[str]
+
+
+def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPlan:
+    """Return the edits that a plan asks for. `source` is what errors call the plan."""
+    session = changer.session
+    named_root = resolved(plan.root) if plan.root else None
+    has_fixes = any(isinstance(action, plans.Fix) for action in plan.items)
+    catalogue = read_subject(session, named_root, with_left_behind=has_fixes).catalogue
+    changer.track(scan.scope for scan in catalogue.scans)
+    draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")
+    general = _GeneralActions(draft, catalogue, changer.now)
+    audit = actions.begin(draft, plan, source, catalogue, session.locations, changer.now)
     for number, action in enumerate(plan.items, 1):
         try:
-            if isinstance(action, plans.General):
-                _general(draft, action, catalogue, now)
-            elif audit:
-                actions.carry_out(audit, action)
+            _carry_out(action, general, audit)
             _require_current(draft, plan)
         except FustyError as error:
-            where = f"item {number} ({action.__struct_config__.tag})" + (f": {error.path}" if error.path else "")
-            raise UsageError(f"{where}: {error.cause}", f"Nothing was changed. {error.remedy}", path=source) from None
-    if not audit:
-        return []
-    for name, text in (("Themes", plan.themes), ("Notes", plan.notes)):
-        if text:
-            audit.tally.add(name, text)
-    aria_index.reindex(draft, audit.folder.snapshot, audit.today, audit.known_tags)
-    aria_log.write(draft, audit.folder.snapshot, audit.tally, audit.today)
-    return audit.declined
+            where = f"item {number} ({action.__struct_config__.tag})"
+            cause = f"{where}: {error.path}: {error.cause}" if error.path else f"{where}: {error.cause}"
+            raise UsageError(cause, f"Nothing was changed. {error.remedy}", path=source) from None
+    if audit is None:
+        return DraftedPlan(draft, declined=[])
+    actions.finish(audit, plan)
+    return DraftedPlan(draft, declined=audit.declined)
 
 
-def _general(draft: Draft, action: plans.General, catalogue: Catalogue, now: datetime) -> None:
-    if isinstance(action, plans.Archive):
-        shelving.archive(draft, catalogue.find(action.id, archived=False), now, action.superseded_by)
-    elif isinstance(action, plans.Verify):
-        shelving.verify(draft, catalogue.find(action.id, archived=False), now.date())
-    else:
-        members = tuple(catalogue.find(name, archived=False) for name in action.entries)
-        if isinstance(action, plans.Split):
-            split.split(draft, split.Part(action.title, members, tuple(action.paths)))
-        else:
-            consolidate.consolidate(draft, consolidate.MergeProposal(action.title, members, action.text), now)
+class _GeneralActions:
+    """Adds to a draft the actions that need no audit."""
+
+    def __init__(self, draft: Draft, catalogue: Catalogue, now: datetime) -> None:
+        self._draft = draft
+        self._catalogue = catalogue
+        self._now = now
+        self._repairer = fix.Repairer(catalogue.scans, now.date())
+
+    def carry_out(self, action: plans.General) -> None:
+        draft = self._draft
+        match action:
+            case plans.Fix():
+                finding = fix.finding_with_id(self._catalogue.findings(), action.id)
+                self._repairer.add(draft, fix.repair_of(finding, action.name))
+            case plans.Archive():
+                entry_edits.archive(draft, self._entry(action.id), self._now, action.superseded_by)
+            case plans.Verify():
+                entry_edits.verify(draft, self._entry(action.id), self._now.date())
+            case plans.Split():
+                members = tuple(map(self._entry, action.entries))
+                split.split(draft, Part(action.title, members, tuple(action.paths)))
+            case plans.Consolidate():
+                members = tuple(map(self._entry, action.entries))
+                consolidate.consolidate(draft, consolidate.MergeProposal(action.title, members, action.text), self._now)
+
+    def _entry(self, name: str) -> EntryRef:
+        return self._catalogue.find(name, archived=False)
+
+
+def _carry_out(action: plans.General | plans.Disposition, general: _GeneralActions, audit: AuditRun | None) -> None:
+    if isinstance(action, plans.General):
+        general.carry_out(action)
+    elif audit:
+        actions.carry_out(audit, action)
 
 
 def _require_current(draft: Draft, plan: plans.PlanFile) -> None:
+    """Refuse a plan if a file that it has touched so far is no longer as the plan's author saw it."""
     for path in draft.paths:
-        if (seen := plan.files.get(str(path))) and seen != digest_of(read_if_there(Path(path)) or b""):
+        seen = plan.files.get(str(path))
+        if seen and seen != digest_of(read_if_there(path) or b""):
             raise FustyError("it has changed since the plan was made", "Make a new plan.", path=path)

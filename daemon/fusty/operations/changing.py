@@ -10,6 +10,7 @@ from fusty.edits.draft import Plan
 from fusty.edits.executor import Executor
 from fusty.edits.journal import Change
 from fusty.errors import FustyError
+from fusty.formats import FORMATS
 from fusty.model import Scope
 from fusty.operations.catch_up import refresh_watched
 from fusty.operations.session import Session, require_sound_settings
@@ -39,13 +40,13 @@ class Changer:
         for scope in scopes:
             self._scopes[scope.key] = scope
 
-    def catalogue(self, *paths: Path | None, as_format: str | None = None) -> Catalogue:
+    def catalogue(self, *paths: Path | None, as_format: str | None = None, with_left_behind: bool = False) -> Catalogue:
         """Return the entries under the paths, or in this project and the global roots.
 
         Broken settings are an error unless the session is forgiving.
         """
         session = self.session
-        scans = session.scan(targets_for(session, paths, as_format))
+        scans = session.scan(targets_for(session, paths, as_format), with_left_behind=with_left_behind)
         self.track(scan.scope for scan in scans)
         if not session.forgiving:
             require_sound_settings(scans)
@@ -76,10 +77,5 @@ class Changer:
 
 
 def _apparent_format(path: Path) -> str | None:
-    """Return the format that a lone file or a partial `.context` looks like, if any."""
-    in_context = path.parent.name == ".context" and path.name in ("LEARNINGS.md", "DECISIONS.md")
-    if in_context or path.name == ".context" or (path / ".context").is_dir():
-        return "ctx"
-    if path.suffix == ".md" and path.is_file():
-        return "log"
-    return None
+    """Return the name of the first format that a lone file or a partial folder looks like, if any."""
+    return next((name for name, found in FORMATS.items() if found.could_read(path)), None)

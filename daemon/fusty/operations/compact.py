@@ -1,126 +1,80 @@
-"""What has served its purpose, by each format's own rule. Age alone never counts."""
+"""`fusty compact`: what has served its purpose, by each format's own rule. Age alone never counts."""
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime
-from itertools import zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty import checks
-from fusty.catalogue import Catalogue, EntryRef, text_in
+from fusty.catalogue import Catalogue
+from fusty.checks.registry import CHECKS, Tag
+from fusty.checks.runner import run_check
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats.ctx import CtxRoot
-from fusty.formats.ctx.parsing import CtxDocument
-from fusty.formats.playbook import Lesson, PlaybookRoot
-from fusty.model import Entry, Shape
-from fusty.operations import marks, shelving
+from fusty.formats.editor import SpentEntry
+from fusty.formats.entry_ref import EntryRef
+from fusty.operations import marks
+from fusty.operations.entry_edits import editor_of
 from fusty.operations.session import Session
-from fusty.scan import Scan
-from fusty.text.markdown import item_text, outline
-from fusty.text.words import plural, shorten
+from fusty.text.words import plural
+
+# An entry that a search has returned within this many days is still in use.
+_IN_USE_DAYS = 30
 
 
 class Candidate(Struct, frozen=True):
+    """An entry that `compact` offers to archive, or to renew."""
+
     item: EntryRef
     reason: str
-    renew: bool = False  # a search found it lately, so it is still in use
+    renew: bool = False
 
 
 def candidates(
     catalogue: Catalogue, today: date, searched: Collection[str], *, force: bool = False
 ) -> Iterator[Candidate]:
-    for scan, snapshot in catalogue.snapshots():
-        if isinstance(snapshot.parsed, CtxRoot):
-            yield from (c for c in _in_ctx(scan, snapshot, snapshot.parsed) if catalogue.covers(c.item.file))
-            continue
-        if not snapshot.parsed.counts or snapshot.root.format not in ("playbook", "pyrite", "markdown"):
-            continue
-        if force:
-            values = snapshot.settings.values
-            values = replace(values, compact=replace(values.compact, playbook_minimum=0))
-            snapshot = replace(snapshot, settings=replace(snapshot.settings, values=values))
-        lessons = snapshot.root.format == "playbook"
-        for finding in checks.run("decayed-lesson" if lessons else "archive-candidate", snapshot, today):
-            if item := catalogue.at(finding):
-                said = finding.message.removeprefix(f'"{item.entry.title}" ').rstrip(".")
-                reason = finding.evidence if lessons else said
-                if in_use := f"{item.root.path}:{item.id}" in searched:
-                    reason += "; a search returned it lately, so renew it"
-                yield Candidate(item, reason, in_use)
+    """Return the spent entries. One that is among those `searched` lately is still in use, and is offered to renew."""
+    for snapshot in catalogue.snapshots():
+        covered = {document.path for document in catalogue.documents_of(snapshot)}
+        for spent in _spent_entries(_without_minimum(snapshot) if force else snapshot, today):
+            item = spent.item
+            if item.document.path not in covered:
+                continue
+            if f"{item.root.path}:{item.id}" in searched:
+                yield Candidate(item, f"{spent.reason}; a search returned it lately, so renew it", renew=True)
+            else:
+                yield Candidate(item, spent.reason)
 
 
-def _in_ctx(scan: Scan, snapshot: Snapshot, parsed: CtxRoot) -> Iterator[Candidate]:
-    for path, document in parsed.files.items():
-        text = text_in(scan, snapshot.root, path)
-        lines = text.split("\n")
-        for first, last in document.finished:
-            title = item_text(lines[first - 1]).removeprefix("[x] ")
-            entry = Entry(
-                path=path,
-                line=first,
-                end=last,
-                title=shorten(title, 120),
-                type="task",
-                shape=Shape.BULLET,
-                key=f"{title}:{first}",
-            )
-            yield Candidate(EntryRef(scan, snapshot, document, entry), "is finished")
-        if path not in ("TASKS.md", "CONSTITUTION.md"):
-            for entry in _empty_sections(document, text):
-                yield Candidate(EntryRef(scan, snapshot, document, entry), "is an empty section")
+def _spent_entries(snapshot: Snapshot, today: date) -> Iterator[SpentEntry]:
+    yield from snapshot.format.editor().spent_entries(snapshot.parsed, snapshot.reader)
+    for check in CHECKS.values():
+        if Tag.FINDS_SPENT in check.tags:
+            yield from (held.subject for held in run_check(check, snapshot, today))
 
 
-def _empty_sections(document: CtxDocument, text: str) -> Iterator[Entry]:
-    lines, headings = text.split("\n"), [heading for heading in outline(text).headings if not heading.underlined]
-    for heading, following in zip_longest(headings, headings[1:]):
-        first, last = heading.line, following.line - 1 if following else document.lines
-        if heading.level != 2 or first == document.themes_line or (following and following.level > 2):
-            continue
-        # A dated heading is an entry, and its title may be all that there was to say.
-        in_entry = any(e.name and (e.line == first or e.line < first < e.end) for e in document.entries)
-        if not in_entry and not any(line.strip() for line in lines[first:last]):
-            key = f"{heading.title}:{first}"
-            yield Entry(
-                path=document.path,
-                line=first,
-                end=last,
-                title=heading.title,
-                type="empty",
-                shape=Shape.SECTION,
-                key=key,
-            )
+def _without_minimum(snapshot: Snapshot) -> Snapshot:
+    """Return the snapshot under settings by which no file is too small to compact."""
+    values = snapshot.settings.values
+    values = replace(values, compact=replace(values.compact, playbook_minimum=0))
+    return snapshot.variation(snapshot.parsed, replace(snapshot.settings, values=values))
 
 
 def compact(draft: Draft, chosen: Sequence[Candidate], now: datetime) -> None:
+    """Archive or renew the chosen entries, and note what that leaves in each root."""
+    by_root: dict[tuple[str, str], list[Candidate]] = {}
     for candidate in chosen:
         item = candidate.item
+        by_root.setdefault((str(item.root.project), item.root.name), []).append(candidate)
         if candidate.renew:
-            shelving.verify(draft, item, now.date())
-        elif item.entry.type == "empty":
-            draft.cut(item)
-        elif item.entry.type == "task" and item.root.format == "ctx":
-            archive = draft.within(item.root, f"archive/tasks-{now:%Y-%m-%d}.md")
-            draft.append(archive, draft.cut(item), f"# Archived Tasks - {now:%Y-%m-%d}")
+            editor_of(item).verify(draft, item, now.date())
         else:
-            shelving.archive(draft, item, now)
-    for snapshot in {item.root.location: item.snapshot for item in (c.item for c in chosen)}.values():
-        if isinstance(snapshot.parsed, PlaybookRoot):
-            draft.notes += _coverage(snapshot.parsed.lessons, [c for c in chosen if c.item.snapshot is snapshot])
-
-
-def _coverage(lessons: Sequence[Lesson], chosen: Sequence[Candidate]) -> Iterator[str]:
-    gone = {candidate.item.entry.key for candidate in chosen if not candidate.renew}
-    kept = [lesson for lesson in lessons if lesson.key not in gone]
-    yield f"Archived: {plural(len(gone), 'lesson')}. Renewed: {len(chosen) - len(gone)}. Kept: {len(kept)}."
-    if emptied := sorted({lesson.category for lesson in lessons} - {lesson.category for lesson in kept}):
-        yield f"No lesson is left in: {', '.join(emptied)}."
-
-
-# An entry that a search has returned within this many days is still in use.
-_IN_USE_DAYS = 30
+            editor_of(item).compact(draft, item, now)
+    for own in by_root.values():
+        archived = [candidate.item for candidate in own if not candidate.renew]
+        renewed = [candidate.item for candidate in own if candidate.renew]
+        draft.notes += editor_of(own[0].item).compaction_notes(archived, renewed)
 
 
 def current_candidates(session: Session, catalogue: Catalogue, *, force: bool = False) -> list[Candidate]:
@@ -140,7 +94,7 @@ def select(found: Sequence[Candidate], *, only: Collection[str], renew: Collecti
 
 def can_be_renewed(candidate: Candidate) -> bool:
     """Whether the person may renew it instead of archiving it."""
-    return candidate.item.entry.type == "lesson"
+    return editor_of(candidate.item).renews
 
 
 def draft_compacting(chosen: Sequence[Candidate], now: datetime) -> Draft:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from fusty.errors import UsageError
 from fusty.operations.session import Session
 from fusty.operations.targets import project_at
+from fusty.projects.known_names import known_names
 from fusty.settings import edit
 from fusty.settings.layers import load_config, unknown
 from fusty.system.files import replace_file
@@ -28,7 +29,7 @@ class Setting(Struct, frozen=True):
 
 def get_settings(session: Session, key: str | None) -> list[Setting]:
     """Return one setting or one table as it is in force in this project or, with no key, all of them."""
-    layered = session.finder().settings(project_at(session).path)
+    layered = session.finder().settings.of(project_at(session).path)
     values = dict(_flattened(msgspec.to_builtins(layered.values)))
     names = [name for name in values if not key or name == key or name.startswith(f"{key}.")]
     if key and not names and not key.startswith(_OPEN_TABLES):
@@ -53,7 +54,7 @@ def set_setting(session: Session, key: str, value: str, *, for_project: bool) ->
     parts = edit.split_key(key)
     if parts[0] == "checks" and len(parts) > 1:
         _require_check(parts[1])
-    with edit.editing(session.locations) as document:
+    with edit.editing(session.locations, known_names()) as document:
         table = document
         if for_project:
             table = edit.project_section(document, session.locations, project_at(session).path)
@@ -61,7 +62,7 @@ def set_setting(session: Session, key: str, value: str, *, for_project: bool) ->
 
 
 def _require_check(name: str) -> None:
-    from fusty.checks import CHECKS
+    from fusty.checks.registry import CHECKS
 
     if name not in CHECKS:
         raise UsageError(unknown("check", name, CHECKS))
@@ -77,4 +78,4 @@ def file_to_edit(session: Session) -> Path:
 
 def validate_file(session: Session) -> None:
     """Read the settings file again, raising or warning about any mistake in it."""
-    session.warn(load_config(session.locations).warnings)
+    session.warn(load_config(session.locations, known_names()).warnings)

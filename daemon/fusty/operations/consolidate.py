@@ -9,16 +9,16 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.catalogue import Catalogue, EntryRef, reader_for
+from fusty.catalogue import Catalogue
+from fusty.checks.registry import CHECKS, Tag, has_tag
 from fusty.edits import dropped_details
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
-from fusty.evidence.snapshot import groups_in
-from fusty.formats import log
-from fusty.formats.ctx import index_table
-from fusty.formats.log import LogDocument
-from fusty.model import Finding, short_id
+from fusty.formats import format_of
+from fusty.formats.entry_ref import EntryRef
+from fusty.model import Finding, Tool, short_id
 from fusty.operations import marks
+from fusty.operations.entry_edits import editor_of
 from fusty.operations.session import Session
 from fusty.text.markdown import item_text, unstyled
 from fusty.text.words import shorten
@@ -45,17 +45,16 @@ class MergeProposal(Struct, frozen=True):
 
 
 def can_merge(item: EntryRef) -> bool:
-    return item.root.format in ("ctx", "log") and item.document.role == "entries" and not item.document.is_archive
+    return (
+        format_of(item.root).traits.merges_entries and item.document.role == "entries" and not item.document.is_archive
+    )
 
 
 def proposals(catalogue: Catalogue) -> Iterator[MergeProposal]:
     """File by file, and best first in each."""
-    for scan, snapshot, document in catalogue.documents():
-        if document.entries and can_merge(EntryRef(scan, snapshot, document, document.entries[0])):
-            for group in groups_in(reader_for(scan, snapshot.root), document):
-                yield MergeProposal(
-                    group.title, tuple(EntryRef(scan, snapshot, document, entry) for entry in group.entries)
-                )
+    for snapshot, document in catalogue.documents():
+        for group in snapshot.groups_in(document):
+            yield MergeProposal(group.title, tuple(snapshot.ref(document, entry) for entry in group.entries))
 
 
 def _sentences(text: str, width: int) -> str:
@@ -96,8 +95,7 @@ def dropped(merge: MergeProposal) -> list[str]:
 
 
 def entry_text(merge: MergeProposal, now: datetime) -> str:
-    document = merge.members[0].document
-    level = document.level if isinstance(document, LogDocument) else 2
+    level = editor_of(merge.members[0]).merge_layout(merge.members[0]).heading_level
     days = sorted(filter(None, (item.entry.created for item in merge.members)))
     origin = f"**Consolidated from**: {len(merge.members)} entries" + (f" ({days[0]} to {days[-1]})" if days else "")
     title = f"[{now:%Y-%m-%d-%H%M%S}] {_title(merge)} (consolidated)"
@@ -112,13 +110,14 @@ def _title(merge: MergeProposal) -> str:
 
 
 def archive_name(item: EntryRef, now: datetime) -> str:
-    kind = f"{item.entry.type}s" if item.root.format == "ctx" else log.stem(item.root)
-    return f"archive/{kind}-consolidated-{now:%Y-%m-%d}.md"
+    return f"archive/{editor_of(item).merge_layout(item).archive_stem}-consolidated-{now:%Y-%m-%d}.md"
 
 
 def consolidate(draft: Draft, merge: MergeProposal, now: datetime) -> None:
     members = sorted(merge.members, key=lambda item: item.entry.line)
     first = members[0]
+    editor = editor_of(first)
+    layout = editor.merge_layout(first)
     if not 2 <= len(members) <= _MOST:
         raise UsageError(f"a group has 2 to {_MOST} entries, and this has {len(members)}")
     if any(not can_merge(item) or item.file != first.file or item.entry.hidden for item in members):
@@ -135,17 +134,15 @@ def consolidate(draft: Draft, merge: MergeProposal, now: datetime) -> None:
     sorted_under = any(
         line.startswith("#") for a, b in pairwise(entries) for line in source.between(a.end + 1, b.line - 1)
     )
-    at = first.entry.line if sorted_under and first.root.format == "log" else entries[0].line
-    draft.edit(path, at, at - 1, entry_text(merge, now))
+    at = first.entry.line if sorted_under and layout.keeps_categories else entries[0].line
+    draft.replace_lines(path, at, at - 1, entry_text(merge, now))
     archive = draft.within(first.root, archive_name(first, now))
     kind = f"{first.entry.type.title()}s"
     header = f"# Archived {kind} (consolidated {now:%Y-%m-%d})\n\n"
     header += f"Originals replaced by consolidated entries in {first.entry.path}."
     for item in members:
-        block = draft.cut(item)
+        block = editor.cut(draft, item)
         draft.append(archive, block.insert_block(1, f"## Group: {_title(merge)}") if item is first else block, header)
-    if first.root.format == "ctx":
-        draft.change(path, index_table.reindexed)
     if lost := dropped(merge):
         draft.notes.append(f'Not in "{_title(merge)}" (the archive keeps them): {", ".join(lost)}')
 
@@ -221,5 +218,6 @@ def merged_files(merges: Sequence[MergeProposal], now: datetime) -> list[MergedF
 
 
 def still_too_many(catalogue: Catalogue) -> list[Finding]:
-    """Return the findings that say that a file still has more entries than its limit."""
-    return [finding for scan in catalogue.scans for finding in scan.findings if finding.check == "too-many-entries"]
+    """Return the findings that say that a file is still over a limit that merging was meant to help with."""
+    too_big = (finding for finding in catalogue.findings() if has_tag(finding.check, Tag.FILE_SIZE))
+    return [finding for finding in too_big if Tool.CONSOLIDATE in CHECKS[finding.check].tools]

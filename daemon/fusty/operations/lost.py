@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError
-from fusty.formats.ctx import index_table
+from fusty.formats import format_of
 from fusty.history.missing import lists_entries, said
 from fusty.history.vault import EntrySpan, Removal, VersionStore
 from fusty.model import Root
@@ -28,7 +28,7 @@ def put_back(draft: Draft, versions: VersionStore, removals: Sequence[Removal]) 
         if backup is None:
             raise FustyError("its backup has expired or was purged", "Look for it in git.", path=path)
         if draft.exists(path):
-            draft.change(path, partial(_merged, removal, Source.of(backup)))
+            draft.rewrite(path, partial(_merged, removal, Source.of(backup)))
         else:
             draft.create(path, backup)
 
@@ -42,15 +42,7 @@ def _merged(removal: Removal, old: Source, current: Source) -> Source:
     merged = _with_entries(removal, old, current)
     if merged.lines == old.lines:
         return merged
-    return _after_edit(removal.before.root, merged)
-
-
-def _after_edit(root: Root, source: Source) -> Source:
-    return index_table.reindexed(source) if root.format == "ctx" else source
-
-
-def _has_rules_between_entries(root: Root) -> bool:
-    return root.format == "playbook"
+    return format_of(removal.before.root).editor().after_edit(merged)
 
 
 def _with_lines(removal: Removal, old: Source, current: Source) -> Source:
@@ -136,7 +128,7 @@ def _last_line(span: EntrySpan, following: EntrySpan | None, old: Source) -> int
 
 def _needs_rule_above(root: Root, current: Source, at: int) -> bool:
     """Whether an entry put at this line would run into the one above, in a format that parts them with rules."""
-    if not _has_rules_between_entries(root):
+    if not format_of(root).editor().parts_entries_by_rules:
         return False
     above = [line.strip() for line in current.lines[: at - 1] if line.strip()]
     return bool(above) and above[-1] != _RULE

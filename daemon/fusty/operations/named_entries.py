@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from fusty.catalogue import Catalogue, EntryRef
+from fusty.catalogue import Catalogue
+from fusty.formats.entry_ref import EntryRef
 from fusty.operations.changing import Changer
 from fusty.operations.targets import targets_for
 from fusty.text.words import shorten

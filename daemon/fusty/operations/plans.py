@@ -12,7 +12,7 @@ from fusty.text.source import decode_text
 
 Name = Annotated[str, Meta(min_length=1, max_length=1000, pattern=r"^[^\x00\r\n]+$")]
 OneLine = Annotated[str, Meta(max_length=1000, pattern=r"^[^\x00\r\n]*$")]
-Tag = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,60}$")]
+TagName = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,60}$")]
 Names = Annotated[list[Name], Meta(min_length=1)]
 Backlog = Literal["insights", "decisions", "extraction", "rules"]
 
@@ -54,6 +54,13 @@ class Verify(Action, frozen=True):
     id: Name
 
 
+class Fix(Action, frozen=True):
+    """Mend a finding with one of the `fixes` that it lists. `name` picks one, where it has several."""
+
+    id: Name
+    name: OneLine = ""
+
+
 class Related(Strict, frozen=True):
     path: Name
     why: Name
@@ -66,9 +73,9 @@ class Promote(Action, frozen=True):
     entries: list[Name] = []
     title: OneLine = ""
     text: str = ""
-    tags: list[Tag] = []
+    tags: list[TagName] = []
     folder: Literal["approaches", "guides", "references"] = "approaches"
-    project: Tag | None = None
+    project: TagName | None = None
     memory_type: Literal["feedback", "project", "reference", "user"] = "feedback"
     related: list[Related] = []
 
@@ -128,7 +135,7 @@ class Graduate(Action, frozen=True):
     """Move a clipping to references/sources/. For an image, `text` is its transcription."""
 
     path: Name
-    tags: list[Tag] = []
+    tags: list[TagName] = []
     text: str = ""
     mined: list[Mined] = []
 
@@ -161,10 +168,10 @@ class Tags(Action, frozen=True):
     """Add tags to one note or remove them, rename tags in every note, or make tags known."""
 
     path: OneLine = ""
-    add: list[Tag] = []
+    add: list[TagName] = []
     remove: list[Name] = []
-    rename: dict[str, Tag] = {}
-    known: list[Tag] = []
+    rename: dict[str, TagName] = {}
+    known: list[TagName] = []
 
 
 class Link(Action, frozen=True):
@@ -178,7 +185,7 @@ class MigrateIdeas(Action, frozen=True):
     """Give each idea in the old intake/ideas-backlog.md a file of its own."""
 
 
-General = Consolidate | Split | Archive | Verify
+General = Consolidate | Split | Archive | Verify | Fix
 Disposition = (
     Promote
     | Merge

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.checks import CHECKS, LOSS
+from fusty.checks.registry import CHECKS, Tag, has_tag
 from fusty.delivery.lines import NudgeLine, line_id, lines_of, size_of
 from fusty.delivery.policy import Policy, observe
 from fusty.delivery.publisher import Publisher
@@ -125,9 +125,5 @@ def _status(publisher: Publisher, scan: Scan, *, watched: bool) -> ProjectStatus
 
 def with_stored_findings(scan: Scan, state: State) -> Scan:
     """Return the scan, with the stored findings that a scan alone cannot make."""
-    stored = [finding for finding in state.findings(scan.scope.key) if _needs_history(finding)]
+    stored = [finding for finding in state.findings(scan.scope.key) if has_tag(finding.check, Tag.NEEDS_STATE)]
     return replace(scan, findings=[*stored, *scan.findings])
-
-
-def _needs_history(finding: Finding) -> bool:
-    return finding.check in (LOSS, "stranded-memory")

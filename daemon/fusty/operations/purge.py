@@ -6,15 +6,16 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.catalogue import Catalogue, EntryRef, text_in
+from fusty.catalogue import Catalogue
 from fusty.edits.draft import Draft, Plan
 from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats.ctx import index_table
-from fusty.model import Root
+from fusty.formats.entry_ref import EntryRef
 from fusty.operations.changing import Changer
+from fusty.operations.entry_edits import editor_of
 from fusty.operations.named_entries import catalogue_for
 from fusty.operations.traces import Traces, erase, find_traces
+from fusty.projects.overlap import owns_its_folder
 from fusty.text.source import decode_text
 
 _SHORTEST_TEXT = 4
@@ -89,7 +90,7 @@ def carry_out(changer: Changer, purge: Purge) -> None:
 def _delete(draft: Draft, catalogue: Catalogue, name: str) -> Deletion:
     """Add to the draft the deletion of the file or entry with this name."""
     file = Path(os.path.normpath(catalogue.folder / name))
-    for _, snapshot in catalogue.snapshots():
+    for snapshot in catalogue.snapshots():
         if file.is_file() and _owns(snapshot, file):
             data = draft.delete(draft.within(snapshot.root, str(file)))
             return Deletion(f"the file {name}", decode_text(data))
@@ -101,14 +102,8 @@ def _delete_entry(draft: Draft, item: EntryRef) -> Deletion:
     if entry.is_file:
         path, _ = draft.open(item.root, item.document)
         return Deletion(f"the file {entry.path}", decode_text(draft.delete(path)))
-    draft.cut(item)
-    _after_edit(draft, item)
+    editor_of(item).cut(draft, item)
     return Deletion(f'the entry "{entry.title}" in {entry.path}', f"{entry.title}\n{item.text()}")
-
-
-def _after_edit(draft: Draft, item: EntryRef) -> None:
-    if item.root.format == "ctx":
-        draft.change(item.file, index_table.reindexed)
 
 
 def _owns(snapshot: Snapshot, file: Path) -> bool:
@@ -116,24 +111,20 @@ def _owns(snapshot: Snapshot, file: Path) -> bool:
     root = snapshot.root
     if not file.is_relative_to(root.path):
         return False
-    if _shares_its_folder(root):
+    if not owns_its_folder(root):
         return any(root.absolute(document.path) == file for document in snapshot.parsed.documents)
     return True
-
-
-def _shares_its_folder(root: Root) -> bool:
-    return bool(root.file) or root.format in ("agent", "codemap")
 
 
 def _remaining_texts(draft: Draft, catalogue: Catalogue) -> dict[Path, str]:
     """Return the text of every knowledge file as the draft would leave it."""
     remaining = {}
-    for scan, snapshot, document in catalogue.documents():
+    for snapshot, document in catalogue.documents():
         file = snapshot.root.absolute(document.path)
         if file in draft.paths:
             remaining[file] = decode_text(draft.content(file) or b"")
         else:
-            remaining[file] = text_in(scan, snapshot.root, document.path)
+            remaining[file] = snapshot.text_of(document.path)
     return remaining
 
 

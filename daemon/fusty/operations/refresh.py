@@ -11,12 +11,13 @@ from pathlib import Path
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from fusty.checks import LOSS
+from fusty.checks.knowledge_lost import LOSS
 from fusty.delivery import summary
 from fusty.delivery.publisher import Publisher, PublishResult, writers_lock
 from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
 from fusty.evidence.git import GitError, repository_of
+from fusty.formats import format_of
 from fusty.history.tracker import SECOND_LOOK, LossDetector, Tracked
 from fusty.history.vault import VersionStore
 from fusty.model import Finding, Scope
@@ -57,7 +58,7 @@ class Refresher:
     ) -> None:
         self.locations = locations
         self.clock = clock
-        self.scanner = scanner or Scanner(locations, config)
+        self.scanner = scanner or Scanner(locations, config, on_failure=log.warning)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
@@ -119,9 +120,9 @@ class Refresher:
         return record.visited >= now - self.config.settings.daemon.forget_days * DAY_SECONDS
 
     def _stays_without_its_files(self, scope: Scope) -> bool:
-        """Whether it is an agent's user-wide root whose folder is still there. Deleting its last file is a loss."""
-        is_agents_folder = scope.root is not None and scope.path == self.locations.agents.get(scope.root.variant)
-        return is_agents_folder and self.config.watches(scope.path) is not False and scope.path.is_dir()
+        """Whether it is a global root that is kept while its folder is there, so that losing its last file shows."""
+        is_kept = scope.root is not None and format_of(scope.root).is_kept_when_empty(scope.root, self.locations)
+        return is_kept and self.config.watches(scope.path) is not False and scope.path.is_dir()
 
     def _forget(self, scope: Scope, publisher: Publisher) -> None:
         publisher.queue.close(scope)
@@ -172,6 +173,7 @@ class Refresher:
             foreign=self._is_foreign(old),
             folder_fingerprint=fingerprint,
             former_paths=former_paths,
+            failed_checks=scan.failed_checks,
         )
         return UnsavedScan(record, scan)
 
@@ -229,7 +231,7 @@ class Refresher:
 
 def _own_roots(scan: Scan) -> tuple[KnownRoot, ...]:
     """Return the roots that were scanned, apart from those that stayed behind under the project's former name."""
-    own = [snapshot for snapshot in scan.snapshots if not snapshot.former_project]
+    own = [snapshot for snapshot in scan.snapshots if not snapshot.left_behind]
     return tuple(KnownRoot(snapshot.root, snapshot.parsed.counts) for snapshot in own)
 
 

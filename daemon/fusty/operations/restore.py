@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from fusty.catalogue import EntryRef
 from fusty.edits.draft import Draft
-from fusty.operations import shelving
+from fusty.formats.entry_ref import EntryRef
+from fusty.operations import entry_edits
 from fusty.operations.named_entries import change_title
 
 
@@ -12,5 +12,5 @@ def draft_restoring(items: Sequence[EntryRef]) -> Draft:
     """Return a draft that makes the archived entries active again."""
     draft = Draft(change_title("Restore", items))
     for item in items:
-        shelving.restore(draft, item)
+        entry_edits.restore(draft, item)
     return draft

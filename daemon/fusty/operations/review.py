@@ -5,10 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.catalogue import Catalogue, text_in
+from fusty.catalogue import Catalogue
+from fusty.checks.registry import CHECKS
 from fusty.delivery.lines import NudgeLine
-from fusty.formats.aria import AriaRoot
-from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Finding, Level, Tool
 from fusty.operations import answers
 from fusty.operations.changing import Changer
@@ -87,7 +86,8 @@ class Review:
         answered = item.status.policy.throttle.answers
         if line.id in answered or line.check in answered or _name_of(item) in self._passed:
             return False
-        return not (asks_for_audit(line.check) and line.first.root in self._audited_roots)
+        asks_for_audit = Tool.AUDIT in CHECKS[line.check].tools
+        return not (asks_for_audit and line.first.root in self._audited_roots)
 
     def _steps_of(self, item: ProjectLine) -> list[ProjectLine]:
         """Return the line or, if it is being taken one by one, each of its findings that is left."""
@@ -126,7 +126,7 @@ class Review:
         snapshots = [snapshot for status in self._statuses for snapshot in status.scan.snapshots]
         for snapshot in snapshots:
             root = snapshot.root.path
-            waiting = _waiting_for_audit(snapshot.parsed)
+            waiting = snapshot.parsed.waiting_for_audit()
             if waiting is None or str(root) in self._audited_roots:
                 continue
             if waiting or self._path:
@@ -145,7 +145,7 @@ class Review:
         else:
             first = max(finding.line - 1, 1)
             last = finding.line + 1
-        lines = text_in(scan, snapshot.root, finding.path).split("\n")
+        lines = snapshot.text_of(finding.path).split("\n")
         return [ExcerptLine(number, text) for number, text in enumerate(lines[first - 1 : last], first)]
 
 
@@ -156,13 +156,3 @@ def _name_of(item: ProjectLine) -> tuple[str, str]:
 def _is_within(line: NudgeLine, path: Path | None) -> bool:
     """Whether any of the line's findings lies under the path. With no path, every line does."""
     return path is None or any(Path(finding.root, finding.path).is_relative_to(path) for finding in line.findings)
-
-
-def asks_for_audit(check: str) -> bool:
-    """Whether an audit is what settles this check's findings."""
-    return check in ("audit-backlog", "audit-due", "stale-ideas", "pending-captures")
-
-
-def _waiting_for_audit(parsed: ParsedRoot) -> int | None:
-    """Return how many items wait for the root's audit, or None if its format has no audit."""
-    return len(parsed.live) + len(parsed.ideas) if isinstance(parsed, AriaRoot) else None

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fusty.errors import UsageError
+from fusty.formats import FORMATS
 from fusty.operations.session import Session
 from fusty.operations.targets import targets_for, watched_targets
 from fusty.projects.scopes import Target
 from fusty.search import query as searching
 from fusty.search.query import Query, SearchResult
-from fusty.settings.schema import FORMATS
 from fusty.system.locations import resolved
 
 

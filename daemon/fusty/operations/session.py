@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from fusty.errors import UsageError
 from fusty.model import Scope
+from fusty.projects.known_names import known_names
 from fusty.projects.scopes import Target
 from fusty.settings.layers import Config, Layer, load_config, load_or_last_good
 from fusty.system.locations import Locations
@@ -94,8 +95,12 @@ class Session:
     def config(self) -> Config:
         """The person's own settings. Reading them gives a warning for each mistake."""
         if self._repository_only:
-            return Config(Layer(""))
-        config = load_or_last_good(self.locations) if self.forgiving else load_config(self.locations)
+            return Config(Layer(""), known_names())
+        config = (
+            load_or_last_good(self.locations, known_names())
+            if self.forgiving
+            else load_config(self.locations, known_names())
+        )
         self.warn(config.warnings)
         if config.fault:
             self.warn([str(config.fault)])
@@ -117,21 +122,26 @@ class Session:
     @cached_property
     def scanner(self) -> "Scanner":
         """The scanner for these settings. Making it gives a warning for each unknown check that they name."""
-        from fusty.scan import Scanner, unknown_checks
+        from fusty.checks.runner import unknown_checks
+        from fusty.scan import Scanner
 
         for layer in (self.config.own, *self.config.projects.values()):
             self.warn(unknown_checks(layer))
-        return Scanner(self.locations, self.config, repository_only=self._repository_only)
+        return Scanner(self.locations, self.config, self._on_warning, repository_only=self._repository_only)
 
-    def scan(self, targets: Sequence[Target]) -> "list[Scan]":
-        """Scan the targets, storing nothing. A root that two of them lead to is given once."""
+    def scan(self, targets: Sequence[Target], *, with_left_behind: bool = False) -> "list[Scan]":
+        """Scan the targets, storing nothing. A root that two of them lead to is given once.
+
+        `with_left_behind` adds the roots that stayed under a project's earlier paths, which only the state knows.
+        """
         from fusty.scan import without_repeats
 
         scanner = self.scanner  # made first, so that its warnings do not land in the progress bar
+        former_paths = {record.scope.key: record.former_paths for record in self.records()} if with_left_behind else {}
         scans = []
         with self.progress("Reading", len(targets)) as advance:
             for target in targets:
-                scans.append(scanner.scan(target, self.today))
+                scans.append(scanner.scan(target, self.today, former=former_paths.get(target.scope.key, ())))
                 advance()
         for scan in scans:
             self.warn(scan.warnings)
@@ -157,5 +167,5 @@ class Session:
 def require_sound_settings(scans: "Iterable[Scan]") -> None:
     """Raise the first fault that these scans met in a project's settings file."""
     for scan in scans:
-        if scan.finder.broken_settings:
-            raise scan.finder.broken_settings[0]
+        if scan.finder.settings.errors:
+            raise scan.finder.settings.errors[0]

@@ -7,23 +7,21 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from pathlib import Path
-from posixpath import basename, dirname
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from fusty import checks
-from fusty.catalogue import Catalogue, EntryRef, entries_in, text_in
+from fusty.catalogue import Catalogue
+from fusty.checks.registry import Tag, has_tag
+from fusty.checks.runner import run_checks
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.evidence.similarity import SimilarityIndex, text_of
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats import log
-from fusty.formats.agent import layout
-from fusty.formats.ctx import CtxRoot, index_table
-from fusty.model import Finding, Level, short_id
-from fusty.scan import Scan
-from fusty.text import frontmatter
+from fusty.formats import FORMATS
+from fusty.formats.editor import Part
+from fusty.formats.entry_ref import EntryRef
+from fusty.model import Finding, Level
+from fusty.operations.entry_edits import editor_of
 from fusty.text.markdown import last_filled, outline
 from fusty.text.source import Source, decode_text
 from fusty.text.words import plural, shorten, slug
@@ -33,39 +31,25 @@ _AIM = 0.7
 _CUT = 0.04
 _MOST_IN_A_PART = 20
 _MOST_BYTES = 40_000
-# A side file by one of these names would be taken for something else.
-_RESERVED = (*log.NAMES, "memory.md", "claude.md", "agents.md", "gemini.md", "readme.md")
 _POINTERS = ("themes", "topics")
 
 
-class Part(Struct, frozen=True):
-    name: str
-    members: tuple[EntryRef, ...]
-    paths: tuple[str, ...] = ()  # makes it a rule that loads only for these
-
-    @property
-    def id(self) -> str:
-        return short_id(*(item.id for item in self.members))
-
-
 def movable(item: EntryRef) -> bool:
-    document, entry = item.document, item.entry
-    if (
-        item.root.format not in ("ctx", "log", "agent")
-        or document.is_archive
-        or basename(entry.path) == "CONSTITUTION.md"
-    ):
+    """Whether an entry may go to a side file."""
+    entry = item.entry
+    if item.document.is_archive or entry.is_file or entry.hidden or entry.title.lower() in _POINTERS:
         return False
-    return bool(entry.key) and not entry.hidden and entry.title.lower() not in _POINTERS
+    return editor_of(item).can_split(item)
 
 
-def reasons(scan: Scan, snapshot: Snapshot, today: date) -> list[Finding]:
-    """A ctx folder's first split gives it the themes layout, so that layout's limits count already."""
-    found = [f for f in scan.findings if f.root_name == snapshot.root.name and f.check in checks.SIZE_CHECKS]
-    if found and isinstance(parsed := snapshot.parsed, CtxRoot) and not parsed.themed:
-        themed = replace(snapshot, parsed=replace(parsed, themed=True))
-        return [finding for finding in checks.findings_of(themed, today) if finding.check in checks.SIZE_CHECKS]
-    return found
+def reasons(snapshot: Snapshot, findings: Sequence[Finding], today: date) -> list[Finding]:
+    """Return a root's findings that a split would help with, under the limits that it will have once it is split."""
+    own = [f for f in findings if f.root_name == snapshot.root.name and has_tag(f.check, Tag.FILE_SIZE)]
+    once_split = snapshot.format.editor().once_split(snapshot.parsed)
+    if not own or once_split is snapshot.parsed:
+        return own
+    results = run_checks([snapshot.variation(once_split, snapshot.settings)], today)
+    return [finding for finding in results.findings if has_tag(finding.check, Tag.FILE_SIZE)]
 
 
 def proposals(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Part]:
@@ -73,7 +57,7 @@ def proposals(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Pa
     if not (items := [item for item in items if movable(item)]):
         return []
     first = items[0]
-    lines = text_in(first.scan, first.root, first.entry.path).split("\n")
+    lines = first.file_lines()
     sizes = {item.id: sum(len(line) + 1 for line in lines[item.entry.line - 1 : item.entry.end]) for item in items}
     share = max((_excess(finding, first.document.size) for finding in findings), default=0.5)
     headed = lines[items[-1].entry.line - 1].startswith("#")
@@ -87,7 +71,7 @@ def proposals(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Pa
 
 def _excess(finding: Finding, size: int) -> float:
     value, limit = finding.value or 1, finding.limit or 0
-    return min((value - _AIM * limit) / (max(size, 1) if finding.check == "heavy-context" else value), 1)
+    return min((value - _AIM * limit) / (max(size, 1) if has_tag(finding.check, Tag.VALUE_SPANS_FILES) else value), 1)
 
 
 def _enough(items: Sequence[EntryRef], sizes: dict[str, int], share: float, *, by_count: bool = True) -> list[EntryRef]:
@@ -112,20 +96,10 @@ def _sections(items: Sequence[EntryRef], sizes: dict[str, int], share: float) ->
         largest,
         sizes,
         min(share * whole / (own or whole), 1),
-        by_count=items[0].root.format == "ctx" and len(items) > 12,
+        by_count=editor_of(items[0]).limits_sections and len(items) > 12,
     )
     chosen.sort(key=lambda item: item.entry.line)
-    return [Part(item.entry.title, (item,), _scope(item)) for item in chosen]
-
-
-def _scope(item: EntryRef) -> tuple[str, ...]:
-    """A section that names several paths, all in one folder, matters only when working there."""
-    for_claude = item.entry.path in ("CLAUDE.md", ".claude/CLAUDE.md") and not item.root.variant
-    if not for_claude or os.path.islink(item.root.path / "AGENTS.md"):  # no other agent reads such a rule
-        return ()
-    named = [m.path for m in item.document.mentions if item.entry.line <= m.line <= item.entry.end and "/" in m.path]
-    folder = os.path.commonpath([dirname(path).lstrip("./") for path in named]) if len(named) >= 3 else ""
-    return (f"{folder}/**",) if folder and os.path.isdir(item.root.path / folder) else ()
+    return [Part(item.entry.title, (item,), editor_of(item).suggested_scope(item)) for item in chosen]
 
 
 def _clustered(items: list[EntryRef], lines: list[str], sizes: dict[str, int]) -> Iterator[Part]:
@@ -146,72 +120,33 @@ def _clustered(items: list[EntryRef], lines: list[str], sizes: dict[str, int]) -
             yield Part("Other" if members is others else space.topic(batch), tuple(items[at] for at in batch))
 
 
-def _folder(item: EntryRef, part: Part) -> str:
-    root, path = item.root, item.entry.path
-    if root.format == "ctx":
-        return f"{item.entry.type}s"
-    if root.format == "log":
-        return log.topic_folder(root)
-    if item.document.role == "memory":
-        return dirname(path)
-    if part.paths:
-        return "rules" if root.variant else ".claude/rules"
-    return layout.topic_folder(root)
-
-
 def split(draft: Draft, part: Part) -> str:
-    """Returns the side file's path in the root."""
+    """Move a part to a new side file and leave a pointer to it. Returns the side file's path in the root."""
     members = sorted(part.members, key=lambda item: item.entry.line)
-    if not members or any(not movable(item) or item.file != members[0].file for item in members):
-        raise UsageError("a part must be entries or sections of one ctx, log or instruction file")
-    first, name = members[0], shorten(re.sub(r"[\[\]<>`*]", "", part.name), 80) or "Other"
-    root = first.root
-    if part.paths and (root.format != "agent" or first.document.role == "memory"):
+    part = Part(shorten(re.sub(r"[\[\]<>`*]", "", part.name), 80) or "Other", tuple(members), part.paths)
+    first = members[0]
+    editor = editor_of(first)
+    layout = editor.side_file(part)
+    if any(not movable(item) or item.file != first.file for item in members):
+        raise UsageError("a part must be entries or sections of one file that can be split")
+    if part.paths and not editor.can_scope(first):
         raise UsageError("only an instruction file's sections can be scoped to paths")
-    stem = slug(name)
-    if f"{stem}.md" in _RESERVED:
-        stem += "-notes"
-    side = draft.free(draft.within(root, os.path.join(_folder(first, part), f"{stem}.md")))
-    part = Part(name, tuple(members), part.paths)
+    side = draft.unused_path(draft.within(first.root, os.path.join(layout.folder, _file_name(part.name))))
     for item in members:
-        draft.append(side, draft.cut(item), _header(part))
-    home = first.file
-    if root.format == "ctx":
-        draft.change(home, index_table.reindexed)
-        home = draft.within(root, f"{first.entry.type.upper()}S.md")
-    elif root.format == "log":
-        home = draft.within(root, root.file)
+        draft.append(side, editor.cut(draft, item), layout.header)
+    home = draft.within(first.root, layout.pointer_file)
     if not draft.exists(home):
         draft.append(home, f"# {first.entry.type.title()}s")
-    heading, pointer = _pointer(part, side.stem, os.path.relpath(side, home.parent).replace(" ", "%20"))
-    draft.change(home, lambda source: _pointed(source, heading, pointer))
-    return os.path.relpath(side, root.path)
+    pointer = editor.pointer(part, side.stem, os.path.relpath(side, home.parent).replace(" ", "%20"))
+    draft.rewrite(home, lambda source: _pointed(source, layout.pointer_heading, pointer))
+    return os.path.relpath(side, first.root.path)
 
 
-def _header(part: Part) -> str:
-    first, scalar = part.members[0], frontmatter.scalar
-    if part.paths:
-        return "---\npaths:\n" + "".join(f"  - {scalar(glob)}\n" for glob in part.paths) + "---"
-    if first.document.role == "memory":
-        return f"---\nname: {scalar(part.name)}\ndescription: {scalar(_gist(part.members))}\n---"
-    return "" if first.root.format == "agent" else f"# {part.name}"
-
-
-def _pointer(part: Part, stem: str, link: str) -> tuple[str, str]:
-    """The line that is left behind, and the heading that it goes under."""
-    first, about = part.members[0], _gist(part.members)
-    if first.root.format == "ctx":
-        return "Themes", f"- {stem} — {about} → [{stem}]({link})"
-    if part.paths:
-        about = f"loads by itself for {', '.join(part.paths)}"
-    elif first.document.role == "instructions":
-        about = "read it before you work on this"
-    return "Topics", f"- [{part.name}]({link}) — {about}"
-
-
-def _gist(members: Sequence[EntryRef]) -> str:
-    titles = "; ".join(re.sub(r"\]\([^)]*\)|[\[\]<>`*@]", "", item.entry.title) for item in members[:5])
-    return shorten(titles, 110) + (f" ({plural(len(members), 'entry')})" if members[1:] else "")
+def _file_name(title: str) -> str:
+    """Return a side file's name, avoiding those that would be taken for something else."""
+    reserved = {name.lower() for found in FORMATS.values() for name in found.file_names().reserved} | {"readme.md"}
+    stem = slug(title)
+    return f"{stem}-notes.md" if f"{stem}.md" in reserved else f"{stem}.md"
 
 
 def _pointed(source: Source, heading: str, pointer: str) -> Source:
@@ -248,13 +183,17 @@ def proposed_parts(
 
     Only limits whose findings are at the `least` level or above are aimed for.
     """
-    findings_by_root = {snapshot.root: reasons(scan, snapshot, today) for scan, snapshot in catalogue.snapshots()}
+    findings_by_root = {
+        snapshot.root: reasons(snapshot, scan.findings, today)
+        for scan in catalogue.scans
+        for snapshot in scan.snapshots
+    }
     parts = []
-    for scan, snapshot, document in catalogue.documents():
+    for snapshot, document in catalogue.documents():
         in_root = findings_by_root[snapshot.root]
         findings = [finding for finding in in_root if finding.path == document.path and finding.level >= least]
         if findings or regardless:
-            parts += proposals(entries_in(scan, snapshot, document), findings)
+            parts += proposals(snapshot.refs(document), findings)
     return parts
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fusty.errors import UsageError
-from fusty.model import Root, Scope
+from fusty.formats import format_of
+from fusty.model import Scope
 from fusty.operations.session import Session
 from fusty.projects.scopes import Target, project_of
 from fusty.system.locations import resolved
@@ -70,16 +71,9 @@ def target_for(session: Session, path: Path, as_format: str | None = None) -> Ta
 
 def _in_global_root(session: Session, path: Path) -> Target | None:
     for scope in session.global_scopes:
-        if scope.root and _holds(scope.root, path):
+        if scope.root and format_of(scope.root).covers(scope.root, path):
             return Target(scope, None if path == scope.root.location else path)
     return None
-
-
-def _holds(root: Root, path: Path) -> bool:
-    """Whether the path is in this global root. An agent's own folder has much in it besides the files at its top."""
-    if not path.is_relative_to(root.location):
-        return False
-    return not root.variant or root.path in (path, path.parent)
 
 
 def watched_targets(session: Session) -> list[Target]:

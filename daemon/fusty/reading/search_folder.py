@@ -10,7 +10,6 @@ from msgspec import Struct
 from fusty.model import Root
 from fusty.reading.cache import ScanCache
 from fusty.reading.reader import NEVER_KNOWLEDGE, Reader, Surroundings
-from fusty.text.patterns import lazy
 
 # What is in these belongs to somebody else, or is a sample of the real thing.
 _FOREIGN_NAMES = """
@@ -20,10 +19,14 @@ fixture fixtures __fixtures__ testdata test-data example examples sample samples
 FOREIGN = NEVER_KNOWLEDGE | frozenset(_FOREIGN_NAMES.split())
 _MOST_FOLDERS = 2000
 _SEARCH_DEPTH = 2
-# The daemon keeps these names, so only those that a format could be looking for.
-_MAY_MARK = lazy(r"\.?[^.]*$|kb\.yaml$|[A-Z]+(?:\.[a-z]+)?\.md$")
 _MOST_NAMES = 20_000
-_MARKS = (".git", "kb.yaml", ".obsidian", "intake")  # looked for by name in a folder too big to list
+
+
+class Marks(Struct, frozen=True):
+    """The names that the formats look for in a survey."""
+
+    wanted: frozenset[str]
+    of_inner_repositories: frozenset[str]  # a repository with one of these holds knowledge, and is no other project
 
 
 class _Contents(Struct, frozen=True):
@@ -33,7 +36,7 @@ class _Contents(Struct, frozen=True):
     folders: list[str]  # those worth going into
 
 
-def survey(top: Path, depth: int, cache: ScanCache) -> dict[str, list[str]]:
+def survey(top: Path, depth: int, cache: ScanCache, marks: Marks) -> dict[str, list[str]]:
     """Return the names in each folder down to a depth, by its path below `top`.
 
     Hidden, foreign and linked folders are left out, and so are repositories of their own.
@@ -43,8 +46,8 @@ def survey(top: Path, depth: int, cache: ScanCache) -> dict[str, list[str]]:
     for _ in range(depth + 1):
         below: list[str] = []
         for folder in level[: _MOST_FOLDERS - len(found)]:
-            contents = _cached_contents(top, folder, cache)
-            if contents is None or (folder and _is_separate_repository(contents.names)):
+            contents = _cached_contents(top, folder, cache, marks)
+            if contents is None or (folder and _is_separate_repository(contents.names, marks)):
                 continue
             found[folder] = contents.names
             below += (os.path.join(folder, name) for name in contents.folders)
@@ -52,29 +55,30 @@ def survey(top: Path, depth: int, cache: ScanCache) -> dict[str, list[str]]:
     return found
 
 
-def _is_separate_repository(names: list[str]) -> bool:
+def _is_separate_repository(names: list[str], marks: Marks) -> bool:
     """Whether a folder with these names is another project. A knowledge base may have a repository to itself."""
-    return ".git" in names and "kb.yaml" not in names
+    return ".git" in names and marks.of_inner_repositories.isdisjoint(names)
 
 
-def _cached_contents(top: Path, folder: str, cache: ScanCache) -> _Contents | None:
+def _cached_contents(top: Path, folder: str, cache: ScanCache, marks: Marks) -> _Contents | None:
     """Return a folder's contents, listing it only if it has changed, or None if it cannot be read."""
     path = os.path.join(top, folder).rstrip("/") or "/"
     if folder and path not in cache.stamps:
         cache.glanced.add(path)
     try:
         stamp = cache.note(path, os.stat(path))
-        return cache.from_folder(path, stamp, partial(_list_contents, path))
+        return cache.from_folder(path, stamp, partial(_list_contents, path, marks))
     except OSError:
         return None
 
 
-def _list_contents(path: str) -> _Contents:
+def _list_contents(path: str, marks: Marks) -> _Contents:
     with os.scandir(path) as scan:
         items = list(islice(scan, _MOST_NAMES))
-    names = [item.name for item in items if _MAY_MARK.match(item.name)]
-    if len(items) == _MOST_NAMES:
-        names += [name for name in _MARKS if os.path.lexists(f"{path}/{name}")]
+    # The daemon keeps these names, so of those with a suffix only the wanted ones are taken.
+    names = [item.name for item in items if item.name in marks.wanted or "." not in item.name[1:]]
+    if len(items) == _MOST_NAMES:  # too big to list, so the marks are looked for by name
+        names += [name for name in (".git", *marks.wanted) if os.path.lexists(f"{path}/{name}")]
     folders = (item.name for item in items if item.is_dir(follow_symlinks=False))
     worth_entering = sorted(name for name in folders if name[0] != "." and name not in FOREIGN)
     return _Contents(names=names, folders=worth_entering)
@@ -83,8 +87,11 @@ def _list_contents(path: str) -> _Contents:
 class SearchFolder:
     """A folder of a project, with what a format needs to look for its roots there."""
 
-    def __init__(self, path: Path, project: Path, boundary: Path, cache: ScanCache, surroundings: Surroundings) -> None:
+    def __init__(
+        self, path: Path, project: Path, boundary: Path, cache: ScanCache, surroundings: Surroundings, marks: Marks
+    ) -> None:
         self.path = path
+        self._marks = marks
         self.surroundings = surroundings
         self.reader = Reader(Root(path, format="", project=project, boundary=boundary), cache, surroundings)
 
@@ -92,7 +99,7 @@ class SearchFolder:
     def folders(self) -> dict[str, list[str]]:
         """This folder and those up to two levels down, each with the names in it."""
         self.reader.cache.listed.add(str(self.path))
-        return survey(self.path, _SEARCH_DEPTH, self.reader.cache)
+        return survey(self.path, _SEARCH_DEPTH, self.reader.cache, self._marks)
 
     def root(self, folder: str, format_name: str, *, file: str = "", variant: str = "") -> Root:
         """Return a root that was found at a path relative to this folder."""

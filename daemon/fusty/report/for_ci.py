@@ -52,7 +52,7 @@ def sarif(findings: Sequence[Finding], folder: Path) -> str:
 
 
 def _sarif_rule(check: str) -> dict[str, object]:
-    return {"id": check, "shortDescription": {"text": manual.rule(check)}, "help": {"text": manual.sections()[check]}}
+    return {"id": check, "shortDescription": {"text": manual.rule(check)}, "help": {"text": manual.section(check)}}
 
 
 def _sarif_result(finding: Finding, top: Path, *, rule_index: int) -> dict[str, object]:

@@ -11,11 +11,8 @@ from fusty.evidence.ages import FileAges, local_day
 from fusty.evidence.commits import CommitHistory
 from fusty.evidence.git import Git, GitError
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats import aria, log, playbook
-from fusty.formats.aria.backlogs import parse_backlog
-from fusty.formats.ctx import parsing as ctx_parsing
 from fusty.reading.reader import MAX_FILE_BYTES
-from fusty.text.source import count_lines, decode_text
+from fusty.text.source import decode_text
 
 _SAMPLES = 30  # about how many past days are counted, since each costs a version of every file
 Count = Callable[[str], int]
@@ -36,52 +33,15 @@ class Series(Struct, frozen=True):
     points: list[Point]  # oldest first, and the last is today's
 
 
-def _ctx_entries(text: str) -> int:
-    return sum(entry.hidden != "comment" for entry in ctx_parsing.entries("", text).entries)
-
-
-def _backlog(text: str) -> int:
-    return sum(not entry.status for entry in parse_backlog("", text).entries)
-
-
-def _measures(snapshot: Snapshot) -> Iterator[tuple[str, str, int | None, list[str], Count | None]]:
-    """The name of a count, its label and limit, and how to take it from the text of some files."""
-    root, limits = snapshot.root, snapshot.settings.values.limits
-    live = [document.path for document in snapshot.parsed.documents if not document.is_archive]
-    match root.format:
-        case "ctx":
-            yield "learnings", "Learnings", limits.learnings, ["LEARNINGS.md"], _ctx_entries
-            yield "decisions", "Decisions", limits.decisions, ["DECISIONS.md"], _ctx_entries
-            yield ("convention_lines", "Lines of conventions", limits.convention_lines, ["CONVENTIONS.md"], count_lines)
-        case "aria":
-            yield "backlog", "Backlog", limits.audit_backlog, list(aria.BACKLOGS.values()), _backlog
-        case "log":
-            limit = limits.decisions if "decision" in root.file.lower() else limits.learnings
-            yield "entries", "Entries", limit, [root.file], lambda text: len(log.parse("", text).entries)
-        case "playbook":
-            yield (
-                "entries",
-                "Lessons",
-                limits.lessons,
-                [root.file],
-                lambda text: len(playbook.parse("", text).entries),
-            )
-        case "agent":
-            yield ("lines", "Lines", limits.instruction_lines if len(live) == 1 else None, live[:50], count_lines)
-        case "pyrite" | "markdown":
-            yield "entries", "Entries", None, live, None
-
-
-def series_of(snapshot: Snapshot, ages: FileAges, recorded: dict[str, dict[str, int]], today: date) -> Iterator[Series]:
+def series_of(snapshot: Snapshot, recorded: dict[str, dict[str, int]], today: date) -> Iterator[Series]:
     """Yield a series for each count of the root that is worth a chart. `recorded` has the daemon's counts, by day."""
-    for name, label, limit, paths, count in _measures(snapshot):
-        if name not in snapshot.parsed.counts:
-            continue
+    for trend in snapshot.parsed.trends(snapshot.settings.values.limits):
+        name = trend.count_name
         from_daemon = {date.fromisoformat(day): counts[name] for day, counts in recorded.items() if name in counts}
-        points = _points_before(today, from_daemon=from_daemon, from_git=_values_from_git(ages, paths, count))
+        from_git = _values_from_git(snapshot.ages, trend.paths, trend.count_in)
+        points = _points_before(today, from_daemon=from_daemon, from_git=from_git)
         points.append(Point(today, snapshot.parsed.counts[name]))
-        has_limit = limit is not None and limit > 0
-        yield Series(label=label, limit=limit if has_limit else None, points=points)
+        yield Series(label=trend.label, limit=trend.limit if trend.limit > 0 else None, points=points)
 
 
 def _points_before(today: date, *, from_daemon: dict[date, int], from_git: dict[date, int]) -> list[Point]:

@@ -101,10 +101,13 @@ def findings_text(scans: Sequence[Scan], locations: Locations, *, everything: bo
                 rolled_up += len(group) - len(shown)
                 yield from _group_text(group, shown, root.settings, locations)
             yield ""
-    last_line = summary([finding for scan in scans for finding in scan.findings])
+    findings = [finding for scan in scans for finding in scan.findings]
+    last_line = summary(findings)
     if rolled_up:
         last_line += dim(f" {rolled_up:,} are rolled up; --all lists them.")
     yield last_line
+    if fixable := sum(finding.has_safe_fix for finding in findings):
+        yield f"`fusty fix` would mend {plural(fixable, 'finding')}."
 
 
 def _by_root(scan: Scan, locations: Locations) -> Iterator[_RootFindings]:

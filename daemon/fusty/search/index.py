@@ -94,7 +94,7 @@ class SearchIndex(Store):
         key = _digest([scope.key, target.within, target.format])
         settings = _settings_digest(target, finder)
         is_whole_project = not scope.root and not target.within
-        nested = finder.nested(scope.path) if is_whole_project else []
+        nested = finder.surroundings.nested(scope.path) if is_whole_project else []
         known = self._record(key)
         if known and known.settings == settings and known.nested == nested and unchanged(known.stamps):
             return known.roots
@@ -134,7 +134,7 @@ class SearchIndex(Store):
             self._add_file(root_key, root, document, reader)
         for file_id in unvisited_ids.values():
             self._drop_file(file_id)
-        types = finder.settings(root.project, parsed.layer).values.types
+        types = finder.settings.of(root.project, parsed.layer).values.types
         boosts = {name: of_type.search_boost for name, of_type in types.items()}
         return IndexedRoot(key=root_key, root=root, boosts=boosts)
 

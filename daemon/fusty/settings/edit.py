@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 
 from fusty.errors import UsageError
-from fusty.settings.layers import load_config, parse_config
+from fusty.settings.layers import KnownNames, load_config, parse_config
 from fusty.system.files import locked, read_if_there, replace_file
 from fusty.system.locations import Locations, resolved, shipped
 from fusty.text.source import Source
@@ -31,17 +31,17 @@ def _commented_out(line: str) -> str:
 
 
 @contextlib.contextmanager
-def editing(locations: Locations) -> Iterator[Table]:
+def editing(locations: Locations, names: KnownNames) -> Iterator[Table]:
     """Yield the file as a table to change. It is saved only if the result is valid and adds no unknown key."""
     with locked(locations.state / "settings.lock"):
-        known_warnings = load_config(locations).warnings
+        known_warnings = load_config(locations, names).warnings
         old = read_if_there(locations.settings_file)
         source = Source.of(old or b"")
         document = tomlkit.parse(template() if old is None else source.text_to_rewrite)
         yield document
         new = source.splice(1, len(source.lines), tomlkit.dumps(document)).encode()
         try:
-            warnings = parse_config(new, locations).warnings
+            warnings = parse_config(new, locations, names).warnings
         except UsageError as error:
             raise UsageError(error.cause, "Nothing was changed.", path=locations.settings_file) from None
         for warning in warnings:

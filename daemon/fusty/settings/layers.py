@@ -29,6 +29,13 @@ class SettingsError(UsageError):
         self.line = line
 
 
+class KnownNames(Struct, frozen=True):
+    """The formats and agents that a settings file may name."""
+
+    formats: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+
+
 class Layer(Struct, frozen=True):
     source: str
     values: dict[str, Any] = {}
@@ -59,6 +66,7 @@ class Config(Struct, frozen=True, dict=True):
     """The person's own settings file."""
 
     own: Layer
+    names: KnownNames
     projects: dict[Path, Layer] = {}
     settings: Settings = msgspec.field(default_factory=Settings)
     fault: SettingsError | None = None  # set when these are the last good settings, and not the file's
@@ -92,33 +100,33 @@ def _merge(into: dict[str, Any], values: dict[str, Any]) -> None:
             into[key] = [*into.get(key, ()), *value] if key in _ACCUMULATING else value
 
 
-def load_config(locations: Locations) -> Config:
+def load_config(locations: Locations, names: KnownNames) -> Config:
     try:
-        return parse_config(locations.settings_file.read_bytes(), locations)
+        return parse_config(locations.settings_file.read_bytes(), locations, names)
     except FileNotFoundError:
-        return Config(Layer(str(locations.settings_file), trusted=True))
+        return Config(Layer(str(locations.settings_file), trusted=True), names)
     except OSError as error:
         refusal = explain(error)
         raise SettingsError(str(locations.settings_file), refusal.cause, remedy=refusal.remedy) from None
 
 
-def load_or_last_good(locations: Locations) -> Config:
+def load_or_last_good(locations: Locations, names: KnownNames) -> Config:
     """For the daemon, and for the commands that a nudge names: a mistake in the file must not stop them."""
     kept = locations.state / "last-good.toml"
     try:
-        config = load_config(locations)
+        config = load_config(locations, names)
     except SettingsError as error:
         if (data := read_if_there(kept)) is None:
             raise
-        return replace(parse_config(data, locations), fault=error)
+        return replace(parse_config(data, locations, names), fault=error)
     with contextlib.suppress(OSError, SettingsError):
         data = read_if_there(locations.settings_file) or b""
-        if locations.state.is_dir() and data != read_if_there(kept) and parse_config(data, locations):
+        if locations.state.is_dir() and data != read_if_there(kept) and parse_config(data, locations, names):
             replace_file(kept, data, durable=False)
     return config
 
 
-def parse_config(data: bytes, locations: Locations) -> Config:
+def parse_config(data: bytes, locations: Locations, names: KnownNames) -> Config:
     source, text = str(locations.settings_file), decode_text(data)
     values = _parse_toml(text, source)
     sections = values.pop("projects", {})
@@ -128,13 +136,13 @@ def parse_config(data: bytes, locations: Locations) -> Config:
     for name, table in sections.items():
         if "\0" in name or not (path := locations.expand(name)).is_absolute():
             raise SettingsError(source, f'[projects."{name}"] must name an absolute path')
-        projects[resolved(path)] = _layer(table, source, text, trusted=True, prefix=f'projects."{name}".')
-    own = _layer(values, source, text, trusted=True)
-    return Config(own, projects, msgspec.convert(own.values, Settings))
+        projects[resolved(path)] = _layer(table, source, text, names, trusted=True, prefix=f'projects."{name}".')
+    own = _layer(values, source, text, names, trusted=True)
+    return Config(own, names, projects, msgspec.convert(own.values, Settings))
 
 
-def parse_project_file(text: str, source: str) -> Layer:
-    return _layer(_parse_toml(text, source), source, text, trusted=False)
+def parse_project_file(text: str, source: str, names: KnownNames) -> Layer:
+    return _layer(_parse_toml(text, source), source, text, names, trusted=False)
 
 
 def _parse_toml(text: str, source: str) -> dict[str, Any]:
@@ -148,7 +156,9 @@ def _parse_toml(text: str, source: str) -> dict[str, Any]:
         raise SettingsError(source, f"not valid TOML ({cause})", int(line[1]) if line else None) from None
 
 
-def _layer(values: dict[str, Any], source: str, text: str, *, trusted: bool, prefix: str = "") -> Layer:
+def _layer(
+    values: dict[str, Any], source: str, text: str, names: KnownNames, *, trusted: bool, prefix: str = ""
+) -> Layer:
     version = values.get("version", VERSION)
     if isinstance(version, int) and version > VERSION:
         cause = f"version {version} needs a newer fusty; this one reads up to {VERSION}"
@@ -164,7 +174,7 @@ def _layer(values: dict[str, Any], source: str, text: str, *, trusted: bool, pre
     if isinstance(types := known.get("types"), dict):
         known["types"] = {canonical(name): facts for name, facts in types.items()}
     try:
-        msgspec.convert(known, Settings)
+        _require_known_names(msgspec.convert(known, Settings), names)
     except msgspec.ValidationError as error:
         cause, _, where = str(error).partition(" - at `$.")
         key = where.rstrip("`").replace("[...]", "")
@@ -175,6 +185,15 @@ def _layer(values: dict[str, Any], source: str, text: str, *, trusted: bool, pre
         line = text.count("\n", 0, match.start()) + 1 if match else None
         raise SettingsError(source, f"`{prefix}{key}`: {cause[0].lower()}{cause[1:]}", line) from None
     return Layer(source, known, trusted, tuple(warnings))
+
+
+def _require_known_names(settings: Settings, names: KnownNames) -> None:
+    """Refuse a format or agent that does not exist, in the words that msgspec has for any other wrong choice."""
+    used = [(f"agents[{at}]", agent, names.agents) for at, agent in enumerate(settings.agents)]
+    used += [(f"roots[{at}].format", root.format, names.formats) for at, root in enumerate(settings.roots)]
+    for key, name, choices in used:
+        if name not in choices:
+            raise msgspec.ValidationError(f"Invalid enum value {name!r} - at `$.{key}`")
 
 
 def _level_name(level: object) -> object:

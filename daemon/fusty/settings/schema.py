@@ -1,53 +1,50 @@
 """Every setting, declared once. `config/default.toml` explains each, and a test keeps the two in step."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 VERSION = 1
-FormatName = Literal["ctx", "aria", "playbook", "pyrite", "agent", "log", "markdown", "codemap"]
-FORMATS: tuple[str, ...] = get_args(FormatName)
 
 Days = Annotated[int, Meta(ge=1, le=36500)]
 Seconds = Annotated[float, Meta(gt=0, le=604800)]
 Count = Annotated[int, Meta(ge=0, le=10**9)]
-Limit = Annotated[int, Meta(ge=-(10**9), le=10**9)]  # 0 or less switches the rule off
+Threshold = Annotated[int, Meta(ge=-(10**9), le=10**9)]  # 0 or less switches the rule off
 Share = Annotated[float, Meta(ge=0, le=1)]
 LevelName = Literal["off", "info", "notice", "warning", "urgent"]
-AgentName = Literal["claude", "codex", "gemini", "cursor", "copilot", "kiro", "cline"]
 _CLOCK = r"([01]?\d|2[0-3]):[0-5]\d"
 
 
 class Limits(Struct, frozen=True):
-    learnings: Limit = 30
-    decisions: Limit = 20
-    lessons: Limit = 100
-    convention_lines: Limit = 200
-    convention_sections: Limit = 12
-    instruction_lines: Limit = 200
-    file_bytes: Limit = 65536
-    finished_tasks: Limit = 10
-    context_characters: Limit = 40000
-    audit_backlog: Limit = 20
-    audit_days: Limit = 7
-    config_audit_days: Limit = 14
-    idea_days: Limit = 7
-    index_days: Limit = 7
-    knowledge_months: Limit = 6
-    freshness_days: Limit = 90
-    status_days: Limit = 30
-    drift_commits: Limit = 20
-    codemap_days: Limit = 30
-    codemap_busy_days: Limit = 14
-    codemap_busy_files: Limit = 20
-    archive_candidates: Limit = 20
+    learnings: Threshold = 30
+    decisions: Threshold = 20
+    lessons: Threshold = 100
+    convention_lines: Threshold = 200
+    convention_sections: Threshold = 12
+    instruction_lines: Threshold = 200
+    file_bytes: Threshold = 65536
+    finished_tasks: Threshold = 10
+    context_characters: Threshold = 40000
+    audit_backlog: Threshold = 20
+    audit_days: Threshold = 7
+    config_audit_days: Threshold = 14
+    idea_days: Threshold = 7
+    index_days: Threshold = 7
+    knowledge_months: Threshold = 6
+    freshness_days: Threshold = 90
+    status_days: Threshold = 30
+    drift_commits: Threshold = 20
+    codemap_days: Threshold = 30
+    codemap_busy_days: Threshold = 14
+    codemap_busy_files: Threshold = 20
+    archive_candidates: Threshold = 20
 
 
 class Compact(Struct, frozen=True):
     done_items: bool = True
     replaced_designs: bool = True
-    note_importance: Limit = 3
-    unlinked_months: Limit = 6
+    note_importance: Threshold = 3
+    unlinked_months: Threshold = 6
     playbook_minimum: Count = 20
     lesson_importance: Annotated[int, Meta(ge=0, le=7)] = 5
     lesson_confidence: Share = 0.5
@@ -61,7 +58,7 @@ class TypeFacts(Struct, frozen=True):
 
 class DeclaredRoot(Struct, frozen=True):
     path: Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
-    format: FormatName
+    format: str  # checked against the registry when the file is read
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
@@ -102,7 +99,7 @@ class Settings(Struct, frozen=True):
     version: int = VERSION
     discover: bool = True
     watch: bool = True
-    agents: tuple[AgentName, ...] = ()
+    agents: tuple[str, ...] = ()  # likewise checked against the registry
     repeat_days: Annotated[tuple[Days, ...], Meta(min_length=1)] = (1, 2, 4, 7, 14)
     growth: Annotated[float, Meta(gt=0, le=100)] = 0.25
     snooze_days: Days = 7

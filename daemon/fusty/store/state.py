@@ -60,6 +60,7 @@ class ScopeRecord(Struct, frozen=True):
     # What identifies the folder after a rename.
     folder_fingerprint: tuple[int, ...] = field(default=(), name="witnesses")
     former_paths: tuple[Path, ...] = field(default=(), name="former")
+    failed_checks: tuple[str, ...] = ()  # those that went wrong in the last scan
 
 
 class LineState(Struct, omit_defaults=True):

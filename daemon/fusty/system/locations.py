@@ -1,31 +1,12 @@
-"""Where fusty and the agents keep their files."""
+"""Where fusty keeps its files."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
-_AGENT_FOLDERS = {
-    "claude": ("CLAUDE_CONFIG_DIR", ".claude"),
-    "codex": ("CODEX_HOME", ".codex"),
-    "gemini": ("", ".gemini"),
-    "cursor": ("", ".cursor"),
-    "copilot": ("COPILOT_HOME", ".copilot"),
-    "kiro": ("", ".kiro"),
-    "cline": ("", ".cline"),
-}
 # A daemon started by a service manager must be handed these to see what the person's shell sees.
-LOCATING_VARIABLES = (
-    "HOME",
-    "XDG_CONFIG_HOME",
-    "XDG_STATE_HOME",
-    "XDG_CACHE_HOME",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-    "COPILOT_HOME",
-    "KT_CONFIG",
-    "ARIA_KNOWLEDGE_CONFIG",
-)
+LOCATING_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 
 
 def shipped(name: str) -> Path:
@@ -46,10 +27,10 @@ class Locations:
     def __init__(self, environ: Mapping[str, str]) -> None:
         self.environ = environ
         self.home = resolved(environ.get("HOME") or os.path.expanduser("~"))
-        self.config_home = self._folder("XDG_CONFIG_HOME", ".config")
+        self.config_home = self.folder("XDG_CONFIG_HOME", ".config")
         self.config = self.config_home / "fusty"
-        self.state = self._folder("XDG_STATE_HOME", ".local/state") / "fusty"
-        self.cache = self._folder("XDG_CACHE_HOME", ".cache") / "fusty"
+        self.state = self.folder("XDG_STATE_HOME", ".local/state") / "fusty"
+        self.cache = self.folder("XDG_CACHE_HOME", ".cache") / "fusty"
         self.settings_file = self.config / "config.toml"
         self.queue = self.state / "queue"
         self.shim = self.state / "hook.sh"
@@ -59,9 +40,8 @@ class Locations:
         self.poke = self.state / "poke"
         self.summary = self.state / "summary"
         self.log = self.state / "daemon.log"
-        self.agents = {name: self._folder(*where) for name, where in _AGENT_FOLDERS.items()}
 
-    def _folder(self, variable: str, default: str) -> Path:
+    def folder(self, variable: str, default: str) -> Path:
         """Return the folder that a variable names, or the default under the home if it is unset or relative."""
         value = self.environ.get(variable, "")
         return Path(value) if os.path.isabs(value) else self.home / default

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from fusty.agents import AGENTS
 from fusty.model import Scope
 from fusty.projects.root_finder import RootFinder
 from fusty.projects.scopes import Target, is_personal, project_of
@@ -82,4 +83,4 @@ def _settings_allow_discovery(project: Path, config: Config) -> bool:
 def _is_user_wide(folder: Path, known: Collection[Scope], locations: Locations) -> bool:
     """Whether it is an agent's own folder or a global root, and so no project."""
     global_roots = [scope.path for scope in known if scope.root]
-    return folder in locations.agents.values() or folder in global_roots
+    return any(folder == agent.folder(locations) for agent in AGENTS.values()) or folder in global_roots

@@ -1,16 +1,16 @@
 """Which folders to watch so as to hear when a scan has gone out of date, and which events in them matter."""
 
+import functools
 import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.formats.aria import IMAGES
+from fusty.formats import FORMATS, format_of
 from fusty.model import Root
 from fusty.reading.cache import ABSENT, ScanCache
 
-_KNOWLEDGE = (".md", ".mdc", ".yaml", *IMAGES)
 # Each watch costs a thread, so a root with more folders than this gets one recursive watch.
 _MOST_FOLDERS_IN_ROOT = 12
 _MOST_WATCHES = 256
@@ -40,7 +40,13 @@ class WatchSet(Struct, frozen=True, kw_only=True):
         parent, _, name = path.rpartition("/")
         if parent not in self.listed or name.startswith("."):
             return False
-        return is_folder or name.lower().endswith(_KNOWLEDGE)
+        return is_folder or name.lower().endswith(_watched_suffixes())
+
+
+@functools.cache
+def _watched_suffixes() -> tuple[str, ...]:
+    """Return how the names of the files that some format reads may end."""
+    return tuple({suffix for found in FORMATS.values() for suffix in found.file_names().watched_suffixes})
 
 
 def for_folder(folder: Path) -> WatchSet:
@@ -104,7 +110,7 @@ def _choose_watches(needed: set[str], roots: Iterable[Root]) -> list[WatchedFold
 
 def _holds_more_than_knowledge(root: Root, top: str) -> bool:
     """Whether the root's folder is also a project or a repository, which is too large and busy to watch whole."""
-    shares_project_folder = root.path == root.project and root.format in ("agent", "codemap")
+    shares_project_folder = root.path == root.project and format_of(root).traits.shares_folder
     return bool(root.file) or shares_project_folder or os.path.lexists(f"{top}/.git")
 
 

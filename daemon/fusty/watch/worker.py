@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from fusty.checks.runner import unknown_checks
 from fusty.delivery.desktop import DesktopMessage
 from fusty.delivery.queue import Queue
 from fusty.operations.refresh import Refresher
+from fusty.projects.known_names import known_names
 from fusty.reading.cache import unchanged
-from fusty.scan import unknown_checks
 from fusty.settings.layers import Config, load_or_last_good
 from fusty.settings.schema import DaemonSettings
 from fusty.store.state import DAY_SECONDS, State
@@ -39,7 +40,7 @@ class Worker:
     def __init__(self, locations: Locations, tasks: TaskQueue, show: Callable[[DesktopMessage], None] | None) -> None:
         self._locations = locations
         self._tasks = tasks
-        self._refresher = Refresher(locations, load_or_last_good(locations))
+        self._refresher = Refresher(locations, load_or_last_good(locations, known_names()))
         self._watcher = Watcher(self._on_event)
         self.deliveries = Deliveries(self._refresher, tasks, show)
         self._scopes = WatchedScopes(self._refresher, tasks, self._watcher, self.deliveries)
@@ -96,7 +97,7 @@ class Worker:
         """Read the settings again, and plan a refresh of the scopes that their changes affect, or of `everything`."""
         self._settings_fingerprint = fingerprints.of_files(self._settings_files())
         old = self._refresher.config
-        new = load_or_last_good(self._locations)
+        new = load_or_last_good(self._locations, known_names())
         self._refresher.configure(new)
         self._scopes.drop_early_scans()
         self._watch_settings()

@@ -1,57 +1,139 @@
-"""What agents load by themselves: instruction files with their imports, rules, and memory."""
+"""What agents load by themselves: instruction files with their imports, rules, and memory.
+
+This is how such files are found, read and edited. Each agent's own rules of loading are in `fusty.agents`.
+"""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fusty.formats import markdown
-from fusty.formats.agent import layout, loading, parsing
-from fusty.formats.agent.collection import Collection
-from fusty.formats.agent.loading import Cut, Load
-from fusty.formats.parsed_root import ParsedRoot
+from fusty.agents import AGENTS
+from fusty.agents.base import MEMORY_INDEX
+from fusty.formats.agent import layout, parsing
+from fusty.formats.agent.files import AgentFiles
+from fusty.formats.agent.loading import loading_of
+from fusty.formats.base import FileNames, Format, LeftBehindRoot, Traits
+from fusty.formats.markdown import parsing as note_parsing
+from fusty.formats.parsed_root import Limit, LinkRules, Measure, ParsedRoot, Trend, Unit
 from fusty.model import Document, Root
-from fusty.reading.reader import Reader
+from fusty.reading.reader import Reader, Surroundings
 from fusty.reading.search_folder import SearchFolder
+from fusty.settings.schema import Limits
+from fusty.system.locations import Locations
+from fusty.text.source import count_lines
+
+if TYPE_CHECKING:
+    from fusty.formats.editor import Editor
+
+_MOST_FILES_IN_A_TREND = 50
 
 
 class AgentRoot(ParsedRoot, frozen=True, kw_only=True):
-    loads: list[Load]
-    cuts: list[Cut]
-    installed: frozenset[str]  # the agents with a folder in the person's home
-    shadowed: tuple[str, str] | None  # an AGENTS.md, and the CLAUDE.md that hides it
+    """A project's instruction files, an agent's user-wide ones, or its memory of a project."""
+
+    def measures(self, limits: Limits) -> Iterator[Measure]:
+        limit = Limit(limits.instruction_lines, "limits.instruction_lines")
+        for document in self.documents:
+            if document.role == "instructions":
+                yield Measure(path=document.path, unit=Unit.LINES, value=document.lines, limit=limit, minor=True)
+
+    def trends(self, limits: Limits) -> Iterator[Trend]:
+        paths = [document.path for document in self.live_documents()]
+        # The limit is for one file, so it says nothing about the sum of several.
+        limit = limits.instruction_lines if len(paths) == 1 else 0
+        paths = paths[:_MOST_FILES_IN_A_TREND]
+        yield Trend(count_name="lines", label="Lines", limit=limit, paths=paths, count_in=count_lines)
+
+    def memories(self) -> list[Document]:
+        if not layout.memory_owner(self.root):
+            return []
+        return [document for document in self.live_documents() if document.path != MEMORY_INDEX]
 
 
-def find(search: SearchFolder) -> Iterator[Root]:
-    if layout.project_files(search.reader):
-        yield search.root("", "agent")
-    if locations := search.surroundings.locations:
-        folder = layout.memory_folder(locations, search.surroundings.main_checkout(search.path))
-        if search.reader.is_folder(str(folder)):
-            yield memory_root(folder, search.reader.root.project)
+class AgentFormat(Format):
+    """The files of every agent in `fusty.agents`."""
+
+    name = layout.FORMAT_NAME
+    traits = Traits(shares_folder=True, links_outside_are_usual=True, describes_code=True, has_unique_ids=True)
+
+    def file_names(self) -> FileNames:
+        names = tuple(layout.instruction_names())
+        with_index = (*names, MEMORY_INDEX)
+        return FileNames(
+            well_known=with_index,
+            reserved=with_index,
+            nested=names,
+            weak_project_marks=names,
+            watched_suffixes=layout.RULE_SUFFIXES,
+        )
+
+    def find(self, search: SearchFolder) -> Iterator[Root]:
+        if layout.project_files(search.reader):
+            yield search.root("", self.name)
+        locations = search.surroundings.locations
+        if not locations:
+            return
+        checkout = search.surroundings.main_checkout(search.path)
+        for agent in AGENTS.values():
+            memory = layout.memory_root(agent, locations, checkout, search.reader.root.project)
+            if memory and search.reader.is_folder(str(memory.path)):
+                yield memory
+
+    def find_global(self, home: Reader, locations: Locations) -> Iterator[Root]:
+        for agent in AGENTS.values():
+            root = layout.user_root(agent, locations)
+            if agent.user_files and layout.files_of(Reader(root, home.cache, home.surroundings)):
+                yield root
+
+    def find_left_behind(
+        self, project: Path, former_project: Path, surroundings: Surroundings
+    ) -> Iterator[LeftBehindRoot]:
+        locations = surroundings.locations
+        if not locations:
+            return
+        for agent in AGENTS.values():
+            old = layout.memory_root(agent, locations, former_project, project)
+            new = agent.memory_folder(locations, surroundings.main_checkout(project))
+            if old and new and os.path.isdir(old.path):
+                yield LeftBehindRoot(root=old, former_project=former_project, destination=new, owner=agent.title)
+
+    def read(self, reader: Reader) -> AgentRoot:
+        files = AgentFiles(reader, layout.files_of(reader))
+        loading = loading_of(files)
+        archives = _read_archives(reader)
+        loaded = {document.path for document in files.documents}
+        topics = reader.walk(layout.topic_folder(reader.root), deep=False)
+        side_files = reader.documents([path for path in topics if path not in loaded], note_parsing.page)
+        return AgentRoot(
+            root=reader.root,
+            documents=[*files.documents, *side_files, *archives],
+            counts={"files": len(files.documents), "lines": sum(document.lines for document in files.documents)},
+            link_rules=LinkRules(follows_imports=layout.follows_imports),
+            loading=loading,
+        )
+
+    def editor(self) -> "Editor":
+        from fusty.formats.agent.editing import AgentEditor
+
+        return AgentEditor()
+
+    def covers(self, root: Root, path: Path) -> bool:
+        if root.variant:  # an agent's own folder has much in it besides the files at its top
+            return root.path in (path, path.parent)
+        return super().covers(root, path)
+
+    def is_kept_when_empty(self, root: Root, locations: Locations) -> bool:
+        agent = AGENTS.get(root.variant)
+        return agent is not None and root.path == agent.folder(locations)
+
+    def title_of(self, root: Root) -> str:
+        return "Instructions" if root.location == root.project else ""
 
 
-def memory_root(folder: Path, project: Path) -> Root:
-    return Root(folder, "agent", project, None, variant="memory")
-
-
-def read(reader: Reader) -> ParsedRoot:
-    root = reader.root
-    files = Collection(reader, layout.files_of(reader))
-    loads, cuts = loading.at_start(files), loading.cuts(files)
-    locations = reader.surroundings.locations
-    installed = [name for name, folder in locations.agents.items() if folder.is_dir()] if locations else []
+def _read_archives(reader: Reader) -> list[Document]:
     archives: list[Document] = []
-    for path in reader.walk(layout.archive_folder(root), (".md", ".mdc")):
-        parser = parsing.archived if os.path.basename(path).startswith(layout.SECTIONS_PREFIX) else markdown.archived
-        archives += reader.documents([path], parser)
-    loaded = {document.path for document in files.documents}
-    pages = [path for path in reader.walk(layout.topic_folder(root), deep=False) if path not in loaded]
-    return AgentRoot(
-        root=root,
-        documents=[*files.documents, *reader.documents(pages, markdown.page), *archives],
-        counts={"files": len(files.documents), "lines": sum(document.lines for document in files.documents)},
-        loads=loads,
-        cuts=cuts,
-        installed=frozenset(installed),
-        shadowed=loading.shadowed(files),
-    )
+    for path in reader.walk(layout.archive_folder(reader.root), layout.RULE_SUFFIXES):
+        holds_sections = os.path.basename(path).startswith(layout.SECTIONS_PREFIX)
+        archives += reader.documents([path], parsing.archived if holds_sections else note_parsing.archived)
+    return archives

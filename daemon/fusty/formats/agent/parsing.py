@@ -7,37 +7,29 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from fusty.formats import common
-from fusty.formats.agent.layout import MEMORY_INDEX
-from fusty.formats.mentions import mentions
+from fusty.agents.base import MEMORY_INDEX
+from fusty.agents.loading import InstructionFile, RunningSize, Statement
+from fusty.formats.shared import common
+from fusty.formats.shared.mentions import mentions
 from fusty.model import Document, Entry, Link, Shape
 from fusty.text import frontmatter
-from fusty.text.frontmatter import Fields
 from fusty.text.markdown import Heading, Outline, item_text, outline
 from fusty.text.patterns import lazy
 from fusty.text.words import words
 
-MEMORY_LINES = 200
-MEMORY_CHARACTERS = 25_000
+_STATEMENT_CHARACTERS = 40
+_STATEMENT_WORDS = 7
 _IMPORT = lazy(r"(?:^|(?<=\s))@((?:[\w~./-]|\\ )++)")
 
 
-class Instructions(Document, frozen=True, kw_only=True, gc=False):
-    characters: int = 0  # as loaded: without front matter and comments, in UTF-16 units
-    loaded_lines: int = 0
-    first_lost: int = 0  # the line at which Claude would cut it, were it a memory index
-    always: bool = True  # False for a rule that waits for a matching path or a request
-    statements: tuple[tuple[int, int], ...] = ()  # a hash of each substantial line, and its number
-
-
-def instructions(path: str, text: str) -> Instructions:
-    front, lines = frontmatter.split(text), text.split("\n")
+def instructions(path: str, text: str) -> InstructionFile:
+    """Parse an instruction file, a rule or a memory index."""
+    front = frontmatter.split(text)
+    lines = text.split("\n")
     found = outline(front.body, front.body_line)
-    characters, loaded_lines, first_lost = _measure(lines, front.body_line, found)
+    sizes = _running_sizes(lines, front.body_line, found)
     is_index = basename(path) == MEMORY_INDEX
-    literal = found.literal_lines()
-    said = ((words(line), number) for number, line in enumerate(lines, 1) if len(line) >= 40)
-    return Instructions(
+    return InstructionFile(
         path=path,
         role="memory" if is_index else "instructions",
         entries=_sections(path, lines, found, front.body_line, bullets=is_index),
@@ -46,21 +38,44 @@ def instructions(path: str, text: str) -> Instructions:
         ignores=common.ignores(found),
         status_lines=common.status_lines(text, found),
         describes_present=not is_index,
-        characters=characters,
-        loaded_lines=loaded_lines,
-        first_lost=first_lost,
-        always=_always(path, front.fields),
-        statements=tuple(
-            (crc32(" ".join(parts).encode()), number)
-            for parts, number in said
-            if len(parts) >= 7 and number >= front.body_line and number not in literal
-        ),
+        characters=sizes[-1].characters if sizes else 0,
+        front_matter=front.fields,
+        statements=_statements(lines, front.body_line, found),
+        running_sizes=sizes if is_index else (),
     )
 
 
-def imported(path: str, text: str) -> Instructions:
+def _running_sizes(lines: list[str], body_line: int, found: Outline) -> tuple[RunningSize, ...]:
+    """Measure the lines that an agent loads: not the front matter, the comments, or blank lines at either end."""
+    comments = {line for first, last in found.comments for line in range(first, last + 1)}
+    kept = [number for number in range(body_line, len(lines) + 1) if number not in comments]
+    filled = [at for at, number in enumerate(kept) if lines[number - 1].strip()]
+    if not filled:
+        return ()
+    sizes = []
+    total = -1  # the last line has no line end
+    for number in kept[filled[0] : filled[-1] + 1]:
+        total += _length(lines[number - 1]) + 1
+        sizes.append(RunningSize(number, total))
+    return tuple(sizes)
+
+
+def _statements(lines: list[str], body_line: int, found: Outline) -> tuple[Statement, ...]:
+    """Return the lines of the body that say enough for a repeat to matter, leaving out code and comments."""
+    literal = found.literal_lines()
+    statements = []
+    for number, line in enumerate(lines, 1):
+        if len(line) < _STATEMENT_CHARACTERS or number < body_line or number in literal:
+            continue
+        said = words(line)
+        if len(said) >= _STATEMENT_WORDS:
+            statements.append(Statement(crc32(" ".join(said).encode()), number))
+    return tuple(statements)
+
+
+def imported(path: str, text: str) -> InstructionFile:
     """Something other than Markdown that an instruction file pulls in: it has weight, but no meaning here."""
-    return Instructions(path=path, role="other", characters=_length(text))
+    return InstructionFile(path=path, role="other", characters=_length(text))
 
 
 def archived(path: str, text: str) -> Document:
@@ -72,19 +87,6 @@ def archived(path: str, text: str) -> Document:
 
 def _length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
-
-
-def _measure(lines: list[str], body_line: int, found: Outline) -> tuple[int, int, int]:
-    comments = {line for first, last in found.comments for line in range(first, last + 1)}
-    kept = [number for number in range(body_line, len(lines) + 1) if number not in comments]
-    filled = [at for at, number in enumerate(kept) if lines[number - 1].strip()]
-    kept = kept[filled[0] : filled[-1] + 1] if filled else []
-    total, first_lost = -1, 0
-    for count, number in enumerate(kept, 1):
-        total += _length(lines[number - 1]) + 1
-        if not first_lost and (count > MEMORY_LINES or total > MEMORY_CHARACTERS):
-            first_lost = number
-    return max(total, 0), len(kept), first_lost
 
 
 def _sections(path: str, lines: list[str], found: Outline, start: int, *, bullets: bool) -> tuple[Entry, ...]:
@@ -128,15 +130,3 @@ def _imports(lines: list[str], found: Outline) -> list[Link]:
         for raw in _IMPORT.findall(re.sub(r"`[^`]*`|<!--.*?-->", " ", lines[number - 1][:5000]))
         if (target := raw.replace("\\ ", " ").rstrip("."))
     ]
-
-
-def _always(path: str, fields: Fields) -> bool:
-    if path.startswith(".cursor/rules/"):
-        return fields.word("alwaysapply") == "true"
-    if path.startswith(".kiro/steering/"):
-        return fields.word("inclusion") in ("", "always")
-    if path.startswith(".github/instructions/"):
-        return fields.text("applyto") in ("**", "**/*")
-    if path.startswith((".clinerules/workflows/", ".clinerules/hooks/")):
-        return False
-    return "rules/" not in path or not fields.many("paths")

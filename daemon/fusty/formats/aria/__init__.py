@@ -1,97 +1,137 @@
-"""ARIA: a knowledge folder with backlogs and ideas that a regular audit turns into notes."""
+"""ARIA: a knowledge folder with backlogs and ideas that a regular audit turns into notes.
+
+This package finds, reads and edits such a folder. The audit itself is in `fusty.operations.aria`.
+"""
 
 import os
 from collections.abc import Iterator
 from datetime import date
+from posixpath import basename
+from typing import TYPE_CHECKING
 
-from fusty.formats.aria import config
-from fusty.formats.aria.backlogs import Backlog, Idea, parse_backlog, parse_idea
-from fusty.formats.aria.config import AriaConfig
-from fusty.formats.aria.index import AriaIndex, parse_index
+from fusty.formats.aria import config, layout
+from fusty.formats.aria.backlogs import parse_backlog, parse_idea
+from fusty.formats.aria.index import listed_files, parse_index
 from fusty.formats.aria.logs import AuditLog, parse_log
-from fusty.formats.aria.notes import Note, parse_archived, parse_note
-from fusty.formats.parsed_root import ParsedRoot
+from fusty.formats.aria.notes import parse_archived, parse_note
+from fusty.formats.aria.root import AriaRoot
+from fusty.formats.base import FileNames, Format, OwnHook, Traits
 from fusty.model import Entry, Root
 from fusty.reading.reader import Reader
 from fusty.reading.search_folder import SearchFolder
+from fusty.system.locations import Locations
 
-BACKLOGS = {kind: f"intake/{kind}-backlog.md" for kind in ("insights", "decisions", "extraction", "rules")}
-IDEAS = "intake/ideas"
-LEGACY_IDEAS = "intake/ideas-backlog.md"
-AUDIT_LOG = "logs/knowledge-audit-log.md"
-CONFIG_LOG = "logs/config-audit-log.md"
-INDEX = "index.md"
-CAPTURES = ("pre-compact-captures", "subagent-captures", "task-boundary-captures", "clippings")
-IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
-INDEXED = ("approaches", "decisions", "guides", "references", "projects", "logs/prospect", "logs/retrospect")
+if TYPE_CHECKING:
+    from fusty.formats.editor import Editor
+
+_EXPECTED = (*layout.BACKLOGS.values(), layout.IDEAS, layout.AUDIT_LOG, layout.CONFIG_LOG)
 
 
-class AriaRoot(ParsedRoot, frozen=True, kw_only=True):
-    config: AriaConfig | None
-    backlogs: dict[str, Backlog]
-    live: list[Entry]
-    ideas: list[Idea]
-    notes: list[Note]  # what the index lists
-    rules: list[Note]
-    index: AriaIndex | None
-    audits: AuditLog
-    config_audits: AuditLog
-    captures: dict[str, dict[str, int]]  # by kind, each path with its size
-    absent: list[str]
-    legacy_ideas: bool
+class AriaFormat(Format):
+    """Any folder with ARIA's backlogs in `intake/`, and the one that ARIA's own settings name."""
 
-
-def find(search: SearchFolder) -> Iterator[Root]:
-    for folder, names in search.folders.items():
-        if "intake" in names and any(search.reader.exists(os.path.join(folder, path)) for path in BACKLOGS.values()):
-            yield search.root(folder, "aria")
-
-
-def read(reader: Reader) -> ParsedRoot:
-    backlogs = {kind: found for kind, path in BACKLOGS.items() if (found := reader.document(path, parse_backlog))}
-    audits = reader.parse(AUDIT_LOG, parse_log) or AuditLog()
-    config_audits = reader.parse(CONFIG_LOG, parse_log) or AuditLog()
-    reader.problems += [*audits.problems, *config_audits.problems]
-    live = [entry for backlog in backlogs.values() for entry in backlog.entries if _is_live(entry, audits.last)]
-    ideas = reader.documents(_without_readme(reader.walk(IDEAS, deep=False)), parse_idea)
-    notes = reader.documents(_without_readme([p for folder in INDEXED for p in reader.walk(folder)]), parse_note)
-    rules = reader.documents(_without_readme(reader.walk("rules")), parse_note)
-    archives = reader.documents(_without_readme(reader.walk("archive")), parse_archived)
-    index = reader.document(INDEX, parse_index)
-    settings = config.for_root(reader)
-    return AriaRoot(
-        root=reader.root,
-        documents=[*backlogs.values(), *ideas, *notes, *rules, *archives, *([index] if index else [])],
-        counts={"backlog": len(live), "ideas": len(ideas)},
-        layer=settings.layer if settings else None,
-        config=settings,
-        backlogs=backlogs,
-        live=live,
-        ideas=ideas,
-        notes=notes,
-        rules=rules,
-        index=index,
-        audits=audits,
-        config_audits=config_audits,
-        captures={kind: _captures(reader, kind) for kind in CAPTURES},
-        absent=[path for path in (*BACKLOGS.values(), IDEAS, AUDIT_LOG, CONFIG_LOG) if not reader.exists(path)],
-        legacy_ideas=reader.exists(LEGACY_IDEAS),
+    name = "aria"
+    traits = Traits(
+        folder_claim=2,
+        can_be_swallowed=True,
+        usually_global="An ARIA folder usually serves every project. To hear from it everywhere, add it with --global.",
+        environment_variables=config.VARIABLES,
+        own_hook=OwnHook(
+            tool="ARIA",
+            command_pattern="session-start-check",
+            plugin_prefix="aria-knowledge",
+            checks=("audit-backlog", "audit-due"),
+        ),
+        tracks_freshness=True,
     )
 
+    def file_names(self) -> FileNames:
+        return FileNames(
+            root_marks=("intake",),
+            weak_project_marks=(layout.BACKLOGS["insights"],),
+            watched_suffixes=(".md", *layout.IMAGES),
+        )
 
-def _is_live(entry: Entry, last_audit: date | None) -> bool:
-    """Clearing demotes a heading to `####` and marks it, so an unmarked one from since the audit still waits."""
+    def find(self, search: SearchFolder) -> Iterator[Root]:
+        for folder, names in search.folders.items():
+            backlogs = (os.path.join(folder, path) for path in layout.BACKLOGS.values())
+            if "intake" in names and any(map(search.reader.exists, backlogs)):
+                yield search.root(folder, self.name)
+
+    def find_global(self, home: Reader, locations: Locations) -> Iterator[Root]:
+        settings = config.load(locations, home.cache, home.surroundings)
+        if settings and settings.folder:
+            yield Root(settings.folder, self.name, project=settings.folder, boundary=settings.folder)
+        elif settings:
+            home.problems += settings.problems
+
+    def read(self, reader: Reader) -> AriaRoot:
+        backlogs = {
+            kind: backlog for kind, path in layout.BACKLOGS.items() if (backlog := reader.document(path, parse_backlog))
+        }
+        audits = _read_log(reader, layout.AUDIT_LOG)
+        config_audits = _read_log(reader, layout.CONFIG_LOG)
+        waiting = [entry for backlog in backlogs.values() for entry in backlog.entries if _waits(entry, audits.last)]
+        ideas = reader.documents(_without_readme(reader.walk(layout.IDEAS, deep=False)), parse_idea)
+        indexed = [path for folder in layout.INDEXED for path in reader.walk(folder)]
+        notes = reader.documents(_without_readme(indexed), parse_note)
+        rules = reader.documents(_without_readme(reader.walk("rules")), parse_note)
+        archives = reader.documents(_without_readme(reader.walk("archive")), parse_archived)
+        index = reader.document(layout.INDEX, parse_index)
+        settings = config.for_root(reader)
+        return AriaRoot(
+            root=reader.root,
+            documents=[*backlogs.values(), *ideas, *notes, *rules, *archives, *([index] if index else [])],
+            counts={"backlog": len(waiting), "ideas": len(ideas)},
+            layer=settings.layer if settings else None,
+            config=settings,
+            backlogs=backlogs,
+            waiting=waiting,
+            ideas=ideas,
+            notes=notes,
+            rules=rules,
+            index=index,
+            listed_files=list(listed_files(index, lambda path: _may_exist(reader, path))) if index else [],
+            audits=audits,
+            config_audits=config_audits,
+            captures={kind: _capture_sizes(reader, kind) for kind in layout.CAPTURES},
+            absent=[path for path in _EXPECTED if not reader.exists(path)],
+            has_legacy_ideas=reader.exists(layout.LEGACY_IDEAS),
+        )
+
+    def editor(self) -> "Editor":
+        from fusty.formats.aria.editing import AriaEditor
+
+        return AriaEditor()
+
+
+def _read_log(reader: Reader, path: str) -> AuditLog:
+    log = reader.parse(path, parse_log) or AuditLog()
+    reader.problems += log.problems
+    return log
+
+
+def _waits(entry: Entry, last_audit: date | None) -> bool:
+    """Whether a backlog entry still waits for an audit.
+
+    Clearing demotes a heading to `####` and marks it, so an unmarked one from since the last audit still waits.
+    """
     if entry.status == "demoted":
         return last_audit is not None and entry.created is not None and entry.created >= last_audit
     return entry.lifecycle == "active"
 
 
+def _may_exist(reader: Reader, path: str) -> bool:
+    """Whether a file that the index names exists, or lies where fusty may not look."""
+    return not path.isprintable() or not reader.inside(path) or reader.cache.glance(reader.absolute(path))
+
+
 def _without_readme(paths: list[str]) -> list[str]:
-    return [path for path in paths if path.rpartition("/")[2].lower() != "readme.md"]
+    return [path for path in paths if basename(path).lower() != "readme.md"]
 
 
-def _captures(reader: Reader, kind: str) -> dict[str, int]:
-    """Captures are raw transcripts of any size, so they are measured and never parsed."""
-    suffixes = (".md", *IMAGES, *map(str.upper, IMAGES)) if kind == "clippings" else (".md",)
+def _capture_sizes(reader: Reader, kind: str) -> dict[str, int]:
+    """Return the size of each capture of a kind. They are raw transcripts of any size, and are never parsed."""
+    suffixes = (".md", *layout.IMAGES, *map(str.upper, layout.IMAGES)) if kind == "clippings" else (".md",)
     paths = _without_readme(reader.walk(f"intake/{kind}", suffixes, deep=False))
-    return {path: found[1].st_size for path in paths if (found := reader.stat(path))}
+    return {path: found.status.st_size for path in paths if (found := reader.stat(path))}

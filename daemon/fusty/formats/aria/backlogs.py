@@ -3,8 +3,8 @@
 import re
 from posixpath import basename
 
-from fusty.formats import common
-from fusty.formats.common import FieldReader, malformed
+from fusty.formats.shared import common
+from fusty.formats.shared.common import FieldReader, malformed
 from fusty.model import Document, Entry, Shape
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.formats.common import FieldReader, malformed
+from fusty.formats.shared.common import FieldReader, malformed
 from fusty.model import Problem, Root
 from fusty.reading.cache import ScanCache
 from fusty.reading.reader import Reader, Surroundings
@@ -16,6 +16,7 @@ from fusty.system.locations import Locations, resolved
 from fusty.text.frontmatter import Fields, split_list, unquote
 from fusty.text.source import decode_text
 
+VARIABLES = ("KT_CONFIG", "ARIA_KNOWLEDGE_CONFIG")  # each may name the settings file
 _NAME = "aria-knowledge.local.md"
 _LIMITS = {
     "audit_trigger_threshold": "audit_backlog",
@@ -48,7 +49,7 @@ class AriaConfig(Struct, frozen=True):
 
 def load(locations: Locations, cache: ScanCache, surroundings: Surroundings) -> AriaConfig | None:
     reader = Reader(Root(locations.home, "aria", locations.home, None), cache, surroundings)
-    named = [locations.environ.get(variable, "") for variable in ("KT_CONFIG", "ARIA_KNOWLEDGE_CONFIG")]
+    named = [locations.environ.get(variable, "") for variable in VARIABLES]
     usual = [f"{folder}/{_NAME}" for folder in (".claude", ".codex", ".gemini/antigravity")]
     for path in filter(None, named + usual):
         if reader.exists(path):

@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from fusty.formats import common
+from fusty.formats.shared import common
 from fusty.model import Document, Link
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import outline
@@ -25,6 +25,14 @@ class IndexRow(Struct, frozen=True, gc=False):
 class AriaIndex(Document, frozen=True, kw_only=True, gc=False):
     rebuilt: date | None = None
     rows: tuple[IndexRow, ...] = ()
+
+
+class ListedFile(Struct, frozen=True, gc=False):
+    """A row of the index that names a file."""
+
+    row: IndexRow
+    path: str
+    exists: bool
 
 
 def parse_index(path: str, text: str) -> AriaIndex:
@@ -47,7 +55,7 @@ def parse_index(path: str, text: str) -> AriaIndex:
     )
 
 
-def listed_files(index: AriaIndex, exists: Callable[[str], bool]) -> Iterator[tuple[IndexRow, str, bool]]:
+def listed_files(index: AriaIndex, exists: Callable[[str], bool]) -> Iterator[ListedFile]:
     """Each row that names a file, with that file and whether it is there."""
     for row in index.rows:
         if row.section not in _FILE_SECTIONS or not row.text.startswith("- ") or "](" in row.text:
@@ -57,7 +65,7 @@ def listed_files(index: AriaIndex, exists: Callable[[str], bool]) -> Iterator[tu
         prefixes = [text[: match.end()] for match in re.finditer(r"\.md(?= |$)", text)]
         if prefixes and not text.startswith(("~", "/")):
             found = next(filter(exists, reversed(prefixes)), None)
-            yield row, found or prefixes[0], found is not None
+            yield ListedFile(row, path=found or prefixes[0], exists=found is not None)
 
 
 def known_tags(index: AriaIndex | None) -> set[str]:

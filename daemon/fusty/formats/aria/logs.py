@@ -1,11 +1,11 @@
 """When ARIA's audit logs say that there was an audit."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from msgspec import Struct
 
-from fusty.formats.common import malformed
+from fusty.formats.shared.common import malformed
 from fusty.model import Problem
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.markdown import outline
@@ -22,6 +22,19 @@ class AuditLog(Struct, frozen=True):
     @property
     def last(self) -> date | None:
         return self.dates[0][0] if self.dates else None
+
+    def last_by(self, today: date) -> date | None:
+        """Return the day of the last audit, passing over future dates, which would switch the trigger off."""
+        return next((min(day, today) for day, _ in self.dates if not _is_future(day, today)), None)
+
+    def future_dates(self, today: date) -> list[tuple[date, int]]:
+        """Return the dates that have not come yet, each with its line."""
+        return [(day, line) for day, line in self.dates if _is_future(day, today)]
+
+
+def _is_future(day: date, today: date) -> bool:
+    # One day ahead is only another time zone.
+    return day > today + timedelta(days=1)
 
 
 def parse_log(path: str, text: str) -> AuditLog:

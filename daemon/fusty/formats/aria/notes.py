@@ -3,10 +3,10 @@
 import re
 from posixpath import basename
 
-from fusty.formats import common
-from fusty.formats.common import FieldReader
-from fusty.formats.mentions import mentions
-from fusty.formats.notes import lifecycle_of, replacement_link
+from fusty.formats.shared import common
+from fusty.formats.shared.common import FieldReader
+from fusty.formats.shared.mentions import mentions
+from fusty.formats.shared.notes import lifecycle_of, replacement_link
 from fusty.model import Document, Entry, Shape
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none

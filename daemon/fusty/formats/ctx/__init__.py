@@ -2,110 +2,156 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fusty.formats.common import FieldReader, malformed
-from fusty.formats.ctx import parsing
+from fusty.formats.base import FileNames, Format, OwnHook, Traits
+from fusty.formats.ctx import config, parsing
 from fusty.formats.ctx.parsing import CtxDocument
-from fusty.formats.parsed_root import ParsedRoot
+from fusty.formats.parsed_root import Limit, Measure, ParsedRoot, Trend, Unit
+from fusty.formats.shared.common import malformed
 from fusty.model import Root
 from fusty.reading.reader import Reader
 from fusty.reading.search_folder import SearchFolder
-from fusty.settings.layers import Layer
-from fusty.text import frontmatter
-from fusty.text.frontmatter import Fields
+from fusty.settings.schema import Limits
+from fusty.text.source import count_lines
 
-MARKERS = ("CONSTITUTION.md", "TASKS.md", "DECISIONS.md")
-_LIMITS = {
-    "entry_count_learnings": "learnings",
-    "entry_count_decisions": "decisions",
-    "convention_line_count": "convention_lines",
-    "convention_section_count": "convention_sections",
-    "theme_page_byte_ceiling": "file_bytes",
-}
+if TYPE_CHECKING:
+    from fusty.formats.editor import Editor
+
+FOLDER = ".context"
+DECISIONS = "DECISIONS.md"
+LEARNINGS = "LEARNINGS.md"
+CONVENTIONS = "CONVENTIONS.md"
+CONSTITUTION = "CONSTITUTION.md"
+TASKS = "TASKS.md"
+_REQUIRED = (CONSTITUTION, TASKS, DECISIONS)
 _MAIN_FILES = {
-    "DECISIONS.md": parsing.entries,
-    "LEARNINGS.md": parsing.entries,
-    "CONVENTIONS.md": parsing.conventions,
-    "CONSTITUTION.md": parsing.conventions,
-    "TASKS.md": parsing.tasks,
+    DECISIONS: parsing.entries,
+    LEARNINGS: parsing.entries,
+    CONVENTIONS: parsing.conventions,
+    CONSTITUTION: parsing.conventions,
+    TASKS: parsing.tasks,
 }
 _THEME_FOLDERS = {"decisions": parsing.entries, "learnings": parsing.entries, "conventions": parsing.conventions}
 
 
 class CtxRoot(ParsedRoot, frozen=True, kw_only=True):
-    files: dict[str, CtxDocument]
-    themed: bool
+    """A `.context/` folder."""
+
+    files: dict[str, CtxDocument]  # all but the archives, by path
+    themed: bool  # in the layout with theme files, which has limits of its own
+
+    def measures(self, limits: Limits) -> Iterator[Measure]:
+        decisions = Limit(limits.decisions, "limits.decisions")
+        learnings = Limit(limits.learnings, "limits.learnings")
+        lines = Limit(limits.convention_lines, "limits.convention_lines")
+        yield Measure(path=DECISIONS, unit=Unit.ENTRIES, value=self.counts["decisions"], limit=decisions)
+        yield Measure(path=LEARNINGS, unit=Unit.ENTRIES, value=self.counts["learnings"], limit=learnings)
+        yield Measure(path=CONVENTIONS, unit=Unit.LINES, value=self.counts["convention_lines"], limit=lines)
+        if tasks := self.files.get(TASKS):
+            finished = Limit(limits.finished_tasks, "limits.finished_tasks")
+            yield Measure(path=TASKS, unit=Unit.FINISHED_TASKS, value=len(tasks.finished), limit=finished, minor=True)
+        if self.themed:
+            yield from self._theme_measures(limits)
+
+    def _theme_measures(self, limits: Limits) -> Iterator[Measure]:
+        if conventions := self.files.get(CONVENTIONS):
+            sections = Limit(limits.convention_sections, "limits.convention_sections")
+            yield Measure(path=CONVENTIONS, unit=Unit.SECTIONS, value=len(conventions.entries), limit=sections)
+        size = Limit(limits.file_bytes, "limits.file_bytes")
+        for path, document in self.files.items():
+            if path not in (TASKS, CONSTITUTION):
+                yield Measure(path=path, unit=Unit.BYTES, value=document.size, limit=size)
+
+    def trends(self, limits: Limits) -> Iterator[Trend]:
+        yield Trend(
+            count_name="learnings", label="Learnings", limit=limits.learnings, paths=[LEARNINGS], count_in=_count_in
+        )
+        yield Trend(
+            count_name="decisions", label="Decisions", limit=limits.decisions, paths=[DECISIONS], count_in=_count_in
+        )
+        yield Trend(
+            count_name="convention_lines",
+            label="Lines of conventions",
+            limit=limits.convention_lines,
+            paths=[CONVENTIONS],
+            count_in=count_lines,
+        )
 
 
-def find(search: SearchFolder) -> Iterator[Root]:
-    reader = search.reader
-    chosen = rc.text("context_dir") if (rc := _rc(reader, "")[1]) else ""
-    for folder in dict.fromkeys((chosen or ".context", ".context", "")):
-        if not reader.exists(folder):
-            continue
-        if not reader.inside(folder):
-            if folder == ".context":
-                yield search.root(folder, "ctx")  # so that it is reported
-            elif folder:
-                reader.problems.append(
-                    malformed(".ctxrc", None, "`context_dir` leads outside the project", "Use `fusty add --as ctx`.")
-                )
-        elif all(reader.exists(os.path.join(folder, marker)) for marker in MARKERS):
-            yield search.root(folder, "ctx")
-            return
+class CtxFormat(Format):
+    """The folder that ctx keeps: `.context/`, or wherever `.ctxrc` says."""
 
-
-def _rc(reader: Reader, folder: str) -> tuple[str, Fields | None]:
-    for name in (".ctxrc", ".contextrc"):
-        if reader.exists(path := os.path.join(folder, name)):
-            return path, reader.parse(path, _parse_rc)
-    return "", None
-
-
-def _parse_rc(path: str, text: str) -> Fields:
-    return frontmatter.load(text)
-
-
-def read(reader: Reader) -> ParsedRoot:
-    documents = [document for name, parser in _MAIN_FILES.items() if (document := reader.document(name, parser))]
-    for marker in MARKERS:
-        if not reader.root.declared and not reader.exists(marker):
-            reader.report(marker, "it is missing, and ctx needs it", "Restore it.", missing=True)
-    in_themes = [
-        document
-        for folder, parser in _THEME_FOLDERS.items()
-        for document in reader.documents(reader.walk(folder, deep=False), parser)
-    ]
-    archives = reader.documents(reader.walk("archive"), parsing.archive)
-    files = {document.path: document for document in documents + in_themes}
-
-    def counted(name: str) -> int:
-        return sum(entry.hidden != "comment" for entry in files[name].entries) if name in files else 0
-
-    return CtxRoot(
-        root=reader.root,
-        documents=[*documents, *in_themes, *archives],
-        counts={
-            "decisions": counted("DECISIONS.md"),
-            "learnings": counted("LEARNINGS.md"),
-            "convention_lines": files["CONVENTIONS.md"].lines if "CONVENTIONS.md" in files else 0,
-        },
-        layer=_settings(reader),
-        files=files,
-        themed=bool(in_themes) or any(document.themes_line for document in documents),
+    name = "ctx"
+    traits = Traits(
+        merges_entries=True,
+        own_hook=OwnHook(
+            tool="ctx",
+            command_pattern=r"ctx\S* system check-knowledge",
+            plugin_prefix="ctx@",
+            checks=("too-many-entries", "too-many-lines", "too-many-sections", "file-too-large"),
+            silenced_by="hooks/messages/check-knowledge/warning.txt",
+        ),
     )
 
+    def file_names(self) -> FileNames:
+        return FileNames(well_known=tuple(_MAIN_FILES), project_marks=(FOLDER, ".ctxrc"))
 
-def _settings(reader: Reader) -> Layer | None:
-    root = reader.root
-    beside = root.project if root.path != root.project and root.path.name != ".context" else root.path.parent
-    folder = os.path.relpath(beside, root.path)
-    path, rc = _rc(reader, folder) if reader.inside(folder) else ("", None)
-    if rc is None:
-        return None
-    fields = FieldReader(path, rc)
-    limits = fields.limits(_LIMITS)
-    if rc.error:
-        reader.problems.append(malformed(path, *rc.error, "Correct the YAML."))
-    reader.problems += fields.problems
-    return Layer(reader.absolute(path), {"limits": limits})
+    def find(self, search: SearchFolder) -> Iterator[Root]:
+        reader = search.reader
+        chosen = config.context_folder(reader) or FOLDER
+        for folder in filter(reader.exists, dict.fromkeys((chosen, FOLDER, ""))):
+            if reader.inside(folder):
+                if all(reader.exists(os.path.join(folder, name)) for name in _REQUIRED):
+                    yield search.root(folder, self.name)
+                    return
+            elif folder == FOLDER:
+                yield search.root(folder, self.name)  # reading it reports the link that leads outside
+            elif folder:
+                cause = "`context_dir` leads outside the project"
+                reader.problems.append(malformed(".ctxrc", None, cause, "Use `fusty add --as ctx`."))
+
+    def read(self, reader: Reader) -> CtxRoot:
+        main = [document for name, parser in _MAIN_FILES.items() if (document := reader.document(name, parser))]
+        for name in _REQUIRED:
+            if not reader.root.declared and not reader.exists(name):
+                reader.report(name, "it is missing, and ctx needs it", "Restore it.", missing=True)
+        in_themes: list[CtxDocument] = []
+        for folder, parser in _THEME_FOLDERS.items():
+            in_themes += reader.documents(reader.walk(folder, deep=False), parser)
+        archives = reader.documents(reader.walk("archive"), parsing.archive)
+        files = {document.path: document for document in main + in_themes}
+        return CtxRoot(
+            root=reader.root,
+            documents=[*main, *in_themes, *archives],
+            counts={
+                "decisions": _count(files.get(DECISIONS)),
+                "learnings": _count(files.get(LEARNINGS)),
+                "convention_lines": files[CONVENTIONS].lines if CONVENTIONS in files else 0,
+            },
+            layer=config.settings_layer(reader, usual_folder=FOLDER),
+            files=files,
+            themed=bool(in_themes) or any(document.themes_line for document in main),
+        )
+
+    def editor(self) -> "Editor":
+        from fusty.formats.ctx.editing import CtxEditor
+
+        return CtxEditor()
+
+    def location_meant_by(self, path: Path) -> Path:
+        return path / FOLDER if os.path.isdir(path / FOLDER) else path
+
+    def could_read(self, path: Path) -> bool:
+        is_main_file = path.parent.name == FOLDER and path.name in (LEARNINGS, DECISIONS)
+        return is_main_file or path.name == FOLDER or os.path.isdir(path / FOLDER)
+
+
+def _count(document: CtxDocument | None) -> int:
+    """Count a file's entries as ctx does, leaving out those in comments."""
+    return sum(entry.hidden != "comment" for entry in document.entries) if document else 0
+
+
+def _count_in(text: str) -> int:
+    return _count(parsing.entries("", text))

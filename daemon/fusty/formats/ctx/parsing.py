@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from fusty.formats import common
-from fusty.formats.mentions import mentions
+from fusty.formats.shared import common
+from fusty.formats.shared.mentions import mentions
 from fusty.model import Document, Entry, Shape, lifecycle_from
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, Span, atx_heading, item_text, last_filled, outline

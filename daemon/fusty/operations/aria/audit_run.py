@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 
-from fusty.catalogue import Catalogue, EntryRef
+from fusty.catalogue import Catalogue
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
-from fusty.formats import aria
+from fusty.formats.aria import layout
+from fusty.formats.entry_ref import EntryRef
 from fusty.model import Root
+from fusty.operations.aria.folder import Folder
 from fusty.operations.aria.log import Tally
-from fusty.operations.audit.folder import Folder
 
 
 @dataclass
@@ -36,7 +37,7 @@ class AuditRun:
         return self.draft.within(self.root, path, self.root.path)
 
     def note(self, path: str) -> Path:
-        promoted = os.path.normpath(path).startswith(tuple(f"{folder}/" for folder in (*aria.INDEXED, "rules")))
+        promoted = os.path.normpath(path).startswith(tuple(f"{folder}/" for folder in (*layout.INDEXED, "rules")))
         if not promoted or not path.endswith(".md") or not self.draft.exists(self.file(path)):
             raise UsageError(f"`{path}` is not a note in {self.root.path}")
         return self.file(path)

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from fusty.evidence.graph import Graph
 from fusty.model import Entry, short_id
-from fusty.operations.audit.ideas import significant
+from fusty.operations.aria.idea_routes import significant
 from fusty.text.words import Stems, stem_set
 
 _SHARED_TAGS = 2
@@ -38,7 +38,7 @@ def unlinked(notes: Sequence[Entry], graph: Graph) -> list[tuple[str, str, int]]
         for tag in note.tags:
             by_tag.setdefault(tag.lower(), []).append(note.path)
     pairs = Counter(pair for paths in by_tag.values() if len(paths) <= _MOST_PER_TAG for pair in combinations(paths, 2))
-    linked = {frozenset((path, target.path)) for path, links in graph.outbound.items() for target, _ in links}
+    linked = {frozenset((path, edge.target.path)) for path, edges in graph.outbound.items() for edge in edges}
     return [
         (*pair, count) for pair, count in pairs.most_common() if count >= _SHARED_TAGS and frozenset(pair) not in linked
     ]

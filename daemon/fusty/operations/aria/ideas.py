@@ -3,15 +3,14 @@
 import re
 from datetime import date
 
-from fusty.catalogue import EntryRef
 from fusty.edits import dropped_details
 from fusty.errors import UsageError
-from fusty.formats import aria
+from fusty.formats.aria import archive, layout
 from fusty.formats.aria.backlogs import Idea, parse_backlog
+from fusty.formats.entry_ref import EntryRef
 from fusty.model import Entry, Root
-from fusty.operations.aria import archive, notes
+from fusty.operations.aria import idea_routes, notes
 from fusty.operations.aria.audit_run import AuditRun
-from fusty.operations.audit import ideas
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar
 from fusty.text.source import decode_text
@@ -32,10 +31,10 @@ def file_under(audit: AuditRun, kind: str, title: str, body: str, day: date, pro
         heading = " — ".join(filter(None, (str(day), project, title)))
         return archive.add_to_backlog(draft, audit.root, kind, f"### {heading}\n{notes.nested(body)}")
     project = slug(project, "no-project")
-    path = draft.free(draft.within(audit.root, f"{aria.IDEAS}/{day}-{project}-{slug(title)}.md"))
+    path = draft.unused_path(draft.within(audit.root, f"{layout.IDEAS}/{day}-{project}-{slug(title)}.md"))
     text = f"---\ndate: {day}\nproject: {project}\ntype: feature\ntitle: {scalar(title)}\n---\n\n{body.strip()}\n"
     draft.create(path, text.encode())
-    return f"{aria.IDEAS}/{path.name}"
+    return f"{layout.IDEAS}/{path.name}"
 
 
 def _refile(audit: AuditRun, entry: Entry, kind: str, body: str) -> str:
@@ -44,7 +43,7 @@ def _refile(audit: AuditRun, entry: Entry, kind: str, body: str) -> str:
 
 def reclassify(audit: AuditRun, item: EntryRef, to: str) -> None:
     entry = item.entry
-    if entry.path == aria.BACKLOGS.get(to) or (to == "ideas" and not entry.key):
+    if entry.path == layout.BACKLOGS.get(to) or (to == "ideas" and not entry.key):
         raise UsageError(f'"{entry.title}" is already there')
     where = _refile(audit, entry, to, _body(item))
     archive.put_away(
@@ -58,7 +57,7 @@ def route(audit: AuditRun, names: list[str], to: str, title: str, text: str) -> 
     found, bundled = [item.document for item in items if isinstance(item.document, Idea)], len(items) > 1
     if len(found) < len(items):
         raise UsageError("only ideas can be routed or bundled")
-    clusters = ({idea.path for idea in group} for group in ideas.bundles(audit.folder.parsed.ideas))
+    clusters = ({idea.path for idea in group} for group in idea_routes.bundles(audit.folder.parsed.ideas))
     if bundled and not any(cluster.issuperset(idea.path for idea in found) for cluster in clusters):
         raise UsageError("these ideas are not a cluster: they must share a project and two words of their titles")
     parts = [f"**{item.entry.title}**\n\n{_body(item)}" if bundled else _body(item) for item in items]
@@ -83,13 +82,13 @@ def _deliver(audit: AuditRun, idea: Idea, to: str, title: str, body: str) -> tup
     project, files = audit.folder.idea_files(idea)
     if project is None or to not in files:
         why = f"{project} has no {to.upper()}.md, nor has its docs/" if project else "its project was not found"
-        offered = ", ".join((*ideas.ALWAYS, *files))
+        offered = ", ".join((*idea_routes.ALWAYS, *files))
         raise UsageError(f"`{to}` is not available for this idea: {why}", f"Choose from: {offered}.")
     path = draft.within(Root(project, "", project, project), str(files[to]))
     if to == "todo":
         proposal = re.sub(r"^\W*proposal\W*", "", body.strip(), flags=re.IGNORECASE).partition("\n")[0]
         row = f"- [{today}] {title} — {shorten(proposal, 200)}"
-        draft.change(path, lambda source: source.insert(len(source.lines) + 1, row))
+        draft.rewrite(path, lambda source: source.insert(len(source.lines) + 1, row))
         return str(path), row
     draft.append(path, f"### {today} — {title}\n\n{notes.nested(body)}", "# Ideas backlog")
     audit.tally.add("Extended files", str(path))
@@ -98,11 +97,11 @@ def _deliver(audit: AuditRun, idea: Idea, to: str, title: str, body: str) -> tup
 
 def migrate(audit: AuditRun) -> None:
     draft = audit.draft
-    old = draft.within(audit.root, aria.LEGACY_IDEAS)
+    old = draft.within(audit.root, layout.LEGACY_IDEAS)
     if (data := draft.content(old)) is None:
-        raise UsageError(f"there is no {aria.LEGACY_IDEAS}")
+        raise UsageError(f"there is no {layout.LEGACY_IDEAS}")
     lines = decode_text(data).split("\n")
-    for entry in parse_backlog(aria.LEGACY_IDEAS, decode_text(data)).entries:
+    for entry in parse_backlog(layout.LEGACY_IDEAS, decode_text(data)).entries:
         _refile(audit, entry, "ideas", "\n".join(lines[entry.line : entry.end]).strip().removesuffix("---"))
-    draft.move(old, draft.free(old.with_name(f"{old.name}.pre-2.11-migration")))
+    draft.move(old, draft.unused_path(old.with_name(f"{old.name}.pre-2.11-migration")))
     audit.tally.add("Integrity fixes", "gave each legacy idea its own file")

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from fusty.errors import UsageError
+from fusty.formats.aria import archive
 from fusty.operations import plans
-from fusty.operations.aria import archive, captures, ideas, notes
+from fusty.operations.aria import captures, ideas, notes
 from fusty.operations.aria.audit_run import AuditRun
 from fusty.text import frontmatter
 from fusty.text.source import decode_text
@@ -14,15 +15,15 @@ def graduate(audit: AuditRun, action: plans.Graduate) -> None:
     if _kind(audit, action.path) != "clippings":
         raise UsageError("only a clipping can graduate", "Use `ledger-clear` for a capture.")
     draft, today, old = audit.draft, audit.today, audit.file(action.path)
-    draft.move(old, new := draft.free(audit.file(f"references/sources/{old.name}")))
+    draft.move(old, new := draft.unused_path(audit.file(f"references/sources/{old.name}")))
     source = "unknown"
     if old.suffix == ".md":
         fields = frontmatter.split(decode_text(draft.content(new) or b"")).fields
         source = fields.text("source") or fields.text("url") or source
-        draft.change(new, lambda text: notes.retagged(notes.dated(text, today), action.tags))
+        draft.rewrite(new, lambda text: notes.retagged(notes.dated(text, today), action.tags))
     else:
         body = f"![{old.stem}]({new.name.replace(' ', '%20')})\n\n{action.text}"
-        draft.create(draft.free(new.with_suffix(".md")), notes.note(old.stem, body, action.tags, today))
+        draft.create(draft.unused_path(new.with_suffix(".md")), notes.note(old.stem, body, action.tags, today))
     _mine(audit, action.mined)
     outcome = ("disposition: graduated", f"dest: references/sources/{new.name}")
     archive.ledger(draft, audit.root, "clippings", [old.name, f"source: {source}", str(today), *outcome], today)

@@ -6,13 +6,11 @@ from datetime import date
 
 from msgspec import Struct, field
 
-from fusty.checks.audits import last_audit
 from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats import aria
-from fusty.formats.aria import AriaRoot
+from fusty.formats.aria import archive, layout
 from fusty.formats.aria.logs import DATE_LINE, NEVER_AUDITED
-from fusty.operations.aria import archive
+from fusty.formats.aria.root import AriaRoot
 from fusty.text.markdown import outline
 from fusty.text.source import Source
 
@@ -34,8 +32,9 @@ def _ordinal(number: int) -> str:
 
 
 def _fields(before: Snapshot, tally: Tally, today: date) -> list[str]:
-    parsed, limits = before.read_as(AriaRoot), before.settings.values.limits
-    last, count = last_audit(parsed.audits, today), len(parsed.live)
+    parsed, limits = before.parsed, before.settings.values.limits
+    assert isinstance(parsed, AriaRoot)
+    last, count = parsed.audits.last_by(today), len(parsed.waiting)
     days = (today - last).days if last else None
     if 0 < limits.audit_backlog <= count:
         fired = "count-tier"
@@ -44,7 +43,7 @@ def _fields(before: Snapshot, tally: Tally, today: date) -> list[str]:
     elapsed = f"days={'never' if days is None else days} cadence={limits.audit_days}"
     fields = {"Trigger": f"count={count} threshold={limits.audit_backlog} {elapsed} — {fired}"}
     if tally.reviewed:
-        fields["Counts"] = ", ".join(f"{tally.reviewed[kind]} {kind}" for kind in aria.BACKLOGS) + " reviewed"
+        fields["Counts"] = ", ".join(f"{tally.reviewed[kind]} {kind}" for kind in layout.BACKLOGS) + " reviewed"
     if not tally.lists.keys() & {"New files", "Extended files", "Memory"}:
         fields["Result"] = "No new items"
     if tally.ideas:
@@ -63,11 +62,12 @@ def _fields(before: Snapshot, tally: Tally, today: date) -> list[str]:
 
 def write(draft: Draft, before: Snapshot, tally: Tally, today: date) -> None:
     """`before` is the folder as the audit found it."""
-    path = draft.within(before.root, aria.AUDIT_LOG)
-    number = _ordinal(archive.pass_number(draft, before.root, before.read_as(AriaRoot)))
+    path = draft.within(before.root, layout.AUDIT_LOG)
+    assert isinstance(before.parsed, AriaRoot)
+    number = _ordinal(archive.pass_number(draft, before.parsed))
     if not draft.exists(path):
         draft.append(path, "# Knowledge Audit Log")
-    draft.change(path, lambda source: _logged(source, today, number, _fields(before, tally, today)))
+    draft.rewrite(path, lambda source: _logged(source, today, number, _fields(before, tally, today)))
 
 
 def _logged(source: Source, today: date, number: str, fields: list[str]) -> Source:

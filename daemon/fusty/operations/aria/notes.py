@@ -60,8 +60,8 @@ def link_both_ways(draft: Draft, one: Path, other: Path, why: str) -> None:
         row, (_, last) = f"- [{target.name}]({link}) — {why}", _related(source)
         return source.insert(last + 1, row) if last else source.append(f"## Related\n{row}")
 
-    draft.change(one, lambda source: linked(source, one, other))
-    draft.change(other, lambda source: linked(source, other, one))
+    draft.rewrite(one, lambda source: linked(source, one, other))
+    draft.rewrite(other, lambda source: linked(source, other, one))
 
 
 def nested(body: str) -> str:

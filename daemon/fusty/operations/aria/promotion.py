@@ -4,12 +4,14 @@ import os
 import re
 from pathlib import Path
 
-from fusty.catalogue import EntryRef
+from fusty.agents.base import MEMORY_INDEX
+from fusty.agents.claude import ClaudeCode
 from fusty.edits import dropped_details
 from fusty.errors import UsageError
-from fusty.formats.agent.layout import MEMORY_INDEX, memory_folder
+from fusty.formats.aria import archive
+from fusty.formats.entry_ref import EntryRef
 from fusty.operations import plans
-from fusty.operations.aria import archive, notes
+from fusty.operations.aria import notes
 from fusty.operations.aria.audit_run import AuditRun
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar
@@ -28,7 +30,7 @@ def promote(audit: AuditRun, action: plans.Promote) -> None:
         path = _as_rule(audit, base, title, body)
     else:
         tags = action.tags or [slug(tag) for item in items for tag in item.entry.tags]
-        path = audit.draft.free(_place(audit, action, base, title))
+        path = audit.draft.unused_path(_place(audit, action, base, title))
         verbatim_adr = action.to == "adr" and not action.text
         status = f"**Status:** Accepted\n**Date:** {audit.today}\n\n" if verbatim_adr else ""
         audit.draft.create(path, notes.note(title, status + body, tags, audit.today))
@@ -41,7 +43,7 @@ def promote(audit: AuditRun, action: plans.Promote) -> None:
 def merge(audit: AuditRun, action: plans.Merge) -> None:
     items, path = [_source(audit, name) for name in action.entries], audit.note(action.into)
     text = action.text or _joined(items)
-    audit.draft.change(path, lambda source: notes.dated(notes.extended(source, text), audit.today))
+    audit.draft.rewrite(path, lambda source: notes.dated(notes.extended(source, text), audit.today))
     audit.wrote(path, new=False)
     _consume(audit, items, f"merged into {action.into}", text)
 
@@ -90,21 +92,22 @@ def _as_rule(audit: AuditRun, base: str, title: str, body: str) -> Path:
     audit.wrote(path, new=not draft.exists(path))
     rule = body if body.startswith("#") else f"### {title}\n\n{body}"
     draft.append(path, rule, f"# Rules\n\n**Last updated:** {today}")
-    draft.change(path, lambda source: notes.dated(source, today) if "**Last updated:**" in source.text else source)
+    draft.rewrite(path, lambda source: notes.dated(source, today) if "**Last updated:**" in source.text else source)
     return path
 
 
 def _as_memory(audit: AuditRun, kind: str, title: str, body: str) -> Path:
-    draft, finder = audit.draft, audit.folder.scan.finder
-    memory = memory_folder(audit.folder.locations, finder.main_checkout(audit.catalogue.folder))
-    path = draft.free(memory / f"{kind}_{slug(title).replace('-', '_')}.md")
+    draft = audit.draft
+    checkout = audit.folder.snapshot.reader.surroundings.main_checkout(audit.catalogue.folder)
+    memory = ClaudeCode().memory_folder(audit.folder.locations, checkout)
+    path = draft.unused_path(memory / f"{kind}_{slug(title).replace('-', '_')}.md")
     said = (line.strip("-* ") for line in body.split("\n") if line.strip() and line[0] != "#")
     gist = shorten(next(said, title), 120)
     draft.append(path, body, f"---\nname: {scalar(title)}\ndescription: {scalar(gist)}\ntype: {kind}\n---")
     row, index = f"- [{re.sub(r'[][]', '', title)}]({path.name}) — {gist}", memory / MEMORY_INDEX
     if not draft.exists(index):
         draft.create(index, b"")
-    draft.change(index, lambda source: source.insert(len(source.lines) + 1, row))
+    draft.rewrite(index, lambda source: source.insert(len(source.lines) + 1, row))
     audit.tally.add("Memory", path.name)
     return path
 
@@ -121,7 +124,7 @@ def across_projects(audit: AuditRun, action: plans.StubAndReference | plans.Decl
     bodies = {item.entry.path: frontmatter.split(item.text()).body for item in items}
     title = action.title or group[0].title
     body = action.text or "\n\n".join(f"## From {path}\n\n{notes.nested(text)}" for path, text in bodies.items())
-    path = draft.free(audit.file(f"approaches/{slug(title)}.md"))
+    path = draft.unused_path(audit.file(f"approaches/{slug(title)}.md"))
     name, projects = f"approaches/{path.name}", {note.path.split("/")[1] for note in group}
     origin = f"{group[0].path} (merged with {', '.join(note.path for note in group[1:])} on {today})"
     tags = [tag for note in group for tag in note.tags if tag not in projects]

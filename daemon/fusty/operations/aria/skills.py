@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
+from fusty.agents.claude import ClaudeCode
 from fusty.formats.aria.index import AriaIndex
 from fusty.model import Entry
 from fusty.system.locations import Locations
@@ -16,7 +17,7 @@ _BLOCK = re.compile(r"^[ \t]*<!-- shared-block: (\S+) -->[ \t]*\n(.*?)^[ \t]*<!-
 
 
 def installed(locations: Locations) -> dict[str, Path]:
-    folders = [folder for pattern in _FOLDERS for folder in sorted(locations.agents["claude"].glob(pattern))]
+    folders = [folder for pattern in _FOLDERS for folder in sorted(ClaudeCode().folder(locations).glob(pattern))]
     if plugin := locations.environ.get("CLAUDE_PLUGIN_ROOT"):
         folders.append(Path(plugin, "skills"))
     return {

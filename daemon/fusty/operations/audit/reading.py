@@ -6,11 +6,12 @@ from msgspec import Struct
 
 from fusty.catalogue import Catalogue
 from fusty.operations import marks
+from fusty.operations.aria.folder import aria_root
 from fusty.operations.audit import worksheet
-from fusty.operations.audit.folder import aria_root
 from fusty.operations.audit.items import Worksheet
 from fusty.operations.session import Session
 from fusty.operations.targets import targets_for
+from fusty.projects.scopes import Target
 
 
 class AuditSubject(Struct, frozen=True):
@@ -20,18 +21,20 @@ class AuditSubject(Struct, frozen=True):
     named_folder: Path | None = None
 
 
-def read_subject(session: Session, path: Path | None) -> AuditSubject:
+def read_subject(session: Session, path: Path | None, *, with_left_behind: bool = False) -> AuditSubject:
     """Scan the path, or this project. An ARIA folder is read together with this project's memory and code maps."""
+
+    def catalogue_of(targets: list[Target]) -> Catalogue:
+        return Catalogue(session.scan(targets, with_left_behind=with_left_behind), session.folder)
+
     if not path:
-        return AuditSubject(Catalogue(session.scan(targets_for(session)), session.folder))
+        return AuditSubject(catalogue_of(targets_for(session)))
     targets = targets_for(session, [path])
-    at_path = Catalogue(session.scan(targets), session.folder)
-    found = aria_root(at_path)
-    if not found:
+    at_path = catalogue_of(targets)
+    folder = aria_root(at_path)
+    if not folder:
         return AuditSubject(at_path)
-    _, snapshot = found
-    with_project = Catalogue(session.scan(targets + targets_for(session)), session.folder)
-    return AuditSubject(with_project, named_folder=snapshot.root.path)
+    return AuditSubject(catalogue_of(targets + targets_for(session)), named_folder=folder.root.path)
 
 
 def worksheet_for(session: Session, subject: AuditSubject, *, digests: bool = False) -> Worksheet:

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator
 from datetime import date
 from pathlib import Path
 
-from fusty.catalogue import Catalogue, entries_in
-from fusty.checks.audits import last_audit
+from fusty.agents import AGENTS
+from fusty.catalogue import Catalogue
+from fusty.checks.registry import Tag, has_tag
 from fusty.model import Finding
-from fusty.operations.audit.folder import Folder, aria_root
+from fusty.operations.aria.folder import Folder, aria_root
 from fusty.operations.audit.items import Item, Section, Worksheet
 from fusty.system.locations import Locations
 
-_INTEGRITY = ("broken-link", "dead-path", "duplicate-id", "malformed", "unreadable", "hidden-entries")
 _TITLES = {
     "insights": "Pending insights",
     "decisions": "Pending decisions",
@@ -48,18 +48,19 @@ def build(
     digests: bool = False,
     named: Path | None = None,
 ) -> Worksheet:
-    pair = aria_root(catalogue, named)
-    findings = [finding for scan in catalogue.scans for finding in scan.findings]
+    snapshot = aria_root(catalogue, named)
+    findings = catalogue.findings()
+    plan_files = [path for agent in AGENTS.values() for path in agent.plan_files(locations)]
     items = {
         "memory": list(_memory(catalogue)),
-        "plans": [Item(path.name, path=str(path)) for path in sorted((locations.agents["claude"] / "plans").glob("*"))],
-        "structure": _of(findings, "missing-structure", "stale-index"),
-        "integrity": _of(findings, *_INTEGRITY),
-        "stale": _of(findings, "unverified", "stale-status"),
-        "codemaps": _of(findings, "codemap-stale", "codemap-coverage"),
+        "plans": [Item(path.name, path=str(path)) for path in plan_files],
+        "structure": _of(findings, Tag.AUDIT_STRUCTURE),
+        "integrity": _of(findings, Tag.AUDIT_INTEGRITY),
+        "stale": _of(findings, Tag.AUDIT_STALE),
+        "codemaps": _of(findings, Tag.AUDIT_MAPS),
     }
     plan: dict[str, object] = {"version": 1}
-    folder = Folder(*pair, locations, catalogue.folder, today) if pair else None
+    folder = Folder(snapshot, locations, catalogue.folder, today) if snapshot else None
     if folder:
         items |= folder.items(declined, digests=digests)
         waiting = [*folder.parsed.backlogs.values(), *folder.parsed.ideas]
@@ -67,23 +68,24 @@ def build(
     return Worksheet(
         today,
         folder.root.path if folder else None,
-        last_audit(folder.parsed.audits, today) if folder else None,
-        len(folder.parsed.live) if folder else 0,
+        folder.parsed.audits.last_by(today) if folder else None,
+        len(folder.parsed.waiting) if folder else 0,
         [Section(key, title, len(items.get(key, [])), items.get(key, [])) for key, title in _TITLES.items()],
         plan | {"items": []},
     )
 
 
-def _of(findings: list[Finding], *names: str) -> list[Item]:
+def _of(findings: list[Finding], tag: Tag) -> list[Item]:
     return [
         Item(f"{f.message} {f.remedy}", f.id, str(Path(f.root, f.path)), f.line, facts={"check": f.check})
         for f in findings
-        if f.check in names
+        if has_tag(f.check, tag)
     ]
 
 
 def _memory(catalogue: Catalogue) -> Iterator[Item]:
-    for scan, snapshot, document in catalogue.documents():
-        if snapshot.root.variant == "memory" and not document.is_archive and document.path != "MEMORY.md":
-            for item in entries_in(scan, snapshot, document):
-                yield Item(item.entry.title, item.id, str(item.file), facts={"lines": document.lines})
+    for snapshot in catalogue.snapshots():
+        for document in snapshot.parsed.memories():
+            for item in snapshot.refs(document):
+                if catalogue.covers(item.file):
+                    yield Item(item.entry.title, item.id, str(item.file), facts={"lines": document.lines})

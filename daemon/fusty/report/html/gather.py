@@ -7,15 +7,11 @@ from datetime import date
 
 from msgspec import Struct
 
-from fusty.catalogue import Ages
-from fusty.checks.agents import AGENT_NAMES, loads_in_use
+from fusty.agents import AGENTS
 from fusty.delivery.lines import NudgeLine, lines_of
 from fusty.delivery.wording import Wording
-from fusty.evidence.ages import FileAges
-from fusty.evidence.commits import CommitHistories
 from fusty.evidence.snapshot import Snapshot
-from fusty.formats.agent import AgentRoot
-from fusty.model import Entry, Finding, Level, short_id
+from fusty.model import Finding, Level, short_id
 from fusty.projects.scopes import throttle_key_of
 from fusty.report.growth import series_of
 from fusty.report.html import view
@@ -61,18 +57,9 @@ class _ScanStatus(Struct, frozen=True, kw_only=True):
         return view.Outcome.SNOOZED if answer.kind == "snooze" else view.Outcome.ACCEPTED
 
 
-class _RootAges(Struct, frozen=True, kw_only=True):
-    """When a root's files and entries were written."""
-
-    files: FileAges
-    active_entries: list[tuple[Entry, date | None]]
-
-
-def gather_page(
-    scans: Sequence[Scan], state: State, locations: Locations, histories: CommitHistories, today: date
-) -> view.Page:
+def gather_page(scans: Sequence[Scan], state: State, locations: Locations, today: date) -> view.Page:
     """Return all that the report shows about these scans, with the worst project first."""
-    gatherer = _Gatherer(state, locations, histories, today)
+    gatherer = _Gatherer(state, locations, today)
     statuses = [gatherer.status_of(scan) for scan in scans if scan.snapshots or scan.findings]
     attention = [row for status in statuses for row in gatherer.attention_rows(status)]
     attention.sort(key=lambda row: (row.answer is not None, -row.level))
@@ -88,10 +75,9 @@ def gather_page(
 class _Gatherer:
     """Gathers the parts of the page that need more than a scan holds."""
 
-    def __init__(self, state: State, locations: Locations, histories: CommitHistories, today: date) -> None:
+    def __init__(self, state: State, locations: Locations, today: date) -> None:
         self._state = state
         self._locations = locations
-        self._histories = histories
         self._today = today
         self._wording = Wording(locations)
         self._nudges = state.nudges()
@@ -128,8 +114,7 @@ class _Gatherer:
 
     def _root_card(self, scan: Scan, snapshot: Snapshot) -> view.RootCard:
         root = snapshot.root
-        ages = _root_ages(scan, snapshot, self._histories)
-        growth = series_of(snapshot, ages.files, self._state.counts(root), self._today)
+        growth = series_of(snapshot, self._state.counts(root), self._today)
         root_name = root.name
         findings = [finding for finding in scan.findings if finding.root_name == root_name]
         return view.RootCard(
@@ -138,7 +123,7 @@ class _Gatherer:
             format=root.format,
             counts=counts_text(snapshot.parsed.counts),
             growth=[line_chart(series) for series in growth],
-            ages=_ages_chart(ages, self._today),
+            ages=_ages_chart(snapshot, self._today),
             loads=_loads_chart(snapshot),
             findings=_finding_list(findings) if findings else None,
         )
@@ -164,27 +149,12 @@ def _root_title(snapshot: Snapshot, locations: Locations) -> str:
     place = root.name.partition(":")[2]
     if place != ".":
         return locations.abbreviate(place)
-    return "Instructions" if root.format == "agent" else root.location.name
-
-
-def _root_ages(scan: Scan, snapshot: Snapshot, histories: CommitHistories) -> _RootAges:
-    """Return the ages of a root's files, and the day from which each active entry's age counts, if that is known."""
-    ages = Ages(scan, snapshot, histories)
-    active_entries = [
-        (entry, ages.of(document, entry).day)
-        for document in snapshot.parsed.documents
-        for entry in document.entries
-        if entry.lifecycle == "active"
-    ]
-    return _RootAges(files=ages.ages, active_entries=active_entries)
+    return snapshot.format.title_of(root) or root.location.name
 
 
 def _agent_loads(snapshot: Snapshot) -> dict[str, int]:
     """Return how many characters each agent in use loads at every start, by the name that people know it by."""
-    if not isinstance(snapshot.parsed, AgentRoot):
-        return {}
-    loads = loads_in_use(snapshot.parsed, snapshot.settings.values)
-    return {AGENT_NAMES[load.agent]: load.total for load in loads}
+    return {AGENTS[load.agent].title: load.total for load in snapshot.loads}
 
 
 def _anchor(root_folder: str, root_name: str) -> str:
@@ -220,12 +190,15 @@ def _finding_list(findings: Sequence[Finding]) -> view.FindingList:
     )
 
 
-def _ages_chart(ages: _RootAges, today: date) -> view.AgesChart | None:
+def _ages_chart(snapshot: Snapshot, today: date) -> view.AgesChart | None:
     """Return the chart of the commonest types of entry, or None if the root has no active entries."""
     by_type: defaultdict[str, Counter[view.AgeBand]] = defaultdict(Counter)
-    for entry, day in ages.active_entries:
-        type_name = entry.type.replace("_", " ") or "note"
-        by_type[type_name][_age_band(day, today)] += 1
+    for document in snapshot.parsed.documents:
+        for entry in document.entries:
+            if entry.lifecycle == "active":
+                type_name = entry.type.replace("_", " ") or "note"
+                age = snapshot.ages.of_entry(document, entry)
+                by_type[type_name][_age_band(age.day, today)] += 1
     if not by_type:
         return None
     commonest = sorted(by_type, key=lambda type_name: -by_type[type_name].total())[:_MOST_TYPES]

@@ -1,0 +1,18 @@
+"""Cursor: rule files, of which only those marked `alwaysApply` load at every start."""
+
+from fusty.agents.base import RulesAgent
+from fusty.agents.loading import InstructionFile
+
+
+class Cursor(RulesAgent):
+    """The Cursor editor."""
+
+    name = "cursor"
+    title = "Cursor"
+    default_folder = ".cursor"
+
+    project_files = (".cursorrules",)
+    rule_folders = (".cursor/rules",)
+
+    def always_loads(self, rule: InstructionFile) -> bool:
+        return rule.front_matter.word("alwaysapply") == "true"

@@ -1,0 +1,115 @@
+"""`heavy-context`, `truncated` and `near-limit`: how much agents load at every start, and where they stop."""
+
+from datetime import date
+
+from fusty.agents import AGENTS
+from fusty.agents.loading import NEAR_LIMIT, Cut, Load
+from fusty.checks.registry import Hit, Hits, Sentence, Tag, Topic, check
+from fusty.evidence.snapshot import Snapshot
+from fusty.model import Level, Tool
+from fusty.settings.schema import Settings
+
+_REMEDY = "Move parts to side files: `fusty split`."
+_FILES_NAMED = 4
+_TITLES_NAMED = 5
+
+
+@check(
+    "heavy-context",
+    Level.NOTICE,
+    remedy=_REMEDY,
+    nudge=Sentence("An agent loads $value characters at every start (recommended: ≤$limit)."),
+    topic=Topic.GROWTH,
+    tags=Tag.FILE_SIZE | Tag.VALUE_SPANS_FILES,
+    tools=[Tool.SPLIT],
+)
+def heavy_context(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find agents that load too much at every start. Two that load the same files make one finding."""
+    limit = settings.limits.context_characters
+    reported = []
+    for load in snapshot.loads:
+        if not _is_too_heavy_here(load, limit) or load.files in reported:
+            continue
+        reported.append(load.files)
+        largest_first = sorted(load.files, key=load.files.__getitem__, reverse=True)
+        sizes = [f"{path} {load.files[path]:,}" for path in largest_first[:_FILES_NAMED]]
+        if load.elsewhere:
+            sizes.append(f"outside this root {load.elsewhere:,}")
+        agent = AGENTS[load.agent].title
+        yield Hit(
+            path=largest_first[0],
+            message=f"{agent} loads {load.total:,} characters at every start (recommended: ≤{limit:,}).",
+            value=load.total,
+            limit=limit,
+            key=load.agent,
+            evidence=", ".join(sizes),
+            setting="limits.context_characters",
+        )
+
+
+def _is_too_heavy_here(load: Load, limit: int) -> bool:
+    """Whether a load is over the limit through this root. What is too heavy without it is reported where it is."""
+    own = load.total - load.elsewhere
+    return 0 < limit < load.total and (load.elsewhere <= limit or own > limit)
+
+
+@check(
+    "truncated",
+    Level.WARNING,
+    remedy=_REMEDY,
+    nudge=Sentence("$file is cut off: the agent does not load all of it (size $value, limit $limit)."),
+    topic=Topic.GROWTH,
+    tags=Tag.FILE_SIZE,
+    tools=[Tool.SPLIT],
+)
+def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find files of which an agent in use does not load the end."""
+    for cut in _cuts(snapshot):
+        if not cut.first_lost_line:
+            continue
+        message = (
+            f"{AGENTS[cut.agent].title} does not load {cut.path} from line {cut.first_lost_line} on "
+            f"({cut.size:,} {cut.unit}; its limit is {cut.limit:,})."
+        )
+        yield Hit(
+            path=cut.path,
+            line=cut.first_lost_line,
+            message=message,
+            value=cut.size,
+            limit=cut.limit,
+            key=cut.agent,
+            evidence="; ".join(filter(None, (_lost_sections(snapshot, cut), cut.why))),
+        )
+
+
+def _lost_sections(snapshot: Snapshot, cut: Cut) -> str:
+    """Name the sections that a cut takes away in whole or in part."""
+    document = next(document for document in snapshot.parsed.documents if document.path == cut.path)
+    titles = [f'"{entry.title}"' for entry in document.entries if entry.end >= cut.first_lost_line]
+    if not titles:
+        return ""
+    named = ", ".join(titles[:_TITLES_NAMED])
+    others = len(titles) - _TITLES_NAMED
+    return f"lost: {named} and {others} more" if others > 0 else f"lost: {named}"
+
+
+@check(
+    "near-limit",
+    Level.NOTICE,
+    remedy=_REMEDY,
+    nudge=Sentence("$file is near the point where the agent stops loading it (size $value, limit $limit)."),
+    topic=Topic.GROWTH,
+    tags=Tag.FILE_SIZE,
+    tools=[Tool.SPLIT],
+)
+def near_limit(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find files that still load whole, but only just."""
+    for cut in _cuts(snapshot):
+        if not cut.first_lost_line and cut.size >= NEAR_LIMIT * cut.limit:
+            agent = AGENTS[cut.agent].title
+            message = f"{cut.path} is at {cut.size:,} of the {cut.limit:,} {cut.unit} that {agent} loads."
+            yield Hit(path=cut.path, message=message, value=cut.size, limit=cut.limit, key=cut.agent, evidence=cut.why)
+
+
+def _cuts(snapshot: Snapshot) -> list[Cut]:
+    return [cut for cut in snapshot.parsed.loading.cuts if snapshot.uses_agent(cut.agent)]

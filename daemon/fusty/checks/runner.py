@@ -1,0 +1,161 @@
+"""Running the checks, and turning their hits into findings: ids, levels, ignores and fixes are the same for all."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import Any
+
+from msgspec import Struct
+
+from fusty.checks.registry import CHECKS, Check, Hit, Tag
+from fusty.evidence.snapshot import Snapshot
+from fusty.model import Document, Finding, Ignore, Level, OfferedFix, Root, short_id
+from fusty.settings.layers import Layer, Layered, unknown
+from fusty.settings.schema import IgnoreRule
+from fusty.text.globs import matches
+
+_LINES_BELOW_A_COMMENT = 2
+
+
+class HeldFinding(Struct, frozen=True):
+    """A finding with the subject that its rule held, which is what a fix works on."""
+
+    finding: Finding
+    subject: Any
+
+
+class CheckResults(Struct):
+    """What the checks made of some roots."""
+
+    findings: list[Finding] = []
+    failures: dict[str, str] = {}  # for each check that went wrong, what to tell the person
+
+
+def run_checks(snapshots: Iterable[Snapshot], today: date) -> CheckResults:
+    """Run every check that is switched on. One that goes wrong costs only its own findings in that root."""
+    results = CheckResults()
+    for snapshot in snapshots:
+        for check in _checks_for(snapshot):
+            try:
+                results.findings += [held.finding for held in run_check(check, snapshot, today)]
+            except Exception as error:
+                results.failures.setdefault(check.name, _failure_message(check, error))
+    return results
+
+
+def _checks_for(snapshot: Snapshot) -> Iterator[Check]:
+    levels = snapshot.settings.values.checks
+    is_left_behind = snapshot.left_behind is not None
+    for check in CHECKS.values():
+        if levels.get(check.name) != "off" and (Tag.LEFT_BEHIND in check.tags) == is_left_behind:
+            yield check
+
+
+def _failure_message(check: Check, error: Exception) -> str:
+    return (
+        f"the check `{check.name}` failed, so its findings are missing ({type(error).__name__}: {error}). "
+        f"This is a fault in fusty. `fusty config set checks.{check.name} off` switches the check off."
+    )
+
+
+def run_check(check: Check, snapshot: Snapshot, today: date) -> list[HeldFinding]:
+    """Run one check, whatever its level in the settings, and leave out what comments and settings ignore."""
+    hits = list(check.rule(snapshot, snapshot.settings.values, today))
+    if not hits:
+        return []
+    commented = {document.path: document for document in snapshot.parsed.documents if document.ignores}
+    hits = [hit for hit in hits if hit.path not in commented or not _is_ignored_in(commented[hit.path], check, hit)]
+    return complete(check, hits, snapshot.root, snapshot.settings, snapshot)
+
+
+def complete(
+    check: Check, hits: Iterable[Hit[Any]], root: Root, settings: Layered, snapshot: Snapshot | None = None
+) -> list[HeldFinding]:
+    """Give hits their id, level, root and fixes, and drop those that the settings ignore."""
+    root_name = root.name
+    root_path = str(root.path)
+    levels = _levels_in_force(check, settings)
+    rules = [rule for rule in settings.values.ignore if rule.check in ("", check.name)]
+    repeats: Counter[tuple[str, str]] = Counter()
+    result = []
+    for hit in hits:
+        if (hit.wording_key or check.name) not in check.wording:
+            raise LookupError(f"it has no wording for `{hit.wording_key or check.name}`")
+        repeats[hit.path, hit.key] += 1
+        finding = Finding(
+            path=hit.path,
+            line=hit.line,
+            message=hit.message,
+            value=hit.value,
+            limit=hit.limit,
+            key=hit.key,
+            evidence=hit.evidence,
+            setting=hit.setting,
+            remedy=hit.remedy or check.remedy,
+            wording_key=hit.wording_key,
+            wait_seconds=hit.wait_seconds,
+            reset_key=hit.reset_key,
+            level=levels[check.level if hit.level is None else hit.level],
+            check=check.name,
+            id=short_id(root_name, check.name, hit.path, hit.key, str(repeats[hit.path, hit.key])),
+            root=root_path,
+            root_name=root_name,
+            fixes=_fixes_that_apply(check, hit, snapshot) if snapshot and check.fixes else (),
+            tools=hit.tools,
+        )
+        if not rules or not any(_rule_covers(rule, finding, root) for rule in rules):
+            result.append(HeldFinding(finding, hit.subject))
+    return result
+
+
+def _levels_in_force(check: Check, settings: Layered) -> dict[Level, Level]:
+    """Return what each level that a check may give becomes under these settings."""
+    chosen = settings.values.checks.get(check.name)
+    if chosen is None or chosen == "off":
+        return {level: level for level in Level}
+    wanted = Level[chosen.upper()]
+    layer = settings.layer_of(f"checks.{check.name}")
+    if layer and layer.trusted:
+        return dict.fromkeys(Level, wanted)
+    # A repository may quieten a check, but never make it louder.
+    return {level: min(level, wanted) for level in Level}
+
+
+def _fixes_that_apply(check: Check, hit: Hit[Any], snapshot: Snapshot) -> tuple[OfferedFix, ...]:
+    if hit.subject is None:
+        return ()
+    fixes = (fix for fix in check.fixes if fix.applies(snapshot, hit.subject))
+    return tuple(OfferedFix(fix.name, fix.label, fix.safe) for fix in fixes)
+
+
+def _rule_covers(rule: IgnoreRule, finding: Finding, root: Root) -> bool:
+    """Whether an `[[ignore]]` rule for this check, or for any, covers a finding. An empty rule covers nothing."""
+    if not (rule.check or rule.path or rule.id) or rule.id not in ("", finding.id):
+        return False
+    return not rule.path or matches(os.path.relpath(root.absolute(finding.path), root.project), rule.path)
+
+
+def _is_ignored_in(document: Document, check: Check, hit: Hit[Any]) -> bool:
+    comments = (comment for comment in document.ignores if not comment.checks or check.name in comment.checks)
+    return any(_comment_covers(comment, document, hit.line) for comment in comments)
+
+
+def _comment_covers(comment: Ignore, document: Document, line: int | None) -> bool:
+    """Whether a comment covers a hit: one on or just below its line, or about its entry or its file as a whole."""
+    if comment.whole_file:
+        return True
+    if line is None:
+        return bool(comment.checks)  # a bare comment is too easily meant for its own line alone
+    if 0 <= line - comment.line <= _LINES_BELOW_A_COMMENT:
+        return True
+    entry = document.entry_at(comment.line)
+    return entry is not None and entry.line == line
+
+
+def unknown_checks(layer: Layer) -> list[str]:
+    """Return a warning for each check that a settings file names and that does not exist."""
+    values = layer.values
+    named = [*values.get("checks", ()), *values.get("desktop_only", ())]
+    named += [rule["check"] for rule in values.get("ignore", ()) if rule.get("check")]
+    return [f"{layer.source}: {unknown('check', name, CHECKS)}" for name in named if name not in CHECKS]

@@ -1,0 +1,139 @@
+"""Editing instruction files and memory. What is archived leaves the folders that an agent reads."""
+
+import os
+from datetime import date, datetime
+from pathlib import Path
+from posixpath import dirname, normpath
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS
+from fusty.edits.draft import Draft
+from fusty.formats.agent import layout
+from fusty.formats.editor import Part, SideFile
+from fusty.formats.entry_ref import EntryRef
+from fusty.formats.parsed_root import ParsedRoot
+from fusty.formats.shared import file_moves, section_edits
+from fusty.formats.shared.note_edits import NoteEditor, refuse_if_retired
+from fusty.model import Document, Root
+from fusty.text.frontmatter import scalar
+
+# A section must name this many paths, all in one folder, to be taken for a rule about that folder.
+_PATHS_FOR_A_SCOPE = 3
+
+
+class AgentEditor(NoteEditor):
+    """Archives sections to a dated file and whole files to a folder, and keeps a memory index in step."""
+
+    def archive(self, draft: Draft, item: EntryRef, now: datetime, replaced_by: str) -> None:
+        if not item.entry.is_file:
+            archive = _sections_archive(item.root, item.entry.path, now.date())
+            section_edits.archive_section(self, draft, item, archive, replaced_by)
+            return
+        refuse_if_retired(item, replaced_by)
+        file_moves.move_to_archive(draft, item, layout.archive_folder(item.root), replaced_by)
+        _archive_index_lines(draft, item, now.date())
+
+    def restore(self, draft: Draft, item: EntryRef) -> None:
+        if not item.entry.is_file:
+            self._restore_section(draft, item)
+        elif item.document.is_archive:
+            home = file_moves.move_back(draft, item, layout.archive_folder(item.root))
+            if index_line := _archived_index_line(item, home.name):
+                self._restore_section(draft, index_line)
+        else:
+            super().restore(draft, item)
+
+    def _restore_section(self, draft: Draft, item: EntryRef) -> None:
+        origin = section_edits.origin_of(draft, item, usual=item.root.file)
+        section_edits.restore_section(self, draft, item, origin)
+
+    def move_root(self, draft: Draft, parsed: ParsedRoot, destination: Path) -> None:
+        for document in parsed.live_documents():
+            old, source = draft.open(parsed.root, document)
+            new = Path(os.path.normpath(destination / document.path))
+            if document.path == MEMORY_INDEX and draft.exists(new):
+                draft.append(new, source)
+                draft.delete(old)
+            elif draft.exists(new) and draft.content(new) == draft.content(old):
+                draft.delete(old)
+            else:
+                draft.move(old, draft.unused_path(new))
+
+    def can_split(self, item: EntryRef) -> bool:
+        return True
+
+    def side_file(self, part: Part) -> SideFile:
+        first = part.members[0]
+        path = first.entry.path
+        if first.document.role == "memory":
+            header = f"---\nname: {scalar(part.name)}\ndescription: {scalar(part.summary)}\n---"
+            return SideFile(folder=dirname(path), header=header, pointer_file=path)
+        if part.paths and (rules := layout.scoped_rules()):
+            folder = rules.user_folder if first.root.variant else rules.project_folder
+            globs = "".join(f"  - {scalar(glob)}\n" for glob in part.paths)
+            return SideFile(folder=folder, header=f"---\npaths:\n{globs}---", pointer_file=path)
+        return SideFile(folder=layout.topic_folder(first.root), pointer_file=path)
+
+    def pointer(self, part: Part, stem: str, link: str) -> str:
+        if part.paths:
+            return f"- [{part.name}]({link}) — loads by itself for {', '.join(part.paths)}"
+        if part.members[0].document.role == "instructions":
+            return f"- [{part.name}]({link}) — read it before you work on this"
+        return super().pointer(part, stem, link)
+
+    def can_scope(self, item: EntryRef) -> bool:
+        return item.document.role != "memory"
+
+    def suggested_scope(self, item: EntryRef) -> tuple[str, ...]:
+        root, entry = item.root, item.entry
+        rules = layout.scoped_rules()
+        if not rules or root.variant or entry.path not in rules.split_from:
+            return ()
+        if os.path.islink(root.path / SHARED_INSTRUCTIONS):  # other agents read it too, and would not read the rule
+            return ()
+        inside = [mention.path for mention in item.document.mentions if entry.line <= mention.line <= entry.end]
+        folders = [dirname(path).lstrip("./") for path in inside if "/" in path]
+        if len(folders) < _PATHS_FOR_A_SCOPE:
+            return ()
+        folder = os.path.commonpath(folders)
+        return (f"{folder}/**",) if folder and os.path.isdir(root.path / folder) else ()
+
+
+def _sections_archive(root: Root, origin: str, today: date) -> str:
+    """Return the path of today's archive for sections of the file at `origin`."""
+    flat = file_moves.unhidden(origin).replace("/", "-")
+    return f"{layout.archive_folder(root)}/{layout.SECTIONS_PREFIX}{today}-{flat}"
+
+
+def _archive_index_lines(draft: Draft, memory: EntryRef, today: date) -> None:
+    """Archive the lines of a memory's index that link to it and to nothing else."""
+    index_path = os.path.join(dirname(memory.entry.path), MEMORY_INDEX)
+    index = next((document for document in memory.parsed.documents if document.path == index_path), None)
+    if index is None:
+        return
+    for line in _lines_linking_only_to(index, memory.entry.path):
+        path, source = draft.open(memory.root, index)
+        draft.replace_lines(path, line, line)
+        archive = draft.within(memory.root, _sections_archive(memory.root, index_path, today))
+        block = replace(source, lines=source.between(line, line))
+        draft.append(archive, block, section_edits.archive_header(index_path))
+
+
+def _lines_linking_only_to(index: Document, path: str) -> list[int]:
+    targets: dict[int, list[str]] = {}
+    for link in index.links:
+        target = normpath(os.path.join(dirname(index.path), unquote(link.target)))
+        targets.setdefault(link.line, []).append(target)
+    return [line for line, found in targets.items() if found in ([path], [path.removesuffix(".md")])]
+
+
+def _archived_index_line(memory: EntryRef, file_name: str) -> EntryRef | None:
+    """Return the index line that was archived along with a memory, if there is one."""
+    for document in memory.parsed.documents:
+        if document.is_archive and document.path.endswith(MEMORY_INDEX):
+            for entry in document.entries:
+                if f"({file_name})" in entry.title:
+                    return replace(memory, document=document, entry=entry)
+    return None

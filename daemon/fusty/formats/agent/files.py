@@ -1,0 +1,94 @@
+"""An agent root's files, with everything that they import."""
+
+import os
+from posixpath import basename, dirname
+
+from fusty.agents.base import MEMORY_INDEX
+from fusty.agents.loading import Import, InstructionFile
+from fusty.formats.agent import layout, parsing
+from fusty.formats.markdown import parsing as note_parsing
+from fusty.model import Document
+from fusty.reading.reader import Reader
+
+_MOST_IMPORTS = 500
+
+
+class AgentFiles:
+    """Parses the files at some paths, and what they import. A file with several names is parsed once."""
+
+    def __init__(self, reader: Reader, paths: list[str]) -> None:
+        self.reader = reader
+        self.paths = paths
+        self.documents: list[Document] = []
+        self._imports: dict[str, list[Import]] = {}
+        self._by_path: dict[str, Document | None] = {}
+        self._by_inode: dict[tuple[int, int], Document] = {}
+        # Real files come first, so that a finding names the file and not a link to it.
+        for path in sorted(paths, key=lambda path: os.path.islink(reader.absolute(path))):
+            self._add(path)
+        for document in self.documents:  # grows as imports are found
+            has_room = len(self.documents) < len(paths) + _MOST_IMPORTS
+            if has_room and document.links and layout.follows_imports(document.path):
+                self._imports[document.path] = self._follow_imports(document)
+
+    @property
+    def is_project(self) -> bool:
+        """Whether these are a project's own files, as opposed to user-wide ones or memory."""
+        return not self.reader.root.variant
+
+    def existing(self, *paths: str) -> list[InstructionFile]:
+        """Return the instruction files at those of these paths that have one."""
+        found = (self._by_path.get(path) for path in paths)
+        return [document for document in found if isinstance(document, InstructionFile)]
+
+    def imports_of(self, file: InstructionFile) -> list[Import]:
+        """Return what a file imports, in order."""
+        return self._imports.get(file.path, [])
+
+    def _add(self, path: str) -> None:
+        if path in self._by_path:
+            return
+        self._by_path[path] = None
+        if not self.reader.wanted(path) or not (found := self.reader.stat(path)):
+            return
+        inode = (found.status.st_dev, found.status.st_ino)
+        if inode not in self._by_inode and (document := self._parse(path)):
+            self._by_inode[inode] = document
+            self.documents.append(document)
+        self._by_path[path] = self._by_inode.get(inode)
+
+    def _parse(self, path: str) -> Document | None:
+        if layout.is_memory(self.reader.root, path) and basename(path) != MEMORY_INDEX:
+            return self.reader.parse(path, note_parsing.memory)
+        if path.lower().endswith(layout.RULE_SUFFIXES) or path in self.paths:
+            return self.reader.parse(path, parsing.instructions)
+        return self.reader.parse(path, parsing.imported)
+
+    def _follow_imports(self, document: Document) -> list[Import]:
+        imports = []
+        for link in document.links:
+            if link.kind == "import" and (path := self._imported_path(document.path, link.target)):
+                self._add_imported(path)
+                imports += [Import(link, target) for target in self.existing(path)]
+        return imports
+
+    def _imported_path(self, importer: str, target: str) -> str | None:
+        """Return the path in the root of the file that an import names, if it exists and may be read."""
+        reader = self.reader
+        if target.startswith("~"):
+            locations = reader.surroundings.locations
+            if reader.root.boundary or not locations:
+                return None
+            target = str(locations.expand(target))
+        absolute = reader.absolute(os.path.join(dirname(importer), target))
+        path = os.path.relpath(absolute, reader.root.path)
+        if not reader.inside(path) or not reader.cache.glance(absolute) or not os.path.isfile(absolute):
+            return None
+        reader.cache.glanced.discard(absolute)  # it is about to be read, so it is worth a watch
+        return path
+
+    def _add_imported(self, path: str) -> None:
+        reported = len(self.reader.problems)
+        self._add(path)
+        if not path.lower().endswith(".md"):
+            del self.reader.problems[reported:]  # an imported image or data file is no fault

@@ -1,0 +1,179 @@
+"""How a format's files are edited. The defaults refuse, so a new format inherits nobody's way of editing."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from fusty.edits.draft import Draft
+from fusty.errors import FustyError
+from fusty.formats.entry_ref import EntryRef
+from fusty.formats.parsed_root import ParsedRoot
+from fusty.model import Root, short_id
+from fusty.reading.reader import Reader
+from fusty.settings.schema import Limits
+from fusty.text.source import Source
+from fusty.text.words import plural, shorten
+
+_TITLES_IN_A_SUMMARY = 5
+_SUMMARY_WIDTH = 110
+
+
+class EntryError(FustyError):
+    """An edit that this entry does not allow."""
+
+    def __init__(self, item: EntryRef, cause: str, remedy: str = "") -> None:
+        super().__init__(f'"{item.entry.title}" {cause}', remedy, path=item.file)
+
+
+class UnsupportedEdit(FustyError):
+    """An edit that a root's format does not define."""
+
+    def __init__(self, edit: str, root: Root, path: Path) -> None:
+        cause = f"the `{root.format}` format does not support `{edit}`"
+        super().__init__(cause, "Edit the file yourself; fusty has changed nothing.", path=path)
+
+
+class Part(Struct, frozen=True):
+    """Entries of one file that `split` moves to one side file."""
+
+    name: str
+    members: tuple[EntryRef, ...]
+    paths: tuple[str, ...] = ()  # makes it a rule that loads only for these
+
+    @property
+    def id(self) -> str:
+        """The id by which `split --group` names it."""
+        return short_id(*(item.id for item in self.members))
+
+    @property
+    def summary(self) -> str:
+        """The first few titles, without any markup that would mean something in a pointer."""
+        first_few = self.members[:_TITLES_IN_A_SUMMARY]
+        titles = "; ".join(re.sub(r"\]\([^)]*\)|[\[\]<>`*@]", "", item.entry.title) for item in first_few)
+        summary = shorten(titles, _SUMMARY_WIDTH)
+        if len(self.members) == 1:
+            return summary
+        return f"{summary} ({plural(len(self.members), 'entry')})"
+
+
+class SideFile(Struct, frozen=True, kw_only=True):
+    """Where a part goes, and where the line that points to it goes. Paths are in the root."""
+
+    folder: str
+    header: str = ""  # what the side file starts with
+    pointer_file: str
+    pointer_heading: str = "Topics"
+
+
+class MergeLayout(Struct, frozen=True, kw_only=True):
+    """How `consolidate` writes a merged entry into a file, and where it keeps the originals."""
+
+    heading_level: int  # 0 for a bullet
+    archive_stem: str
+    keeps_categories: bool = False  # headings between the entries sort them, so a merged one stays under its own
+
+
+class SpentEntry(Struct, frozen=True):
+    """An entry that has served its purpose, and why `compact` thinks so."""
+
+    item: EntryRef
+    reason: str
+
+
+class Editor:
+    """The edits of one format. Each adds to a draft; none touches the disk."""
+
+    renews = False  # its entries expire, so verifying one is called renewing, and may take the place of archiving it
+    parts_entries_by_rules = False  # a `---` line must stand between two entries
+    limits_sections = False  # a split must also bring down the number of sections
+
+    def after_edit(self, source: Source) -> Source:
+        """Return a file whose entries have changed, with whatever is derived from them brought up to date."""
+        return source
+
+    def cut(self, draft: Draft, item: EntryRef) -> Source:
+        """Take an entry out of its file. Returns its lines."""
+        block = draft.cut(item.root, item.document, item.entry)
+        if not item.document.is_archive:
+            draft.rewrite_last(item.file, self.after_edit)
+        return block
+
+    def archive(self, draft: Draft, item: EntryRef, now: datetime, replaced_by: str) -> None:
+        """Put an entry out of the agent's sight, noting what replaced it if anything did."""
+        raise UnsupportedEdit("archive", item.root, item.file)
+
+    def restore(self, draft: Draft, item: EntryRef) -> None:
+        """Bring back an entry that was archived or superseded."""
+        raise UnsupportedEdit("restore", item.root, item.file)
+
+    def reference_to(self, target: EntryRef, source: EntryRef) -> str:
+        """Return how one of this format's entries is named as the replacement of another entry."""
+        if not target.entry.is_file:
+            return target.entry.title
+        if target.entry.name and target.root == source.root:
+            return target.entry.name
+        return os.path.relpath(target.file, source.file.parent)
+
+    def can_verify(self, item: EntryRef) -> bool:
+        """Whether the entry has a place for the date on which it was last found to hold."""
+        return False
+
+    def verify(self, draft: Draft, item: EntryRef, today: date) -> None:
+        """Record that an entry still holds."""
+        raise UnsupportedEdit("verify", item.root, item.file)
+
+    def unhide(self, draft: Draft, item: EntryRef) -> None:
+        """Move an entry out of the comment or index that hides it."""
+        raise UnsupportedEdit("unhide", item.root, item.file)
+
+    def move_root(self, draft: Draft, parsed: ParsedRoot, destination: Path) -> None:
+        """Move a root's files to another folder, joining any that are there."""
+        raise UnsupportedEdit("move", parsed.root, parsed.root.location)
+
+    def reindex(self, draft: Draft, parsed: ParsedRoot, paths: Sequence[str], limits: Limits, today: date) -> None:
+        """Rebuild the root's indexes, if it has any. `paths` are those of its files that the person asked about."""
+
+    def can_split(self, item: EntryRef) -> bool:
+        """Whether the entry may move to a side file."""
+        return False
+
+    def side_file(self, part: Part) -> SideFile:
+        """Return where a part goes."""
+        first = part.members[0]
+        raise UnsupportedEdit("split", first.root, first.file)
+
+    def pointer(self, part: Part, stem: str, link: str) -> str:
+        """Return the line that leads an agent to a side file, given that file's stem and a link to it."""
+        return f"- [{part.name}]({link}) — {part.summary}"
+
+    def can_scope(self, item: EntryRef) -> bool:
+        """Whether the entry's side file may be a rule that loads only for certain paths."""
+        return False
+
+    def suggested_scope(self, item: EntryRef) -> tuple[str, ...]:
+        """Return the paths for which alone a section matters, if it is plain that there are such."""
+        return ()
+
+    def once_split(self, parsed: ParsedRoot) -> ParsedRoot:
+        """Return the root as it will be judged once it has side files, if that changes its limits."""
+        return parsed
+
+    def merge_layout(self, item: EntryRef) -> MergeLayout:
+        """Return how entries of this one's file are consolidated. `Traits.merges_entries` says that they can be."""
+        raise UnsupportedEdit("consolidate", item.root, item.file)
+
+    def spent_entries(self, parsed: ParsedRoot, reader: Reader) -> Iterable[SpentEntry]:
+        """Return what `compact` may take away by the format's own rule, besides what the checks find."""
+        return ()
+
+    def compact(self, draft: Draft, item: EntryRef, now: datetime) -> None:
+        """Take away an entry that has served its purpose."""
+        self.archive(draft, item, now, "")
+
+    def compaction_notes(self, archived: Sequence[EntryRef], renewed: Sequence[EntryRef]) -> list[str]:
+        """Return what the person should know about compacting these entries of one root."""
+        return []

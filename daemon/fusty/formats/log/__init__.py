@@ -1,0 +1,106 @@
+"""A log: one file of decisions or lessons, such as `lessons.md`, with the side files and archives made from it."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fusty.formats.agent import layout
+from fusty.formats.base import FileNames, Format, Traits
+from fusty.formats.log import parsing
+from fusty.formats.parsed_root import Limit, Measure, ParsedRoot, Trend, Unit
+from fusty.model import Document, Root
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import SearchFolder
+from fusty.settings.schema import Limits
+
+if TYPE_CHECKING:
+    from fusty.formats.editor import Editor
+
+_NAMES = ("decisions.md", "learnings.md", "lessons.md")  # in any case
+_FOLDERS = ("", "docs", "tasks", ".claude")
+
+
+class LogRoot(ParsedRoot, frozen=True, kw_only=True):
+    """A log, with the side files that it links to and its archives."""
+
+    is_mentioned: bool  # by an instruction file, so that an agent really reads it
+
+    def measures(self, limits: Limits) -> Iterator[Measure]:
+        count = self.counts["entries"]
+        limit = self._limit(limits)
+        yield Measure(path=self.root.file, unit=Unit.ENTRIES, value=count, limit=limit, minor=not self.is_mentioned)
+
+    def trends(self, limits: Limits) -> Iterator[Trend]:
+        limit = self._limit(limits).value
+        yield Trend(count_name="entries", label="Entries", limit=limit, paths=[self.root.file], count_in=_count_entries)
+
+    def _limit(self, limits: Limits) -> Limit:
+        if "decision" in self.root.file.lower():
+            return Limit(limits.decisions, "limits.decisions")
+        return Limit(limits.learnings, "limits.learnings")
+
+
+class LogFormat(Format):
+    """Logs by their usual names in the usual folders, or any Markdown file that the person names as one."""
+
+    name = "log"
+    traits = Traits(is_single_file=True, can_be_swallowed=True, merges_entries=True)
+
+    def file_names(self) -> FileNames:
+        return FileNames(well_known=_NAMES, reserved=_NAMES)
+
+    def find(self, search: SearchFolder) -> Iterator[Root]:
+        for folder in filter(search.reader.inside, _FOLDERS):
+            for name in search.reader.names(folder):
+                if name.lower() in _NAMES:
+                    yield search.root(folder, self.name, file=name)
+
+    def read(self, reader: Reader) -> LogRoot:
+        root = reader.root
+        log = reader.document(root.file, parsing.parse)
+        topics = reader.documents(reader.walk(topic_folder(root), deep=False), parsing.parse_topic)
+        documents: list[Document] = []
+        if log:
+            linked = {os.path.normpath(link.target) for link in log.links}
+            documents = [log, *(topic for topic in topics if topic.path in linked)]
+        archives = [path for path in reader.walk("archive", deep=False) if path.startswith(f"archive/{stem(root)}-")]
+        documents += reader.documents(archives, parsing.parse_archive)
+        counts = {"entries": len(log.entries) if log else 0}
+        return LogRoot(root=root, documents=documents, counts=counts, is_mentioned=_is_mentioned(reader))
+
+    def editor(self) -> "Editor":
+        from fusty.formats.log.editing import LogEditor
+
+        return LogEditor()
+
+    def could_read(self, path: Path) -> bool:
+        return path.suffix == ".md" and path.is_file()
+
+
+def stem(root: Root) -> str:
+    """Return the name that a log's side files and archives start with."""
+    return os.path.splitext(root.file)[0].lower()
+
+
+def topic_folder(root: Root) -> str:
+    """Return where `split` puts a log's side files."""
+    return f"{stem(root)}-topics"
+
+
+def _count_entries(text: str) -> int:
+    return len(parsing.parse("", text).entries)
+
+
+def _is_mentioned(reader: Reader) -> bool:
+    """Whether one of the project's instruction files names the log."""
+    root = reader.root
+    project_root = Root(root.project, layout.FORMAT_NAME, project=root.project, boundary=root.boundary)
+    project = Reader(project_root, reader.cache, reader.surroundings)
+    named = (project.parse(path, _markdown_file_names) or () for path in layout.top_instructions(project))
+    return any(root.file.lower() in names for names in named)
+
+
+def _markdown_file_names(path: str, text: str) -> frozenset[str]:
+    return frozenset(name.rstrip(".") for name in re.findall(r"[\w.-]++", text.lower()) if ".md" in name)

@@ -1,0 +1,30 @@
+"""Editing Pyrite's entries, through their front matter. A collection is plain YAML and has none."""
+
+from datetime import datetime
+
+from fusty.edits.draft import Draft
+from fusty.formats.editor import EntryError
+from fusty.formats.entry_ref import EntryRef
+from fusty.formats.pyrite.parsing import COLLECTION
+from fusty.formats.shared.note_edits import NoteEditor
+
+
+class PyriteEditor(NoteEditor):
+    """Archives, restores and verifies any entry but a collection."""
+
+    def archive(self, draft: Draft, item: EntryRef, now: datetime, replaced_by: str) -> None:
+        if _is_collection(item):
+            raise EntryError(item, "cannot be archived", "It is a collection: archive its entries instead.")
+        super().archive(draft, item, now, replaced_by)
+
+    def restore(self, draft: Draft, item: EntryRef) -> None:
+        if _is_collection(item):
+            raise EntryError(item, "cannot be restored", "It is a collection: edit its YAML.")
+        super().restore(draft, item)
+
+    def can_verify(self, item: EntryRef) -> bool:
+        return not _is_collection(item)
+
+
+def _is_collection(item: EntryRef) -> bool:
+    return item.entry.path.endswith(COLLECTION)

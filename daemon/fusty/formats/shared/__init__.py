@@ -1,0 +1,1 @@
+"""Ways of reading and editing that several formats have in common."""

@@ -1,0 +1,67 @@
+"""What one line of a review is about, in the forms that the tools which may help with it take."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from fusty.catalogue import Catalogue
+from fusty.checks.registry import CHECKS
+from fusty.formats.entry_ref import EntryRef
+from fusty.model import Finding, Tool
+from fusty.operations import compact, split
+from fusty.operations.entry_edits import editor_of
+from fusty.operations.session import Session
+from fusty.scan import Scan
+
+
+class LineSubject:
+    """The findings of one line, which are all of one check and one root, with their files and entries."""
+
+    def __init__(self, session: Session, scan: Scan, findings: Sequence[Finding]) -> None:
+        self.scan = scan
+        self.findings = findings
+        self.first = findings[0]
+        self.root_folder = Path(self.first.root)
+        self._session = session
+
+    @property
+    def tools(self) -> list[Tool]:
+        """The commands that the check, or its first finding, names as helpful."""
+        named = {*CHECKS[self.first.check].tools, *self.first.tools}
+        return [tool for tool in Tool if tool in named]
+
+    @cached_property
+    def entries(self) -> list[EntryRef]:
+        """The entries that the findings are in."""
+        everything = Catalogue([self.scan], self._session.folder)
+        found = (everything.at(finding) for finding in self.findings)
+        return list({item.id: item for item in found if item}.values())
+
+    @cached_property
+    def files(self) -> Catalogue:
+        """The files that the findings are in, by their own paths and by those that they link to."""
+        paths = [Path(finding.root, finding.path) for finding in self.findings]
+        return Catalogue([self.scan], self._session.folder, within=paths + [path.resolve() for path in paths])
+
+    @property
+    def whole_root(self) -> Catalogue:
+        """All the files of the findings' root."""
+        return Catalogue([self.scan], self._session.folder, within=[self.root_folder])
+
+    def can_split(self) -> bool:
+        """Whether anything in the files could move to a side file."""
+        return any(map(split.movable, self.files.entries()))
+
+    def can_verify(self) -> bool:
+        """Whether there are entries, and each has a place for the date of a verification."""
+        return bool(self.entries) and all(editor_of(item).can_verify(item) for item in self.entries)
+
+    def renews(self) -> bool:
+        """Whether verifying these entries is called renewing them."""
+        return editor_of(self.entries[0]).renews
+
+    def compact_candidates(self) -> list[compact.Candidate]:
+        """Return what `compact` would offer among the entries or, for a finding about a whole file, in that file."""
+        candidates = compact.current_candidates(self._session, self.files)
+        wanted = {item.id for item in self.entries}
+        return [candidate for candidate in candidates if not wanted or candidate.item.id in wanted]

@@ -1,0 +1,113 @@
+"""What lies around a root, as one scan sees it: its repository, what git ignores, and files nested in the project."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from fusty.evidence.git import Git, GitError, Repository, repository_of
+from fusty.formats import FORMATS, format_of
+from fusty.model import Root
+from fusty.projects.scopes import is_personal
+from fusty.reading.cache import ScanCache
+from fusty.reading.reader import Reader
+from fusty.reading.search_folder import FOREIGN, Marks, survey
+from fusty.system.locations import Locations, resolved
+
+_DEPTH_WITHOUT_GIT = 5
+
+
+class ScanSurroundings:
+    """Answers what formats ask about the world around a root, asking git at most once for each question.
+
+    With `repository_only`, nothing of the person's own is read. `export` stands in for the real repository.
+    """
+
+    def __init__(
+        self, locations: Locations, git: Git, cache: ScanCache, *, repository_only: bool, export: Repository | None
+    ) -> None:
+        self.locations = None if repository_only else locations
+        self.git = git
+        self.cache = cache
+        self.export = export
+        self._own_locations = locations
+        self._nested: dict[Path, list[str]] = {}
+        self._ignored: dict[Path, frozenset[str]] = {}
+
+    def reader(self, root: Root) -> Reader:
+        """Return a reader of a root's files, which notes all that it looks at in this scan's cache."""
+        links_are_usual = format_of(root).traits.links_outside_are_usual
+        return Reader(root, self.cache, self, outside_links_are_usual=links_are_usual)
+
+    def repository(self, folder: Path) -> Repository | None:
+        """Return the repository that holds a folder, and note its HEAD as something that the scan depends on."""
+        if self.export:
+            return self.export
+        repository = repository_of(resolved(folder))
+        if repository:
+            # The log is appended to whenever HEAD moves, so a rescan notices a commit that sent no event.
+            log = str(repository.git_dir / "logs/HEAD")
+            self.cache.glanced.add(log)
+            for path in (str(repository.git_dir / "HEAD"), log):
+                with contextlib.suppress(OSError):
+                    self.cache.note(path, os.lstat(path))
+        return repository
+
+    def main_checkout(self, folder: Path) -> Path:
+        """Return the top of the main worktree of a folder's repository, or the folder itself outside git."""
+        repository = repository_of(folder)
+        return repository.main_checkout if repository else folder
+
+    def ignored(self, folder: Path) -> frozenset[str]:
+        """Return what git ignores, if the folder is a whole repository."""
+        if folder not in self._ignored:
+            has_rules = any(os.path.exists(folder / name) for name in (".gitignore", ".git/info/exclude"))
+            listed = None
+            if has_rules and os.path.lexists(folder / ".git"):
+                listed = self._git_files(folder, "--others", "--ignored", "--directory")
+            self._ignored[folder] = frozenset(path.rstrip("/") for path in listed or ())
+        return self._ignored[folder]
+
+    def nested(self, folder: Path) -> list[str]:
+        """Return the files that some format looks for at any depth, leaving out hidden and foreign folders."""
+        if folder not in self._nested:
+            paths = set(self._files_named(folder, _nested_names()))
+            self._nested[folder] = sorted(path for path in paths if not _is_in_foreign_folder(path))
+        return self._nested[folder]
+
+    def _files_named(self, folder: Path, names: list[str]) -> list[str]:
+        if not self.export:
+            patterns = [f":(glob)**/{name}" for name in names]
+            listed = self._git_files(folder, "--cached", "--others", "--", *patterns)
+            if listed is not None:
+                return listed
+        depth = 0 if is_personal(folder, self._own_locations) else _DEPTH_WITHOUT_GIT
+        folders = survey(folder, depth, self.cache, marks_of_formats())
+        return [os.path.join(inner, name) for inner, found in folders.items() for name in names if name in found]
+
+    def _git_files(self, folder: Path, *options: str) -> list[str] | None:
+        """Return what `git ls-files` lists in a folder, or None if git cannot say."""
+        repository = self.repository(folder)
+        if repository is None or is_personal(repository.top, self._own_locations):
+            return None
+        inside = repository.relative(resolved(folder)) or "."
+        try:
+            return self.git.fields(repository, "-C", inside, "ls-files", "-z", "--exclude-standard", *options)
+        except GitError:
+            return None
+
+
+def marks_of_formats() -> Marks:
+    """Return the names that the registered formats look for among a project's folders."""
+    all_names = [found.file_names() for found in FORMATS.values()]
+    return Marks(
+        wanted=frozenset(name for names in all_names for name in (*names.root_marks, *names.nested)),
+        of_inner_repositories=frozenset(name for names in all_names for name in names.repository_marks),
+    )
+
+
+def _nested_names() -> list[str]:
+    return [name for found in FORMATS.values() for name in found.file_names().nested]
+
+
+def _is_in_foreign_folder(path: str) -> bool:
+    return any(part.startswith(".") or part in FOREIGN for part in path.split("/")[:-1])
