@@ -68,7 +68,7 @@ def _remedy_for(error: OSError) -> str:
 
 
 @contextmanager
-def naming(path: PathLike[str]) -> Iterator[None]:
+def blaming_path(path: PathLike[str]) -> Iterator[None]:
     """Make an OSError name this path, since a failed write names no file and a failed rename a temporary one."""
     try:
         yield

@@ -24,7 +24,7 @@ from fusty.settings.layers import Config, Layer, Layered
 from fusty.system.locations import Locations
 
 _RECENT_SCOPES = 5
-LARGE = 200  # files
+LARGE_ROOT_FILES = 200  # files
 
 
 class Scan(Struct, frozen=True, kw_only=True):
@@ -88,19 +88,19 @@ class Scanner:
         today: date,
         *,
         known: Iterable[Root] = (),
-        former: Sequence[Path] = (),
+        former_paths: Sequence[Path] = (),
         export: Repository | None = None,
     ) -> Scan:
         """Find, read and check a target's roots.
 
-        `known` are roots seen before, which may not vanish quietly, and `former` are the project's earlier paths.
+        `known` are roots seen before, which may not vanish quietly, and `former_paths` are the project's earlier paths.
         """
         scope = target.scope
         finder = self.finder(self._parsed.get(scope.key), export)
         roots = finder.roots(target)
         snapshots = [self._snapshot(finder, root) for root in roots]
         snapshots += self._vanished(finder, list(known), roots)
-        snapshots += list(self._left_behind(finder, scope.path, former, snapshots))
+        snapshots += list(self._left_behind(finder, scope.path, former_paths, snapshots))
         settings = finder.settings.of(scope.path)
         results = run_checks([*snapshots, *self._loose_faults(finder, scope.path)], today)
         self._remember(scope.key, finder.cache)
@@ -131,7 +131,7 @@ class Scanner:
         self._parsed[scope_key] = cache.parsed
         cache.earlier = {}
         for key in list(self._parsed)[:-_RECENT_SCOPES]:
-            if len(self._parsed[key]) < LARGE:
+            if len(self._parsed[key]) < LARGE_ROOT_FILES:
                 del self._parsed[key]
 
     def _snapshot(self, finder: RootFinder, root: Root, left_behind: LeftBehindRoot | None = None) -> Snapshot:

@@ -22,7 +22,7 @@ def test_commits_come_newest_first_with_the_paths_that_they_touched(world, histo
     history = histories.of(repository_of(project))
 
     assert paths_by_commit(history) == [(last, ("docs/a.md",)), (empty, ()), (first, ("\x01odd name.md", "docs/a.md"))]
-    assert history.touched["docs/a.md"] == [0, 2]
+    assert history.positions_by_path["docs/a.md"] == [0, 2]
 
 
 def test_a_history_follows_head(world, histories):

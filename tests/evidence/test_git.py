@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from fusty.evidence.git import Git, GitError, Move, TreeEntry, repository_of
+from fusty.evidence.git import Git, GitError, ReflogEntry, TreeEntry, repository_of
 from fusty.model import digest_of
 from support.world import write
 
@@ -74,7 +74,7 @@ def test_the_latest_move_of_head_is_last_with_its_time_and_action(world, reposit
     new = world.commit(repository.top, {"a.md": "two\n"}, day="2026-01-02")
     noon = datetime(2026, 1, 2, 12, tzinfo=UTC).timestamp()
 
-    assert repository.moves()[-1] == Move(old=old, new=new, at=noon, action="commit: change")
+    assert repository.reflog()[-1] == ReflogEntry(old=old, new=new, at=noon, action="commit: change")
 
 
 def test_a_named_pipe_in_place_of_the_reflog_is_read_as_empty(repository):
@@ -82,7 +82,7 @@ def test_a_named_pipe_in_place_of_the_reflog_is_read_as_empty(repository):
     reflog.unlink()
     os.mkfifo(reflog)
 
-    assert repository.moves() == []
+    assert repository.reflog() == []
 
 
 def test_a_stash_is_listed_by_its_commit(world, repository):
@@ -96,7 +96,7 @@ def test_a_stash_is_listed_by_its_commit(world, repository):
 def test_git_is_busy_only_while_its_lock_is_new(repository, age, expected):
     lock = write(repository.git_dir, {"index.lock": ""}) / "index.lock"
 
-    assert repository.busy(lock.stat().st_mtime + age) is expected
+    assert repository.is_busy(lock.stat().st_mtime + age) is expected
 
 
 @pytest.mark.parametrize("name", ODD_NAMES)

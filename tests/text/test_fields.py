@@ -20,7 +20,7 @@ def test_a_number_sign_in_a_title_is_no_comment():
 
 @pytest.mark.parametrize("value", ["[a, b, a]", "a, b", "a; 'b'", "'[a, b]'", "\n  - a\n  - [b]"])
 def test_a_list_is_read_however_it_is_written(value):
-    assert load(f"tags: {value}\n").many("tags") == ("a", "b")
+    assert load(f"tags: {value}\n").list_of("tags") == ("a", "b")
 
 
 def test_a_value_can_be_had_as_text_or_as_a_word():

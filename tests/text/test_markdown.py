@@ -62,8 +62,8 @@ def test_links_to_the_web_or_within_the_file_are_left_out():
 def test_code_comments_and_prose_are_told_apart():
     found = outline("See src/a.py\nand `b.py` <!-- inline -->\n\n```\nsrc/c.py\n```\n<!-- whole\nline -->\n")
     assert found.prose == [("See src/a.py", 1)]
-    assert found.spans == [("b.py", 2)]
-    assert found.remarks == [("<!-- inline -->", 2), ("<!-- whole\nline -->", 7)]
+    assert found.inline_code == [("b.py", 2)]
+    assert found.comment_texts == [("<!-- inline -->", 2), ("<!-- whole\nline -->", 7)]
     assert found.literal_lines() == {4, 5, 6, 7, 8}
 
 

@@ -99,7 +99,7 @@ class Agent:
 
     def always_loads(self, rule: InstructionFile) -> bool:
         """Whether a rule file loads at every start, as opposed to waiting for a matching path or a request."""
-        return not rule.front_matter.many("paths")
+        return not rule.front_matter.list_of("paths")
 
     def loaded_files(self, files: InstructionFiles) -> list[LoadedFile]:
         """Return all that it loads at a start: the starting files, then their imports, nearest first."""

@@ -8,7 +8,7 @@ from fusty.cli.console import say
 from fusty.model import Finding
 from fusty.operations import fix as fixing
 from fusty.report import as_json
-from fusty.report.terminal import sentence
+from fusty.report.terminal import finding_text
 from fusty.text.words import plural
 
 _FINDINGS_SHOWN = 5
@@ -44,6 +44,6 @@ def _say_undecided(findings: list[Finding]) -> None:
     say(f"\nLeft for you to decide, with `fusty fix ID` or in `fusty review`: {plural(len(findings), 'finding')}.")
     for finding in findings[:_FINDINGS_SHOWN]:
         labels = ", or ".join(offered.label for offered in finding.fixes)
-        say(f"  {finding.id}  {sentence(finding)} Fix: {labels}.")
+        say(f"  {finding.id}  {finding_text(finding)} Fix: {labels}.")
     if len(findings) > _FINDINGS_SHOWN:
         say(f"  … and {len(findings) - _FINDINGS_SHOWN:,} more, which `fusty check --all` lists.")

@@ -9,7 +9,7 @@ from fusty.cli.console import say
 from fusty.cli.options import today_option
 from fusty.cli.session import open_session
 from fusty.operations import answers
-from fusty.report.terminal import moment
+from fusty.report.terminal import time_text
 
 
 @click.command()
@@ -18,7 +18,7 @@ from fusty.report.terminal import moment
 def pause(seconds: float | None, today: date | None) -> None:
     """Keep every project quiet, until `fusty resume` or for a time. A loss still speaks."""
     until = answers.pause(open_session(today, forgiving=True), seconds)
-    end = moment(until) if until else "`fusty resume`"
+    end = time_text(until) if until else "`fusty resume`"
     say(f"Paused until {end}.")
 
 

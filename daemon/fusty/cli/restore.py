@@ -17,7 +17,7 @@ from fusty.operations.restore import draft_restoring
 from fusty.operations.restore_lost import draft_putting_back, removals_in
 from fusty.operations.targets import scopes_for
 from fusty.report import as_json
-from fusty.report.terminal import moment
+from fusty.report.terminal import time_text
 from fusty.text.words import plural, printable, shorten
 
 _REASONS: dict[RemovalReason, str] = {
@@ -85,14 +85,14 @@ def _removal_text(removal: Removal) -> str:
     size = plural(len(removal.entries), "entry") if removal.entries else plural(len(removal.lines), "line")
     reason = "LOST" if removal.loss else _REASONS[removal.excuse]
     titles = shorten("; ".join(losses.titles(removal)), _TITLES_WIDTH)
-    return printable(f"{removal.id}  {moment(removal.at)}  {removal.path}: {size} ({reason})  {titles}")
+    return printable(f"{removal.id}  {time_text(removal.at)}  {removal.path}: {size} ({reason})  {titles}")
 
 
 def _removal_json(removal: Removal) -> dict[str, object]:
     return {
         "id": removal.id,
         "loss": removal.loss or None,
-        "at": moment(removal.at),
+        "at": time_text(removal.at),
         "root": removal.before.root.path,
         "path": removal.path,
         "titles": losses.titles(removal),

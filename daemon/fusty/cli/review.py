@@ -18,7 +18,7 @@ from fusty.errors import FustyError, Quit
 from fusty.operations.line_subject import LineSubject
 from fusty.operations.project_status import ProjectLine
 from fusty.operations.review import Offer, Review
-from fusty.report.terminal import dim, line_heading, sentence
+from fusty.report.terminal import dim, finding_text, line_heading
 from fusty.system import terminal
 from fusty.text.words import plural, printable
 
@@ -102,7 +102,7 @@ class _Dialogue:
         findings = item.line.findings
         click.echo(f"\n{line_heading(item.line, self._locations)}", err=True)
         for finding in findings[:_FINDINGS_SHOWN]:
-            click.echo(f"  {sentence(finding)} {dim(finding.evidence)}", err=True)
+            click.echo(f"  {finding_text(finding)} {dim(finding.evidence)}", err=True)
         if len(findings) > _FINDINGS_SHOWN:
             click.echo(dim(f"  … and {len(findings) - _FINDINGS_SHOWN:,} more"), err=True)
         if len(findings) == 1:

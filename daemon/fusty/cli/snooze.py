@@ -8,7 +8,7 @@ from fusty.cli.answering import finding_argument, for_option, say_answered
 from fusty.cli.options import today_option
 from fusty.cli.session import open_session
 from fusty.operations import answers
-from fusty.report.terminal import moment
+from fusty.report.terminal import time_text
 
 
 @click.command()
@@ -20,4 +20,4 @@ def snooze(name: str | None, seconds: float | None, today: date | None) -> None:
     session = open_session(today, forgiving=True)
     snoozed = answers.snooze(session, name, seconds)
     ending = ":" if snoozed.answered.lines else "."
-    say_answered(session, snoozed.answered, f"Snoozed until {moment(snoozed.until)}{ending}")
+    say_answered(session, snoozed.answered, f"Snoozed until {time_text(snoozed.until)}{ending}")

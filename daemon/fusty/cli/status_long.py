@@ -12,7 +12,7 @@ from fusty.model import Level
 from fusty.operations.session import Session
 from fusty.operations.status import Advice, NextStep, Overview, ScopeSummary, next_step, overview
 from fusty.report import as_json
-from fusty.report.terminal import dim, level_label, moment, root_summary
+from fusty.report.terminal import dim, level_label, root_summary, time_text
 from fusty.store.state import ScopeRecord
 from fusty.system.locations import Locations
 from fusty.text.words import printable
@@ -66,7 +66,7 @@ def _daemon_text(seen: Overview) -> str:
         state = click.style("not running", fg="red")
     if not seen.pause:
         return f"The daemon is {state}."
-    end = moment(seen.pause.until) if seen.pause.until else "`fusty resume`"
+    end = time_text(seen.pause.until) if seen.pause.until else "`fusty resume`"
     return f"The daemon is {state}; paused until {end}."
 
 
@@ -75,9 +75,11 @@ def _scope_rows(session: Session, summary: ScopeSummary) -> Iterator[str]:
     record = summary.record
     name = click.style(printable(session.locations.abbreviate(record.scope.path)), bold=True)
     if record.retired:
-        yield f"{name}  " + dim(f"retired: its folder has been gone since {moment(record.retired)}; its backups stay")
+        yield f"{name}  " + dim(
+            f"retired: its folder has been gone since {time_text(record.retired)}; its backups stay"
+        )
         return
-    yield f"{name}  " + dim(f"{record.scope.origin}; scanned {moment(record.scanned)}")
+    yield f"{name}  " + dim(f"{record.scope.origin}; scanned {time_text(record.scanned)}")
     for known in record.roots:
         yield "  " + dim(root_summary(known.root, known.counts))
     minor = 0

@@ -10,7 +10,7 @@ from fusty.cli.console import say
 from fusty.operations import undo as undoing
 from fusty.operations.undo import PastChange
 from fusty.report import as_json
-from fusty.report.terminal import moment
+from fusty.report.terminal import time_text
 from fusty.text.words import printable
 
 
@@ -49,10 +49,10 @@ def _change_text(approval: Approval, past: PastChange) -> str:
     change = past.change
     place = approval.short_path(Path(os.path.commonpath([step.path for step in change.steps])))
     ending = "  undone" if past.undone else ""
-    return printable(f"{change.id}  {moment(change.at)}  {change.title}  ({place}){ending}")
+    return printable(f"{change.id}  {time_text(change.at)}  {change.title}  ({place}){ending}")
 
 
 def _change_json(past: PastChange) -> dict[str, object]:
     change = past.change
     files = [step.path for step in change.steps]
-    return {"id": change.id, "at": moment(change.at), "title": change.title, "undone": past.undone, "files": files}
+    return {"id": change.id, "at": time_text(change.at), "title": change.title, "undone": past.undone, "files": files}

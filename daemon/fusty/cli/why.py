@@ -18,7 +18,7 @@ from fusty.model import Finding, Level
 from fusty.operations.project_status import ProjectLine, ProjectStatus
 from fusty.operations.why import Timing, lines_to_explain, setting_behind, timing_of
 from fusty.report import as_json, manual
-from fusty.report.terminal import dim, line_heading, moment, sentence
+from fusty.report.terminal import dim, finding_text, line_heading, time_text
 from fusty.system.locations import Locations
 from fusty.text.words import plural, printable
 
@@ -85,7 +85,7 @@ def _print_findings(line: NudgeLine, *, every_one: bool) -> None:
     shown = line.findings if every_one else line.findings[:most]
     for finding in shown:
         own_id = "" if finding.id == line.id else dim(f" [{finding.id}]")
-        click.echo(f"  {sentence(finding)}{own_id}")
+        click.echo(f"  {finding_text(finding)}{own_id}")
         if finding.evidence:
             click.echo(f"    {dim(finding.evidence)}")
     if more := len(line.findings) - len(shown):
@@ -125,7 +125,7 @@ def _setting_text(status: ProjectStatus, finding: Finding, locations: Locations)
 def _told_text(timing: Timing) -> str:
     if timing.last_told is None:
         return "never"
-    return f"{moment(timing.last_told)} ({plural(timing.times_told, 'time')} in all)"
+    return f"{time_text(timing.last_told)} ({plural(timing.times_told, 'time')} in all)"
 
 
 def _speaks_text(timing: Timing) -> str:
@@ -135,5 +135,5 @@ def _speaks_text(timing: Timing) -> str:
     if verdict.due:
         return f"at the next prompt: {verdict.reason}"
     if verdict.until:
-        return f"from {moment(verdict.until)}: {verdict.reason}"
+        return f"from {time_text(verdict.until)}: {verdict.reason}"
     return f"not for now: {verdict.reason}"

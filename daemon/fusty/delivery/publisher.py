@@ -102,7 +102,7 @@ class Publisher:
         results = {}
         collected: set[Path] = set()
         pending = [*throttle_keys]
-        pending += self.collect(collected)
+        pending += self.collect_receipts(collected)
         while pending:
             overtaken = []
             for key in dict.fromkeys(pending):
@@ -110,7 +110,7 @@ class Publisher:
                     results[key] = result
                 else:
                     overtaken.append(key)
-            pending = overtaken + self.collect(collected)
+            pending = overtaken + self.collect_receipts(collected)
         # Only now: until its worktrees' slots are cleared, a receipt is what keeps them quiet.
         for receipt in collected:
             receipt.unlink(missing_ok=True)
@@ -118,7 +118,7 @@ class Publisher:
 
     # Recording deliveries
 
-    def collect(self, collected: set[Path]) -> list[str]:
+    def collect_receipts(self, collected: set[Path]) -> list[str]:
         """Record each delivery whose receipt is not in the set, and add that. Returns the throttle keys affected."""
         throttle_keys = []
         for receipt in self.queue.read_receipts():

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.errors import naming
+from fusty.errors import blaming_path
 from fusty.model import Scope, short_id
 from fusty.store import codec
 from fusty.store.state import NudgeRecord
@@ -86,7 +86,7 @@ class Queue:
         staged = self._locations.queue / f"staged-{nudge.id}"
         expiry = time.time() + _LIFETIME_SECONDS
         try:
-            with naming(self._locations.queue):
+            with blaming_path(self._locations.queue):
                 staged.write_bytes(f"{words}\n".encode() + codec.dumps(nudge) + b"\n")
             os.utime(staged, (expiry, expiry))
         except OSError:

@@ -119,7 +119,7 @@ class FileAges:
         blob = history.tree.get(path)
         if not blob or not self._is_blob_of(blob, document):
             return None
-        positions = history.touched.get(path)
+        positions = history.positions_by_path.get(path)
         if not positions:
             return Age(None, "this clone's history is cut off before its last change")
         commit = history.commits[positions[0]]

@@ -56,14 +56,14 @@ class CommitHistory:
         self.record = record
         self.commits = record.commits
         self.tree = record.tree
-        self.touched: dict[str, list[int]] = {}  # positions in `commits`, and so newest first
+        self.positions_by_path: dict[str, list[int]] = {}  # positions in `commits`, and so newest first
         for position, commit in enumerate(record.commits):
             for path in commit.paths:
-                self.touched.setdefault(path, []).append(position)
+                self.positions_by_path.setdefault(path, []).append(position)
 
     @cached_property
     def _sorted_paths(self) -> list[str]:
-        return sorted(self.touched)
+        return sorted(self.positions_by_path)
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -72,9 +72,9 @@ class CommitHistory:
         folder_names = {name for folder in folders for name in folder.split("/")}
         return frozenset(map(basename, self.tree)) | folder_names
 
-    def under(self, path: str) -> list[str]:
+    def paths_under(self, path: str) -> list[str]:
         """Return the path itself, or else everything ever recorded in a folder of that name."""
-        if path in self.touched:
+        if path in self.positions_by_path:
             return [path]
         prefix = f"{path}/" if path else ""
         start = bisect_left(self._sorted_paths, prefix)

@@ -35,7 +35,7 @@ class GitError(Exception):
     """Git is absent, failed or ran out of time. Callers go on with less evidence."""
 
 
-class Move(Struct, frozen=True):
+class ReflogEntry(Struct, frozen=True):
     """A line of HEAD's reflog: HEAD went from the commit `old` to the commit `new`."""
 
     old: str
@@ -71,17 +71,17 @@ class Repository(Struct, frozen=True):
             return None
         return str(path)[len(prefix) :]
 
-    def busy(self, now: float) -> bool:
+    def is_busy(self, now: float) -> bool:
         """Whether git is in the middle of rewriting the files."""
         with contextlib.suppress(OSError):
             locked_at = (self.git_dir / "index.lock").stat().st_mtime
             return now - locked_at < _SECONDS_UNTIL_LOCK_IS_STALE
         return False
 
-    def moves(self) -> list[Move]:
+    def reflog(self) -> list[ReflogEntry]:
         """Return the latest moves of HEAD, oldest first."""
         lines = _REFLOG_LINE.findall(_tail(self.git_dir / "logs/HEAD"))
-        return [Move(old=old, new=new, at=int(at), action=action) for old, new, at, action in lines]
+        return [ReflogEntry(old=old, new=new, at=int(at), action=action) for old, new, at, action in lines]
 
     def stashes(self) -> list[str]:
         """Return the commits of the latest stashes, oldest first."""
@@ -239,7 +239,7 @@ class Git:
 
     def has_own_commit(self, repository: Repository) -> bool:
         """Whether the person has ever committed here, as opposed to having only cloned it."""
-        if any(move.action.startswith("commit") for move in repository.moves()):
+        if any(move.action.startswith("commit") for move in repository.reflog()):
             return True
         email = os.fsdecode(self.run(repository, "config", "--get", "user.email")).strip()
         if not email:

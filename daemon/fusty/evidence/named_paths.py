@@ -95,10 +95,10 @@ def _candidates(document: Document, mention: Mention, ages: FileAges, repository
 
 def _commit_that_removed(history: CommitHistory, path: str) -> Commit | None:
     """Return the last commit to touch a file or folder that git once had and now has not."""
-    files = history.under(path)
+    files = history.paths_under(path)
     if not files or any(file in history.tree for file in files):
         return None
-    return history.commits[min(history.touched[file][0] for file in files)]
+    return history.commits[min(history.positions_by_path[file][0] for file in files)]
 
 
 def commits_since_change(ages: FileAges, document: Document) -> int:
@@ -109,8 +109,8 @@ def commits_since_change(ages: FileAges, document: Document) -> int:
     if not own_position or not (history := ages.history):
         return 0
     named = {path for mention in document.mentions for path in _candidates(document, mention, ages, ages.repository)}
-    files = {file for path in named for file in history.under(path)}
-    return len({position for file in files for position in history.touched[file] if position < own_position})
+    files = {file for path in named for file in history.paths_under(path)}
+    return len({position for file in files for position in history.positions_by_path[file] if position < own_position})
 
 
 def files_changed_since(ages: FileAges, document: Document, day: date) -> int:
@@ -121,12 +121,12 @@ def files_changed_since(ages: FileAges, document: Document, day: date) -> int:
     own_path = ages.in_repository(document.path)
     # The commit that wrote the document is not a change since it.
     own_commit = None
-    if positions := history.touched.get(own_path):
+    if positions := history.positions_by_path.get(own_path):
         days_later = (local_day(history.commits[positions[0]].at) - day).days
         own_commit = positions[0] if days_later <= 1 else None
 
     def has_changed(file: str) -> bool:
-        others = (history.commits[position] for position in history.touched[file] if position != own_commit)
+        others = (history.commits[position] for position in history.positions_by_path[file] if position != own_commit)
         return any(local_day(commit.at) >= day for commit in others)
 
-    return sum(has_changed(file) for file in history.under(dirname(own_path)) if file != own_path)
+    return sum(has_changed(file) for file in history.paths_under(dirname(own_path)) if file != own_path)

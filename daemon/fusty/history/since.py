@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from fusty.checks.knowledge_lost import LOSS
 from fusty.checks.registry import Tag, has_tag
-from fusty.errors import UsageError, naming
+from fusty.errors import UsageError, blaming_path
 from fusty.evidence.git import Git, GitError, Repository, repository_of
 from fusty.evidence.snapshot import Snapshot
 from fusty.history import excuses, losses, missing
@@ -79,7 +79,7 @@ def _export(git: Git, repository: Repository, commit: str, top: Path, now: Scan)
         elif mode == "160000":
             (top / path).mkdir()
         else:
-            with naming(top.parent):
+            with blaming_path(top.parent):
                 (top / path).write_bytes(contents.get(blob, b""))
 
 

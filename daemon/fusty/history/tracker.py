@@ -88,7 +88,7 @@ class LossDetector:
             if look and _unmounted(look):
                 continue
             repository = self._scan.finder.surroundings.repository(parsed.root.path)
-            if look and repository and repository.busy(time.time()):
+            if look and repository and repository.is_busy(time.time()):
                 self._result.unsure = True
                 continue
             current = self._look(parsed.root)

@@ -75,7 +75,7 @@ def add(session: Session, addition: Addition) -> Added:
     global_scopes = [
         scope for scope in session.global_scopes if scope.root and addition.path in (scope.root.location, scope.path)
     ]
-    session.refresher.reconcile(session.global_scopes)
+    session.refresher.choose_scopes(session.global_scopes)
     outcomes = session.refresher.refresh_until_stable(global_scopes or [Scope(addition.project, "added")])
     poke_daemon(session.locations)
     scans = [outcome.scan for outcome in outcomes if outcome.scan]
@@ -115,7 +115,7 @@ def remove(session: Session, path: Path) -> None:
     project = project_at(session, path).path
     _save_removal(session, path, project)
     session = session.reopened()
-    still_watched = session.refresher.reconcile(session.global_scopes)
+    still_watched = session.refresher.choose_scopes(session.global_scopes)
     session.refresher.refresh_until_stable(scope for scope in still_watched if scope.path == project)
     poke_daemon(session.locations)
 

@@ -103,7 +103,7 @@ def pretended_statuses(refresher: Refresher, scopes: Sequence[Scope]) -> list[Pr
     scans = [_scan(refresher, scope) for scope in scopes]
     statuses = []
     with refresher.publisher() as publisher:
-        publisher.collect(set())
+        publisher.collect_receipts(set())
         for scan in scans:
             watched = publisher.state.scope(scan.scope.key) is not None
             status = _status(publisher, with_stored_findings(scan, publisher.state), watched=watched)

@@ -88,7 +88,7 @@ class Refresher:
 
     # Choosing what to watch
 
-    def reconcile(self, global_scopes: list[Scope]) -> list[Scope]:
+    def choose_scopes(self, global_scopes: list[Scope]) -> list[Scope]:
         """Return the scopes to watch now. Those that are no longer wanted lose their slots and findings."""
         with self.publisher() as publisher:
             records = publisher.state.scopes()
@@ -163,7 +163,7 @@ class Refresher:
                 fingerprint = renames.folder_fingerprint(scope.path)
                 former_paths = renames.former_paths(old, fingerprint, state)
         known_roots = [known.root for known in old.roots]
-        scan = self.scanner.scan(Target(scope), date.fromtimestamp(now), known=known_roots, former=former_paths)
+        scan = self.scanner.scan(Target(scope), date.fromtimestamp(now), known=known_roots, former_paths=former_paths)
         record = ScopeRecord(
             scope,
             throttle_key=throttle_key_of(scope),

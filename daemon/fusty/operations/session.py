@@ -141,7 +141,7 @@ class Session:
         scans = []
         with self.progress("Reading", len(targets)) as advance:
             for target in targets:
-                scans.append(scanner.scan(target, self.today, former=former_paths.get(target.scope.key, ())))
+                scans.append(scanner.scan(target, self.today, former_paths=former_paths.get(target.scope.key, ())))
                 advance()
         for scan in scans:
             self.warn(scan.warnings)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty.edits.journal import Change, Journal
-from fusty.errors import naming
+from fusty.errors import blaming_path
 from fusty.history.vault import EntrySpan, FileOutline, Removal, VersionStore
 from fusty.search.index import SearchIndex
 from fusty.store import codec
@@ -86,7 +86,7 @@ def _erase_from_logs(locations: Locations, texts: Collection[str]) -> None:
         return
     log = locations.log.read_bytes()
     if _holds(log, texts):
-        with naming(locations.log):
+        with blaming_path(locations.log):
             locations.log.write_bytes(_redacted_bytes(log, texts))
 
 

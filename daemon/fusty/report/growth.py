@@ -80,7 +80,7 @@ def _counts_by_day(git: Git, history: CommitHistory, paths: list[str], count: Co
 
 def _sample_commits(history: CommitHistory, paths: list[str]) -> dict[date, str]:
     """Return the last commit of evenly spaced days on which these files changed, always with the latest day."""
-    positions = {position for path in paths for position in history.touched.get(path, ())}
+    positions = {position for path in paths for position in history.positions_by_path.get(path, ())}
     oldest_first = [history.commits[position] for position in sorted(positions, reverse=True)]
     last_of_day = {local_day(commit.at): commit.id for commit in oldest_first}
     days = sorted(last_of_day, reverse=True)
@@ -93,7 +93,7 @@ def _files_by_day(history: CommitHistory, paths: list[str]) -> dict[date, int]:
     arrivals: Counter[date] = Counter()
     total = 0
     for path in paths:
-        if positions := history.touched.get(path):
+        if positions := history.positions_by_path.get(path):
             first_commit = history.commits[positions[-1]]
             arrivals[local_day(first_commit.at)] += 1
         elif path in history.tree:

@@ -73,7 +73,7 @@ def line_heading(line: NudgeLine, locations: Locations) -> str:
     return f"{level_label(line.level)} {_bold(line.check)} {where}"
 
 
-def sentence(finding: Finding) -> str:
+def finding_text(finding: Finding) -> str:
     """Return the finding's message, led by its place unless it already names it."""
     place = f"{finding.path}:{finding.line}" if finding.line else finding.path
     if finding.message.startswith(finding.path):
@@ -148,7 +148,7 @@ def _group_text(
     count = f" ({len(group):,})" if len(group) > 1 else ""
     yield f"  {level_label(first.level)} {_bold(first.check)}{count}"
     for finding in shown:
-        yield f"{_INDENT}{sentence(finding)} " + dim(f"[{finding.id}]")
+        yield f"{_INDENT}{finding_text(finding)} " + dim(f"[{finding.id}]")
         reasons = [text for text in (finding.evidence, setting_text(finding, settings, locations)) if text]
         if reasons:
             yield f"{_INDENT}  " + dim("; ".join(reasons))
@@ -167,7 +167,7 @@ def summary(findings: Sequence[Finding]) -> str:
     return f"{plural(len(findings), 'finding')}: {by_level}."
 
 
-def moment(timestamp: float) -> str:
+def time_text(timestamp: float) -> str:
     """Return the local date and time, or the date alone at midnight."""
     return f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
 

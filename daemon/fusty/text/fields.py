@@ -46,7 +46,7 @@ class Fields(Struct):
         """Return a value in lower case with underscores, for comparing with known words."""
         return canonical(self.text(key))
 
-    def many(self, key: str) -> tuple[str, ...]:
+    def list_of(self, key: str) -> tuple[str, ...]:
         """Return a list without repeats, whether it was written as one or as a single string."""
         value = self.values.get(key)
         if not value:

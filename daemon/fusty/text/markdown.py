@@ -42,9 +42,9 @@ class Outline(Struct):
     code: list[Span] = []
     comments: list[Span] = []
     items: list[Span] = []  # list items that are not nested in another
-    spans: list[Snippet] = []  # inline code
+    inline_code: list[Snippet] = []  # inline code
     prose: list[Snippet] = []  # text that may hold a path or an import
-    remarks: list[Snippet] = []  # the text of comments, whole-line or inline
+    comment_texts: list[Snippet] = []  # the text of comments, whole-line or inline
 
     def literal_lines(self) -> set[int]:
         """Return the lines in code blocks and comments, where nothing means what it seems to."""
@@ -84,7 +84,7 @@ def outline(text: str, first_line: int = 1, *, brief: bool = False) -> Outline:
         counted_to = start
 
         if kind == "Code":
-            result.spans.append((value, line))
+            result.inline_code.append((value, line))
         elif kind == "Text":
             if not result.code or line > result.code[-1][1]:  # not in the latest code block
                 result.prose.append((value, line))
@@ -92,7 +92,7 @@ def outline(text: str, first_line: int = 1, *, brief: bool = False) -> Outline:
             _add_link(result, value, line)
         elif kind == "InlineHtml":
             if value.startswith("<!--"):
-                result.remarks.append((value, line))
+                result.comment_texts.append((value, line))
         else:
             _add_block(result, kind, data, place, line)
     return result
@@ -174,7 +174,7 @@ def _add_html(result: Outline, block: str, span: Span) -> None:
     opening = block.lstrip()[: len("<script")].lower()
     if opening.startswith("<!--"):
         result.comments.append(span)
-        result.remarks.append((block, first_line))
+        result.comment_texts.append((block, first_line))
     elif opening.startswith(("<pre", "<script", "<style")):
         result.code.append(span)
     else:

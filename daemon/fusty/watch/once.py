@@ -18,7 +18,7 @@ def run(refresher: Refresher) -> int:
     locations = refresher.locations
     finder = refresher.scanner.finder()
     housekeeping.install_shim(locations)
-    scopes = {scope.key: scope for scope in refresher.reconcile(finder.global_scopes())}
+    scopes = {scope.key: scope for scope in refresher.choose_scopes(finder.global_scopes())}
     oldest = refresher.clock() - refresher.config.settings.daemon.forget_days * DAY_SECONDS
     for visit in visits.latest(visits.read(locations), oldest):
         if scope := visits.scope_for(visit, scopes.values(), finder, locations):

@@ -11,7 +11,7 @@ from fusty.history.tracker import SECOND_LOOK
 from fusty.model import Scope
 from fusty.operations.refresh import Refresher, UnsavedScan
 from fusty.projects.scopes import Target
-from fusty.scan import LARGE
+from fusty.scan import LARGE_ROOT_FILES
 from fusty.search.index import SearchIndex
 from fusty.settings.schema import DaemonSettings
 from fusty.system import memory
@@ -22,7 +22,7 @@ from fusty.watch.watcher import Watcher
 
 log = logging.getLogger("fusty")
 
-_EARLY_SCAN_ABOVE_PATHS = 5 * LARGE
+_EARLY_SCAN_ABOVE_PATHS = 5 * LARGE_ROOT_FILES
 _GONE_RETRY_SECONDS = 1
 _GONE_RETRY_TICKS = 2
 _INDEX_DELAY_SECONDS = 5

@@ -132,7 +132,7 @@ class Worker:
     def _choose_scopes(self) -> None:
         """Look for the global roots, and watch just the scopes that they, the settings and past visits call for."""
         finder = self._refresher.scanner.finder()
-        wanted = {scope.key: scope for scope in self._refresher.reconcile(finder.global_scopes())}
+        wanted = {scope.key: scope for scope in self._refresher.choose_scopes(finder.global_scopes())}
         self._watcher.follow_scan(_GLOBALS, watch_set.for_scan(finder.cache, roots=(), home=self._locations.home))
         if any(key not in wanted for key in self._scopes.by_key):
             self.deliveries.forget_all()

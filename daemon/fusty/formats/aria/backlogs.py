@@ -105,7 +105,7 @@ def parse_idea(path: str, text: str) -> Idea:
         type="idea",
         shape=Shape.FILE,
         name=name,
-        tags=fields.many("project"),
+        tags=fields.list_of("project"),
         created=typed.day("date") or date_or_none(name),
     )
     return Idea(

@@ -39,7 +39,7 @@ def parse_note(path: str, text: str) -> Note:
         title=next((h.title for h in found.headings if h.level == 1), "") or parts[-1].removesuffix(".md"),
         type=kind,
         shape=Shape.FILE,
-        tags=tuple(dict.fromkeys((*fields.many("tags"), *project))),
+        tags=tuple(dict.fromkeys((*fields.list_of("tags"), *project))),
         lifecycle=lifecycle_of(fields),
         superseded_by=fields.text("superseded_by"),
         updated=typed.day("last_updated", "date") or (date_or_none(in_body[1]) if in_body else None),
@@ -63,7 +63,7 @@ def parse_note(path: str, text: str) -> Note:
         describes_present=current,
         rules=tuple(match[1].upper() for h in found.headings if (match := _RULE_HEADING.match(h.title))),
         cited=() if source else _cited(text, found),
-        hints=fields.many("semantic_hints"),
+        hints=fields.list_of("semantic_hints"),
     )
 
 
@@ -114,7 +114,7 @@ def parse_archived(path: str, text: str) -> Document:
         type="idea" if "project" in front.fields.values else "note",
         shape=Shape.FILE,
         name=name.removesuffix(".md"),
-        tags=front.fields.many("tags"),
+        tags=front.fields.list_of("tags"),
         lifecycle="superseded" if replaced_by else "archived",
         superseded_by=replaced_by,
     )

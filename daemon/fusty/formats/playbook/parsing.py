@@ -61,7 +61,7 @@ def parse(path: str, text: str, *, archive: bool = False) -> Playbook:
                 type="lesson",
                 shape=Shape.SECTION,
                 key=common.unique_key(description, seen),
-                tags=fields.many("tags"),
+                tags=fields.list_of("tags"),
                 lifecycle=lifecycle_from(superseded=bool(replaced_by), archived=archive or block.archived),
                 superseded_by=replaced_by,
                 created=typed.day("created_at"),

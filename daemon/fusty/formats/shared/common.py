@@ -24,7 +24,7 @@ _STATUS_WORDING = lazy(
 def ignores(outline: Outline) -> tuple[Ignore, ...]:
     return tuple(
         Ignore(tuple(match[2].replace(",", " ").split()), line, bool(match[1]))
-        for remark, line in outline.remarks
+        for remark, line in outline.comment_texts
         if (match := _IGNORE.search(remark))
     )
 

@@ -30,7 +30,9 @@ _MOST_WRAPPED = 2
 
 def mentions(text: str, outline: Outline) -> tuple[Mention, ...]:
     named = [
-        (match[1], line) for span, line in outline.spans if len(span) < 300 and (match := _PATH_IN_CODE.fullmatch(span))
+        (match[1], line)
+        for span, line in outline.inline_code
+        if len(span) < 300 and (match := _PATH_IN_CODE.fullmatch(span))
     ]
     for prose, line in outline.prose:
         named += [(path.rstrip("."), line) for path in _PATH_IN_PROSE.findall(prose) if "." in path.rstrip(".")[-8:]]

@@ -66,7 +66,7 @@ def _front_matter_links(fields: Fields) -> Iterator[Link]:
     for key, value in fields.values.items():
         line = fields.lines[key]
         if key == "links" or key == "references":
-            for item in value if type(value) is list else fields.many(key):
+            for item in value if type(value) is list else fields.list_of(key):
                 if isinstance(item, dict):
                     target = next((item[name] for name in ("target", "to", "id") if item.get(name)), "")
                     relation = canonical(str(item.get("relation") or item.get("type") or ""))
@@ -112,8 +112,8 @@ def note(
         type=kind,
         shape=Shape.FILE,
         name=name,
-        aliases=fields.many("aliases"),
-        tags=fields.many("tags"),
+        aliases=fields.list_of("aliases"),
+        tags=fields.list_of("tags"),
         status=status,
         lifecycle=lifecycle,
         superseded_by=replacement[0].target if (replacement := replacement_link(fields)) else "",
@@ -124,7 +124,7 @@ def note(
     )
     named: tuple[Mention, ...] = ()
     if lifecycle == "active" and status not in CLOSED:
-        declared = [(key, item) for key in _PATH_KEYS if key in fields.values for item in fields.many(key)]
+        declared = [(key, item) for key in _PATH_KEYS if key in fields.values for item in fields.list_of(key)]
         named = (
             *(Mention(item.partition("*")[0], fields.lines[key]) for key, item in declared if item[0] != "*"),
             *mentions(text, found),
@@ -136,6 +136,6 @@ def note(
         links=(*_front_matter_links(fields), *found.links),
         mentions=named,
         problems=tuple(typed.problems),
-        ignores=common.ignores(found) if found.remarks else (),
+        ignores=common.ignores(found) if found.comment_texts else (),
         describes_present=current,
     )

@@ -34,7 +34,7 @@ def dated(source: Source, today: date) -> Source:
 def retagged(
     source: Source, add: Iterable[str] = (), remove: Iterable[str] = (), rename: dict[str, str] | None = None
 ) -> Source:
-    old, unwanted = frontmatter.split(source.text).fields.many("tags"), set(remove)
+    old, unwanted = frontmatter.split(source.text).fields.list_of("tags"), set(remove)
     new = tuple(dict.fromkeys((*((rename or {}).get(tag, tag) for tag in old if tag not in unwanted), *add)))
     return source if new == old else set_field(source, "tags", tag_list(new))
 

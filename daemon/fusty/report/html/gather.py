@@ -16,7 +16,7 @@ from fusty.projects.scopes import throttle_key_of
 from fusty.report.growth import series_of
 from fusty.report.html import view
 from fusty.report.html.charts import Amount, Stack, bar_chart, line_chart
-from fusty.report.terminal import counts_text, moment, sentence
+from fusty.report.terminal import counts_text, finding_text, time_text
 from fusty.scan import Scan
 from fusty.store.state import Answer, SpokenLine, State
 from fusty.system.locations import Locations
@@ -95,7 +95,7 @@ class _Gatherer:
                 continue
             yield view.AttentionRow(
                 level=line.level,
-                text=self._wording.text(line) if len(line.findings) > 1 else sentence(line.first),
+                text=self._wording.text(line) if len(line.findings) > 1 else finding_text(line.first),
                 project_name=status.scan.scope.path.name,
                 anchor=_anchor(line.first.root, line.first.root_name),
                 answer=status.answer_to(line),
@@ -136,7 +136,7 @@ class _Gatherer:
             for position, spoken in enumerate(nudge.lines):
                 current = current_lines.get(spoken.id)
                 yield view.NudgeRow(
-                    when=moment(at) if position == 0 else "",
+                    when=time_text(at) if position == 0 else "",
                     text=spoken.text,
                     outcome=_outcome(spoken, current, status.answer_to(spoken)),
                     size_now=current.size if current else 0,
