@@ -121,6 +121,11 @@ class Problem(Struct, frozen=True, gc=False):
     minor: bool = False  # worth listing, but not worth a nudge
 
 
+def malformed(path: str, line: int | None, cause: str, remedy: str) -> Problem:
+    """Return the problem of a file that could be read only by being forgiving."""
+    return Problem(ProblemKind.MALFORMED, path, line, cause, remedy)
+
+
 class Ignore(Struct, frozen=True, gc=False):
     """A `fusty: ignore` comment. No checks means all of them."""
 

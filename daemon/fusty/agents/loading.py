@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from fusty.model import Document, Link
 from fusty.reading.reader import Reader
-from fusty.text.frontmatter import Fields
+from fusty.text.fields import Fields
 
 # From this share of a limit on, a file counts as near it.
 NEAR_LIMIT = 0.9

@@ -6,12 +6,11 @@ from posixpath import basename
 
 from fusty.formats.base import FileNames, Format, Traits
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.formats.shared import common
-from fusty.model import Document, Entry, Root, Shape
+from fusty.formats.shared.ignores import ignores_in_text
+from fusty.model import Document, Entry, Root, Shape, malformed
 from fusty.reading.reader import Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.text.dates import BadDateError, parse_date
-from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
 from fusty.text.source import count_lines
 
@@ -68,7 +67,7 @@ def _parse(path: str, text: str) -> CodeMap:
     try:
         updated = parse_date(stamp) if line else None
     except BadDateError as error:
-        problems.append(common.malformed(path, line, f"its date {error}", "Write it as YYYY-MM-DD."))
+        problems.append(malformed(path, line, f"its date {error}", "Write it as YYYY-MM-DD."))
     head, lowered = "\n".join(lines), text.lower()
     gaps = tuple(
         (stack, spellings[0])
@@ -81,10 +80,5 @@ def _parse(path: str, text: str) -> CodeMap:
         path=path, line=1, end=count_lines(text), title=path, type="codemap", shape=Shape.FILE, updated=updated
     )
     return CodeMap(
-        path=path,
-        role="other",
-        entries=(entry,),
-        problems=tuple(problems),
-        ignores=common.ignores(outline(text)) if "fusty:" in text else (),
-        gaps=gaps,
+        path=path, role="other", entries=(entry,), problems=tuple(problems), ignores=ignores_in_text(text), gaps=gaps
     )

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from fusty.formats.shared.common import malformed
-from fusty.model import Problem, Root
+from fusty.model import Problem, Root, malformed
 from fusty.projects.surroundings import ScanSurroundings
 from fusty.reading.reader import whole_text
 from fusty.settings.layers import PROJECT_FILE, Config, Layer, Layered, SettingsError, parse_project_file

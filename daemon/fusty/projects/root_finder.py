@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from fusty.evidence.git import Git, Repository
 from fusty.formats import FORMATS, format_of
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.formats.shared.common import malformed
-from fusty.model import Problem, Root, Scope
+from fusty.model import Problem, Root, Scope, malformed
 from fusty.projects import declared_roots, overlap
 from fusty.projects.project_settings import ProjectSettings
 from fusty.projects.scopes import Target, boundary_of, is_personal

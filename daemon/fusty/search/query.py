@@ -18,7 +18,7 @@ from fusty.projects.scopes import Target
 from fusty.search.index import MATCH_END, MATCH_START, WORD_BREAK, IndexedRoot, SearchIndex, indexable, stored_tag
 from fusty.store.database import DamagedError
 from fusty.system.locations import Locations
-from fusty.text.frontmatter import canonical
+from fusty.text.fields import canonical
 
 _RELEVANCE = "-bm25(words, 8.0, 4.0, 1.0)"  # the weights of the title, the tags and the body
 _MOST_TERMS = 60

@@ -15,7 +15,7 @@ from fusty.errors import UsageError, explain
 from fusty.settings.schema import LISTS, REPOSITORY_KEYS, TABLES, VERSION, Settings, TypeFacts
 from fusty.system.files import read_if_there, replace_file
 from fusty.system.locations import Locations, resolved
-from fusty.text.frontmatter import canonical
+from fusty.text.fields import canonical
 from fusty.text.source import decode_text
 
 PROJECT_FILE = ".fusty.toml"

@@ -5,37 +5,9 @@ import re
 
 from msgspec import Struct
 
-from fusty.text.fields import (
-    SAFE_LENGTH,
-    Fault,
-    Fields,
-    TooLargeError,
-    canonical,
-    load,
-    load_by_line,
-    split_list,
-    strings,
-    unquote,
-)
+from fusty.text.fields import SAFE_LENGTH, Fault, Fields, canonical, load, load_by_line
 from fusty.text.patterns import lazy
 from fusty.text.source import Source
-
-# Whoever reads front matter needs the helpers for its values too.
-__all__ = [
-    "Fields",
-    "FrontMatter",
-    "TooLargeError",
-    "body_line",
-    "canonical",
-    "load",
-    "scalar",
-    "set_field",
-    "split",
-    "split_list",
-    "strings",
-    "unquote",
-    "without",
-]
 
 _OPENING = lazy(r"(?:[ \t]*\n)*+---[ \t]*\n")
 _CLOSING = lazy(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)

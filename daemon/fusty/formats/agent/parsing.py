@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX
 from fusty.agents.loading import InstructionFile, RunningSize, Statement
-from fusty.formats.shared import common
+from fusty.formats.shared.ignores import ignores
 from fusty.formats.shared.mentions import mentions
-from fusty.model import Document, Entry, Link, Shape
+from fusty.formats.shared.sections import sections
+from fusty.formats.shared.status_lines import status_lines
+from fusty.model import Document, Entry, Link
 from fusty.text import frontmatter
 from fusty.text.markdown import Heading, Outline, item_text, outline
 from fusty.text.patterns import lazy
@@ -35,8 +37,8 @@ def instructions(path: str, text: str) -> InstructionFile:
         entries=_sections(path, lines, found, front.body_line, bullets=is_index),
         links=(*(link for link in found.links if link.kind == "path"), *_imports(lines, found)),
         mentions=() if is_index else mentions(text, found),
-        ignores=common.ignores(found),
-        status_lines=common.status_lines(text, found),
+        ignores=ignores(found),
+        status_lines=status_lines(text, found),
         describes_present=not is_index,
         characters=sizes[-1].characters if sizes else 0,
         front_matter=front.fields,
@@ -80,8 +82,8 @@ def imported(path: str, text: str) -> InstructionFile:
 
 def archived(path: str, text: str) -> Document:
     lines, found = text.split("\n"), outline(text)
-    sections = _sections(path, lines, found, 2, bullets=MEMORY_INDEX in path)
-    entries = tuple(replace(entry, lifecycle="archived") for entry in sections)
+    parts = _sections(path, lines, found, 2, bullets=MEMORY_INDEX in path)
+    entries = tuple(replace(entry, lifecycle="archived") for entry in parts)
     return Document(path=path, role="entries", entries=entries, is_archive=True)
 
 
@@ -110,14 +112,16 @@ def _sections(path: str, lines: list[str], found: Outline, start: int, *, bullet
     return tuple(
         Entry(
             path=path,
-            line=head.line,
-            end=end,
-            title=head.title,
-            type="introduction" if head.line == intro or (head.line in stops and head.level) else "instruction",
-            key=key,
-            shape=Shape.SECTION if head.level else Shape.BULLET,
+            line=section.line,
+            end=section.end,
+            title=section.title,
+            type="introduction"
+            if section.line == intro or (section.line in stops and section.level)
+            else "instruction",
+            key=section.key,
+            shape=section.shape,
         )
-        for head, end, key in common.sections(heads, stops, lines)
+        for section in sections(heads, lines, stops=stops)
     )
 
 

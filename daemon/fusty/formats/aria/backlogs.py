@@ -3,9 +3,10 @@
 import re
 from posixpath import basename
 
-from fusty.formats.shared import common
-from fusty.formats.shared.common import FieldReader, malformed
-from fusty.model import Document, Entry, Shape
+from fusty.formats.shared.field_reader import FieldReader
+from fusty.formats.shared.ignores import ignores, ignores_in_text
+from fusty.formats.shared.sections import sections, unclosed_fence
+from fusty.model import Document, Entry, Shape, malformed
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, outline
@@ -34,7 +35,7 @@ def parse_backlog(path: str, text: str) -> Backlog:
     separator = next((number for number in rules if number not in literal), 0)
     heads = [heading for heading in found.headings if 2 <= heading.level <= 4 and not heading.underlined]
     dated = [heading for heading in heads if _STARTS_WITH_DATE.match(heading.title)]
-    problems = common.unclosed_fence(path, lines, found, re.compile(r"### \d{4}-"))
+    problems = unclosed_fence(path, lines, found, re.compile(r"### \d{4}-"))
     if separator and lines[separator - 1] != "---":
         cause = "the --- separator has a space beside it, so ARIA's own hook counts nothing"
         problems.append(malformed(path, separator, cause, "Remove the space."))
@@ -50,7 +51,7 @@ def parse_backlog(path: str, text: str) -> Backlog:
         role="scratch",
         entries=_backlog_entries(path, lines, found, below, separated=bool(separator)),
         problems=tuple(problems),
-        ignores=common.ignores(found),
+        ignores=ignores(found),
         separator=separator,
         third_level=sum(heading.level == 3 for heading in below),
     )
@@ -61,33 +62,33 @@ def _backlog_entries(
 ) -> tuple[Entry, ...]:
     comments = {line for first, last in found.comments for line in range(first, last + 1)}
     chosen, groups = [], []
-    for head, end, _ in common.sections(heads, (), lines):
-        dated = _STARTS_WITH_DATE.match(head.title)
-        body = (lines[at] for at in range(head.line, end) if at + 1 not in comments)
-        if head.level == 2 and not ((dated or separated) and any(line.strip(" \t-") for line in body)):
-            groups.append(head.line)
-        elif head.level < 4 or dated:
-            chosen.append(head)
+    for section in sections(heads, lines):
+        dated = _STARTS_WITH_DATE.match(section.title)
+        body = (lines[at] for at in range(section.line, section.end) if at + 1 not in comments)
+        if section.level == 2 and not ((dated or separated) and any(line.strip(" \t-") for line in body)):
+            groups.append(section.line)
+        elif section.level < 4 or dated:
+            chosen.append(Heading(section.level, section.title, section.line))
     stops = groups + [first for first, last in found.comments if "\n##" in "\n".join(lines[first - 1 : last])]
     entries = []
-    for head, end, key in common.sections(chosen, stops, lines):
+    for section in sections(chosen, lines, stops=stops):
         status = ""
-        if head.level == 4:
-            status = "cleared" if _MARKER.search(head.title) else "demoted"
-        parts = [part.strip() for part in head.title.split(" — ")]
+        if section.level == 4:
+            status = "cleared" if _MARKER.search(section.title) else "demoted"
+        parts = [part.strip() for part in section.title.split(" — ")]
         entries.append(
             Entry(
                 path=path,
-                line=head.line,
-                end=end,
+                line=section.line,
+                end=section.end,
                 title=parts[-1],
                 type=basename(path).partition("-")[0].removesuffix("s"),
-                key=key,
-                shape=Shape.SECTION if head.level else Shape.BULLET,
+                key=section.key,
+                shape=section.shape,
                 tags=tuple(parts[1:-1]),
                 status=status,
                 lifecycle="archived" if status == "cleared" else "active",
-                created=date_or_none(head.title),
+                created=date_or_none(section.title),
             )
         )
     return tuple(entries)
@@ -113,7 +114,7 @@ def parse_idea(path: str, text: str) -> Idea:
         role="scratch",
         entries=(entry,),
         problems=tuple(typed.problems),
-        ignores=common.ignores(outline(text)) if "fusty:" in text else (),
+        ignores=ignores_in_text(text),
         project=fields.text("project"),
         kind=fields.word("type"),
     )

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.formats.shared.common import FieldReader, malformed
-from fusty.model import Problem, Root
+from fusty.formats.shared.field_reader import FieldReader
+from fusty.model import Problem, Root, malformed
 from fusty.reading.cache import ScanCache
 from fusty.reading.reader import Reader, Surroundings
 from fusty.settings.layers import Layer
 from fusty.system.locations import Locations, resolved
-from fusty.text.frontmatter import Fields, split_list, unquote
+from fusty.text.fields import Fields, split_list, unquote
 from fusty.text.source import decode_text
 
 VARIABLES = ("KT_CONFIG", "ARIA_KNOWLEDGE_CONFIG")  # each may name the settings file

@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from fusty.formats.shared import common
+from fusty.formats.shared.ignores import ignores
 from fusty.model import Document, Link
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import outline
@@ -49,7 +49,7 @@ def parse_index(path: str, text: str) -> AriaIndex:
         path=path,
         role="other",
         links=tuple(Link("path", link.target, link.line) for link in found.links if link.kind == "path"),
-        ignores=common.ignores(found),
+        ignores=ignores(found),
         rebuilt=date_or_none(stamp[1]) if stamp else None,
         rows=tuple(rows),
     )

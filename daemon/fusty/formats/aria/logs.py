@@ -5,8 +5,7 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
-from fusty.formats.shared.common import malformed
-from fusty.model import Problem
+from fusty.model import Problem, malformed
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy

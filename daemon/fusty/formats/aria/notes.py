@@ -3,10 +3,11 @@
 import re
 from posixpath import basename
 
-from fusty.formats.shared import common
-from fusty.formats.shared.common import FieldReader
+from fusty.formats.shared.field_reader import FieldReader
+from fusty.formats.shared.ignores import ignores
 from fusty.formats.shared.mentions import mentions
 from fusty.formats.shared.notes import lifecycle_of, replacement_link
+from fusty.formats.shared.sections import sections
 from fusty.model import Document, Entry, Shape
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
@@ -59,7 +60,7 @@ def parse_note(path: str, text: str) -> Note:
         links=() if source else (*found.links, *replacement_link(fields)),
         mentions=mentions(text, found) if current else (),
         problems=tuple(typed.problems),
-        ignores=common.ignores(found),
+        ignores=ignores(found),
         describes_present=current,
         rules=tuple(match[1].upper() for h in found.headings if (match := _RULE_HEADING.match(h.title))),
         cited=() if source else _cited(text, found),
@@ -93,16 +94,16 @@ def parse_archived(path: str, text: str) -> Document:
         entries = tuple(
             Entry(
                 path=path,
-                line=head.line,
-                end=end,
-                title=head.title.rpartition(" — ")[2],
+                line=section.line,
+                end=section.end,
+                title=section.title.rpartition(" — ")[2],
                 type=name.split("-")[2].removesuffix("s"),
-                key=key,
-                shape=Shape.SECTION if head.level else Shape.BULLET,
+                key=section.key,
+                shape=section.shape,
                 lifecycle="archived",
-                created=date_or_none(head.title),
+                created=date_or_none(section.title),
             )
-            for head, end, key in common.sections(heads, (), text.split("\n"))
+            for section in sections(heads, text.split("\n"))
         )
         return Document(path=path, role="entries", entries=entries, is_archive=True)
     replaced_by = next(filter(None, map(front.fields.text, _POINTERS)), "")

@@ -10,8 +10,7 @@ from fusty.formats.aria.index import AriaIndex, ListedFile
 from fusty.formats.aria.logs import AuditLog
 from fusty.formats.aria.notes import Note
 from fusty.formats.parsed_root import DanglingReference, Limit, ParsedRoot, Trend
-from fusty.formats.shared.common import malformed
-from fusty.model import Document, Entry, Problem, Tool
+from fusty.model import Document, Entry, Problem, Tool, malformed
 from fusty.settings.schema import Limits
 from fusty.text.dates import months_before
 

@@ -9,8 +9,7 @@ from fusty.formats.base import FileNames, Format, OwnHook, Traits
 from fusty.formats.ctx import config, parsing
 from fusty.formats.ctx.parsing import CtxDocument
 from fusty.formats.parsed_root import Limit, Measure, ParsedRoot, Trend, Unit
-from fusty.formats.shared.common import malformed
-from fusty.model import Root
+from fusty.model import Root, malformed
 from fusty.reading.reader import Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.settings.schema import Limits

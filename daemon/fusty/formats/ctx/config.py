@@ -2,11 +2,11 @@
 
 import os
 
-from fusty.formats.shared.common import FieldReader, malformed
+from fusty.formats.shared.field_reader import FieldReader
+from fusty.model import malformed
 from fusty.reading.reader import Reader
 from fusty.settings.layers import Layer
-from fusty.text import frontmatter
-from fusty.text.frontmatter import Fields
+from fusty.text.fields import Fields, load
 
 _NAMES = (".ctxrc", ".contextrc")
 # ctx's name for each limit, and fusty's.
@@ -48,4 +48,4 @@ def _file_in(reader: Reader, folder: str) -> str | None:
 
 
 def _parse(path: str, text: str) -> Fields:
-    return frontmatter.load(text)
+    return load(text)

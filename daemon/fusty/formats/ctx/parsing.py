@@ -3,8 +3,9 @@
 import re
 from typing import Literal
 
-from fusty.formats.shared import common
+from fusty.formats.shared.ignores import ignores
 from fusty.formats.shared.mentions import mentions
+from fusty.formats.shared.sections import sections, unclosed_fence
 from fusty.model import Document, Entry, Shape, lifecycle_from
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, Span, atx_heading, item_text, last_filled, outline
@@ -44,15 +45,15 @@ def archive(path: str, text: str) -> CtxDocument:
     archived = tuple(
         Entry(
             path=path,
-            line=head.line,
-            end=end,
-            title=head.title,
+            line=section.line,
+            end=section.end,
+            title=section.title,
             type=kind,
-            key=key,
-            shape=Shape.SECTION if head.level else Shape.BULLET,
+            key=section.key,
+            shape=section.shape,
             lifecycle="archived",
         )
-        for head, end, key in common.sections(heads, (), lines)
+        for section in sections(heads, lines)
     )
     return CtxDocument(path=path, role="entries", entries=archived, is_archive=True)
 
@@ -69,26 +70,26 @@ def _dated(path: str, text: str, found: Outline, *, archived: bool) -> CtxDocume
     hidden = {heading.line for heading in commented}
     kind = "decision" if path.lower().removeprefix("archive/").startswith("decision") else "learning"
     result = []
-    for head, end, key in common.sections(heads + commented, stops, lines):
-        match = HEADER.match(head.title)
+    for section in sections(heads + commented, lines, stops=stops):
+        match = HEADER.match(section.title)
         assert match
         stamp = match[1] or match[2]
-        divider = next((d.title for d in reversed(dividers) if d.line < head.line), "") if archived else ""
-        replaced_by = _replacement(lines[head.line : end], divider)
+        divider = next((d.title for d in reversed(dividers) if d.line < section.line), "") if archived else ""
+        replaced_by = _replacement(lines[section.line : section.end], divider)
         result.append(
             Entry(
                 path=path,
-                line=head.line,
-                end=end,
+                line=section.line,
+                end=section.end,
                 title=match[3] or stamp,
                 type=kind,
-                key=key,
-                shape=Shape.SECTION if head.level else Shape.BULLET,
+                key=section.key,
+                shape=section.shape,
                 name=stamp,
                 created=date_or_none(stamp),
                 lifecycle=lifecycle_from(superseded=replaced_by is not None, archived=archived),
                 superseded_by=replaced_by or "",
-                hidden="comment" if head.line in hidden else _in_index(head, index),
+                hidden="comment" if section.line in hidden else _in_index(section.line, index),
             )
         )
     return CtxDocument(
@@ -96,8 +97,8 @@ def _dated(path: str, text: str, found: Outline, *, archived: bool) -> CtxDocume
         role="entries",
         entries=tuple(result),
         links=() if archived else tuple(found.links),
-        problems=() if archived else tuple(common.unclosed_fence(path, lines, found, _HEADER_LINE)),
-        ignores=common.ignores(found),
+        problems=() if archived else tuple(unclosed_fence(path, lines, found, _HEADER_LINE)),
+        ignores=ignores(found),
         is_archive=archived,
         themes_line=_themes_line(found),
         index=index,
@@ -112,8 +113,8 @@ def _replacement(body: list[str], divider: str) -> str | None:
     return group or None
 
 
-def _in_index(head: Heading, index: Span | None) -> Literal["", "index"]:
-    return "index" if index and index[0] < head.line < index[1] else ""
+def _in_index(line: int, index: Span | None) -> Literal["", "index"]:
+    return "index" if index and index[0] < line < index[1] else ""
 
 
 def _commented(lines: list[str], found: Outline, stops: list[int]) -> list[Heading]:
@@ -144,17 +145,25 @@ def conventions(path: str, text: str) -> CtxDocument:
     found = outline(text)
     themes = _themes_line(found)
     heads = [h for h in found.headings if h.level == 2 and not h.underlined and h.line != themes]
-    sections = tuple(
-        Entry(path=path, line=head.line, end=end, title=head.title, type="convention", key=key, shape=Shape.SECTION)
-        for head, end, key in common.sections(heads, [themes], text.split("\n"))
+    parts = tuple(
+        Entry(
+            path=path,
+            line=section.line,
+            end=section.end,
+            title=section.title,
+            type="convention",
+            key=section.key,
+            shape=Shape.SECTION,
+        )
+        for section in sections(heads, text.split("\n"), stops=[themes])
     )
     return CtxDocument(
         path=path,
         role="instructions",
-        entries=sections,
+        entries=parts,
         links=tuple(found.links),
         mentions=mentions(text, found),
-        ignores=common.ignores(found),
+        ignores=ignores(found),
         describes_present=True,
         themes_line=themes,
     )
@@ -175,4 +184,4 @@ def tasks(path: str, text: str) -> CtxDocument:
             last += 1
         if not any(_PENDING.match(lines[at]) and at + 1 not in literal for at in range(number, last)):
             finished.append((number, last_filled(lines, number, last)))
-    return CtxDocument(path=path, role="scratch", finished=tuple(finished), ignores=common.ignores(found))
+    return CtxDocument(path=path, role="scratch", finished=tuple(finished), ignores=ignores(found))

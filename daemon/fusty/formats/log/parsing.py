@@ -1,10 +1,10 @@
 """Parsing a log, which has an entry per heading or, failing headings, per bullet."""
 
 import re
-from collections import Counter
 
-from fusty.formats.shared import common
-from fusty.model import Document, Entry, Shape, lifecycle_from
+from fusty.formats.shared.ignores import ignores
+from fusty.formats.shared.sections import Section, UniqueKeys, sections
+from fusty.model import Document, Entry, lifecycle_from
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Heading, Outline, item_text, outline, unstyled
@@ -45,24 +45,26 @@ def _parse(path: str, text: str, *, archived: bool, titled: bool) -> LogDocument
     level = _entry_level(candidates)
     if level:
         heads = [heading for heading in candidates if heading.level == level]
-        spans = list(common.sections(heads, [h.line for h in headings if h.level <= level], lines))
+        spans = sections(heads, lines, stops=[h.line for h in headings if h.level <= level])
     else:
         spans = _bullets(found, headings, lines)
     groups = [heading for heading in headings if heading.title.startswith("Group: ")] if archived else []
     entries = []
-    for head, end, key in spans:
-        superseded = next(filter(None, (_SUPERSEDED.match(line[:300]) for line in lines[head.line : end])), None)
-        group = next((group.title[7:] for group in reversed(groups) if group.line < head.line), "")
-        dated = _DATE.search(head.title)
+    for section in spans:
+        superseded = next(
+            filter(None, (_SUPERSEDED.match(line[:300]) for line in lines[section.line : section.end])), None
+        )
+        group = next((group.title[7:] for group in reversed(groups) if group.line < section.line), "")
+        dated = _DATE.search(section.title)
         entries.append(
             Entry(
                 path=path,
-                line=head.line,
-                end=end,
-                title=re.sub(r"^\[?\d{4}-\d\d-\d\d[\d-]*\]?[\s:—–-]*(?=\S)", "", unstyled(head.title)),
+                line=section.line,
+                end=section.end,
+                title=re.sub(r"^\[?\d{4}-\d\d-\d\d[\d-]*\]?[\s:—–-]*(?=\S)", "", unstyled(section.title)),
                 type="decision" if "decision" in path.lower() else "learning",
-                key=key,
-                shape=Shape.SECTION if head.level else Shape.BULLET,
+                key=section.key,
+                shape=section.shape,
                 created=date_or_none(dated[0]) if dated else None,
                 lifecycle=lifecycle_from(superseded=bool(superseded or group), archived=archived),
                 superseded_by=(superseded[1] or "").strip("*~. ") if superseded else group,
@@ -73,18 +75,18 @@ def _parse(path: str, text: str, *, archived: bool, titled: bool) -> LogDocument
         role="entries",
         entries=tuple(entries),
         links=() if archived else tuple(found.links),
-        ignores=common.ignores(found),
+        ignores=ignores(found),
         is_archive=archived,
         level=level,
     )
 
 
-def _bullets(found: Outline, headings: list[Heading], lines: list[str]) -> list[tuple[Heading, int, str]]:
-    seen: Counter[str] = Counter()
+def _bullets(found: Outline, headings: list[Heading], lines: list[str]) -> list[Section]:
+    keys = UniqueKeys()
     pointers = next((heading.line for heading in headings if heading.title == "Topics"), len(lines) + 1)
     items = [span for span in found.items if span[0] < pointers or "-topics/" not in lines[span[0] - 1]]
     titles = ((item_text(lines[first - 1]), first, last) for first, last in items)
-    return [(Heading(0, title, first), last, common.unique_key(title, seen)) for title, first, last in titles]
+    return [Section(0, title, first, last, keys.key_for(title), "") for title, first, last in titles]
 
 
 def _entry_level(headings: list[Heading]) -> int:

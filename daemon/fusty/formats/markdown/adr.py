@@ -7,10 +7,11 @@ from posixpath import basename, dirname
 from msgspec.structs import replace
 
 from fusty.formats.shared import notes
-from fusty.formats.shared.common import FieldReader
+from fusty.formats.shared.field_reader import FieldReader
 from fusty.model import Document, Link
 from fusty.reading.reader import Reader, whole_text
 from fusty.text import frontmatter
+from fusty.text.fields import unquote
 from fusty.text.markdown import Outline, outline, unstyled
 from fusty.text.patterns import lazy
 
@@ -25,7 +26,7 @@ def configured_folders(reader: Reader) -> list[str]:
     """Where adr-tools and Log4brains were told to keep their records."""
     adr_tools = reader.parse(".adr-dir", whole_text) or ""
     log4brains = reader.parse(".log4brains.yml", whole_text) or ""
-    named = [adr_tools.strip(), *map(frontmatter.unquote, re.findall(r"adrFolder:(.*)", log4brains))]
+    named = [adr_tools.strip(), *map(unquote, re.findall(r"adrFolder:(.*)", log4brains))]
     return [folder for folder in named if folder and folder.isprintable()]
 
 

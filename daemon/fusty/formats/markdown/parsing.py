@@ -5,9 +5,10 @@ from posixpath import basename
 
 from msgspec.structs import replace
 
-from fusty.formats.shared import common, notes
-from fusty.formats.shared.common import FieldReader
-from fusty.model import Document
+from fusty.formats.shared import notes
+from fusty.formats.shared.field_reader import FieldReader
+from fusty.formats.shared.status_lines import status_lines
+from fusty.model import Document, malformed
 from fusty.text import frontmatter
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
@@ -32,7 +33,7 @@ def _general(path: str, text: str, kind: str = "", *, strict: bool = True, curre
         strict=strict,
         current=current,
     )
-    return document if strict else replace(document, status_lines=common.status_lines(text, found))
+    return document if strict else replace(document, status_lines=status_lines(text, found))
 
 
 def plain_note(path: str, text: str) -> Document:
@@ -61,7 +62,7 @@ def devt_note(path: str, text: str) -> Document:
     """devt reads a subset of YAML of its own, and real files depend on its leniency."""
     document, fields = _general(path, text, strict=False), frontmatter.split(text).fields
     retired = tuple(
-        common.malformed(path, fields.lines[key], f"devt no longer reads `{key}`, so it does nothing", "Remove it.")
+        malformed(path, fields.lines[key], f"devt no longer reads `{key}`, so it does nothing", "Remove it.")
         for key in _RETIRED_KEYS
         if key in fields.values
     )

@@ -1,16 +1,15 @@
 """Parsing a playbook: blocks of `key: value` lines that look like YAML and are not."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from fusty.formats.shared import common
-from fusty.formats.shared.common import FieldReader
+from fusty.formats.shared.field_reader import FieldReader
+from fusty.formats.shared.ignores import ignores_in_text
+from fusty.formats.shared.sections import UniqueKeys
 from fusty.model import Document, Entry, Shape, lifecycle_from
-from fusty.text.frontmatter import Fields, unquote
-from fusty.text.markdown import outline
+from fusty.text.fields import Fields, unquote
 from fusty.text.patterns import lazy
 
 _FIELD = lazy(r"(\s*)(-\s+)?(\w+)\s*:(?:\s+(.*))?$")
@@ -44,7 +43,7 @@ def parse_archive(path: str, text: str) -> Playbook:
 
 
 def parse(path: str, text: str, *, archive: bool = False) -> Playbook:
-    lessons, problems, seen = [], [], Counter[str]()
+    lessons, problems, keys = [], [], UniqueKeys()
     for block in _blocks(text):
         fields = block.fields
         if not (description := fields.text("description")):
@@ -60,7 +59,7 @@ def parse(path: str, text: str, *, archive: bool = False) -> Playbook:
                 title=description,
                 type="lesson",
                 shape=Shape.SECTION,
-                key=common.unique_key(description, seen),
+                key=keys.key_for(description),
                 tags=fields.list_of("tags"),
                 lifecycle=lifecycle_from(superseded=bool(replaced_by), archived=archive or block.archived),
                 superseded_by=replaced_by,
@@ -82,7 +81,7 @@ def parse(path: str, text: str, *, archive: bool = False) -> Playbook:
         entries=tuple(lessons),
         lessons=tuple(lessons),
         problems=() if archive else tuple(problems),
-        ignores=common.ignores(outline(text)) if "fusty:" in text else (),
+        ignores=ignores_in_text(text),
         is_archive=archive,
     )
 

@@ -12,7 +12,7 @@ from fusty.formats.shared.notes import NotesRoot, names_of_non_entries
 from fusty.model import Root
 from fusty.reading.reader import Reader
 from fusty.reading.search_folder import SearchFolder
-from fusty.text.frontmatter import Fields, strings
+from fusty.text.fields import Fields, strings
 
 if TYPE_CHECKING:
     from fusty.formats.editor import Editor

@@ -5,12 +5,13 @@ from posixpath import basename, dirname
 from typing import Any
 
 from fusty.formats.shared import notes
-from fusty.formats.shared.common import FieldReader, malformed
-from fusty.model import Document
+from fusty.formats.shared.field_reader import FieldReader
+from fusty.model import Document, malformed
 from fusty.reading.reader import Reader
 from fusty.settings.layers import Layer
 from fusty.text import frontmatter
-from fusty.text.frontmatter import Fields, FrontMatter
+from fusty.text.fields import Fields, load
+from fusty.text.frontmatter import FrontMatter
 from fusty.text.markdown import Outline, outline
 
 SETTINGS = "kb.yaml"
@@ -22,7 +23,7 @@ def as_table(value: object) -> dict[str, Any]:
 
 
 def parse_settings(path: str, text: str) -> Fields:
-    return frontmatter.load(text)
+    return load(text)
 
 
 def settings_layer(reader: Reader, kb: Fields) -> Layer:
@@ -52,7 +53,7 @@ def settings_layer(reader: Reader, kb: Fields) -> Layer:
 
 def parse_entry(path: str, text: str) -> Document:
     if path.endswith(COLLECTION):
-        front = FrontMatter(frontmatter.load(text), "")
+        front = FrontMatter(load(text), "")
         name = front.fields.text("id") or f"collection-{basename(dirname(path))}"
         return notes.note(
             text, front, Outline(), FieldReader(path, front.fields), name=name, kind="collection", status=""

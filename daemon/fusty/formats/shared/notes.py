@@ -6,12 +6,13 @@ from posixpath import basename
 
 from fusty.agents import AGENTS
 from fusty.formats.parsed_root import ParsedRoot, Trend
-from fusty.formats.shared import common
-from fusty.formats.shared.common import FieldReader, malformed
+from fusty.formats.shared.field_reader import FieldReader
+from fusty.formats.shared.ignores import ignores
 from fusty.formats.shared.mentions import mentions
-from fusty.model import Document, Entry, Lifecycle, Link, Mention, Shape
+from fusty.model import Document, Entry, Lifecycle, Link, Mention, Shape, malformed
 from fusty.settings.schema import Limits
-from fusty.text.frontmatter import Fields, FrontMatter, canonical, strings
+from fusty.text.fields import Fields, canonical, strings
+from fusty.text.frontmatter import FrontMatter
 from fusty.text.markdown import Outline
 from fusty.text.patterns import lazy
 from fusty.text.source import count_lines
@@ -136,6 +137,6 @@ def note(
         links=(*_front_matter_links(fields), *found.links),
         mentions=named,
         problems=tuple(typed.problems),
-        ignores=common.ignores(found) if found.comment_texts else (),
+        ignores=ignores(found) if found.comment_texts else (),
         describes_present=current,
     )
