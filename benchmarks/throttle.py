@@ -7,7 +7,7 @@ from datetime import datetime
 from fusty.model import Scope
 from fusty.operations.refresh import Refresher
 from fusty.projects.known_names import known_names
-from fusty.settings.layers import parse_config
+from fusty.settings.loading import parse_config
 from fusty.system.locations import Locations
 from fusty.watch.housekeeping import install_shim
 from measure import Figure, corpus, sandbox

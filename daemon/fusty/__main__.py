@@ -1,3 +1,5 @@
+"""Runs the command line, for `python -m fusty`."""
+
 from fusty.cli import main
 
 main()

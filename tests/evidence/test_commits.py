@@ -46,7 +46,7 @@ def test_a_folder_stands_for_the_paths_in_it_and_not_for_those_that_begin_alike(
     project = world.project()
     world.commit(project, {"doc/a.md": "x", "doc/deep/b.md": "x", "docs/c.md": "x", "doc.md": "x"})
 
-    assert histories.of(repository_of(project)).under("doc") == ["doc/a.md", "doc/deep/b.md"]
+    assert histories.of(repository_of(project)).paths_under("doc") == ["doc/a.md", "doc/deep/b.md"]
 
 
 def test_renames_are_given_for_each_commit_that_is_asked_about(world, histories):

@@ -7,7 +7,7 @@ from fusty.operations import answers
 from fusty.operations.project_status import current_statuses, lines_named
 from fusty.operations.refresh import Refresher
 from fusty.projects.known_names import known_names
-from fusty.settings.layers import load_config
+from fusty.settings.loading import load_config
 from fusty.store.state import Answer, State
 from fusty.system.locations import Locations
 from fusty.watch import housekeeping

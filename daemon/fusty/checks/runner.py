@@ -11,8 +11,9 @@ from msgspec import Struct
 from fusty.checks.registry import CHECKS, Check, Hit, Tag
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Document, Finding, Ignore, Level, OfferedFix, Root, short_id
-from fusty.settings.layers import Layer, Layered, unknown
+from fusty.settings.layers import Layer, Layered
 from fusty.settings.schema import IgnoreRule
+from fusty.settings.validation import unknown
 from fusty.text.globs import matches
 
 _LINES_BELOW_A_COMMENT = 2

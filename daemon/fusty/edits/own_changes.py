@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from fusty.edits.draft import Write
 from fusty.errors import FustyError
 from fusty.model import digest_of
 from fusty.store.state import State
@@ -11,15 +12,19 @@ from fusty.system.locations import Locations, resolved
 
 
 def key_of(path: Path, before: str, after: str) -> str:
-    """An empty digest stands for no file."""
+    """Return the key of one write, from the file's digests. An empty digest stands for no file."""
     return f"{before}:{after}:{resolved(path)}"
 
 
-def announce(locations: Locations, changes: Iterable[tuple[Path, bytes | None, bytes | None]], now: float) -> None:
-    """Call before writing. Trouble with the database costs at worst an alarm, so it stops no change."""
+def announce(locations: Locations, writes: Iterable[Write], now: float) -> None:
+    """Record writes that are about to be made, and those that would take them back.
+
+    Trouble with the database costs at worst an alarm, so it stops no change.
+    """
     keys = []
-    for path, *contents in changes:
-        before, after = ("" if data is None else digest_of(data) for data in contents)
-        keys += [key_of(path, before, after), key_of(path, after, before)]
+    for write in writes:
+        before = "" if write.old is None else digest_of(write.old)
+        after = "" if write.new is None else digest_of(write.new)
+        keys += [key_of(write.path, before, after), key_of(write.path, after, before)]
     with contextlib.suppress(FustyError, OSError), State(locations) as state:
         state.mark("own-change", keys, now)

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import signal
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -140,6 +139,8 @@ class Git:
         """
         import subprocess  # slow to import, and many commands never run git
 
+        from fusty.system.processes import kill_with_children
+
         # One repository that hangs must not cost the time limit at every scan.
         if time.monotonic() < self._resting_until.get(repository.git_dir, 0):
             raise GitError("git ran out of time here a moment ago")
@@ -160,7 +161,7 @@ class Git:
                 given = os.fsencode("".join(line + end for line in lines))
                 output, errors = process.communicate(given, timeout=self.seconds)
             except subprocess.TimeoutExpired:
-                os.killpg(process.pid, signal.SIGKILL)
+                kill_with_children(process.pid)
                 self._resting_until[repository.git_dir] = time.monotonic() + _SECONDS_TO_REST_AFTER_HANG
                 raise GitError(f"git took over {self.seconds:g} seconds") from None
         if process.returncode not in (0, 1):

@@ -17,8 +17,9 @@ from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
 from fusty.install import control, hooks, launch, other_tools, services
 from fusty.projects.known_names import known_names
-from fusty.settings.layers import Config, Layer, SettingsError, load_config
-from fusty.store.state import ScopeRecord, State
+from fusty.settings.layers import Config, Layer, SettingsError
+from fusty.settings.loading import load_config
+from fusty.store.state import DAY_SECONDS, ScopeRecord, State
 from fusty.system import machine
 from fusty.system.files import read_if_there
 from fusty.system.instance import daemon_pid
@@ -27,8 +28,13 @@ from fusty.system.notifier import Notifier
 from fusty.text.words import plural
 from fusty.watch import visits
 
+_LEAST_FREE_BYTES = 1 << 20
+_LONG_SILENCE_SECONDS = 30 * DAY_SECONDS
+
 
 class Diagnosis(Struct, frozen=True):
+    """The verdict on one link of the chain, and what to do if it is not ok."""
+
     name: str
     status: Literal["ok", "warning", "fault"]
     detail: str
@@ -36,87 +42,93 @@ class Diagnosis(Struct, frozen=True):
 
 
 def examine(locations: Locations) -> Iterator[Diagnosis]:
-    config, records, limited = Config(Layer(""), known_names()), list[ScopeRecord](), False
+    """Yield a verdict on each link. A broken link does not keep the later ones from being tested."""
+    config = Config(Layer(""), known_names())
     try:
         config = load_config(locations, known_names())
         yield from _settings(locations, config)
     except SettingsError as error:
         yield Diagnosis("settings", "fault", f"{error.path}: {error.cause}", "Run `fusty config edit`.")
+
+    records: list[ScopeRecord] = []
+    at_watch_limit = False
     try:
         if State.path(locations).exists():
             with State(locations) as state:
-                records, limited = state.scopes(), state.watch_limit_reached()
+                records = state.scopes()
+                at_watch_limit = state.watch_limit_reached()
     except FustyError as error:
         yield Diagnosis("state", "fault", f"{error.path}: {error.cause}", error.remedy)
-    yield from _daemon(locations, records, limited=limited)
+
+    pid = daemon_pid(locations)
+    yield _daemon(locations, pid)
+    if pid is not None:
+        yield _watches(records, at_limit=at_watch_limit)
     yield from _checks(records)
-    yield from _shim(locations)
+    yield _shim(locations)
+    yield from _command(locations)
     yield from _agents(locations)
     yield _desktop(config)
-    for record in records:
-        quiet = config.layered(record.scope.path).values.desktop_only
-        for tool in other_tools.find(locations, record.scope.path, (known.root for known in record.roots)):
-            if not set(tool.checks) <= set(quiet):
-                detail = f"{tool.name}'s own hook also speaks about {tool.root.path}"
-                yield Diagnosis("second tool", "warning", detail, "Run `fusty init` there and choose which should.")
-    yield from _lasting(locations)
+    yield from _second_tools(locations, config, records)
+    yield _state_folder(locations)
+    yield from _damaged_databases(locations)
+    yield _service(locations)
 
 
 def _settings(locations: Locations, config: Config) -> Iterator[Diagnosis]:
-    warnings = [
-        *config.warnings,
-        *(w for layer in (config.own, *config.projects.values()) for w in unknown_checks(layer)),
-    ]
-    if (wording := Wording(locations)).fault:
+    """Report the mistakes that leave the settings and the wording usable."""
+    warnings = list(config.warnings)
+    for layer in config.layers:
+        warnings += unknown_checks(layer)
+    wording = Wording(locations)
+    if wording.fault:
         warnings.append(f"{wording.path}: {wording.fault}")
-    yield from (Diagnosis("settings", "warning", warning, "Correct it and save the file.") for warning in warnings)
+    for warning in warnings:
+        yield Diagnosis("settings", "warning", warning, "Correct it and save the file.")
     if not warnings:
         yield Diagnosis("settings", "ok", locations.abbreviate(locations.settings_file))
 
 
-def _daemon(locations: Locations, records: list[ScopeRecord], *, limited: bool) -> Iterator[Diagnosis]:
-    if (pid := daemon_pid(locations)) is None:
-        yield Diagnosis("daemon", "fault", "not running", "Run `fusty start`.")
-        return
+def _daemon(locations: Locations, pid: int | None) -> Diagnosis:
+    """Return whether the daemon is running and alive."""
+    if pid is None:
+        return Diagnosis("daemon", "fault", "not running", "Run `fusty start`.")
     if not control.is_beating(locations):
-        yield Diagnosis(
-            "daemon", "fault", f"pid {pid} has stopped its heartbeat", "Run `fusty stop`, then `fusty start`."
-        )
-    else:
-        yield Diagnosis("daemon", "ok", f"running (pid {pid})")
-    live = [record for record in records if not record.retired]
-    if limited:
+        remedy = "Run `fusty stop`, then `fusty start`."
+        return Diagnosis("daemon", "fault", f"pid {pid} has stopped its heartbeat", remedy)
+    return Diagnosis("daemon", "ok", f"running (pid {pid})")
+
+
+def _watches(records: list[ScopeRecord], *, at_limit: bool) -> Diagnosis:
+    """Return how much the daemon watches, and whether the system lets it."""
+    if at_limit:
         remedy = "Raise fs.inotify.max_user_watches, then restart the daemon."
-        yield Diagnosis("watches", "warning", "the system's limit is reached, so some folders are polled", remedy)
-    elif not live:
-        yield Diagnosis("watches", "warning", "nothing is watched yet", "Run `fusty add .` in a project.")
-    else:
-        yield Diagnosis(
-            "watches", "ok", f"{plural(sum(len(r.roots) for r in live), 'root')} in {plural(len(live), 'place')}"
-        )
+        return Diagnosis("watches", "warning", "the system's limit is reached, so some folders are polled", remedy)
+    watched = [record for record in records if not record.retired]
+    if not watched:
+        return Diagnosis("watches", "warning", "nothing is watched yet", "Run `fusty add .` in a project.")
+    roots = sum(len(record.roots) for record in watched)
+    return Diagnosis("watches", "ok", f"{plural(roots, 'root')} in {plural(len(watched), 'place')}")
 
 
-def _shim(locations: Locations) -> Iterator[Diagnosis]:
+def _shim(locations: Locations) -> Diagnosis:
+    """Return whether the installed shim is the current one, and runs."""
     remedy = "Run `fusty hook install`."
     if read_if_there(locations.shim) != shipped("nudges/hook.sh").read_bytes():
-        yield Diagnosis("shim", "fault", f"{locations.shim} is missing or out of date", remedy)
-    else:
-        try:
-            subprocess.run(
-                [locations.shim], env={"FUSTY_HOOK": "off"}, stdin=subprocess.DEVNULL, check=True, timeout=10
-            )
-            yield Diagnosis("shim", "ok", locations.abbreviate(locations.shim))
-        except (OSError, subprocess.SubprocessError):
-            yield Diagnosis(
-                "shim", "fault", f"{locations.shim} cannot be run", f"{remedy} Its disk must not be mounted noexec."
-            )
+        return Diagnosis("shim", "fault", f"{locations.shim} is missing or out of date", remedy)
+    try:
+        subprocess.run([locations.shim], env={"FUSTY_HOOK": "off"}, stdin=subprocess.DEVNULL, check=True, timeout=10)
+    except (OSError, subprocess.SubprocessError):
+        remedy += " Its disk must not be mounted noexec."
+        return Diagnosis("shim", "fault", f"{locations.shim} cannot be run", remedy)
+    return Diagnosis("shim", "ok", locations.abbreviate(locations.shim))
+
+
+def _command(locations: Locations) -> Iterator[Diagnosis]:
+    """Warn if typing `fusty` would not run fusty."""
     if launch.typed(locations) != "fusty":
-        yield Diagnosis(
-            "command",
-            "warning",
-            "`fusty` is not on your PATH, and nudges name it",
-            "Install it with pipx or `uv tool`.",
-        )
+        detail = "`fusty` is not on your PATH, and nudges name it"
+        yield Diagnosis("command", "warning", detail, "Install it with pipx or `uv tool`.")
 
 
 def _checks(records: list[ScopeRecord]) -> Iterator[Diagnosis]:
@@ -160,59 +172,66 @@ def _hook_use(installer: hooks.HookInstaller, last_fired: float | None) -> Diagn
     if last_fired is None:
         return Diagnosis(label, "warning", "installed, but it has never fired", installer.hook.if_never_fired)
     detail = f"last fired {datetime.fromtimestamp(last_fired):%Y-%m-%d %H:%M}"
-    if time.time() - last_fired > 30 * 86400:
+    if time.time() - last_fired > _LONG_SILENCE_SECONDS:
         return Diagnosis(label, "warning", detail, "If you have used it since, check that it trusts the hook.")
     return Diagnosis(label, "ok", detail)
 
 
 def _desktop(config: Config) -> Diagnosis:
-    async def answers() -> bool:
-        with contextlib.closing(Notifier()) as notifier:
-            return notifier.possible and await notifier.answers()
-
+    """Return whether notifications can reach the desktop."""
     if not config.settings.desktop.enabled:
         return Diagnosis("desktop", "ok", "switched off")
-    if asyncio.run(answers()):
-        return Diagnosis("desktop", "ok", "a notification server answers")
     if not Notifier().possible:
         return Diagnosis("desktop", "ok", "none here; nudges reach agents only")
-    return Diagnosis(
-        "desktop",
-        "warning",
-        "no notification server answers",
-        "Start one, or `fusty config set desktop.enabled false`.",
-    )
+    if asyncio.run(_notification_server_answers()):
+        return Diagnosis("desktop", "ok", "a notification server answers")
+    remedy = "Start one, or `fusty config set desktop.enabled false`."
+    return Diagnosis("desktop", "warning", "no notification server answers", remedy)
 
 
-def _lasting(locations: Locations) -> Iterator[Diagnosis]:
-    disk = machine.file_system_of(locations.state)
-    contained = machine.is_container(locations.environ)
-    if disk == "tmpfs" or (contained and disk == "overlay"):
-        detail = f"{locations.state} is on {disk}, so backups and answers will be thrown away"
-        yield Diagnosis("state", "warning", detail, "Put XDG_STATE_HOME on a volume.")
-    elif locations.state.exists() and (
-        not os.access(locations.state, os.W_OK) or shutil.disk_usage(locations.state).free < 1 << 20
-    ):
-        yield Diagnosis("state", "fault", f"{locations.state} is full or read-only", "Make room, or make it writable.")
-    else:
-        yield Diagnosis("state", "ok", locations.abbreviate(locations.state))
+async def _notification_server_answers() -> bool:
+    with contextlib.closing(Notifier()) as notifier:
+        return await notifier.answers()
+
+
+def _second_tools(locations: Locations, config: Config, records: list[ScopeRecord]) -> Iterator[Diagnosis]:
+    """Warn of each other tool whose hook says what fusty's also says."""
+    for record in records:
+        left_to_others = set(config.layered(record.scope.path).values.desktop_only)
+        roots = [known.root for known in record.roots]
+        for tool in other_tools.find(locations, record.scope.path, roots):
+            if not left_to_others.issuperset(tool.checks):
+                detail = f"{tool.name}'s own hook also speaks about {tool.root.path}"
+                yield Diagnosis("second tool", "warning", detail, "Run `fusty init` there and choose which should.")
+
+
+def _state_folder(locations: Locations) -> Diagnosis:
+    """Return whether what fusty stores can be written, and will last."""
+    folder = locations.state
+    disk = machine.file_system_of(folder)
+    if disk == "tmpfs" or (disk == "overlay" and machine.is_container(locations.environ)):
+        detail = f"{folder} is on {disk}, so backups and answers will be thrown away"
+        return Diagnosis("state", "warning", detail, "Put XDG_STATE_HOME on a volume.")
+    if folder.exists() and (not os.access(folder, os.W_OK) or shutil.disk_usage(folder).free < _LEAST_FREE_BYTES):
+        return Diagnosis("state", "fault", f"{folder} is full or read-only", "Make room, or make it writable.")
+    return Diagnosis("state", "ok", locations.abbreviate(folder))
+
+
+def _damaged_databases(locations: Locations) -> Iterator[Diagnosis]:
     for damaged in locations.state.glob("*.corrupt-*"):
-        yield Diagnosis(
-            "state",
-            "warning",
-            f"a damaged database was set aside as {damaged.name}",
-            "Delete it once you are done with it.",
-        )
-    if not (service := services.in_charge(locations)):
-        if locations.wake_script.exists():
-            yield Diagnosis("service", "ok", "none; the hook restarts the daemon when an agent starts")
-        else:
-            yield Diagnosis(
-                "service", "warning", "nothing will restart the daemon", "Run `fusty service install` or `fusty start`."
-            )
-    elif service.stops_at_logout():
-        yield Diagnosis(
-            "service", "warning", "it stops when you log out", "Run `loginctl enable-linger` to keep it going."
-        )
-    else:
-        yield Diagnosis("service", "ok", f"{service.name}: {locations.abbreviate(service.file)}")
+        detail = f"a damaged database was set aside as {damaged.name}"
+        yield Diagnosis("state", "warning", detail, "Delete it once you are done with it.")
+
+
+def _service(locations: Locations) -> Diagnosis:
+    """Return whether something will restart the daemon."""
+    service = services.in_charge(locations)
+    if service is None and locations.wake_script.exists():
+        return Diagnosis("service", "ok", "none; the hook restarts the daemon when an agent starts")
+    if service is None:
+        remedy = "Run `fusty service install` or `fusty start`."
+        return Diagnosis("service", "warning", "nothing will restart the daemon", remedy)
+    if service.stops_at_logout():
+        remedy = "Run `loginctl enable-linger` to keep it going."
+        return Diagnosis("service", "warning", "it stops when you log out", remedy)
+    return Diagnosis("service", "ok", f"{service.name}: {locations.abbreviate(service.file)}")

@@ -11,7 +11,8 @@ from fusty.operations.session import Session
 from fusty.operations.targets import project_at
 from fusty.projects.known_names import known_names
 from fusty.settings import edit
-from fusty.settings.layers import load_config, unknown
+from fusty.settings.loading import load_config
+from fusty.settings.validation import unknown
 from fusty.system.files import replace_file
 
 # The person chooses the keys of these tables, so one that is absent is unset, and not unknown.

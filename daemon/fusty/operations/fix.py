@@ -17,7 +17,7 @@ from fusty.evidence.snapshot import Snapshot
 from fusty.model import Finding
 from fusty.operations.changing import Changer
 from fusty.scan import Scan
-from fusty.settings.layers import unknown
+from fusty.settings.validation import unknown
 from fusty.text.words import plural
 
 _ID = re.compile(r"[0-9a-f]{8}")

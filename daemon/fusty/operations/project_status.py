@@ -23,7 +23,7 @@ from fusty.operations.session import Session
 from fusty.operations.targets import scopes_for
 from fusty.projects.scopes import Target, throttle_key_of
 from fusty.scan import Scan
-from fusty.settings.layers import unknown
+from fusty.settings.validation import unknown
 from fusty.store.state import ScopeRecord, State
 
 _ID = re.compile(r"[0-9a-f]{8}")

@@ -78,7 +78,7 @@ def carry_out(changer: Changer, purge: Purge) -> None:
     """Delete the entries with no journal, and erase every trace."""
     session = changer.session
     with changer.executor.lock():
-        changer.executor.destroy(purge.plan)
+        changer.executor.execute_without_journal(purge.plan)
         # This backs up what was just deleted, so the traces are sought afresh after it.
         changer.refresh()
         traces = find_traces(session.locations, purge.sought, _deleted_files(purge.plan))

@@ -15,7 +15,8 @@ from fusty.errors import UsageError
 from fusty.model import Scope
 from fusty.projects.known_names import known_names
 from fusty.projects.scopes import Target
-from fusty.settings.layers import Config, Layer, load_config, load_or_last_good
+from fusty.settings.layers import Config, Layer
+from fusty.settings.loading import load_config, load_or_last_good
 from fusty.system.locations import Locations
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.edits.journal import Change, Journal
+from fusty.edits.journal import Journal, StagedChange
 from fusty.errors import blaming_path
 from fusty.history.vault import EntrySpan, FileOutline, Removal, VersionStore
 from fusty.search.index import SearchIndex
@@ -21,18 +21,11 @@ _MARK = "[purged]"
 _TITLE_LINES = 30
 
 
-class JournalledChange(Struct, frozen=True):
-    """A change, and the stage under which the journal keeps it."""
-
-    change: Change
-    stage: str
-
-
 class Traces(Struct, frozen=True):
     """Where fusty has stored some text."""
 
     backups: list[str]  # their digests
-    changes: list[JournalledChange]
+    changes: list[StagedChange]
     damaged_databases: list[Path]  # these were set aside, and cannot be searched
 
 
@@ -43,15 +36,14 @@ def find_traces(locations: Locations, texts: Collection[str], files: Collection[
         with VersionStore(locations) as versions:
             backups = [digest for digest, data in versions.contents() if _holds(data, texts)]
     journal = Journal(locations)
-    changes = [JournalledChange(change, stage) for change, stage in journal.changes()]
     return Traces(
         backups=backups,
-        changes=[item for item in changes if _is_involved(journal, item, texts, files)],
+        changes=[item for item in journal.changes() if _is_involved(journal, item, texts, files)],
         damaged_databases=sorted(locations.state.glob("*.corrupt-*")),
     )
 
 
-def _is_involved(journal: Journal, item: JournalledChange, texts: Collection[str], files: Collection[Path]) -> bool:
+def _is_involved(journal: Journal, item: StagedChange, texts: Collection[str], files: Collection[Path]) -> bool:
     if any(text in item.change.title for text in texts):
         return True
     writes = journal.writes(item.change, item.stage)

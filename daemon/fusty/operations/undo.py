@@ -21,7 +21,7 @@ class PastChange(Struct, frozen=True):
 def past_changes(changer: Changer) -> list[PastChange]:
     """Return the changes in the journal, newest first."""
     changes = changer.executor.journal.changes("done", "undone")
-    return [PastChange(change, undone=stage == "undone") for change, stage in reversed(changes)]
+    return [PastChange(staged.change, undone=staged.stage == "undone") for staged in reversed(changes)]
 
 
 def change_to_undo(changer: Changer, change_id: str | None) -> Change:

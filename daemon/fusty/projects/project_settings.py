@@ -6,7 +6,8 @@ from pathlib import Path
 from fusty.model import Problem, Root, malformed
 from fusty.projects.surroundings import ScanSurroundings
 from fusty.reading.reader import whole_text
-from fusty.settings.layers import PROJECT_FILE, Config, Layer, Layered, SettingsError, parse_project_file
+from fusty.settings.layers import PROJECT_FILE, Config, Layer, Layered, SettingsError
+from fusty.settings.loading import parse_project_file
 
 
 class ProjectSettings:

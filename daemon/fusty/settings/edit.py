@@ -9,7 +9,8 @@ from typing import Any
 import tomlkit
 
 from fusty.errors import UsageError
-from fusty.settings.layers import KnownNames, load_config, parse_config
+from fusty.settings.layers import KnownNames
+from fusty.settings.loading import load_config, parse_config
 from fusty.system.files import locked, read_if_there, replace_file
 from fusty.system.locations import Locations, resolved, shipped
 from fusty.text.source import Source

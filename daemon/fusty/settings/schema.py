@@ -16,6 +16,8 @@ _CLOCK = r"([01]?\d|2[0-3]):[0-5]\d"
 
 
 class Limits(Struct, frozen=True):
+    """The sizes, counts and ages past which a check reports."""
+
     learnings: Threshold = 30
     decisions: Threshold = 20
     lessons: Threshold = 100
@@ -41,6 +43,8 @@ class Limits(Struct, frozen=True):
 
 
 class Compact(Struct, frozen=True):
+    """What `compact` may propose to archive."""
+
     done_items: bool = True
     replaced_designs: bool = True
     note_importance: Threshold = 3
@@ -51,12 +55,16 @@ class Compact(Struct, frozen=True):
 
 
 class TypeFacts(Struct, frozen=True):
+    """How entries of one type age and rank."""
+
     freshness_matters: bool | None = None
     freshness_days: Days | None = None
     search_boost: Annotated[float, Meta(gt=0, le=1000)] = 1.0
 
 
 class DeclaredRoot(Struct, frozen=True):
+    """A root that the person names, beside those that are found."""
+
     path: Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
     format: str  # checked against the registry when the file is read
     include: tuple[str, ...] = ()
@@ -64,6 +72,8 @@ class DeclaredRoot(Struct, frozen=True):
 
 
 class IgnoreRule(Struct, frozen=True):
+    """Which findings to leave out. Each field that is given must match."""
+
     check: str = ""
     path: str = ""
     id: str = ""
@@ -71,6 +81,8 @@ class IgnoreRule(Struct, frozen=True):
 
 
 class Desktop(Struct, frozen=True):
+    """When notifications are shown on the desktop."""
+
     enabled: bool = True
     per_day: Count = 3
     quiet_hours: Annotated[str, Meta(pattern=rf"^$|^{_CLOCK}-{_CLOCK}$")] = ""
@@ -78,6 +90,8 @@ class Desktop(Struct, frozen=True):
 
 
 class DaemonSettings(Struct, frozen=True):
+    """How soon and how often the daemon looks."""
+
     debounce_seconds: Seconds = 0.2
     deadline_seconds: Seconds = 2
     tick_seconds: Seconds = 15
@@ -89,6 +103,8 @@ class DaemonSettings(Struct, frozen=True):
 
 
 class Backups(Struct, frozen=True):
+    """How much of the past is kept, and for how long."""
+
     enabled: bool = True
     days: Days = 30
     max_mib: Annotated[int, Meta(ge=1, le=10**6)] = 256
@@ -96,6 +112,8 @@ class Backups(Struct, frozen=True):
 
 
 class Settings(Struct, frozen=True):
+    """The whole of a settings file, apart from its tables for projects."""
+
     version: int = VERSION
     discover: bool = True
     watch: bool = True

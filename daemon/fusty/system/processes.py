@@ -39,6 +39,12 @@ def kill(pid: int) -> None:
         os.kill(pid, signal.SIGKILL)
 
 
+def kill_with_children(pid: int) -> None:
+    """End at once a process that was started in a session of its own, and whatever it has started."""
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+
+
 def when_asked_to_stop(loop: "AbstractEventLoop", callback: Callable[[], None]) -> None:
     """Have the loop run the callback on each of the signals that ask this process to stop."""
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

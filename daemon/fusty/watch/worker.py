@@ -12,7 +12,8 @@ from fusty.delivery.queue import Queue
 from fusty.operations.refresh import Refresher
 from fusty.projects.known_names import known_names
 from fusty.reading.cache import unchanged
-from fusty.settings.layers import Config, load_or_last_good
+from fusty.settings.layers import Config
+from fusty.settings.loading import load_or_last_good
 from fusty.settings.schema import DaemonSettings
 from fusty.store.state import DAY_SECONDS, State
 from fusty.system import machine
