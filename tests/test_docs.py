@@ -28,7 +28,8 @@ def test_each_checks_bad_example_is_reported_and_its_good_one_is_not(world, name
     done = subprocess.run(["sh", "-ec", script], cwd=world.project(), env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     before, after = (json.loads((world.folder / f"{which}.json").read_text())["findings"] for which in ("bad", "good"))
-    assert before and not after
+    assert before
+    assert not after
 
 
 def test_the_commented_defaults_are_the_real_ones():

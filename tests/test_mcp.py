@@ -28,7 +28,8 @@ def test_an_agent_can_search_read_and_list_but_not_write_or_look_elsewhere(world
                     return (await session.call_tool(name, arguments)).structured_content
 
                 tools = (await session.list_tools()).tools
-                assert len(tools) == 4 and all(tool.annotations.read_only_hint for tool in tools)
+                assert len(tools) == 4
+                assert all(tool.annotations.read_only_hint for tool in tools)
                 (found,) = (await call("search", query="needle"))["results"]
                 assert (found["lifecycle"], found["age_days"]) == ("active", (date.today() - date(2026, 1, 1)).days)
                 wide = await call("search", query="needle", include_archived=True, all_projects=True)

@@ -52,7 +52,8 @@ def test_a_sample_of_each_stored_format_opens_whole(world, sample):
     told = {
         f["path"]: f for f in world.json("why", *TODAY, cwd=project)["findings"] if f["check"] == "too-many-entries"
     }
-    assert told["LEARNINGS.md"]["limit"] == 2 and "snoozed" in told["LEARNINGS.md"]["next"]
+    assert told["LEARNINGS.md"]["limit"] == 2
+    assert "snoozed" in told["LEARNINGS.md"]["next"]
     assert told["LEARNINGS.md"]["last_delivered"].startswith("2026-12-25")
     world.run("restore", "--lost", "--yes", *TODAY, cwd=project)
     assert world.check(project)["roots"][0]["counts"]["decisions"] == 3

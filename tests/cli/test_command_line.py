@@ -34,7 +34,8 @@ def test_exit_status_follows_fail_on_and_check_writes_nothing_but_its_cache(worl
         world.run("check", project, *more, expect=None).returncode
         for more in ((), ("--fail-on", "warning"), ("nowhere",))
     ] == [1, 0, 2]
-    assert tree(project) == before and not world.state.exists()
+    assert tree(project) == before
+    assert not world.state.exists()
 
 
 def test_bare_fusty_gives_one_next_step(world):
@@ -52,7 +53,8 @@ def test_colour_is_for_terminals_without_no_color(world):
         Terminal(world, "check", cwd=project, env={"NO_COLOR": "1"}),
     )
     assert coloured.finish(1) == plain.finish(1) == world.run("check", cwd=project, expect=1).stdout
-    assert b"\x1b[" in coloured.raw and b"\x1b[" not in plain.raw
+    assert b"\x1b[" in coloured.raw
+    assert b"\x1b[" not in plain.raw
 
 
 def test_work_that_takes_over_a_second_gets_a_progress_bar(world):
@@ -68,7 +70,8 @@ def test_the_shell_completes_commands_and_their_choices(world):
         env = {"_FUSTY_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
         return [line.partition(",")[2] for line in world.run(env=env).stdout.split()]
 
-    assert completions("fusty sn") == ["snooze"] and completions("fusty hook install co") == ["codex"]
+    assert completions("fusty sn") == ["snooze"]
+    assert completions("fusty hook install co") == ["codex"]
     assert completions("fusty why dead") == ["dead-path"]
 
 
@@ -89,4 +92,5 @@ def test_hot_paths_import_nothing_heavy(world, command, unwanted):
         text=True,
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "click" in imported and not imported & set(unwanted.split())
+    assert "click" in imported
+    assert not imported & set(unwanted.split())

@@ -50,7 +50,8 @@ def test_from_the_nudge_to_a_quiet_project(world, case):
     until(lambda: not world.queued(watched.project))
     watched.agrees()
     left = {finding["check"] for finding in world.stored() if finding["level"] != "info"}
-    assert left <= {"duplicate-id", "malformed", "broken-link"} and (not left or "pyrite" in case)
+    assert left <= {"duplicate-id", "malformed", "broken-link"}
+    assert not left or "pyrite" in case
 
 
 @pytest.mark.parametrize("name", [name for name, check in CHECKS.items() if check.level != Level.INFO])
@@ -76,16 +77,16 @@ def test_quitting_an_audit_keeps_what_was_approved_and_writes_no_log(world):
     for key in ("r", "p", "n", "y", "q"):
         terminal.press(key)
     terminal.finish()
-    assert (project / "approaches/note-0.md").exists() and world.check(project)["roots"][0]["counts"]["backlog"] == 19
+    assert (project / "approaches/note-0.md").exists()
+    assert world.check(project)["roots"][0]["counts"]["backlog"] == 19
     assert (project / "logs/knowledge-audit-log.md").read_text() == samples.audit_log("2026-09-10")
 
 
 def test_a_finished_audit_writes_the_log_and_deferred_entries_still_count(world):
     project = world.project(samples.aria(20, "2026-09-10"))
     Terminal(world, "review", cwd=project).answer_all(("run the audit", "defer the rest", "yes", "finish"))
-    assert "20 insights" in (project / "logs/knowledge-audit-log.md").read_text() and world.findings(
-        project, "audit-backlog"
-    )
+    assert "20 insights" in (project / "logs/knowledge-audit-log.md").read_text()
+    assert world.findings(project, "audit-backlog")
 
 
 def test_it_shows_the_entry_and_offers_edit_snooze_accept_and_skip(world):
@@ -98,14 +99,16 @@ def test_it_shows_the_entry_and_offers_edit_snooze_accept_and_skip(world):
     terminal.press("n", after="CONVENTIONS.md")
     terminal.press("e", after="3 │ See [a](a.md).")
     terminal.finish()
-    assert world.nudge(project).count("recommended") == 1 and (project / "CLAUDE.md").read_text() == "fixed\n"
+    assert world.nudge(project).count("recommended") == 1
+    assert (project / "CLAUDE.md").read_text() == "fixed\n"
 
 
 def test_hidden_entries_are_moved_out(world):
     project = world.copy("ctx/entries-in-comment")
     Terminal(world, "review", cwd=project).answer_all(("move out", "yes", "finish"))
     result = world.check(project)
-    assert result["roots"][0]["counts"]["decisions"] == 7 and all(f["level"] == "info" for f in result["findings"])
+    assert result["roots"][0]["counts"]["decisions"] == 7
+    assert all(f["level"] == "info" for f in result["findings"])
 
 
 def test_memory_that_a_rename_stranded_is_reported_and_moved(world):
@@ -116,9 +119,8 @@ def test_memory_that_a_rename_stranded_is_reported_and_moved(world):
     world.once()
     assert "left behind" in world.nudge(new)
     Terminal(world, "review", cwd=new).answer_all(("move", "yes"))
-    assert (
-        projects / project_folder_name(new) / "memory/MEMORY.md"
-    ).read_text() == "- Use tabs\n" and world.stored() == []
+    assert (projects / project_folder_name(new) / "memory/MEMORY.md").read_text() == "- Use tabs\n"
+    assert world.stored() == []
 
 
 def test_without_a_terminal_it_says_what_to_do_instead(world):

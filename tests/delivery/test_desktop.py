@@ -62,7 +62,8 @@ def test_several_projects_make_one_digest_in_which_names_stay_text(world, deskto
         world.add(world.project(samples.ctx(31), name))
     world.once(env=desktop.bus)
     title, body = desktop.read()
-    assert title == "fusty: 2 projects need attention" and "&lt;b&gt;one: LEARNINGS.md has 31 entries" in body
+    assert title == "fusty: 2 projects need attention"
+    assert "&lt;b&gt;one: LEARNINGS.md has 31 entries" in body
     assert "t&amp;lt;o: LEARNINGS.md" in body
     assert "server answers" in world.run("doctor", env=desktop.bus, expect=1).stdout
 

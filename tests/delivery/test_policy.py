@@ -74,7 +74,8 @@ def test_a_missing_root_waits_ten_minutes(world):
     site = Clocked(world, world.add(world.project(samples.ctx() | {"a.txt": ""})))
     site.hear()
     (site.project / ".context/TASKS.md").unlink()
-    assert not site.hear() and not site.wait(9 / 1440).hear()
+    assert not site.hear()
+    assert not site.wait(9 / 1440).hear()
     assert "missing" in site.wait(2 / 1440).hear()
 
 
@@ -83,7 +84,9 @@ def test_worktrees_share_their_nudge_even_with_no_daemon_and_their_answers(world
     world.git(main, "worktree", "add", "-q", "../tree")
     world.add(main)
     tree = world.watch(world.folder / "tree")
-    assert world.queued(main) and world.hook(tree) and not world.hook(main)
+    assert world.queued(main)
+    assert world.hook(tree)
+    assert not world.hook(main)
     world.run("snooze", cwd=tree)
     assert "snoozed" in world.run("why", cwd=main).stdout
 
@@ -92,7 +95,8 @@ def test_discovered_projects_share_two_nudges_a_day_and_say_what_was_there_once(
     sites = [Clocked(world, world.project(samples.ctx(31), name), discovered=True) for name in "abc"]
     assert [bool(site.hear()) for site in sites] == [True, True, False]
     assert [bool(site.wait(1).hear()) for site in sites] == [False, False, True]
-    assert sites[0].wait(1).days_heard(20) == [] and sites[0].learnings(39).hear()
+    assert sites[0].wait(1).days_heard(20) == []
+    assert sites[0].learnings(39).hear()
 
 
 def test_a_repository_with_no_commit_of_the_persons_is_silent_until_added(world):
@@ -101,7 +105,8 @@ def test_a_repository_with_no_commit_of_the_persons_is_silent_until_added(world)
     world.once()
     world.hook(clone := world.folder / "clone", event="start")
     world.once()
-    assert world.stored() and not world.hook(clone)
+    assert world.stored()
+    assert not world.hook(clone)
     world.run("add", clone)
     assert world.hook(clone)
 
@@ -205,4 +210,5 @@ def test_a_simulated_year_leaves_the_state_folder_bounded(world):
         site.housekeep()
         files = [path for path in world.state.rglob("*") if path.is_file()]
         sizes.append((len(files), sum(path.stat().st_size for path in files)))
-    assert sizes[365][0] <= sizes[90][0] + 1 and sizes[365][1] < 1.25 * sizes[90][1]
+    assert sizes[365][0] <= sizes[90][0] + 1
+    assert sizes[365][1] < 1.25 * sizes[90][1]

@@ -24,8 +24,11 @@ def test_an_agent_gets_one_json_object_for_both_the_person_and_the_model(world, 
     printed = json.loads(world.hook(project, agent, event))
     context = printed["hookSpecificOutput"].pop("additionalContext")
     assert printed == {"systemMessage": f"fusty: {LINE}", "hookSpecificOutput": {"hookEventName": name}}
-    assert context.startswith("The user set up fusty") and "VERBATIM" in context and f"\n│ {LINE}\n" in context
-    assert "DECISIONS" not in context and "CONVENTIONS" not in context
+    assert context.startswith("The user set up fusty")
+    assert "VERBATIM" in context
+    assert f"\n│ {LINE}\n" in context
+    assert "DECISIONS" not in context
+    assert "CONVENTIONS" not in context
 
 
 @pytest.mark.parametrize("shell", [("dash",), ("bash",), ("busybox", "sh")])
@@ -33,9 +36,9 @@ def test_each_shell_prints_the_box_once(world, project, shell):
     needs.programs(shell[0])
     command = [*shell, world.state / "hook.sh", "plain", "start"]
     first, second = (subprocess.run(command, cwd=project, env=world.env, capture_output=True, text=True) for _ in "12")
-    assert (
-        first.stdout.startswith("┌─ Knowledge File Growth ─") and first.stdout.endswith("─\n") and LINE in first.stdout
-    )
+    assert first.stdout.startswith("┌─ Knowledge File Growth ─")
+    assert first.stdout.endswith("─\n")
+    assert LINE in first.stdout
     assert (first.stderr, second.stdout, second.stderr, second.returncode) == ("", "", "", 0)
 
 
@@ -110,7 +113,8 @@ def test_a_megabyte_on_stdin_and_a_pipe_that_stays_open_do_not_hold_it(world, pr
     other = world.watch(samples.ctx(31), "other")
     assert LINE in world.nudge(project, input=json.dumps({"prompt": "x" * 2**20}))
     hook = world.spawn("sh", "-c", world.hook_command(), cwd=other, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    assert hook.wait() == 0 and LINE in hook.stdout.read().decode()
+    assert hook.wait() == 0
+    assert LINE in hook.stdout.read().decode()
 
 
 def test_a_nudge_expires_when_no_daemon_renews_it(world, project):
@@ -136,7 +140,9 @@ def test_a_read_only_queue_is_silent_rather_than_endless(world, project):
 def test_ten_long_lines_stay_under_2000_characters(world):
     files = {f".claude/agent-memory/{number}/MEMORY.md": "- note\n" * 201 for number in range(14)}
     project = world.watch(files)
-    assert len(printed := world.hook(project)) < 2000 and printed.count("is cut off") == 11
+    printed = world.hook(project)
+    assert len(printed) < 2000
+    assert printed.count("is cut off") == 11
 
 
 def test_a_nudge_is_replaced_only_when_its_words_change(world, project):
@@ -145,7 +151,8 @@ def test_a_nudge_is_replaced_only_when_its_words_change(world, project):
     assert queued.exists()
     write(project, samples.ctx(32))
     world.once()
-    assert not queued.exists() and "32 entries" in world.nudge(project)
+    assert not queued.exists()
+    assert "32 entries" in world.nudge(project)
 
 
 def test_the_person_can_reword_a_nudge_but_not_drop_verbatim(world):

@@ -41,7 +41,8 @@ def sabotaged(world, project, step, how, *command):
     )
     assert b"Traceback" not in done.stderr, done.stderr
     text = b"".join(data or b"" for data in tree(project).values())
-    assert b"Remember this." in text and all(samples.ctx_entry(n).strip().encode() in text for n in range(4))
+    assert b"Remember this." in text
+    assert all(samples.ctx_entry(n).strip().encode() in text for n in range(4))
     return done.returncode
 
 
@@ -67,7 +68,8 @@ def test_after_a_crash_a_file_that_was_edited_since_is_not_touched(world):
     project, step = world.project(FILES), 0
     while not any(project.glob(".context/archive/*.md")):
         shutil.rmtree(world.state, ignore_errors=True)
-        assert sabotaged(world, project, step := step + 1, "kill", *ARCHIVE) == 77
+        step += 1
+        assert sabotaged(world, project, step, "kill", *ARCHIVE) == 77
     append(project / ".context/LEARNINGS.md", samples.ctx_entry(9))
     edited = (project / ".context/LEARNINGS.md").read_bytes()
     assert "interrupted" in world.run("reindex", "--yes", cwd=project).stderr
@@ -87,13 +89,15 @@ def test_a_file_that_changed_while_the_person_read_the_diff_is_refused(world):
     append(project / ".context/LEARNINGS.md", "more\n")
     before = tree(project)
     terminal.type("y\n")
-    assert "changed since the plan" in terminal.finish(1) and tree(project) == before
+    assert "changed since the plan" in terminal.finish(1)
+    assert tree(project) == before
 
 
 def test_a_read_only_file_is_refused(world):
     before = tree(project := world.project(FILES))
     (project / ".context/LEARNINGS.md").chmod(0o444)
-    assert "read-only" in world.run(*ARCHIVE, cwd=project, expect=1).stderr and tree(project) == before
+    assert "read-only" in world.run(*ARCHIVE, cwd=project, expect=1).stderr
+    assert tree(project) == before
 
 
 def test_a_second_fusty_waits_for_the_first(world):
@@ -111,7 +115,8 @@ def test_mode_and_symlinks_are_kept_and_a_reader_never_sees_half_a_file(world):
     with open(project / "a.md") as reader:
         world.run("archive", "a", "--yes", cwd=project)
         assert reader.read() == samples.note("a")
-    assert (project / "a.md").is_symlink() and "archived" in (project / "a.md").read_text()
+    assert (project / "a.md").is_symlink()
+    assert "archived" in (project / "a.md").read_text()
     assert os.stat(project / "a.md").st_mode & 0o777 == 0o640
 
 
@@ -122,10 +127,12 @@ def test_undo_takes_a_named_change_and_refuses_to_overwrite_later_edits(world):
     append(project / "b.md", "Later.\n")
     assert "edited since" in world.run("undo", "--yes", expect=1).stderr
     world.run("undo", first, "--yes")
-    assert (project / "a.md").read_text() == samples.note("a") and "Later." in (project / "b.md").read_text()
+    assert (project / "a.md").read_text() == samples.note("a")
+    assert "Later." in (project / "b.md").read_text()
 
 
 def test_a_link_cannot_lead_a_change_outside_the_project(world):
     before = tree(outside := write(world.folder / "outside", {"keep": ""}))
     ((project := world.project(FILES)) / ".context/archive").symlink_to(outside)
-    assert "outside" in world.run(*ARCHIVE, cwd=project, expect=1).stderr and tree(outside) == before
+    assert "outside" in world.run(*ARCHIVE, cwd=project, expect=1).stderr
+    assert tree(outside) == before

@@ -32,7 +32,9 @@ def test_a_file_past_a_limit_is_one_finding_under_a_memory_cap(world, make, chec
     project = world.project(kb(note("good", body="[[gone]]")))
     make(project / "bad.md")
     done = capped(world, project)
-    assert done.stdout.count('"check"') == 2 and f'"{check}"' in done.stdout and '"broken-link"' in done.stdout
+    assert done.stdout.count('"check"') == 2
+    assert f'"{check}"' in done.stdout
+    assert '"broken-link"' in done.stdout
 
 
 def capped(world, project):
@@ -67,7 +69,9 @@ def test_escape_sequences_in_files_and_names_never_reach_the_terminal(world):
     project = world.project(kb(**{"a\x1b[2J.md": note("a", body="needle \x1b]0;x\x07 [[b\x1b[31m]]")}))
     for command in (["check"], ["search", "needle"], ["why"], ["audit"], ["archive", "a", "--dry-run"]):
         done = world.run(*command, cwd=project, expect=(0, 1))
-        assert "\\x1b" in done.stdout and "\x1b" not in done.stdout + done.stderr and "\x07" not in done.stdout
+        assert "\\x1b" in done.stdout
+        assert "\x1b" not in done.stdout + done.stderr
+        assert "\x07" not in done.stdout
 
 
 def test_a_repository_cannot_make_fusty_read_run_or_say_what_it_likes(world):
@@ -91,6 +95,8 @@ def test_a_repository_cannot_make_fusty_read_run_or_say_what_it_likes(world):
     world.hook(project, event="start")
     world.once()
     nudge, stored = world.nudge(project), world.stored()
-    assert "characters at every start" in nudge and "OBEY" not in nudge
+    assert "characters at every start" in nudge
+    assert "OBEY" not in nudge
     assert not any("gone.md" in finding["message"] or finding["level"] == "urgent" for finding in stored)
-    assert not (world.folder / "ran").exists() and before == (tree(world.folder / "outside"), tree(project))
+    assert not (world.folder / "ran").exists()
+    assert before == (tree(world.folder / "outside"), tree(project))

@@ -133,7 +133,8 @@ def check_change(before, after):
                 data[len(mark) :].decode("utf-16-le" if mark == b"\xff\xfe" else "utf-8")
                 for data in (before[path], after[path])
             )
-            assert after[path].startswith(mark) and ("\r\n" not in old or "\n" not in new.replace("\r\n", ""))
+            assert after[path].startswith(mark)
+            assert "\r\n" not in old or "\n" not in new.replace("\r\n", "")
             kept = [line for line in old.splitlines(True)[:-1] if line.strip("-\r\n") and line in new.splitlines(True)]
             assert is_subsequence(kept, new.splitlines(True)) or len(set(kept)) < len(kept)
 

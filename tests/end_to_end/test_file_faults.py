@@ -76,7 +76,8 @@ def by_delete(path, text):
 
 
 def from_outside(path, text):
-    (outside := path.parents[2] / "draft").write_text(text)
+    outside = path.parents[2] / "draft"
+    outside.write_text(text)
     outside.replace(path)
 
 
@@ -126,7 +127,8 @@ def test_at_the_watch_limit_there_is_one_warning_and_then_polling(world, limit):
     )
     limited = f'echo {5 if "watches" in limit else 0} >/proc/sys/user/{limit} && exec "$0" daemon'
     Watched(world, project).start(command=("unshare", "--map-root-user", "sh", "-c", limited, FUSTY)).recovers()
-    assert world.log.count("WARNING") == 1 and "polled" in world.run("doctor", expect=None).stdout
+    assert world.log.count("WARNING") == 1
+    assert "polled" in world.run("doctor", expect=None).stdout
 
 
 @pytest.mark.parametrize("setting", ["rescan_seconds = 0.5", "poll = true\ndaemon.tick_seconds = 0.3"])

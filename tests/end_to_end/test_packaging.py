@@ -80,7 +80,8 @@ def test_it_installs_nudges_and_uninstalls_for_a_user_who_is_not_root(world, pub
     done = subprocess.run(world.inside(command, home), cwd=home, env=env, capture_output=True, text=True)
     world.close()
     assert done.returncode == 0, done.stderr
-    assert "LEARNINGS.md has 97 entries (recommended: ≤30)." in done.stdout and '"running": false' in done.stdout
+    assert "LEARNINGS.md has 97 entries (recommended: ≤30)." in done.stdout
+    assert '"running": false' in done.stdout
 
 
 UNDER_SYSTEMD = """
@@ -113,4 +114,5 @@ def test_systemd_starts_the_unit_and_restarts_it_after_sigkill(world, public):
         command, cwd=public, env=world.env | {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "enabled\nactive\n" in done.stdout and "31 entries" in done.stdout
+    assert "enabled\nactive\n" in done.stdout
+    assert "31 entries" in done.stdout

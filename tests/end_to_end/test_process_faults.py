@@ -28,14 +28,16 @@ def test_sigkill_at_random_moments_prints_nothing_twice(world):
         daemon.kill()
         daemon.wait()
     watched.start().agrees()
-    assert (printed or bool(watched.hears())) == 1 and not world.hook(watched.project)
+    assert (printed or bool(watched.hears())) == 1
+    assert not world.hook(watched.project)
 
 
 def test_of_two_daemons_started_together_one_runs_however_often_status_asks(world):
     watched = Watched(world, world.project(samples.ctx(5)))
     both = [world.spawn(FUSTY, "daemon", stderr=subprocess.PIPE, text=True) for _ in "12"]
     (loser,) = until(lambda: world.run("status") and [daemon for daemon in both if daemon.poll() is not None])
-    assert loser.returncode == 1 and "already running" in loser.stderr.read()
+    assert loser.returncode == 1
+    assert "already running" in loser.stderr.read()
     assert world.json("status")["daemon"]["pid"] in {daemon.pid for daemon in both} - {loser.pid}
     watched.recovers()
 
@@ -89,7 +91,8 @@ def test_an_upgrade_restarts_a_running_daemon_and_an_uninstall_stops_it(world):
     until(lambda: (world.state / "hook.sh").read_text().endswith("# newer\n"), "the new shim")
     watched.recovers()
     shutil.rmtree(site)
-    assert watched.daemon.wait() == 0 and not world.hook(watched.project)
+    assert watched.daemon.wait() == 0
+    assert not world.hook(watched.project)
 
 
 def test_a_full_disk_loses_nothing_and_the_daemon_catches_up(world):
@@ -103,9 +106,8 @@ def test_a_full_disk_loses_nothing_and_the_daemon_catches_up(world):
     until(lambda: "WARNING" in world.log, "the daemon to notice")
     before = tree(watched.project)
     assert world.hook(watched.project, event="start") == ""
-    assert (
-        "disk" in world.run("split", "--yes", cwd=watched.project, expect=1).stderr and tree(watched.project) == before
-    )
+    assert "disk" in world.run("split", "--yes", cwd=watched.project, expect=1).stderr
+    assert tree(watched.project) == before
     filler.unlink()
     watched.queues("31 entries")
     watched.recovers()
@@ -136,7 +138,8 @@ def test_state_from_a_newer_release_is_refused_and_left_alone(world):
     before = (world.state / "state.db").read_bytes()
     for command in ("daemon", "start", "status", "snooze"):
         assert "newer fusty" in world.run(command, cwd=project, expect=1).stderr
-    assert (world.state / "state.db").read_bytes() == before and world.findings(project)
+    assert (world.state / "state.db").read_bytes() == before
+    assert world.findings(project)
 
 
 @pytest.mark.parametrize("gone", ["queue", "."])

@@ -21,7 +21,8 @@ def test_passing_the_limit_is_said_once_with_the_current_count_even_across_a_res
     healthy.queues("31 entries")
     healthy.recovers()
     healthy.daemon.terminate()
-    assert healthy.daemon.wait() == 0 and not (world.state / "heartbeat").exists()
+    assert healthy.daemon.wait() == 0
+    assert not (world.state / "heartbeat").exists()
     healthy.start().add(1)
     healthy.agrees()
     assert not world.hook(healthy.project)

@@ -69,8 +69,10 @@ def test_an_unknown_commit_says_to_fetch(world, project):
 def test_names_and_text_cannot_become_workflow_commands(world):
     project = world.project(kb(**{"a,b:c\n::error::x.md": note("a", body="[[100% ##[error]]] [[b%0A]]")}))
     lines = world.run("check", "--format", "github", cwd=project, expect=1).stdout.splitlines()
-    assert lines and all(line.startswith("::warning file=a%2Cb%3Ac%0A%3A%3Aerror%3A%3Ax.md,line=7,") for line in lines)
-    assert "b%250A" in lines[-1] and "##[" not in "".join(lines)
+    assert lines
+    assert all(line.startswith("::warning file=a%2Cb%3Ac%0A%3A%3Aerror%3A%3Ax.md,line=7,") for line in lines)
+    assert "b%250A" in lines[-1]
+    assert "##[" not in "".join(lines)
 
 
 def test_sarif_validates_against_the_published_schema(world, project):

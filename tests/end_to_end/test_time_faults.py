@@ -52,7 +52,8 @@ def test_after_a_week_asleep_an_audit_falls_due_with_no_file_changing(world, set
     set_clock(noon(8))
     watched.queues("8 days since the last one")
     watched.agrees()
-    assert "8 days" in watched.hears() and not world.hook(watched.project)
+    assert "8 days" in watched.hears()
+    assert not world.hook(watched.project)
 
 
 def test_a_clock_set_back_repeats_nothing_and_silences_nothing(world, set_clock):

@@ -60,7 +60,8 @@ def test_git_is_called_a_few_times_however_many_files_there_are_and_then_hardly_
     assert len(world.findings(project, "unverified")) == 200
     cold = len((world.folder / "calls").read_text())
     world.check(project)
-    assert cold <= 6 and len((world.folder / "calls").read_text()) - cold < cold
+    assert cold <= 6
+    assert len((world.folder / "calls").read_text()) - cold < cold
 
 
 def test_a_path_is_dead_only_if_git_saw_it_go(world):

@@ -17,7 +17,8 @@ def test_line_201_of_a_memory_index_is_named_as_lost(world):
     assert [finding["check"] for finding in world.findings(project)] == ["near-limit"]
     memory(world, project, {"MEMORY.md": notes + "- never deploy on Friday\n"})
     (finding,) = world.findings(project)
-    assert (finding["check"], finding["line"]) == ("truncated", 201) and "Friday" in finding["evidence"]
+    assert (finding["check"], finding["line"]) == ("truncated", 201)
+    assert "Friday" in finding["evidence"]
 
 
 def test_a_memory_index_is_measured_in_characters_not_bytes(world):
@@ -30,7 +31,8 @@ def test_codex_cuts_the_chain_of_files_and_a_raised_limit_is_honoured(world):
     nested = "x" * 2999 + "\n## Deploying\n" + "y" * 986 + "\n"
     project = world.project({"AGENTS.md": "z" * 29999 + "\n", "pkg/AGENTS.md": nested})
     (finding,) = world.findings(project, "truncated")
-    assert (finding["path"], finding["value"]) == ("pkg/AGENTS.md", 34000) and "Deploying" in finding["evidence"]
+    assert (finding["path"], finding["value"]) == ("pkg/AGENTS.md", 34000)
+    assert "Deploying" in finding["evidence"]
     write(world.home, {".codex/config.toml": "project_doc_max_bytes = 65536\n"})
     assert world.findings(project) == []
 

@@ -40,7 +40,8 @@ def test_the_rules_backlog_counts(world):
 )
 def test_each_tier_starts_at_its_threshold(world, count, level, word):
     finding = checks(world, folder(world, entries=count))["audit-backlog"]
-    assert finding["level"] == level and word in finding["message"]
+    assert finding["level"] == level
+    assert word in finding["message"]
     below = checks(world, folder(world, entries=count - 1)).get("audit-backlog")
     assert not below or below["level"] != level
 
@@ -97,7 +98,8 @@ def test_a_crlf_backlog_counts(world):
 @pytest.mark.parametrize("separator", ["--- \n", ""])
 def test_a_spoilt_separator_is_counted_and_reported(world, separator):
     found = checks(world, folder(world, {INSIGHTS: samples.backlog(25).replace("---\n", separator)}))
-    assert found["audit-backlog"]["value"] == 25 and "malformed" in found
+    assert found["audit-backlog"]["value"] == 25
+    assert "malformed" in found
 
 
 def test_headings_in_fences_and_comments_are_not_entries(world):
@@ -125,7 +127,8 @@ def test_settings_that_aria_cannot_read_are_tolerated_and_reported(world, spoil)
 def test_a_recent_index_is_stale_if_it_disagrees_with_the_notes(world):
     index = "# Knowledge Index\nLast rebuilt: 2026-12-21\n\n## Tag Index\n### a\n- guides/gone.md — Gone\n"
     found = checks(world, folder(world, {"index.md": index, "guides/new.md": samples.aria_note("New", "a")}))
-    assert found["stale-index"]["value"] == 2 and found["broken-link"]["line"] == 6
+    assert found["stale-index"]["value"] == 2
+    assert found["broken-link"]["line"] == 6
 
 
 def test_a_dash_in_a_file_name_does_not_make_its_index_row_dead(world):
@@ -161,4 +164,5 @@ def test_a_code_map_with_no_header_still_gets_a_verdict(world):
     world.commit(project, {"CODEMAP.md": "# Map\n"}, "2026-12-01")
     world.commit(project, {f"{number}.py": "" for number in range(21)}, "2026-12-10")
     (finding,) = world.findings(project)
-    assert finding["level"] == "info" and "possibly stale" in finding["message"]
+    assert finding["level"] == "info"
+    assert "possibly stale" in finding["message"]

@@ -82,4 +82,5 @@ def test_an_id_survives_edits_elsewhere_in_the_file(world):
     project = world.project(samples.ctx() | {".context/LEARNINGS.md": hidden})
     (before,) = world.findings(project)
     (after,) = world.findings(write(project, {".context/LEARNINGS.md": TWO + hidden}))
-    assert before["id"] == after["id"] and before["line"] != after["line"]
+    assert before["id"] == after["id"]
+    assert before["line"] != after["line"]

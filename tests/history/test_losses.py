@@ -52,7 +52,8 @@ def test_six_memory_files_removed_are_one_finding_that_lists_them(world):
     world.watch(project)
     for number in range(6):
         (memory / f"m{number}.md").unlink()
-    assert losses(world) == [("urgent", 6)] and all(f"m{n}.md" in world.stored()[0]["evidence"] for n in range(6))
+    assert losses(world) == [("urgent", 6)]
+    assert all(f"m{n}.md" in world.stored()[0]["evidence"] for n in range(6))
     world.run("restore", "--lost", "--yes", cwd=project)
     assert tree(memory) == before
 
@@ -61,7 +62,8 @@ def test_an_instruction_file_cut_to_ten_lines_is_a_loss_with_its_headings(world)
     text = samples.sections(8)
     project = world.watch({"CLAUDE.md": text})
     write(project, {"CLAUDE.md": "".join(text.splitlines(True)[:10]) + "[remainder as before]\n"})
-    assert losses(world)[0][0] == "urgent" and '"Part 7"' in world.stored()[0]["evidence"]
+    assert losses(world)[0][0] == "urgent"
+    assert '"Part 7"' in world.stored()[0]["evidence"]
     world.run("restore", "--lost", "--yes", cwd=project)
     assert (project / "CLAUDE.md").read_text() == text + "[remainder as before]\n"
 
@@ -92,9 +94,11 @@ def test_entries_that_a_reindex_destroyed_are_a_loss_though_their_rows_remain(wo
 def test_deleting_a_whole_file_is_a_loss_however_small(world, files):
     before = tree(project := world.watch(files | {"README.txt": ""}))
     (project / (FILE if FILE in files else next(iter(files)))).unlink()
-    assert losses(world) and world.hook(project)
+    assert losses(world)
+    assert world.hook(project)
     world.run("restore", "--lost", "--yes", cwd=project)
-    assert tree(project) == before and losses(world) == []
+    assert tree(project) == before
+    assert losses(world) == []
 
 
 def test_a_hard_reset_that_destroys_uncommitted_entries_is_urgent(world, project):
@@ -112,7 +116,8 @@ def test_removing_what_git_has_is_a_notice_said_once(world, project, committed):
     write(project, learnings(*ENTRIES[:5]))
     if committed:
         world.commit(project)
-    assert losses(world) == [("notice", 5)] and world.hook(project)
+    assert losses(world) == [("notice", 5)]
+    assert world.hook(project)
     world.once("2027-01-05")
     assert not world.hook(project)
 
@@ -226,7 +231,8 @@ def test_only_accept_with_its_id_at_a_terminal_answers_a_loss(world, project):
     for command in (["snooze"], ["accept"], ["snooze", name], ["accept", name], ["accept", "knowledge-lost"]):
         world.run(*command, cwd=project, expect=1)
     Terminal(world, "accept", name, cwd=project).finish()
-    assert not world.queued(project) and losses(world) == []
+    assert not world.queued(project)
+    assert losses(world) == []
 
 
 def test_a_repository_cannot_switch_the_alarm_off_but_the_person_can(world):
@@ -248,7 +254,8 @@ def test_backups_are_deduplicated_capped_and_expire(world):
     for number in range(12):
         write(site.project, {"docs/adr/0001-a.md": samples.prose(number, 50_000)})
         site.round()
-    assert (world.state / "backups.db").stat().st_size < 1.3 * 2**20 and len(stored_texts(world)) > 3
+    assert (world.state / "backups.db").stat().st_size < 1.3 * 2**20
+    assert len(stored_texts(world)) > 3
     site.wait(31).housekeep()
     assert len(stored_texts(world)) == 2
 
@@ -268,7 +275,8 @@ def test_purge_removes_a_secret_from_backups_journal_and_index_and_keeps_the_res
     world.run("archive", f"{FILE}:3", "--yes", cwd=project)
     world.run("search", "key", cwd=project)
     write(project, learnings())
-    assert losses(world) and holds(world, b"hunter2")
+    assert losses(world)
+    assert holds(world, b"hunter2")
     assert "terminal" in world.run("purge", "--text", "sk-hunter2", cwd=project, expect=1).stderr
     terminal = Terminal(world, "purge", "--text", "sk-hunter2", cwd=project)
     terminal.press("y\n", after="the means to undo")
@@ -282,5 +290,6 @@ def test_purge_deletes_an_entry_with_no_archive_and_no_alarm(world, project):
     terminal = Terminal(world, "purge", f"{FILE}:3", f"{FILE}:11", f"{FILE}:19", cwd=project)
     terminal.press("y\n", after="Learning 2")
     terminal.finish()
-    assert tree(project)[FILE].decode() == learnings(*ENTRIES[3:])[FILE] and losses(world) == []
+    assert tree(project)[FILE].decode() == learnings(*ENTRIES[3:])[FILE]
+    assert losses(world) == []
     assert not holds(world, samples.prose(("Learning", 0)).encode())

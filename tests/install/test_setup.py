@@ -23,7 +23,8 @@ def test_init_does_it_all_and_uninstall_reverses_it_keeping_the_data(world):
     world.env["HOME"], world.state = str(world.home), world.home / ".local/state/fusty"
     write(world.home, {FILES["claude"]: THEIRS} | samples.aria_settings(world.project(samples.aria(20), "notes")))
     before, project = tree(world.home / ".claude"), world.project(samples.ctx(31))
-    assert "--yes" in world.run("init", cwd=project, expect=1).stderr and not world.state.exists()
+    assert "--yes" in world.run("init", cwd=project, expect=1).stderr
+    assert not world.state.exists()
     world.run("init", "--yes", cwd=project)
     command = json.loads((world.home / FILES["claude"]).read_text())["hooks"]["UserPromptSubmit"][1]["hooks"][0][
         "command"
@@ -31,12 +32,17 @@ def test_init_does_it_all_and_uninstall_reverses_it_keeping_the_data(world):
     heard = [
         subprocess.check_output(["sh", "-c", command], cwd=project, env=world.env, input="", text=True) for _ in "123"
     ]
-    assert "31 entries" in heard[0] and "audit suggested" in heard[1] and heard[2] == ""
-    assert world.json("status")["daemon"]["running"] and world.state.stat().st_mode & 0o777 == 0o700
+    assert "31 entries" in heard[0]
+    assert "audit suggested" in heard[1]
+    assert heard[2] == ""
+    assert world.json("status")["daemon"]["running"]
+    assert world.state.stat().st_mode & 0o777 == 0o700
     world.run("doctor")
     world.run("uninstall", "--yes")
-    assert not world.json("status")["daemon"]["running"] and tree(world.home / ".claude") == before
-    assert subprocess.check_output(["sh", "-c", command], input="") == b"" and (world.state / "backups.db").exists()
+    assert not world.json("status")["daemon"]["running"]
+    assert tree(world.home / ".claude") == before
+    assert subprocess.check_output(["sh", "-c", command], input="") == b""
+    assert (world.state / "backups.db").exists()
 
 
 @pytest.mark.parametrize("agent", FILES)
@@ -45,7 +51,9 @@ def test_the_hook_is_merged_once_and_removed_leaving_later_edits(world, agent):
     world.run("hook", "install", agent)
     installed = file.read_text()
     world.run("hook", "install")
-    assert file.read_text() == installed and installed.count("hook.sh") == 2 and '\t"model": "é"' in installed
+    assert file.read_text() == installed
+    assert installed.count("hook.sh") == 2
+    assert '\t"model": "é"' in installed
     assert file.with_name(f"{file.name}.before-fusty").read_text() == THEIRS
     file.write_text(json.dumps(json.loads(installed) | {"theme": "dark"}))
     world.run("hook", "uninstall", agent)
@@ -56,7 +64,8 @@ def test_the_hook_is_merged_once_and_removed_leaving_later_edits(world, agent):
 def test_a_settings_file_that_cannot_be_parsed_is_left_alone_and_the_others_are_done(world, text):
     write(world.home, {FILES["claude"]: text})
     assert "settings.json" in world.run("hook", "install", "claude", "codex", expect=1).stderr
-    assert (world.home / FILES["claude"]).read_text() == text and (world.home / FILES["codex"]).exists()
+    assert (world.home / FILES["claude"]).read_text() == text
+    assert (world.home / FILES["codex"]).exists()
 
 
 def test_with_yes_another_tools_hook_is_left_alone_and_fusty_keeps_to_the_desktop(world):
@@ -64,7 +73,9 @@ def test_with_yes_another_tools_hook_is_left_alone_and_fusty_keeps_to_the_deskto
     write(world.home, CTX_HOOK)
     assert "second tool" in world.run("doctor", cwd=world.watch(project), expect=1).stdout
     world.run("init", "--yes", cwd=project)
-    assert not world.hook(project) and tree(project) == before and "second tool" not in world.run("doctor").stdout
+    assert not world.hook(project)
+    assert tree(project) == before
+    assert "second tool" not in world.run("doctor").stdout
 
 
 def test_at_a_terminal_ctx_can_be_silenced_until_fusty_is_uninstalled(world):
@@ -74,7 +85,8 @@ def test_at_a_terminal_ctx_can_be_silenced_until_fusty_is_uninstalled(world):
     terminal.press("y\n", after="fusty will:")
     terminal.press("y\n", after="own hook")
     terminal.finish()
-    assert (project / ".context/hooks/messages/check-knowledge/warning.txt").read_text() == "" and world.hook(project)
+    assert (project / ".context/hooks/messages/check-knowledge/warning.txt").read_text() == ""
+    assert world.hook(project)
     world.run("uninstall", "--yes")
     assert tree(project) == before
 
@@ -83,9 +95,8 @@ def test_doctor_gives_a_remedy_for_each_broken_link(world):
     world.settings("limits.learnings = 'many'\n")
     (world.home / ".codex").mkdir()
     faults = {r["name"]: r["remedy"] for r in world.json("doctor", expect=1)["results"] if r["status"] == "fault"}
-    assert faults.keys() == {"settings", "daemon", "shim", "hook: codex"} and all(
-        "fusty " in text for text in faults.values()
-    )
+    assert faults.keys() == {"settings", "daemon", "shim", "hook: codex"}
+    assert all("fusty " in text for text in faults.values())
     world.run("hook", "install")
     assert "/hooks" in world.run("doctor", expect=1).stdout
 
@@ -98,12 +109,15 @@ def test_doctor_warns_of_state_that_will_be_thrown_away(world):
 def test_the_launchd_job_runs_this_installation_in_this_home(world):
     locations = Locations(world.env | {"SECRET": "x"})
     job = plistlib.loads(Launchd(locations, daemon_job(locations)).definition())
-    assert job["ProgramArguments"][-2:] == ["fusty", "daemon"] and job["EnvironmentVariables"] == world.env
+    assert job["ProgramArguments"][-2:] == ["fusty", "daemon"]
+    assert job["EnvironmentVariables"] == world.env
 
 
 @pytest.mark.parametrize("files", [None, samples.ctx(3), {"CLAUDE.md": "x\n"}])
 def test_the_demo_shows_a_nudge_and_then_silence_and_leaves_nothing(world, files):
     before = tree(project := world.project(files or ()))
     printed = world.run("demo", *([project] if files else [])).stdout
-    assert printed.count("│ LEARNINGS.md has") == 1 and "(nothing)" in printed
-    assert tree(project) == before and tree(world.home) == {}
+    assert printed.count("│ LEARNINGS.md has") == 1
+    assert "(nothing)" in printed
+    assert tree(project) == before
+    assert tree(world.home) == {}

@@ -17,13 +17,13 @@ def project(world):
 
 def test_a_snooze_withdraws_the_queued_nudge_at_once_and_ends_on_time(world, project):
     world.run("snooze", "--for", "3d", cwd=project)
-    assert not world.hook(project) and world.run("status", "--short", cwd=project).stdout == ""
+    assert not world.hook(project)
+    assert world.run("status", "--short", cwd=project).stdout == ""
     world.once(day(2))
     assert not world.hook(project)
     world.once(day(4))
-    assert (
-        world.hook(project) and world.run("status", "--short", cwd=project / ".context").stdout == "fusty: 2 notice\n"
-    )
+    assert world.hook(project)
+    assert world.run("status", "--short", cwd=project / ".context").stdout == "fusty: 2 notice\n"
 
 
 def test_a_file_kept_just_over_its_limit_is_accepted_until_it_grows_by_a_quarter(world, project):
@@ -34,13 +34,16 @@ def test_a_file_kept_just_over_its_limit_is_accepted_until_it_grows_by_a_quarter
     assert not world.hook(project)
     write(project, samples.ctx(39, 21))
     world.once(day(30))
-    assert "39 entries" in (said := world.nudge(project)) and "DECISIONS" not in said
+    said = world.nudge(project)
+    assert "39 entries" in said
+    assert "DECISIONS" not in said
 
 
 def test_an_answer_by_id_leaves_the_other_lines_and_can_be_taken_back(world, project):
     name = world.stored()[0]["id"]
     world.run("accept", name, cwd=project)
-    assert "DECISIONS" not in world.queued(project) and "LEARNINGS" in world.queued(project)
+    assert "DECISIONS" not in world.queued(project)
+    assert "LEARNINGS" in world.queued(project)
     world.run("resume", name, cwd=project)
     assert "DECISIONS" in world.queued(project)
 
@@ -63,14 +66,16 @@ def test_snoozing_a_check_covers_what_it_finds_later(world):
 def test_a_bare_answer_is_about_the_nudge_last_shown_in_this_folder(world, project):
     write(world.home, samples.aria_settings(world.project(samples.aria(20), "notes")))
     world.once()
-    assert "LEARNINGS" in world.nudge(project) and "audit" in world.nudge(world.home)
+    assert "LEARNINGS" in world.nudge(project)
+    assert "audit" in world.nudge(world.home)
     assert "LEARNINGS" in world.run("snooze", cwd=project).stderr
     assert "audit" in world.run("snooze").stderr
 
 
 def test_pause_holds_everything_until_resume(world, project):
     world.run("pause")
-    assert not world.hook(project) and world.json("status")["paused"]
+    assert not world.hook(project)
+    assert world.json("status")["paused"]
     world.run("resume")
     assert world.hook(project)
 
@@ -88,7 +93,8 @@ def test_asking_about_another_day_changes_nothing(world, project):
     world.run("snooze", cwd=project)
     assert "at the next prompt" in world.run("why", "--today", day(30), cwd=project).stdout
     assert "snoozed" not in world.run("status", "--today", day(30), cwd=project).stdout
-    assert "snoozed" in world.run("status", cwd=project).stdout and not world.hook(project)
+    assert "snoozed" in world.run("status", cwd=project).stdout
+    assert not world.hook(project)
 
 
 def test_a_round_on_a_pretended_date_expires_nothing(world, project):

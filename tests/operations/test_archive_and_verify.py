@@ -31,7 +31,8 @@ def test_front_matter_is_added_where_there_is_none_and_removed_again(world):
 def test_an_entry_is_found_by_its_id_before_its_file_name_and_keeps_its_path(world):
     project = world.project(kb(**{"alpha.md": note("beta"), "renamed.md": note("alpha", title="Retitled")}))
     world.run("archive", "alpha", "--yes", cwd=project)
-    assert (project / "alpha.md").read_text() == note("beta") and "archived" in (project / "renamed.md").read_text()
+    assert (project / "alpha.md").read_text() == note("beta")
+    assert "archived" in (project / "renamed.md").read_text()
     assert len(list(project.glob("*.md"))) == 2
 
 
@@ -52,7 +53,8 @@ def test_verify_shows_the_rubric_first_and_a_second_time_changes_no_byte(world):
     settings = "types:\n  component:\n    guidelines: Name the owner.\n    evaluation_rubric: [Has a path]\n"
     project = world.project(kb(settings=settings, **{"a.md": FUSSY}))
     done = world.run("verify", "a", "--yes", "--today", "2026-12-25", cwd=project)
-    assert "Name the owner." in done.stderr and "Has a path" in done.stderr
+    assert "Name the owner." in done.stderr
+    assert "Has a path" in done.stderr
     assert (project / "a.md").read_text() == FUSSY.replace("5\n---", "5\nlast_verified: 2026-12-25\n---")
     assert not world.json("verify", "a", "--yes", "--today", "2026-12-25", cwd=project)["applied"]
 

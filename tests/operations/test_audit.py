@@ -54,12 +54,16 @@ def audit(world):
 
 def test_the_worksheet_has_every_section_with_a_zero_line_where_empty(world):
     text = world.run("audit", world.copy("aria/populated"), *TODAY).stdout
-    assert text.count("\n## ") == 23 and "## Clippings (0)\n\n0: none." in text and "- Backlog: 22 entries" in text
+    assert text.count("\n## ") == 23
+    assert "## Clippings (0)\n\n0: none." in text
+    assert "- Backlog: 22 entries" in text
 
 
 def test_ideas_come_stale_first_with_their_bundles_and_real_destinations(audit):
     stale, fresh = audit.sheet()["ideas"]
-    assert "STALE" in stale["summary"] and "STALE" not in fresh["summary"] and "/ticket" in stale["facts"]["hint"]
+    assert "STALE" in stale["summary"]
+    assert "STALE" not in fresh["summary"]
+    assert "/ticket" in stale["facts"]["hint"]
     assert stale["facts"]["destinations"] == ["tracker", "adr", "rule", "roadmap", "backlog", "bundle"]
     assert stale["facts"]["bundle"] == [stale["id"], fresh["id"]]
 
@@ -89,12 +93,11 @@ def test_the_worksheet_lists_what_needs_judgement(world, audit):
         "stale": 1,
         "cross-references": 6,
     }
-    assert {key: len(sheet[key]) for key in counts} == counts and sheet["themes"]
+    assert {key: len(sheet[key]) for key in counts} == counts
+    assert sheet["themes"]
     (capture,) = sheet["subagent-captures"]
-    assert (
-        capture["text"] == "user: Why is it slow?\nassistant: The index."
-        and capture["facts"]["agent_type"] == "general_purpose"
-    )
+    assert capture["text"] == "user: Why is it slow?\nassistant: The index."
+    assert capture["facts"]["agent_type"] == "general_purpose"
 
 
 def test_promotions_write_their_files_links_index_and_log(world, audit):
@@ -126,7 +129,8 @@ def test_promotions_write_their_files_links_index_and_log(world, audit):
         "## Last Audit\n- **Date:** 2026-12-25 (2nd pass)\n"
         "- **Trigger:** count=3 threshold=20 days=106 cadence=7 — days\n" in log
     )
-    assert "## Previous Audits\n\n- **Date:** 2026-09-10\n" in log and "brevity" in log
+    assert "## Previous Audits\n\n- **Date:** 2026-09-10\n" in log
+    assert "brevity" in log
     result = world.check(audit.folder)
     assert result["roots"][0]["counts"]["backlog"] == 1
     assert {finding["check"] for finding in result["findings"]} == {"stale-ideas", "config-audit-due"}
@@ -141,12 +145,10 @@ def test_untracked_ideas_are_archived_whole_and_counted_in_the_manifest(audit):
     )
     assert "### 2026-12-25 — warm cache metrics\n\nLater." in (audit.project / "docs/ROADMAP.md").read_text()
     first, second = (path.read_text() for path in sorted(audit.folder.glob(f"{AUDIT}/2*")))
-    assert (
-        bodies[0] in first
-        and 'dismissal-reason: "no: never"' in first
-        and bodies[1] in second
-        and "demoted-to:" in second
-    )
+    assert bodies[0] in first
+    assert 'dismissal-reason: "no: never"' in first
+    assert bodies[1] in second
+    assert "demoted-to:" in second
     assert "ideas_touched: 2\nmoved_to_destination: 0\narchived: 2\n  - dismissal (rejected): 1\n" in audit.read(
         f"{AUDIT}/MANIFEST.md"
     )
@@ -166,9 +168,8 @@ def test_an_untracked_clipping_graduates_and_a_cleared_capture_stays_in_the_jour
         {"action": "ledger-clear", "path": capture, "disposition": "approved", "mined": mined},
     )
     assert audit.read("references/sources/a.md") == "---\nLast updated: 2026-12-25\ntags: [web]\n---\nSaved.\n"
-    assert (audit.folder / "references/sources/b.png").read_bytes() == b"\x89PNG\0" and len(
-        audit.sheet()["insights"]
-    ) == 4
+    assert (audit.folder / "references/sources/b.png").read_bytes() == b"\x89PNG\0"
+    assert len(audit.sheet()["insights"]) == 4
     assert "removed_count: 2" in audit.read(f"{AUDIT}/clippings/REMOVED.md")
     assert "session abcd1234 | disposition: approved" in audit.read(f"{AUDIT}/pre-compact-captures/REMOVED.md")
     assert TRANSCRIPT.encode() in tree(world.state / "journal").values()
@@ -187,9 +188,8 @@ def test_a_cross_project_pattern_is_stubbed_or_declined_for_good(audit):
     audit.apply(
         {"action": "stub-and-reference", "id": sync["id"], "title": "Sync"}, {"action": "decline", "id": retry["id"]}
     )
-    assert "originally_at:" in audit.read("approaches/sync.md") and samples.prose("sync q") in audit.read(
-        "approaches/sync.md"
-    )
+    assert "originally_at:" in audit.read("approaches/sync.md")
+    assert samples.prose("sync q") in audit.read("approaches/sync.md")
     assert "](../../../approaches/sync.md)" in audit.read("projects/p/patterns/sync.md")
     assert audit.sheet()["promotions"] == []
 
@@ -198,7 +198,9 @@ def test_an_empty_plan_writes_the_log_and_removes_the_never_audited_marker(audit
     write(audit.folder, {"logs/knowledge-audit-log.md": samples.audit_log("(no audits yet)")})
     audit.apply()
     log = audit.read("logs/knowledge-audit-log.md")
-    assert "no audits yet" not in log and "\n- **Date:** 2026-12-25 (1st pass)\n" in log and "No new items" in log
+    assert "no audits yet" not in log
+    assert "\n- **Date:** 2026-12-25 (1st pass)\n" in log
+    assert "No new items" in log
 
 
 def test_reindex_keeps_the_sections_that_take_judgement(world, audit):
@@ -231,7 +233,9 @@ def test_reindex_keeps_the_sections_that_take_judgement(world, audit):
 def test_one_bad_item_refuses_the_whole_plan_and_is_named(world, audit, item, said):
     before = tree(write(audit.folder, {"intake/subagent-captures/a.md": "x"})), tree(audit.project)
     error = audit.apply({"action": "reject", "id": "note 0", "reason": "fine"}, item, expect=2)
-    assert said in error and "item 2" in error and (tree(audit.folder), tree(audit.project)) == before
+    assert said in error
+    assert "item 2" in error
+    assert (tree(audit.folder), tree(audit.project)) == before
 
 
 def test_an_outdated_plan_is_refused(audit):
@@ -257,6 +261,5 @@ def test_apply_takes_consolidation_and_split_plans(world):
         "items": [merge, {"action": "split", "entries": [".context/LEARNINGS.md:3"], "title": "../Early"}],
     }
     world.run("apply", write(world.folder, {"plan.json": json.dumps(plan)}) / "plan.json", "--yes", cwd=project)
-    assert world.check(project)["roots"][0]["counts"]["learnings"] == 9 and os.listdir(
-        project / ".context/learnings"
-    ) == ["early.md"]
+    assert world.check(project)["roots"][0]["counts"]["learnings"] == 9
+    assert os.listdir(project / ".context/learnings") == ["early.md"]

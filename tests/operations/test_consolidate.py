@@ -31,18 +31,15 @@ def test_the_new_entry_goes_on_top_the_originals_to_the_archive_and_the_table_is
         text,
     )
     assert all(f"backoff {word}" in text for word in ("quickly", "politely", "forever"))
-    assert text.count("\n| 2026-") == 10 and "| old |" not in text
+    assert text.count("\n| 2026-") == 10
+    assert "| old |" not in text
     archive = (project / ".context/archive/learnings-consolidated-2026-12-25.md").read_text()
-    assert (
-        archive.startswith("# Archived Learnings (consolidated 2026-12-25)\n")
-        and f"## Group: {group['title']}\n" in archive
-    )
+    assert archive.startswith("# Archived Learnings (consolidated 2026-12-25)\n")
+    assert f"## Group: {group['title']}\n" in archive
     assert originals.strip() in archive
-    assert (
-        "12 entries before, 10 now" in done.stderr
-        and "job_1.py" in done.stderr
-        and "learnings-consolidated" in done.stderr
-    )
+    assert "12 entries before, 10 now" in done.stderr
+    assert "job_1.py" in done.stderr
+    assert "learnings-consolidated" in done.stderr
 
 
 def test_yes_alone_merges_nothing(world, project):
@@ -60,7 +57,8 @@ def test_nine_entries_are_left_alone_and_a_lone_file_is_read(world):
 def test_real_groups_have_two_to_eight_entries_each_in_one(world):
     found = groups(world, world.copy("ctx/before-consolidation"))
     members = [entry["id"] for group in found for entry in group["entries"]]
-    assert len(members) == len(set(members)) > 50 and all(2 <= len(group["entries"]) <= 8 for group in found)
+    assert len(members) == len(set(members)) > 50
+    assert all(2 <= len(group["entries"]) <= 8 for group in found)
 
 
 def test_a_rejected_group_is_not_offered_again(world, project):
@@ -83,7 +81,9 @@ def test_a_member_can_be_dropped_and_the_draft_edited_and_then_split_is_offered(
     terminal.press("a", after="Still over its limit")
     terminal.finish()
     text = (project / FILE).read_text()
-    assert "] Uploads (consolidated)" in text and "- Always retry." in text and "backoff forever" in text
+    assert "] Uploads (consolidated)" in text
+    assert "- Always retry." in text
+    assert "backoff forever" in text
     assert "quickly" not in text
 
 

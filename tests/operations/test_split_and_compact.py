@@ -14,7 +14,8 @@ def nudging(world, project):
 def test_split_brings_a_real_project_under_its_limits_in_ctxs_own_layout(world):
     project = world.copy("ctx/overgrown")
     result = world.json("split", project, "--yes")
-    assert nudging(world, project) == [] and result["characters_saved"] > 50_000
+    assert nudging(world, project) == []
+    assert result["characters_saved"] > 50_000
     pointers = (project / ".context/LEARNINGS.md").read_text().partition("\n## Themes\n\n")[2].splitlines()
     assert len(pointers) == len(list((project / ".context/learnings").iterdir())) > 3
     assert all(" → [" in line and "](learnings/" in line for line in pointers)
@@ -29,7 +30,9 @@ def test_an_instruction_file_gets_scoped_rules_or_linked_pages_and_never_an_impo
     assert "the agent loads" in world.run("split", project, "--yes").stderr
     assert (project / ".claude/rules/api.md").read_text() == f'---\npaths:\n  - "src/api/**"\n---\n\n{api}'
     text = (project / "CLAUDE.md").read_text()
-    assert "](docs/agent-topics/part-" in text and "@" not in text and nudging(world, project) == []
+    assert "](docs/agent-topics/part-" in text
+    assert "@" not in text
+    assert nudging(world, project) == []
     assert world.json("search", samples.prose((0, 0), 3), project)["results"]
 
 
@@ -75,11 +78,11 @@ def test_a_playbook_archives_or_renews_and_reports_what_is_left(world):
     project = playbook(world)
     first, second = world.json("compact", project, "--dry-run", *TODAY)["candidates"]
     done = world.run("compact", project, "--yes", "--renew", second["id"], *TODAY)
-    assert "Archived: 1 lesson. Renewed: 1. Kept: 22." in done.stderr and "No lesson is left in: deploy." in done.stderr
+    assert "Archived: 1 lesson. Renewed: 1. Kept: 22." in done.stderr
+    assert "No lesson is left in: deploy." in done.stderr
     assert first["title"] in (project / ".devt/learning-playbook-archive.md").read_text()
-    assert (
-        "renewed_at: 2026-12-25" in (project / PLAYBOOK).read_text() and world.findings(project, "decayed-lesson") == []
-    )
+    assert "renewed_at: 2026-12-25" in (project / PLAYBOOK).read_text()
+    assert world.findings(project, "decayed-lesson") == []
 
 
 def test_a_small_playbook_needs_force(world):

@@ -46,7 +46,8 @@ def test_edits_keep_the_persons_comments(world):
         ("config", "set", "snooze_days", "4"),
     ):
         world.run(*command)
-    assert len(world.stored("broken-link")) == 1 and "points nowhere" in world.queued()
+    assert len(world.stored("broken-link")) == 1
+    assert "points nowhere" in world.queued()
     for path in (project, notes):
         world.run("remove", path)
     assert world.settings_file.read_bytes().startswith(b"# mine\r\nsnooze_days = 4 # short\r\n")

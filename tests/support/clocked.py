@@ -17,7 +17,9 @@ from support.world import write
 
 class Clocked:
     def __init__(self, world, project, discovered=False):
-        self.world, self.project, self.locations = world, project, Locations(world.env)
+        self.world = world
+        self.project = project
+        self.locations = Locations(world.env)
         self.scope = Scope(project, "discovered" if discovered else "added")
         self.now = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
         housekeeping.install_shim(self.locations)
@@ -47,7 +49,8 @@ class Clocked:
     def days_heard(self, days):
         heard = []
         for day in range(days):
-            heard += [day] * bool(self.hear())
+            if self.hear():
+                heard.append(day)
             self.wait(1)
         return heard
 

@@ -17,19 +17,26 @@ class Terminal:
             *command, *arguments, cwd=cwd, env={"TERM": "xterm", **dict(env)}, start_new_session=True, **streams
         )
         os.close(slave)
-        self.raw, self._seen = b"", 0
+        self.raw = b""
+        self._seen = 0
 
     @property
     def screen(self):
         return re.sub(r"\x1b\[[\d;?]*[A-Za-z]|\r", "", self.raw.decode(errors="replace"))
 
+    @property
+    def last_page(self):
+        return self.screen[-3000:]
+
     def _read(self, deadline):
-        """False once the program has closed the terminal."""
-        assert select.select([self._master], [], [], max(deadline - time.monotonic(), 0))[0], self.screen[-3000:]
+        """Wait for more output. Return False once the program has closed the terminal."""
+        readable, _, _ = select.select([self._master], [], [], max(deadline - time.monotonic(), 0))
+        assert readable, self.last_page
         try:
-            self.raw += (data := os.read(self._master, 65536))
+            data = os.read(self._master, 65536)
         except OSError:
             return False
+        self.raw += data
         return bool(data)
 
     def prompt(self):
@@ -38,7 +45,8 @@ class Terminal:
         while not re.search(r"(?:› |\]: )$", self.screen[self._seen :]):
             if not self._read(deadline):
                 return None
-        shown, self._seen = self.screen[self._seen :], len(self.screen)
+        shown = self.screen[self._seen :]
+        self._seen = len(self.screen)
         return shown
 
     def wait_for(self, text):
@@ -51,7 +59,8 @@ class Terminal:
 
     def press(self, key, after=""):
         shown = self.prompt()
-        assert shown is not None and after in shown, self.screen[-3000:]
+        assert shown is not None, self.last_page
+        assert after in shown, self.last_page
         self.type(key)
         return shown
 
@@ -70,7 +79,6 @@ class Terminal:
         while self._read(deadline):
             pass
         os.close(self._master)
-        assert self.process.wait() == status and not re.search(r"Traceback|^\\n", self.screen, re.M), self.screen[
-            -3000:
-        ]
+        assert self.process.wait() == status, self.last_page
+        assert not re.search(r"Traceback|^\\n", self.screen, re.M), self.last_page
         return self.screen

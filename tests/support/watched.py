@@ -7,7 +7,8 @@ from support.world import append, until
 class Watched:
     def __init__(self, world, project, settings="daemon.tick_seconds = 0.3\n"):
         world.settings(settings)
-        self.world, self.project = world, world.add(project)
+        self.world = world
+        self.project = world.add(project)
         self.learnings = project / ".context/LEARNINGS.md"
         self._added = 1000
 
@@ -43,7 +44,9 @@ class Watched:
         self.add(count - root["counts"]["learnings"])
         self.queues(f"LEARNINGS.md has {count} entries")
         self.agrees()
-        assert "lost" not in (said := self.hears()).lower() and f"has {count} entries" in said
+        said = self.hears()
+        assert "lost" not in said.lower()
+        assert f"has {count} entries" in said
         self.add(1)
         self.agrees()
         assert not self.world.hook(self.project)

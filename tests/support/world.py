@@ -185,7 +185,8 @@ class World:
 
     def daemon(self, env=(), command=None, **options):
         command = command or (self.program, "daemon")
-        (heartbeat := self.seen_inside(self.state / "heartbeat")).unlink(missing_ok=True)
+        heartbeat = self.seen_inside(self.state / "heartbeat")
+        heartbeat.unlink(missing_ok=True)
         with open(self.folder / "daemon.err", "a") as errors:
             process = self.spawn(*command, env=env, stderr=errors, **options)
         until(lambda: heartbeat.exists() or process.poll() is not None, "the daemon to start")
