@@ -1,74 +1,90 @@
+"""`fusty review`, in a real terminal."""
+
 import re
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from fusty.agents.claude import project_folder_name
 from fusty.checks.registry import CHECKS
-from fusty.model import Level
-from fusty.report import manual
-from support import samples
+from support import examples, samples
 from support.terminal import Terminal
-from support.watched import Watched
-from support.world import FUSTY, until, write
+from support.world import write
 
-FIXING = (
-    "yes",
-    "approve",
-    "move all",
-    "all of them",
-    "consolidate",
-    "split",
-    "compact",
-    "run the audit",
-    "promote",
-    "note",
-    "tracker",
-)
-MORE = (
-    "restore",
-    "move",
-    "use the",
-    "unlink",
-    "verify",
-    "renew",
-    "rebuild",
-    "migrate",
-    "reject",
-    "make it",
-    "tag it",
-    "link",
-)
+# For each check's example in docs/checks.md: the keys that come before those for answering a line.
+OFFERS = {
+    "too-many-entries": "[p] split  [e] edit",
+    "too-many-lines": "[p] split  [e] edit",
+    "too-many-sections": "[p] split  [e] edit",
+    "file-too-large": "[p] split  [e] edit",
+    "finished-tasks": "[m] compact (11)  [e] edit",
+    "overlapping-entries": "[c] consolidate (1 group)  [e] edit",
+    "heavy-context": "[p] split  [e] edit",
+    "truncated": "[p] split  [e] edit",
+    "near-limit": "[p] split  [e] edit",
+    "stranded-memory": "[f] move the memory here",
+    "shadowed-instructions": "[f] import it  [e] edit",
+    "audit-backlog": "[r] run the audit",
+    "audit-due": "[r] run the audit  [e] edit",
+    "stale-ideas": "[r] run the audit  [e] edit",
+    "stale-index": "[r] rebuild the index",
+    "pending-captures": "[r] run the audit",
+    "missing-structure": "[r] run the audit  [e] edit",
+    "unverified": "[v] verify  [x] archive  [e] edit",
+    "code-drift": "[x] archive  [e] edit",
+    "stale-status": "[x] archive  [e] edit",
+    "decayed-lesson": "[m] compact (1)  [v] renew  [e] edit",
+    "lesson-needs-review": "[v] renew  [x] archive  [e] edit",
+    "archive-candidate": "[m] compact (1)  [e] edit",
+    "superseded-design": "[x] archive  [e] edit",
+    "orphan": "[x] archive  [e] edit",
+    "done-but-referenced": "[x] archive  [e] edit",
+    "broken-link": "[f] unlink, keeping the words  [e] edit",
+    "dead-path": "[f] use the new name  [e] edit",
+    "duplicate-id": "[x] archive  [e] edit",
+    "hidden-entries": "[f] move out of hiding  [e] edit",
+    "knowledge-lost": "[r] restore  [e] edit",
+    # These have no tool and no fix.
+    "duplicate-instruction": "[e] edit",
+    "config-audit-due": "[e] edit",
+    "age-unknown": "",
+    "codemap-stale": "[e] edit",
+    "codemap-coverage": "[e] edit",
+    "malformed": "[e] edit",
+    "unreadable": "",
+}
+# What is shown in place of a tool or a fix.
+REMEDIES = {
+    "duplicate-instruction": "Keep one of the two.",
+    "config-audit-due": "Run ARIA's own config audit in your agent.",
+    "age-unknown": "Fetch the history (`git fetch --unshallow`), or use `fusty verify`.",
+    "codemap-stale": "Have your agent update the map and its date.",
+    "codemap-coverage": "Have your agent add that section.",
+    "malformed": "Write it as YYYY-MM-DD.",
+    "unreadable": "Replace it with one, or exclude it.",
+}
+ANSWERS = "[s] snooze  [a] accept  [n] skip  [q] quit ›"
+ANSWERS_TO_A_LOSS = "[a] it was meant  [n] skip  [q] quit ›"
 
 
-@pytest.mark.parametrize("case", ["ctx/overgrown", "aria/populated", "pyrite/project-kb"])
-def test_from_the_nudge_to_a_quiet_project(world, case):
-    watched = Watched(world, world.copy(case)).start()
-    watched.queues("fusty review")
-    Terminal(world, "review", cwd=watched.project).answer_all((*FIXING, *MORE, "finish", "not now", "accept"))
-    until(lambda: not world.queued(watched.project))
-    watched.agrees()
-    left = {finding["check"] for finding in world.stored() if finding["level"] != "info"}
-    assert left <= {"duplicate-id", "malformed", "broken-link"}
-    assert not left or "pyrite" in case
+def step_about(terminal, check):
+    """Skip to a check's line, among the minor points if need be, and return what is shown of it."""
+    while shown := terminal.prompt():
+        if f" {check} [" in shown:
+            return shown
+        terminal.type("y" if "[y] go through them" in shown else "n")
+    pytest.fail(f"the review never came to {check}:\n{terminal.last_page}")
 
 
-@pytest.mark.parametrize("name", [name for name, check in CHECKS.items() if check.level != Level.INFO])
+@pytest.mark.parametrize("name", sorted({*CHECKS, *OFFERS}))
 def test_every_check_that_can_nudge_has_a_next_step(world, name):
-    start, bad = (
-        re.search(r"```sh\n(.*?)(?:# fine|```)", manual.sections()[part], re.DOTALL)[1] for part in ("Checks", name)
-    )
-    identity = {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
-    env = world.env | identity | {"PATH": f"{Path(FUSTY).parent}:{world.env['PATH']}"}
-    folder = subprocess.check_output(
-        ["sh", "-ec", f"{start}{bad}pwd"], cwd=world.project(), env=env, text=True, stderr=subprocess.DEVNULL
-    )
-    terminal = Terminal(world, "review", cwd=folder.split()[-1])
-    while f" {name} [" not in (shown := terminal.prompt()):
-        terminal.type("n")
-    offered = set(re.findall(r"\[\w\] (.*?)(?=  \[| ›)", shown))
-    assert offered - {"snooze", "accept", "it was meant", "skip", "quit"} or "  → " in shown
+    """Any check can nudge once the person raises its level, so the minor ones are here too."""
+    terminal = Terminal(world, "review", cwd=examples.make_reported(world, name))
+    shown = step_about(terminal, name)
+
+    answers = ANSWERS_TO_A_LOSS if name == "knowledge-lost" else ANSWERS
+    assert shown.splitlines()[-1].strip() == f"{OFFERS[name]}  {answers}".strip()
+    has_only_an_editor = OFFERS[name] in ("", "[e] edit")
+    assert re.findall(r"^  → (.*)", shown, re.MULTILINE) == ([REMEDIES[name]] if has_only_an_editor else [])
 
 
 def test_quitting_an_audit_keeps_what_was_approved_and_writes_no_log(world):
@@ -112,8 +128,10 @@ def test_hidden_entries_are_moved_out(world):
 
 
 def test_memory_that_a_rename_stranded_is_reported_and_moved(world):
-    old, new = world.project({"CLAUDE.md": "x\n"}, "old-name"), world.folder / "new.name"
-    write(projects := world.home / ".claude/projects", {f"{project_folder_name(old)}/memory/MEMORY.md": "- Use tabs\n"})
+    old = world.project({"CLAUDE.md": "x\n"}, "old-name")
+    new = world.folder / "new.name"
+    projects = world.home / ".claude/projects"
+    write(projects, {f"{project_folder_name(old)}/memory/MEMORY.md": "- Use tabs\n"})
     world.watch(old).rename(new)
     world.hook(new, event="start")
     world.once()

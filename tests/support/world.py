@@ -133,6 +133,12 @@ class World:
         self.git(folder, "commit", "-q", "--allow-empty", "-m", "change", day=day)
         return self.git(folder, "rev-parse", "HEAD")
 
+    def rename(self, folder, renames):
+        """Move files within a repository, and commit that. Return the commit."""
+        for old, new in renames.items():
+            self.git(folder, "mv", old, new)
+        return self.commit(folder)
+
     def once(self, today=None, **options):
         return self.run("daemon", "--once", *(("--today", today) if today else ()), **options)
 

@@ -1,0 +1,122 @@
+"""Each fix gives the same bytes whichever way it is asked for. The table is written out, so a lost fix is noticed."""
+
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pytest
+
+from fusty.agents.claude import project_folder_name
+from fusty.checks.registry import CHECKS
+from support import samples
+from support.terminal import Terminal
+from support.world import tree, write
+
+# Each of these makes a project with one finding. It returns the project, and the bytes that the fix must leave in each
+# file that it changes, with None for a file that it removes.
+
+
+def hidden_entry(world):
+    decisions = (
+        "# Decisions\n\n<!--\nA template.\n\n## [2026-01-05-120000] Use tabs\n\nThey align.\n-->\n\n"
+        "## [2026-01-04-090000] Pin the parser\n\nIt drifts.\n"
+    )
+    project = world.project(samples.ctx() | {".context/DECISIONS.md": decisions})
+    fixed = (
+        b"# Decisions\n\n<!--\nA template.\n\n-->\n\n## [2026-01-05-120000] Use tabs\n\nThey align.\n\n"
+        b"## [2026-01-04-090000] Pin the parser\n\nIt drifts.\n"
+    )
+    return project, {project / ".context/DECISIONS.md": fixed}
+
+
+def renamed_path(world):
+    project = world.project()
+    guide = "# Guide\n\nRoutes are in `src/app.py`, and stubs in `src/app.pyi`.  \nBe brief."
+    world.commit(project, {"CLAUDE.md": guide, "src/app.py": "code\n", "src/app.pyi": "stubs\n"})
+    world.rename(project, {"src/app.py": "src/server.py"})
+    fixed = b"# Guide\n\nRoutes are in `src/server.py`, and stubs in `src/app.pyi`.  \nBe brief."
+    return project, {project / "CLAUDE.md": fixed}
+
+
+def broken_link(world):
+    guide = "# Guide\n\nSee [the plan](plan.md) and [the list](list.txt).\n\nOnce more: [its end](plan.md#end).\n"
+    project = world.project({"CLAUDE.md": guide, "list.txt": ""})
+    fixed = b"# Guide\n\nSee the plan and [the list](list.txt).\n\nOnce more: its end.\n"
+    return project, {project / "CLAUDE.md": fixed}
+
+
+def stranded_memory(world):
+    old = world.project({"CLAUDE.md": "Be brief.\n"}, "old")
+    new = world.folder / "new"
+    left, home = (world.home / ".claude/projects" / project_folder_name(path) / "memory" for path in (old, new))
+    write(left, {"MEMORY.md": "- [Tabs](tabs.md)\n", "tabs.md": "Use tabs.\n"})
+    world.watch(old).rename(new)
+    world.run("add", new)
+    return new, {
+        left / "MEMORY.md": None,
+        left / "tabs.md": None,
+        home / "MEMORY.md": b"- [Tabs](tabs.md)\n",
+        home / "tabs.md": b"Use tabs.\n",
+    }
+
+
+def shadowed_instructions(world):
+    project = world.project({"AGENTS.md": "Use tabs.\n", ".claude/CLAUDE.md": "Be brief.\n"})
+    return project, {project / ".claude/CLAUDE.md": b"Be brief.\n\n@../AGENTS.md\n"}
+
+
+class Case(NamedTuple):
+    check: str
+    name: str
+    label: str
+    safe: bool
+    make: Callable
+
+
+CASES = [
+    Case("hidden-entries", "unhide", "move out of hiding", safe=True, make=hidden_entry),
+    Case("dead-path", "rename", "use the new name", safe=True, make=renamed_path),
+    Case("broken-link", "unlink", "unlink, keeping the words", safe=False, make=broken_link),
+    Case("stranded-memory", "move", "move the memory here", safe=True, make=stranded_memory),
+    Case("shadowed-instructions", "import", "import it", safe=False, make=shadowed_instructions),
+]
+
+
+def through_review(world, project, case, finding):
+    Terminal(world, "review", cwd=project).answer_all((case.label, "yes", "go through them", "skip"))
+
+
+def through_the_command(world, project, case, finding):
+    names = [] if case.safe else [finding["id"]]
+    world.run("fix", *names, "--yes", cwd=project)
+
+
+def through_a_plan(world, project, case, finding):
+    plan = {"items": [{"action": "fix", "id": finding["id"], "name": case.name}]}
+    world.run("apply", "-", "--yes", cwd=project, input=json.dumps(plan))
+
+
+def knowledge(world, project):
+    """Return the bytes of every file in the project and in the agent's own folder."""
+    folders = (project, world.home / ".claude")
+    return {folder / name: data for folder in folders for name, data in tree(folder).items() if data is not None}
+
+
+@pytest.mark.parametrize("carry_out", [through_review, through_the_command, through_a_plan])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.check)
+def test_a_fix_leaves_exactly_these_bytes_and_undo_gives_the_old_ones_back(world, case, carry_out):
+    project, changes = case.make(world)
+    before = knowledge(world, project)
+    (finding,) = world.json("why", case.check, cwd=project)["findings"]
+
+    carry_out(world, project, case, finding)
+
+    assert knowledge(world, project) == {path: data for path, data in (before | changes).items() if data is not None}
+    assert finding["fixes"] == [{"name": case.name, "label": case.label, "safe": case.safe}]
+    world.run("undo", "--yes", cwd=project)
+    assert knowledge(world, project) == before
+
+
+def test_every_fix_has_a_case():
+    registered = {(check.name, fix.name) for check in CHECKS.values() for fix in check.fixes}
+    assert registered == {(case.check, case.name) for case in CASES}
