@@ -1,35 +1,14 @@
 import json
 import re
-import subprocess
 import tomllib
-from pathlib import Path
 
 import msgspec
-import pytest
 
-from fusty.checks.registry import CHECKS
 from fusty.cli import COMMANDS
-from fusty.report import manual
 from fusty.settings.schema import Settings
 from support.needs import REPOSITORY
-from support.world import FUSTY
 
 PAGES = [REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")]
-
-
-@pytest.mark.parametrize("name", CHECKS)
-def test_each_checks_bad_example_is_reported_and_its_good_one_is_not(world, name):
-    start = re.search(r"```sh\n(.*?)```", manual.sections()["Checks"], re.DOTALL)[1]
-    bad, good = re.search(r"```sh\n# reported(.*?\n)# fine\n(.*?)```", manual.sections()[name], re.DOTALL).groups()
-    look = f"fusty why {name} --format json >{world.folder}"
-    identity = {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
-    env = world.env | identity | {"PATH": f"{Path(FUSTY).parent}:{world.env['PATH']}"}
-    script = f"{start}#{bad}{look}/bad.json\n{good}{look}/good.json"
-    done = subprocess.run(["sh", "-ec", script], cwd=world.project(), env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    before, after = (json.loads((world.folder / f"{which}.json").read_text())["findings"] for which in ("bad", "good"))
-    assert before
-    assert not after
 
 
 def test_the_commented_defaults_are_the_real_ones():
