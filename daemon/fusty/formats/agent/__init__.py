@@ -104,7 +104,7 @@ class AgentFormat(Format):
         archives = _read_archives(reader)
         loaded = {document.path for document in files.documents}
         topics = reader.walk(layout.topic_folder(reader.root), deep=False)
-        side_files = reader.documents([path for path in topics if path not in loaded], note_parsing.page)
+        side_files = reader.documents([path for path in topics if path not in loaded], note_parsing.parse_side_file)
         return AgentRoot(
             root=reader.root,
             documents=[*files.documents, *side_files, *archives],
@@ -135,5 +135,6 @@ def _read_archives(reader: Reader) -> list[Document]:
     archives: list[Document] = []
     for path in reader.walk(layout.archive_folder(reader.root), layout.RULE_SUFFIXES):
         holds_sections = os.path.basename(path).startswith(layout.SECTIONS_PREFIX)
-        archives += reader.documents([path], parsing.archived if holds_sections else note_parsing.archived)
+        parser = parsing.parse_archived_sections if holds_sections else note_parsing.parse_archived_note
+        archives += reader.documents([path], parser)
     return archives

@@ -59,10 +59,10 @@ class AgentFiles:
 
     def _parse(self, path: str) -> Document | None:
         if layout.is_memory(self.reader.root, path) and basename(path) != MEMORY_INDEX:
-            return self.reader.parse(path, note_parsing.memory)
+            return self.reader.parse(path, note_parsing.parse_memory)
         if path.lower().endswith(layout.RULE_SUFFIXES) or path in self.paths:
-            return self.reader.parse(path, parsing.instructions)
-        return self.reader.parse(path, parsing.imported)
+            return self.reader.parse(path, parsing.parse_instructions)
+        return self.reader.parse(path, parsing.parse_imported)
 
     def _follow_imports(self, document: Document) -> list[Import]:
         imports = []

@@ -1,7 +1,5 @@
 """Instruction files, rules and memory indexes, measured the way agents measure them."""
 
-import re
-from collections import Counter
 from posixpath import basename
 from zlib import crc32
 
@@ -11,20 +9,22 @@ from fusty.agents.base import MEMORY_INDEX
 from fusty.agents.loading import InstructionFile, RunningSize, Statement
 from fusty.formats.shared.ignores import ignores
 from fusty.formats.shared.mentions import mentions
-from fusty.formats.shared.sections import sections
+from fusty.formats.shared.sections import Parents, bullet_heading, sections
 from fusty.formats.shared.status_lines import status_lines
 from fusty.model import Document, Entry, Link
 from fusty.text import frontmatter
-from fusty.text.markdown import Heading, Outline, item_text, outline
+from fusty.text.markdown import Heading, Outline, outline
 from fusty.text.patterns import lazy
 from fusty.text.words import words
 
 _STATEMENT_CHARACTERS = 40
 _STATEMENT_WORDS = 7
 _IMPORT = lazy(r"(?:^|(?<=\s))@((?:[\w~./-]|\\ )++)")
+_CODE_OR_COMMENT = lazy(r"`[^`]*`|<!--.*?-->")
+_LONGEST_IMPORT_LINE = 5000
 
 
-def instructions(path: str, text: str) -> InstructionFile:
+def parse_instructions(path: str, text: str) -> InstructionFile:
     """Parse an instruction file, a rule or a memory index."""
     front = frontmatter.split(text)
     lines = text.split("\n")
@@ -34,7 +34,7 @@ def instructions(path: str, text: str) -> InstructionFile:
     return InstructionFile(
         path=path,
         role="memory" if is_index else "instructions",
-        entries=_sections(path, lines, found, front.body_line, bullets=is_index),
+        entries=_entries(path, lines, found, start=front.body_line, is_index=is_index),
         links=(*(link for link in found.links if link.kind == "path"), *_imports(lines, found)),
         mentions=() if is_index else mentions(text, found),
         ignores=ignores(found),
@@ -45,6 +45,18 @@ def instructions(path: str, text: str) -> InstructionFile:
         statements=_statements(lines, front.body_line, found),
         running_sizes=sizes if is_index else (),
     )
+
+
+def parse_imported(path: str, text: str) -> InstructionFile:
+    """Parse something other than Markdown that an instruction file pulls in: it has weight, but no meaning here."""
+    return InstructionFile(path=path, role="other", characters=_length(text))
+
+
+def parse_archived_sections(path: str, text: str) -> Document:
+    """Parse an archive of sections or index lines. Its first line only says where they came from."""
+    entries = _entries(path, text.split("\n"), outline(text), start=2, is_index=MEMORY_INDEX in path)
+    archived = tuple(replace(entry, lifecycle="archived") for entry in entries)
+    return Document(path=path, role="entries", entries=archived, is_archive=True)
 
 
 def _running_sizes(lines: list[str], body_line: int, found: Outline) -> tuple[RunningSize, ...]:
@@ -75,62 +87,69 @@ def _statements(lines: list[str], body_line: int, found: Outline) -> tuple[State
     return tuple(statements)
 
 
-def imported(path: str, text: str) -> InstructionFile:
-    """Something other than Markdown that an instruction file pulls in: it has weight, but no meaning here."""
-    return InstructionFile(path=path, role="other", characters=_length(text))
-
-
-def archived(path: str, text: str) -> Document:
-    lines, found = text.split("\n"), outline(text)
-    parts = _sections(path, lines, found, 2, bullets=MEMORY_INDEX in path)
-    entries = tuple(replace(entry, lifecycle="archived") for entry in parts)
-    return Document(path=path, role="entries", entries=entries, is_archive=True)
-
-
 def _length(text: str) -> int:
+    """Return a text's length as JavaScript counts it, in UTF-16 units."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
 
 
-def _sections(path: str, lines: list[str], found: Outline, start: int, *, bullets: bool) -> tuple[Entry, ...]:
-    """Second-level sections, and what comes before the first. A memory index without any has an entry per bullet."""
+def _entries(path: str, lines: list[str], found: Outline, *, start: int, is_index: bool) -> tuple[Entry, ...]:
+    """Return the sections from line `start` on, with an introduction for the text that is outside them.
+
+    A memory index without any sections has an entry per bullet.
+    """
     headings = [heading for heading in found.headings if not heading.underlined and heading.line >= start]
-    levels = Counter(heading.level for heading in headings)
-    level = next((level for level, least in ((2, 1), (1, 2)) if levels[level] >= least), 3)
-    heads = [heading for heading in headings if heading.level == level]
-    stops = [heading.line for heading in headings if heading.level < level and heads and heading.line > heads[0].line]
-    if bullets and not heads:
-        heads = [Heading(0, item_text(lines[first - 1]), first) for first, _ in found.items]
+    starts, stops = _section_bounds(headings)
+    if is_index and not starts:
+        starts = [bullet_heading(lines, first) for first, _ in found.items]
         stops = [last + 1 for _, last in found.items]
-    filled = next((number for number in range(start, len(lines) + 1) if lines[number - 1].strip()), 0)
-    intro = filled if filled and (not heads or filled < heads[0].line) else 0
-    titles = {heading.line: heading.title for heading in headings}
-    heads += [
-        Heading(1, titles.get(line, basename(path)), line)
-        for line in (intro, *stops)
-        if line == intro > 0 or line in titles
-    ]
+    heading_at = {heading.line: heading for heading in headings}
+    introductions = {line: heading_at[line] for line in stops if line in heading_at}
+    if line := _first_line_above(starts, lines, start):
+        introductions[line] = heading_at.get(line) or Heading(level=1, title=basename(path), line=line)
     return tuple(
         Entry(
             path=path,
             line=section.line,
             end=section.end,
             title=section.title,
-            type="introduction"
-            if section.line == intro or (section.line in stops and section.level)
-            else "instruction",
-            key=section.key,
+            type="introduction" if section.line in introductions else "instruction",
             shape=section.shape,
+            key=section.key,
+            parent=section.parent,
         )
-        for section in sections(heads, lines, stops=stops)
+        for section in sections([*starts, *introductions.values()], lines, stops=stops, parents=Parents(headings))
     )
 
 
+def _section_bounds(headings: list[Heading]) -> tuple[list[Heading], list[int]]:
+    """Return the headings that start sections, and the lines of the higher ones that interrupt them."""
+    level = _section_level(headings)
+    starts = [heading for heading in headings if heading.level == level]
+    if not starts:
+        return [], []
+    return starts, [heading.line for heading in headings if heading.level < level and heading.line > starts[0].line]
+
+
+def _section_level(headings: list[Heading]) -> int:
+    """Return the level of a file's sections: the second, or else the first if that is more than a title."""
+    levels = [heading.level for heading in headings]
+    if 2 in levels:
+        return 2
+    return 1 if levels.count(1) > 1 else 3
+
+
+def _first_line_above(starts: list[Heading], lines: list[str], start: int) -> int | None:
+    """Return the first line from `start` on that is not blank, if it comes before every section."""
+    end = starts[0].line if starts else len(lines) + 1
+    return next((number for number in range(start, end) if lines[number - 1].strip()), None)
+
+
 def _imports(lines: list[str], found: Outline) -> list[Link]:
-    """Read from the raw line, since the parser cuts text at underscores; code spans are blanked first."""
-    numbers = sorted({line for prose, line in found.prose if "@" in prose})
-    return [
-        Link("import", target, number)
-        for number in numbers
-        for raw in _IMPORT.findall(re.sub(r"`[^`]*`|<!--.*?-->", " ", lines[number - 1][:5000]))
-        if (target := raw.replace("\\ ", " ").rstrip("."))
-    ]
+    """Return the `@file` imports. They are read from the raw line, since the parser cuts text at underscores."""
+    imports = []
+    for number in sorted({line for prose, line in found.prose if "@" in prose}):
+        prose = _CODE_OR_COMMENT.sub(" ", lines[number - 1][:_LONGEST_IMPORT_LINE])
+        for written in _IMPORT.findall(prose):
+            if target := written.replace("\\ ", " ").rstrip("."):
+                imports.append(Link("import", target, number))
+    return imports

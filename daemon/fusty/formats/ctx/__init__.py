@@ -26,13 +26,17 @@ CONSTITUTION = "CONSTITUTION.md"
 TASKS = "TASKS.md"
 _REQUIRED = (CONSTITUTION, TASKS, DECISIONS)
 _MAIN_FILES = {
-    DECISIONS: parsing.entries,
-    LEARNINGS: parsing.entries,
-    CONVENTIONS: parsing.conventions,
-    CONSTITUTION: parsing.conventions,
-    TASKS: parsing.tasks,
+    DECISIONS: parsing.parse_entries,
+    LEARNINGS: parsing.parse_entries,
+    CONVENTIONS: parsing.parse_conventions,
+    CONSTITUTION: parsing.parse_conventions,
+    TASKS: parsing.parse_tasks,
 }
-_THEME_FOLDERS = {"decisions": parsing.entries, "learnings": parsing.entries, "conventions": parsing.conventions}
+_THEME_FOLDERS = {
+    "decisions": parsing.parse_entries,
+    "learnings": parsing.parse_entries,
+    "conventions": parsing.parse_conventions,
+}
 
 
 class CtxRoot(ParsedRoot, frozen=True, kw_only=True):
@@ -119,7 +123,7 @@ class CtxFormat(Format):
         in_themes: list[CtxDocument] = []
         for folder, parser in _THEME_FOLDERS.items():
             in_themes += reader.documents(reader.walk(folder, deep=False), parser)
-        archives = reader.documents(reader.walk("archive"), parsing.archive)
+        archives = reader.documents(reader.walk("archive"), parsing.parse_archive)
         files = {document.path: document for document in main + in_themes}
         return CtxRoot(
             root=reader.root,
@@ -153,4 +157,4 @@ def _count(document: CtxDocument | None) -> int:
 
 
 def _count_in(text: str) -> int:
-    return _count(parsing.entries("", text))
+    return _count(parsing.parse_entries("", text))

@@ -2,35 +2,53 @@
 
 import re
 
-from fusty.formats.ctx import parsing
+from fusty.formats.ctx.parsing import CtxDocument, parse_entries
+from fusty.model import Entry
+from fusty.text.markdown import Span
 from fusty.text.source import Source
 
-_RULE = re.compile(r"\s*\|[\s:|-]+\|\s*$")
+_HEADER_RULE = re.compile(r"\s*\|[\s:|-]+\|\s*$")
+_DATE_LENGTH = len("YYYY-MM-DD")
 
 
 def reindexed(source: Source) -> Source:
     """Rewrite the rows of a populated table. Empty markers, and anything else between them, are left alone."""
-    document = parsing.entries("", source.text)
+    document = parse_entries("", source.text)
+    old_rows = _row_lines(source, document)
+    if not old_rows:
+        return source
+    first, last = old_rows
+    rows = [_row(entry) for entry in document.entries if entry.hidden != "comment"]
+    # A row that is already right keeps its bytes.
+    as_written = {line.strip(): line for line in source.between(first, last)}
+    return source.splice(first, last, [as_written.get(row, row) for row in rows])
+
+
+def _row_lines(source: Source, document: CtxDocument) -> Span | None:
+    """Return the lines of the table's rows, or None if there is no table. With no rows, the span is empty."""
     if not document.index:
-        return source
+        return None
     start, end = document.index
-    above = min((entry.line for entry in document.entries if entry.hidden == "index"), default=end)
-    rule = next((number for number in range(start + 1, above) if _RULE.match(source.lines[number - 1])), 0)
-    if not rule:
-        return source
+    # An entry that has strayed between the markers may have a table of its own.
+    end = min((entry.line for entry in document.entries if entry.hidden == "index"), default=end)
+    rule = next((number for number in range(start + 1, end) if _HEADER_RULE.match(source.lines[number - 1])), None)
+    if rule is None:
+        return None
     last = rule
-    while last + 1 < above and source.lines[last].lstrip().startswith("|"):
+    while last + 1 < end and source.lines[last].lstrip().startswith("|"):
         last += 1
-    titles = (
-        (entry.name[:10], entry.title.replace("|", "\\|")) for entry in document.entries if entry.hidden != "comment"
-    )
-    rows = [f"| {day} | {title} |" for day, title in titles]
-    present = {line.strip(): line for line in source.between(rule + 1, last)}
-    return source.splice(rule + 1, last, [present.get(row, row) for row in rows])
+    return rule + 1, last
 
 
-def with_entry(entry: Source, source: Source) -> Source:
-    """Above the other entries, where the newest belongs."""
-    document = parsing.entries("", source.text)
-    first = next((entry.line for entry in document.entries if not entry.hidden), len(source.lines) + 1)
-    return reindexed(source.insert_block(min(first, document.themes_line or first), entry.lines))
+def _row(entry: Entry) -> str:
+    title = entry.title.replace("|", "\\|")
+    return f"| {entry.name[:_DATE_LENGTH]} | {title} |"
+
+
+def with_entry(block: Source, source: Source) -> Source:
+    """Return the file with an entry's lines above the other entries, where the newest belongs."""
+    document = parse_entries("", source.text)
+    line = next((entry.line for entry in document.entries if not entry.hidden), len(source.lines) + 1)
+    if document.themes_line:
+        line = min(line, document.themes_line)
+    return reindexed(source.insert_block(line, block.lines))

@@ -59,7 +59,7 @@ class LogFormat(Format):
 
     def read(self, reader: Reader) -> LogRoot:
         root = reader.root
-        log = reader.document(root.file, parsing.parse)
+        log = reader.document(root.file, parsing.parse_log)
         topics = reader.documents(reader.walk(topic_folder(root), deep=False), parsing.parse_topic)
         documents: list[Document] = []
         if log:
@@ -90,7 +90,7 @@ def topic_folder(root: Root) -> str:
 
 
 def _count_entries(text: str) -> int:
-    return len(parsing.parse("", text).entries)
+    return len(parsing.parse_log("", text).entries)
 
 
 def _is_mentioned(reader: Reader) -> bool:

@@ -58,7 +58,7 @@ class MarkdownFormat(Format):
         notes = reader.documents(paths, dialect.parser)
         archives = []
         if dialect.archive_folder and reader.inside(dialect.archive_folder):
-            archives = reader.documents(reader.walk(dialect.archive_folder), parsing.archived)
+            archives = reader.documents(reader.walk(dialect.archive_folder), parsing.parse_archived_note)
         counts = {"entries": len(notes)}
         return NotesRoot(root=root, documents=notes + archives, counts=counts, link_rules=dialect.link_rules)
 

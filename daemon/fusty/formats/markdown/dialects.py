@@ -30,7 +30,7 @@ class Dialect(Struct, frozen=True, kw_only=True):
 
     variant: str  # as stored on its roots
     usual_folder: str = ""  # where it always is in a project, if there is such a place
-    parser: Callable[[str, str], Document] = parsing.plain_note
+    parser: Callable[[str, str], Document] = parsing.parse_note
     is_entry: Callable[[str], bool] = _any_file
     link_rules: LinkRules = LinkRules()
     # Set where an agent reads every file in the folder, whatever its front matter says, so archiving must move it out.
@@ -39,11 +39,13 @@ class Dialect(Struct, frozen=True, kw_only=True):
 
 PLAIN = Dialect(variant="", usual_folder="docs/solutions", link_rules=LinkRules(has_wikilinks=True))
 VAULT = Dialect(variant="vault", link_rules=LinkRules(has_wikilinks=True, matches_path_endings=True))
-ADR = Dialect(variant="adr", parser=adr.parse, is_entry=_is_record, link_rules=LinkRules(numbered_id=adr.numbered_id))
+ADR = Dialect(
+    variant="adr", parser=adr.parse_record, is_entry=_is_record, link_rules=LinkRules(numbered_id=adr.numbered_id)
+)
 _DEVT = Dialect(
     variant="devt",
     usual_folder=".devt/memory",
-    parser=parsing.devt_note,
+    parser=parsing.parse_devt_note,
     is_entry=_is_devt_note,
     link_rules=LinkRules(has_ids=True),
     archive_folder="../memory-archive",
@@ -51,13 +53,13 @@ _DEVT = Dialect(
 _SERENA = Dialect(
     variant="serena",
     usual_folder=".serena/memories",
-    parser=parsing.top_level_memory,
+    parser=parsing.parse_project_memory,
     archive_folder="../memories-archive",
 )
 _MEMORY_BANK = Dialect(
     variant="memory-bank",
     usual_folder="memory-bank",
-    parser=parsing.top_level_memory,
+    parser=parsing.parse_project_memory,
     archive_folder="../memory-bank-archive",
 )
 DIALECTS = {dialect.variant: dialect for dialect in (PLAIN, VAULT, ADR, _DEVT, _SERENA, _MEMORY_BANK)}

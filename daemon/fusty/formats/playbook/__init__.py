@@ -54,7 +54,7 @@ class PlaybookFormat(Format):
                 yield search.root(folder, self.name, file=_FILE)
 
     def read(self, reader: Reader) -> PlaybookRoot:
-        playbook = reader.document(reader.root.file, parsing.parse)
+        playbook = reader.document(reader.root.file, parsing.parse_playbook)
         archive = reader.document(archive_name(reader.root), parsing.parse_archive)
         lessons = [lesson for lesson in playbook.lessons if lesson.lifecycle == "active"] if playbook else []
         return PlaybookRoot(
@@ -81,4 +81,4 @@ def archive_name(root: Root) -> str:
 
 
 def _count_lessons(text: str) -> int:
-    return len(parsing.parse("", text).entries)
+    return len(parsing.parse_playbook("", text).entries)

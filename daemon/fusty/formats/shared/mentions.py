@@ -1,9 +1,10 @@
 """The paths that a text names as existing now."""
 
 import re
+from collections.abc import Iterator
 
 from fusty.model import Mention
-from fusty.text.markdown import Outline
+from fusty.text.markdown import Outline, Snippet
 from fusty.text.patterns import lazy
 
 _PATH_IN_CODE = lazy(r"((?:[\w.@+\[\]()-]+/)+[\w.@+\[\]()-]*|[\w.-]+\.[A-Za-z]\w{0,7})(?:[:#]\S*|\*\*?)?")
@@ -22,43 +23,77 @@ _GONE_ELSEWHERE = lazy(
     r"|não existe|rimoss|удал[её]н|больше не)|删除|刪除|移除|废弃|廢棄|削除|廃止|旧|삭제|제거|폐기"
 )
 # `src/legacy/` says nothing of the past, though "retired/removed" does.
-_NAMES = lazy(r"`[^`]*`|(?<!\S)[^\s/]*+/(?=\S*?(?:\.\w|/)|\s|$)\S*+")
+_PATHS_AND_CODE = lazy(r"`[^`]*`|(?<!\S)[^\s/]*+/(?=\S*?(?:\.\w|/)|\s|$)\S*+")
 _SENTENCE_END = lazy(r"[.!?。][*_)]*(?:\s|$)")
 _RUNS_ON = lazy(r"[>\s]*+[*_]{0,2}[a-z`(]")
-_MOST_WRAPPED = 2
+_MOST_WRAPPED_LINES = 2  # on either side
+_LONGEST_LINE = 2000
+_LONGEST_PATH = 300
+_LONGEST_SUFFIX = 8  # with its dot
 
 
-def mentions(text: str, outline: Outline) -> tuple[Mention, ...]:
-    named = [
-        (match[1], line)
-        for span, line in outline.inline_code
-        if len(span) < 300 and (match := _PATH_IN_CODE.fullmatch(span))
-    ]
-    for prose, line in outline.prose:
-        named += [(path.rstrip("."), line) for path in _PATH_IN_PROSE.findall(prose) if "." in path.rstrip(".")[-8:]]
+def mentions(text: str, found: Outline) -> tuple[Mention, ...]:
+    """Return the paths that a text names, but for those in a sentence about the past or the future."""
+    named = dict.fromkeys(_named_paths(found))
     if not named:
         return ()
     lines = text.split("\n")
-    past = {line for line in {line for _, line in named} if _tells_of_another_time(_unwrapped(lines, line - 1))}
-    return tuple(Mention(path, line) for path, line in dict.fromkeys(named) if line not in past)
+    numbers = {number for _, number in named}
+    present = {number for number in numbers if not _tells_of_another_time(_whole_sentences(lines, number - 1))}
+    return tuple(Mention(path, number) for path, number in named if number in present)
+
+
+def _named_paths(found: Outline) -> Iterator[Snippet]:
+    """Yield what looks like a path, with its line. Outside code it needs a suffix, or "and/or" would be one."""
+    for code, line in found.inline_code:
+        if len(code) < _LONGEST_PATH and (match := _PATH_IN_CODE.fullmatch(code)):
+            yield match[1], line
+    for prose, line in found.prose:
+        for written in _PATH_IN_PROSE.findall(prose):
+            path = written.rstrip(".")
+            if "." in path[-_LONGEST_SUFFIX:]:
+                yield path, line
 
 
 def _tells_of_another_time(sentence: str) -> bool:
     return bool(_NOT_THE_PRESENT.search(sentence) or _GONE_ELSEWHERE.search(sentence))
 
 
-def _unwrapped(lines: list[str], at: int) -> str:
-    """A line's words, with the rest of any sentence that was wrapped onto the lines around it."""
-    said = _NAMES.sub(" ", lines[at][:2000])
-    for step in (-1, 1):
-        for other in range(at + step, at + step * (_MOST_WRAPPED + 1), step):
-            lower = max(other, other - step)
-            if not 0 < lower < len(lines) or not _RUNS_ON.match(lines[lower]):
-                break
-            if lines[lower - 1].rstrip("*_) ").endswith((".", "!", "?")) or lines[lower - 1].startswith("#"):
-                break
-            parts = _SENTENCE_END.split(_NAMES.sub(" ", lines[other][:2000]))
-            said += " " + parts[0 if step > 0 else -1]
-            if parts[1:]:
-                break
-    return said
+def _whole_sentences(lines: list[str], index: int) -> str:
+    """Return a line's words, followed by the rest of any sentence that was wrapped onto the lines around it."""
+    return " ".join([_words(lines[index]), *_wrapped_above(lines, index), *_wrapped_below(lines, index)])
+
+
+def _wrapped_above(lines: list[str], index: int) -> Iterator[str]:
+    """Yield the earlier pieces of the sentence with which a line starts, the nearest first."""
+    for lower in range(index, index - _MOST_WRAPPED_LINES, -1):
+        if not _continues_sentence(lines, lower):
+            return
+        *earlier_sentences, piece = _SENTENCE_END.split(_words(lines[lower - 1]))
+        yield piece
+        if earlier_sentences:
+            return
+
+
+def _wrapped_below(lines: list[str], index: int) -> Iterator[str]:
+    """Yield the later pieces of the sentence with which a line ends."""
+    for lower in range(index + 1, index + 1 + _MOST_WRAPPED_LINES):
+        if not _continues_sentence(lines, lower):
+            return
+        piece, *later_sentences = _SENTENCE_END.split(_words(lines[lower]))
+        yield piece
+        if later_sentences:
+            return
+
+
+def _continues_sentence(lines: list[str], index: int) -> bool:
+    """Whether there is a line at this index that goes on with a sentence from the line above."""
+    if not 0 < index < len(lines) or not _RUNS_ON.match(lines[index]):
+        return False
+    above = lines[index - 1]
+    return not above.startswith("#") and not above.rstrip("*_) ").endswith((".", "!", "?"))
+
+
+def _words(line: str) -> str:
+    """Return a line without its paths and code."""
+    return _PATHS_AND_CODE.sub(" ", line[:_LONGEST_LINE])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from posixpath import basename
+from typing import Any
 
 from fusty.agents import AGENTS
 from fusty.formats.parsed_root import ParsedRoot, Trend
@@ -12,7 +13,6 @@ from fusty.formats.shared.mentions import mentions
 from fusty.model import Document, Entry, Lifecycle, Link, Mention, Shape, malformed
 from fusty.settings.schema import Limits
 from fusty.text.fields import Fields, canonical, strings
-from fusty.text.frontmatter import FrontMatter
 from fusty.text.markdown import Outline
 from fusty.text.patterns import lazy
 from fusty.text.source import count_lines
@@ -22,6 +22,9 @@ CLOSED = DONE | {"closed", "retired", "wont_do", "wontfix", "cancelled", "cancel
 REPLACED_BY = "superseded_by"
 DATED_FILE = lazy(r"\d{4}-\d\d-\d\d|(?:19|20)\d{6}")
 _PATH_KEYS = ("path", "paths", "affects_paths")
+_LINK_KEYS = ("links", "references")
+_UPDATED_KEYS = ("updated_at", "updated", "last_updated", "modified", "last_modified")
+_WORDS_FOR_NOTHING = ("none", "n/a", "-")
 
 
 class NotesRoot(ParsedRoot, frozen=True, kw_only=True):
@@ -37,106 +40,135 @@ def names_of_non_entries() -> frozenset[str]:
     return frozenset({"readme.md", *instructions})
 
 
-def lifecycle_of(fields: Fields, status: str = "") -> Lifecycle:
-    written = fields.word("lifecycle") if "lifecycle" in fields.values else ""
-    if written == "archived" or (not written and status == "archived"):
-        return "archived"
-    if written == "superseded" or (not written and (status == "superseded" or fields.values.get(REPLACED_BY))):
-        return "superseded"
-    return "active"
-
-
-def reference(text: str, line: int, relation: str = "") -> Link:
-    """A link in front matter: an id, a wikilink, a Markdown link or a path."""
-    if match := re.search(r"\]\(([^)#]+)", text):
-        text = match[1]
-    elif text.startswith("[["):
-        return Link("id", re.split(r"[|#^\]]", text.lstrip("["))[0].strip(), line, relation)
-    return Link("path" if text.endswith(".md") else "id", text, line, relation)
-
-
-def replacement_link(fields: Fields) -> list[Link]:
-    if REPLACED_BY not in fields.values:
-        return []
-    line = fields.lines[REPLACED_BY]
-    named = [text for text in strings(fields.values[REPLACED_BY]) if text.lower() not in ("none", "n/a", "-")]
-    return [reference(text, line, REPLACED_BY) for text in named if "://" not in text]
-
-
-def _front_matter_links(fields: Fields) -> Iterator[Link]:
-    for key, value in fields.values.items():
-        line = fields.lines[key]
-        if key == "links" or key == "references":
-            for item in value if type(value) is list else fields.list_of(key):
-                if isinstance(item, dict):
-                    target = next((item[name] for name in ("target", "to", "id") if item.get(name)), "")
-                    relation = canonical(str(item.get("relation") or item.get("type") or ""))
-                    if isinstance(target, str) and target:
-                        yield Link("id", f"{item['kb']}:{target}" if item.get("kb") else target, line, relation)
-                else:
-                    yield from (reference(text, line, "listed") for text in strings(item) if "://" not in text)
-        elif key != REPLACED_BY and (value[:2] == "[[" if type(value) is str else type(value) is list):
-            yield from (reference(text, line, key) for text in strings(value) if text.startswith("[["))
-    yield from replacement_link(fields)
-
-
-def status_of(fields: Fields) -> str:
-    metadata = fields.values.get("metadata")
-    nested = metadata.get("status") if isinstance(metadata, dict) else None
-    return fields.word("status") or (canonical(nested) if isinstance(nested, str) else "")
-
-
-def note(
+def note_document(
     text: str,
-    front: FrontMatter,
     found: Outline,
     typed: FieldReader,
     *,
     name: str,
-    kind: str,
+    entry_type: str,
     status: str,
     strict: bool = True,
-    current: bool = False,
+    describes_present: bool = False,
 ) -> Document:
-    """`strict` says that the format's own tool needs valid YAML."""
-    path, fields = typed.path, front.fields
-    if strict and fields.error:
-        typed.problems.insert(0, malformed(path, *fields.error, "Correct it; quote any value that holds a colon."))
-    lifecycle = lifecycle_of(fields, status)
+    """Return the document of a file that is one entry, given its outline and the reader of its front matter.
+
+    `strict` says that the format's own tool needs valid YAML.
+    """
+    fields = typed.fields
+    if strict and (fault := fields.error):
+        remedy = "Correct it; quote any value that holds a colon."
+        typed.problems.insert(0, malformed(typed.path, fault.line, fault.cause, remedy))
+    replacements = replacement_link(fields)
+    updated = typed.day(*_UPDATED_KEYS)
+    verified = typed.day("last_verified")
+    importance = typed.number("importance")
     entry = Entry(
-        path=path,
+        path=typed.path,
         line=1,
         end=count_lines(text),
-        title=fields.text("title")
-        or next((heading.title for heading in found.headings if heading.level == 1), "")
-        or basename(path).removesuffix(".md"),
-        type=kind,
+        title=fields.text("title") or _title_in_body(found) or basename(typed.path).removesuffix(".md"),
+        type=entry_type,
         shape=Shape.FILE,
         name=name,
         aliases=fields.list_of("aliases"),
         tags=fields.list_of("tags"),
         status=status,
-        lifecycle=lifecycle,
-        superseded_by=replacement[0].target if (replacement := replacement_link(fields)) else "",
-        updated=typed.day("updated_at", "updated", "last_updated", "modified", "last_modified"),
-        verified=typed.day("last_verified"),
-        importance=typed.number("importance"),
+        lifecycle=lifecycle_of(fields, status),
+        superseded_by=replacements[0].target if replacements else "",
+        updated=updated,
+        verified=verified,
+        importance=importance,
         doubtful=bool(typed.problems or fields.error),
     )
-    named: tuple[Mention, ...] = ()
-    if lifecycle == "active" and status not in CLOSED:
-        declared = [(key, item) for key in _PATH_KEYS if key in fields.values for item in fields.list_of(key)]
-        named = (
-            *(Mention(item.partition("*")[0], fields.lines[key]) for key, item in declared if item[0] != "*"),
-            *mentions(text, found),
-        )
+    is_open = entry.lifecycle == "active" and status not in CLOSED
     return Document(
-        path=path,
+        path=typed.path,
         role="note",
         entries=(entry,),
-        links=(*_front_matter_links(fields), *found.links),
-        mentions=named,
+        links=(*_front_matter_links(fields), *replacements, *found.links),
+        mentions=(*_declared_paths(fields), *mentions(text, found)) if is_open else (),
         problems=tuple(typed.problems),
-        ignores=ignores(found) if found.comment_texts else (),
-        describes_present=current,
+        ignores=ignores(found),
+        describes_present=describes_present,
     )
+
+
+def status_of(fields: Fields) -> str:
+    """Return the status that is given at the top of the front matter, or else under `metadata`."""
+    if status := fields.word("status"):
+        return status
+    metadata = fields.values.get("metadata")
+    nested = metadata.get("status") if isinstance(metadata, dict) else None
+    return canonical(nested) if isinstance(nested, str) else ""
+
+
+def lifecycle_of(fields: Fields, status: str = "") -> Lifecycle:
+    """Return what `lifecycle` says or, if it is not given, what the status or a replacement implies."""
+    written = fields.word("lifecycle") if "lifecycle" in fields.values else ""
+    word = written or status
+    if word == "archived":
+        return "archived"
+    if word == "superseded" or (not written and fields.values.get(REPLACED_BY)):
+        return "superseded"
+    return "active"
+
+
+def reference(text: str, line: int, relation: str = "") -> Link:
+    """Return the link for a value in front matter: an id, a wikilink, a Markdown link or a path."""
+    if markdown_link := re.search(r"\]\(([^)#]+)", text):
+        text = markdown_link[1]
+    elif text.startswith("[["):
+        target = re.split(r"[|#^\]]", text.lstrip("["))[0].strip()
+        return Link("id", target, line, relation)
+    return Link("path" if text.endswith(".md") else "id", text, line, relation)
+
+
+def replacement_link(fields: Fields) -> list[Link]:
+    """Return a link to each entry that `superseded_by` names, leaving out web addresses."""
+    if REPLACED_BY not in fields.values:
+        return []
+    line = fields.lines[REPLACED_BY]
+    named = [text for text in strings(fields.values[REPLACED_BY]) if text.lower() not in _WORDS_FOR_NOTHING]
+    return [reference(text, line, REPLACED_BY) for text in named if "://" not in text]
+
+
+def _title_in_body(found: Outline) -> str:
+    return next((heading.title for heading in found.headings if heading.level == 1), "")
+
+
+def _declared_paths(fields: Fields) -> list[Mention]:
+    """Return the paths that the front matter says the entry is about. Of a glob, that is the part before any `*`."""
+    declared = []
+    for key in _PATH_KEYS:
+        for pattern in fields.list_of(key):
+            if path := pattern.partition("*")[0]:
+                declared.append(Mention(path, fields.lines[key]))
+    return declared
+
+
+def _front_matter_links(fields: Fields) -> list[Link]:
+    """Return the links in the lists that are meant for them, and the wikilinks under any key but `superseded_by`."""
+    links: list[Link] = []
+    for key, value in fields.values.items():
+        if key in _LINK_KEYS:
+            for item in value if type(value) is list else fields.list_of(key):
+                links += _listed_links(item, fields.lines[key])
+            continue
+        may_hold_wikilinks = value.startswith("[[") if type(value) is str else type(value) is list
+        if may_hold_wikilinks and key != REPLACED_BY:
+            links += [reference(text, fields.lines[key], key) for text in strings(value) if text.startswith("[[")]
+    return links
+
+
+def _listed_links(item: Any, line: int) -> list[Link]:
+    """Return the links in one item of a list of links: plain references, or a table with a target and a relation."""
+    if not isinstance(item, dict):
+        return [reference(text, line, "listed") for text in strings(item) if "://" not in text]
+    target = item.get("target") or item.get("to") or item.get("id")
+    if not target or not isinstance(target, str):
+        return []
+    if knowledge_base := item.get("kb"):
+        target = f"{knowledge_base}:{target}"
+    relation = item.get("relation") or item.get("type") or ""
+    return [Link("id", target, line, canonical(str(relation)))]
