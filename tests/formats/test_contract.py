@@ -12,8 +12,9 @@ import pytest
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError
 from fusty.formats import FORMATS
+from fusty.formats.base import Format
 from fusty.formats.editor import Part, UnsupportedEdit
-from fusty.model import Shape
+from fusty.model import Root, Shape
 from fusty.operations import entry_edits
 from fusty.operations.changing import Changer
 from fusty.operations.consolidate import MergeProposal, consolidate
@@ -251,6 +252,37 @@ def test_reading_gives_the_same_twice_and_writes_nothing(world, name):
     before = tree(project.path)
     assert project.parsed() == project.parsed()
     assert tree(project.path) == before
+
+
+def assert_each_file_parses_alone_as_it_was_read(project):
+    parsed = project.parsed()
+    texts = [parsed.root.absolute(document.path).read_text() for document in parsed.documents]
+    project.path.rename(project.path.with_name("gone"))
+    for document, text in zip(parsed.documents, texts, strict=True):
+        alone = FORMATS[project.sample.format].parse_file(parsed.root, document.path, text)
+        assert alone.role == document.role
+        assert alone.entries == document.entries
+        assert alone.is_archive == document.is_archive
+        assert alone.lines == document.lines
+
+
+@every_sample
+def test_a_file_parses_from_its_text_alone_as_it_is_read(world, name):
+    assert_each_file_parses_alone_as_it_was_read(Project(world, name))
+
+
+@pytest.mark.parametrize(("name", "edit"), ALLOWED)
+def test_the_files_that_an_edit_makes_parse_from_their_text_alone_as_they_are_read(world, name, edit):
+    project = Project(world, name)
+    project.edit(EDITS[edit], project.entries_to_edit()[-2:])
+    assert_each_file_parses_alone_as_it_was_read(project)
+
+
+def test_a_format_with_no_parser_takes_a_file_for_one_note(tmp_path):
+    root = Root(tmp_path, "toy", project=tmp_path, boundary=tmp_path)
+    document = Format().parse_file(root, "a.txt", "one\ntwo\n")
+    assert document.role == "note"
+    assert [(entry.shape, entry.line, entry.end) for entry in document.entries] == [(Shape.FILE, 1, 2)]
 
 
 @every_sample

@@ -1,19 +1,25 @@
 """What a format must say about itself. The defaults find nothing and refuse every edit."""
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.model import Root
-from fusty.reading.reader import Reader, Surroundings
+from fusty.model import Document, Entry, Root, Shape
+from fusty.reading.reader import Parser, Reader, Surroundings
 from fusty.reading.search_folder import SearchFolder
 from fusty.system.locations import Locations
+from fusty.text.source import count_lines
 
 if TYPE_CHECKING:
     from fusty.formats.editor import Editor
+
+D = TypeVar("D", bound=Document)
 
 
 class FileNames(Struct, frozen=True, kw_only=True):
@@ -98,6 +104,28 @@ class Format:
         """Parse the files of `reader.root`."""
         return ParsedRoot(root=reader.root)
 
+    def parser_for(self, root: Root, path: str) -> Parser[Document]:
+        """Return the parser for the file at a path in a root, without looking at the disk.
+
+        It must be the same function each time, since a scan keeps results by their parser.
+        """
+        return _parse_as_one_note
+
+    def read_files(self, reader: Reader, paths: Iterable[str], kind: type[D]) -> list[D]:
+        """Return the documents at these paths, each from its `parser_for`, which is known to give this `kind`."""
+        documents: list[Document] = []
+        for parser, alike in groupby(paths, key=partial(self.parser_for, reader.root)):
+            documents += reader.documents(alike, parser)
+        return cast(list[D], documents)
+
+    def parse_file(self, root: Root, path: str, text: str) -> Document:
+        """Parse one file of a root from its text alone, as `read` would. It serves old versions and deleted files.
+
+        Of the facts that a reader adds, only `lines` is set. Like any parser, it may raise `TooLargeError`.
+        """
+        document = self.parser_for(root, path)(path, text)
+        return replace(document, lines=count_lines(text))
+
     def editor(self) -> "Editor":
         """Return what edits its roots. It is imported only now, so that reading never pays for editing code."""
         from fusty.formats.editor import Editor
@@ -131,3 +159,8 @@ class Format:
     def title_of(self, root: Root) -> str:
         """Return a title for a root whose place makes a poor one, and otherwise an empty string."""
         return ""
+
+
+def _parse_as_one_note(path: str, text: str) -> Document:
+    entry = Entry(path=path, line=1, end=count_lines(text), title=path, type="", shape=Shape.FILE)
+    return Document(path=path, role="note", entries=(entry,))

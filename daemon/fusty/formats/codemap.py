@@ -10,7 +10,7 @@ from fusty.formats.base import FileNames, Format, Traits
 from fusty.formats.parsed_root import ParsedRoot
 from fusty.formats.shared.ignores import ignores_in_text
 from fusty.model import Document, Entry, Problem, Root, Shape, malformed
-from fusty.reading.reader import Reader
+from fusty.reading.reader import Parser, Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.patterns import lazy
@@ -61,10 +61,13 @@ class CodeMapFormat(Format):
         if _map_paths(search.reader):
             yield search.root("", self.name)
 
+    def parser_for(self, root: Root, path: str) -> Parser[Document]:
+        return _parse_map
+
     def read(self, reader: Reader) -> ParsedRoot:
         paths = [reader.root.file] if reader.root.file else _map_paths(reader)
-        maps = reader.documents(paths, _parse_map)
-        return ParsedRoot(root=reader.root, documents=list(maps), counts={"maps": len(maps)})
+        maps = self.read_files(reader, paths, Document)
+        return ParsedRoot(root=reader.root, documents=maps, counts={"maps": len(maps)})
 
 
 def _map_paths(reader: Reader) -> list[str]:

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from fusty.agents import AGENTS
 from fusty.agents.base import MEMORY_INDEX
 from fusty.formats.agent import layout, parsing
-from fusty.formats.agent.files import AgentFiles
+from fusty.formats.agent.files import AgentFiles, parser_for
 from fusty.formats.agent.loading import loading_of
 from fusty.formats.base import FileNames, Format, LeftBehindRoot, Traits
 from fusty.formats.markdown import parsing as note_parsing
 from fusty.formats.parsed_root import Limit, LinkRules, Measure, ParsedRoot, Trend, Unit
 from fusty.model import Document, Root
-from fusty.reading.reader import Reader, Surroundings
+from fusty.reading.reader import Parser, Reader, Surroundings
 from fusty.reading.search_folder import SearchFolder
 from fusty.settings.schema import Limits
 from fusty.system.locations import Locations
@@ -98,13 +98,18 @@ class AgentFormat(Format):
             if old and new and os.path.isdir(old.path):
                 yield LeftBehindRoot(root=old, former_project=former_project, destination=new, owner=agent.title)
 
+    def parser_for(self, root: Root, path: str) -> Parser[Document]:
+        return parser_for(root, path)
+
     def read(self, reader: Reader) -> AgentRoot:
         files = AgentFiles(reader, layout.files_of(reader))
         loading = loading_of(files)
-        archives = _read_archives(reader)
+        archives = self.read_files(
+            reader, reader.walk(layout.archive_folder(reader.root), layout.RULE_SUFFIXES), Document
+        )
         loaded = {document.path for document in files.documents}
         topics = reader.walk(layout.topic_folder(reader.root), deep=False)
-        side_files = reader.documents([path for path in topics if path not in loaded], note_parsing.parse_side_file)
+        side_files = self.read_files(reader, [path for path in topics if path not in loaded], Document)
         return AgentRoot(
             root=reader.root,
             documents=[*files.documents, *side_files, *archives],
@@ -129,12 +134,3 @@ class AgentFormat(Format):
 
     def title_of(self, root: Root) -> str:
         return "Instructions" if root.location == root.project else ""
-
-
-def _read_archives(reader: Reader) -> list[Document]:
-    archives: list[Document] = []
-    for path in reader.walk(layout.archive_folder(reader.root), layout.RULE_SUFFIXES):
-        holds_sections = os.path.basename(path).startswith(layout.SECTIONS_PREFIX)
-        parser = parsing.parse_archived_sections if holds_sections else note_parsing.parse_archived_note
-        archives += reader.documents([path], parser)
-    return archives

@@ -7,10 +7,24 @@ from fusty.agents.base import MEMORY_INDEX
 from fusty.agents.loading import Import, InstructionFile
 from fusty.formats.agent import layout, parsing
 from fusty.formats.markdown import parsing as note_parsing
-from fusty.model import Document
-from fusty.reading.reader import Reader
+from fusty.model import Document, Root
+from fusty.reading.reader import Parser, Reader
 
 _MOST_IMPORTS = 500
+
+
+def parser_for(root: Root, path: str) -> Parser[Document]:
+    """Return the parser for a file of an agent root, by its path alone."""
+    if path.startswith(f"{layout.archive_folder(root)}/"):
+        holds_sections = basename(path).startswith(layout.SECTIONS_PREFIX)
+        return parsing.parse_archived_sections if holds_sections else note_parsing.parse_archived_note
+    if layout.is_memory(root, path) and basename(path) != MEMORY_INDEX:
+        return note_parsing.parse_memory
+    if dirname(path) == layout.topic_folder(root):
+        return note_parsing.parse_side_file
+    if path.lower().endswith(layout.RULE_SUFFIXES) or layout.is_found_by_name(root, path):
+        return parsing.parse_instructions
+    return parsing.parse_imported
 
 
 class AgentFiles:
@@ -58,11 +72,7 @@ class AgentFiles:
         self._by_path[path] = self._by_inode.get(inode)
 
     def _parse(self, path: str) -> Document | None:
-        if layout.is_memory(self.reader.root, path) and basename(path) != MEMORY_INDEX:
-            return self.reader.parse(path, note_parsing.parse_memory)
-        if path.lower().endswith(layout.RULE_SUFFIXES) or path in self.paths:
-            return self.reader.parse(path, parsing.parse_instructions)
-        return self.reader.parse(path, parsing.parse_imported)
+        return self.reader.parse(path, parser_for(self.reader.root, path))
 
     def _follow_imports(self, document: Document) -> list[Import]:
         imports = []

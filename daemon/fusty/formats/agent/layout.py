@@ -70,6 +70,11 @@ def _is_under(path: str, folders: list[str]) -> bool:
     return any(path.startswith(f"{folder}/") for folder in folders)
 
 
+def is_found_by_name(root: Root, path: str) -> bool:
+    """Whether a file is one that agents look for under this very name, whatever its suffix."""
+    return path == root.file or any(path in agent.project_files for agent in AGENTS.values())
+
+
 def files_of(reader: Reader) -> list[str]:
     """Return the paths of the files that agents find by themselves in a root of any kind."""
     root = reader.root

@@ -10,14 +10,14 @@ from posixpath import basename
 from typing import TYPE_CHECKING
 
 from fusty.formats.aria import config, layout
-from fusty.formats.aria.backlogs import parse_backlog, parse_idea
-from fusty.formats.aria.index import listed_files, parse_index
+from fusty.formats.aria.backlogs import Backlog, Idea, parse_backlog, parse_idea
+from fusty.formats.aria.index import AriaIndex, listed_files, parse_index
 from fusty.formats.aria.logs import AuditLog, parse_log
-from fusty.formats.aria.notes import parse_archived, parse_note
+from fusty.formats.aria.notes import Note, parse_archived, parse_note
 from fusty.formats.aria.root import AriaRoot
 from fusty.formats.base import FileNames, Format, OwnHook, Traits
-from fusty.model import Entry, Root
-from fusty.reading.reader import Reader
+from fusty.model import Document, Entry, Root
+from fusty.reading.reader import Parser, Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.system.locations import Locations
 
@@ -65,19 +65,30 @@ class AriaFormat(Format):
         elif settings:
             home.problems += settings.problems
 
+    def parser_for(self, root: Root, path: str) -> Parser[Document]:
+        if path in layout.BACKLOGS.values():
+            return parse_backlog
+        if path.startswith(f"{layout.IDEAS}/"):
+            return parse_idea
+        if path.startswith("archive/"):
+            return parse_archived
+        return parse_index if path == layout.INDEX else parse_note
+
     def read(self, reader: Reader) -> AriaRoot:
         backlogs = {
-            kind: backlog for kind, path in layout.BACKLOGS.items() if (backlog := reader.document(path, parse_backlog))
+            kind: backlog
+            for kind, path in layout.BACKLOGS.items()
+            for backlog in self.read_files(reader, [path], Backlog)
         }
         audits = _read_log(reader, layout.AUDIT_LOG)
         config_audits = _read_log(reader, layout.CONFIG_LOG)
         waiting = [entry for backlog in backlogs.values() for entry in backlog.entries if _waits(entry, audits.last)]
-        ideas = reader.documents(_without_readme(reader.walk(layout.IDEAS, deep=False)), parse_idea)
+        ideas = self.read_files(reader, _without_readme(reader.walk(layout.IDEAS, deep=False)), Idea)
         indexed = [path for folder in layout.INDEXED for path in reader.walk(folder)]
-        notes = reader.documents(_without_readme(indexed), parse_note)
-        rules = reader.documents(_without_readme(reader.walk("rules")), parse_note)
-        archives = reader.documents(_without_readme(reader.walk("archive")), parse_archived)
-        index = reader.document(layout.INDEX, parse_index)
+        notes = self.read_files(reader, _without_readme(indexed), Note)
+        rules = self.read_files(reader, _without_readme(reader.walk("rules")), Note)
+        archives = self.read_files(reader, _without_readme(reader.walk("archive")), Document)
+        index = next(iter(self.read_files(reader, [layout.INDEX], AriaIndex)), None)
         settings = config.for_root(reader)
         return AriaRoot(
             root=reader.root,

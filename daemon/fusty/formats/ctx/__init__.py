@@ -9,8 +9,8 @@ from fusty.formats.base import FileNames, Format, OwnHook, Traits
 from fusty.formats.ctx import config, parsing
 from fusty.formats.ctx.parsing import CtxDocument
 from fusty.formats.parsed_root import Limit, Measure, ParsedRoot, Trend, Unit
-from fusty.model import Root, malformed
-from fusty.reading.reader import Reader
+from fusty.model import Document, Root, malformed
+from fusty.reading.reader import Parser, Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.settings.schema import Limits
 from fusty.text.source import count_lines
@@ -115,15 +115,21 @@ class CtxFormat(Format):
                 cause = "`context_dir` leads outside the project"
                 reader.problems.append(malformed(".ctxrc", None, cause, "Use `fusty add --as ctx`."))
 
+    def parser_for(self, root: Root, path: str) -> Parser[Document]:
+        folder = path.partition("/")[0]
+        if folder == "archive":
+            return parsing.parse_archive
+        return _MAIN_FILES.get(path) or _THEME_FOLDERS.get(folder, parsing.parse_entries)
+
     def read(self, reader: Reader) -> CtxRoot:
-        main = [document for name, parser in _MAIN_FILES.items() if (document := reader.document(name, parser))]
+        main = self.read_files(reader, _MAIN_FILES, CtxDocument)
         for name in _REQUIRED:
             if not reader.root.declared and not reader.exists(name):
                 reader.report(name, "it is missing, and ctx needs it", "Restore it.", missing=True)
         in_themes: list[CtxDocument] = []
-        for folder, parser in _THEME_FOLDERS.items():
-            in_themes += reader.documents(reader.walk(folder, deep=False), parser)
-        archives = reader.documents(reader.walk("archive"), parsing.parse_archive)
+        for folder in _THEME_FOLDERS:
+            in_themes += self.read_files(reader, reader.walk(folder, deep=False), CtxDocument)
+        archives = self.read_files(reader, reader.walk("archive"), CtxDocument)
         files = {document.path: document for document in main + in_themes}
         return CtxRoot(
             root=reader.root,

@@ -11,7 +11,7 @@ from fusty.formats.base import FileNames, Format, Traits
 from fusty.formats.log import parsing
 from fusty.formats.parsed_root import Limit, Measure, ParsedRoot, Trend, Unit
 from fusty.model import Document, Root
-from fusty.reading.reader import Reader
+from fusty.reading.reader import Parser, Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.settings.schema import Limits
 
@@ -57,16 +57,21 @@ class LogFormat(Format):
                 if name.lower() in _NAMES:
                     yield search.root(folder, self.name, file=name)
 
+    def parser_for(self, root: Root, path: str) -> Parser[Document]:
+        if path == root.file:
+            return parsing.parse_log
+        return parsing.parse_archive if _is_archive(root, path) else parsing.parse_topic
+
     def read(self, reader: Reader) -> LogRoot:
         root = reader.root
-        log = reader.document(root.file, parsing.parse_log)
-        topics = reader.documents(reader.walk(topic_folder(root), deep=False), parsing.parse_topic)
+        log = next(iter(self.read_files(reader, [root.file], Document)), None)
+        topics = self.read_files(reader, reader.walk(topic_folder(root), deep=False), Document)
         documents: list[Document] = []
         if log:
             linked = {os.path.normpath(link.target) for link in log.links}
             documents = [log, *(topic for topic in topics if topic.path in linked)]
-        archives = [path for path in reader.walk("archive", deep=False) if path.startswith(f"archive/{stem(root)}-")]
-        documents += reader.documents(archives, parsing.parse_archive)
+        archives = [path for path in reader.walk("archive", deep=False) if _is_archive(root, path)]
+        documents += self.read_files(reader, archives, Document)
         counts = {"entries": len(log.entries) if log else 0}
         return LogRoot(root=root, documents=documents, counts=counts, is_mentioned=_is_mentioned(reader))
 
@@ -87,6 +92,10 @@ def stem(root: Root) -> str:
 def topic_folder(root: Root) -> str:
     """Return where `split` puts a log's side files."""
     return f"{stem(root)}-topics"
+
+
+def _is_archive(root: Root, path: str) -> bool:
+    return path.startswith(f"archive/{stem(root)}-")
 
 
 def _count_entries(text: str) -> int:

@@ -11,8 +11,8 @@ from fusty.formats.base import FileNames, Format, Traits
 from fusty.formats.markdown import adr, parsing
 from fusty.formats.markdown.dialects import ADR, DIALECTS, PLAIN, VAULT, Dialect, dialect_of
 from fusty.formats.shared.notes import NotesRoot, names_of_non_entries
-from fusty.model import Root
-from fusty.reading.reader import Reader
+from fusty.model import Document, Root
+from fusty.reading.reader import Parser, Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.text.patterns import lazy
 
@@ -51,14 +51,19 @@ class MarkdownFormat(Format):
         for folder in _adr_folders(search):
             yield search.root(folder, self.name, variant=ADR.variant)
 
+    def parser_for(self, root: Root, path: str) -> Parser[Document]:
+        dialect = dialect_of(root)
+        is_archived = bool(dialect.archive_folder) and path.startswith(f"{dialect.archive_folder}/")
+        return parsing.parse_archived_note if is_archived else dialect.parser
+
     def read(self, reader: Reader) -> NotesRoot:
         root = reader.root
         dialect = dialect_of(root)
         paths = [root.file] if root.file else _entry_paths(reader, dialect)
-        notes = reader.documents(paths, dialect.parser)
+        notes = self.read_files(reader, paths, Document)
         archives = []
         if dialect.archive_folder and reader.inside(dialect.archive_folder):
-            archives = reader.documents(reader.walk(dialect.archive_folder), parsing.parse_archived_note)
+            archives = self.read_files(reader, reader.walk(dialect.archive_folder), Document)
         counts = {"entries": len(notes)}
         return NotesRoot(root=root, documents=notes + archives, counts=counts, link_rules=dialect.link_rules)
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from fusty.formats.base import FileNames, Format, Traits
 from fusty.formats.parsed_root import Limit, Measure, ParsedRoot, Trend, Unit
 from fusty.formats.playbook import parsing
-from fusty.formats.playbook.parsing import Lesson
-from fusty.model import Root
-from fusty.reading.reader import Reader
+from fusty.formats.playbook.parsing import Lesson, Playbook
+from fusty.model import Document, Root
+from fusty.reading.reader import Parser, Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.settings.schema import Limits
 
@@ -53,15 +53,15 @@ class PlaybookFormat(Format):
             if search.reader.exists(os.path.join(folder, _FILE)):
                 yield search.root(folder, self.name, file=_FILE)
 
+    def parser_for(self, root: Root, path: str) -> Parser[Document]:
+        return parsing.parse_archive if path == archive_name(root) else parsing.parse_playbook
+
     def read(self, reader: Reader) -> PlaybookRoot:
-        playbook = reader.document(reader.root.file, parsing.parse_playbook)
-        archive = reader.document(archive_name(reader.root), parsing.parse_archive)
-        lessons = [lesson for lesson in playbook.lessons if lesson.lifecycle == "active"] if playbook else []
+        playbooks = self.read_files(reader, [reader.root.file], Playbook)
+        archives = self.read_files(reader, [archive_name(reader.root)], Document)
+        lessons = [lesson for playbook in playbooks for lesson in playbook.lessons if lesson.lifecycle == "active"]
         return PlaybookRoot(
-            root=reader.root,
-            documents=[document for document in (playbook, archive) if document],
-            counts={"entries": len(lessons)},
-            lessons=lessons,
+            root=reader.root, documents=[*playbooks, *archives], counts={"entries": len(lessons)}, lessons=lessons
         )
 
     def editor(self) -> "Editor":

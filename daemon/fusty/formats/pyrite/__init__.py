@@ -9,8 +9,8 @@ from fusty.formats.parsed_root import LinkRules
 from fusty.formats.pyrite import parsing
 from fusty.formats.pyrite.parsing import COLLECTION, SETTINGS, as_table
 from fusty.formats.shared.notes import NotesRoot, names_of_non_entries
-from fusty.model import Root
-from fusty.reading.reader import Reader
+from fusty.model import Document, Root
+from fusty.reading.reader import Parser, Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.text.fields import Fields, strings
 
@@ -60,9 +60,12 @@ class PyriteFormat(Format):
             if SETTINGS in names:
                 yield search.root(folder, self.name)
 
+    def parser_for(self, root: Root, path: str) -> Parser[Document]:
+        return parsing.parse_entry
+
     def read(self, reader: Reader) -> PyriteRoot:
         paths = _entry_paths(reader)
-        documents = reader.documents(paths, parsing.parse_entry)
+        documents = self.read_files(reader, paths, Document)
         if not reader.root.declared and not reader.exists(SETTINGS):
             reader.report(SETTINGS, "it is missing", "Restore it.", missing=True)
         settings = reader.parse(SETTINGS, parsing.parse_settings) or Fields()
