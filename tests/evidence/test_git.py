@@ -1,10 +1,10 @@
-import os
 from datetime import UTC, datetime
 
 import pytest
 
 from fusty.evidence.git import Git, GitError, ReflogEntry, TreeEntry, repository_of
 from fusty.model import digest_of
+from support import ref_formats
 from support.world import write
 
 ODD_NAMES = ["with space.md", "with\ttab.md", "with\nnewline.md", '"quoted".md', "café.md", "stray\udcff.md"]
@@ -69,27 +69,44 @@ def test_what_names_no_commit_resolves_to_nothing(git, repository, revision):
     assert git.resolve(repository, revision) is None
 
 
-def test_the_latest_move_of_head_is_last_with_its_time_and_action(world, repository):
-    old = world.git(repository.top, "rev-parse", "HEAD")
-    new = world.commit(repository.top, {"a.md": "two\n"}, day="2026-01-02")
+@pytest.fixture(params=ref_formats.REF_FORMATS)
+def empty(world, request):
+    """A repository with no commits, in each format for refs."""
+    return repository_of(ref_formats.init(world, world.project(), request.param))
+
+
+def test_without_commits_there_is_no_head_no_move_and_no_stash(git, empty):
+    assert git.head(empty) is None
+    assert git.reflog(empty) == []
+    assert git.stashes(empty) == []
+
+
+def test_the_latest_move_of_head_is_last_with_its_time_and_action(world, git, empty):
+    old = world.commit(empty.top, {"a.md": "one\n"})
+    new = world.commit(empty.top, {"a.md": "two\n"}, day="2026-01-02")
     noon = datetime(2026, 1, 2, 12, tzinfo=UTC).timestamp()
 
-    assert repository.reflog()[-1] == ReflogEntry(old=old, new=new, at=noon, action="commit: change")
+    assert git.head(empty) == new
+    assert git.reflog(empty, most=1) == [ReflogEntry(old=old, new=new, at=noon, action="commit: change")]
+    assert [(move.old, move.new) for move in git.reflog(empty)] == [("", old), (old, new)]
 
 
-def test_a_named_pipe_in_place_of_the_reflog_is_read_as_empty(repository):
-    reflog = repository.git_dir / "logs/HEAD"
-    reflog.unlink()
-    os.mkfifo(reflog)
+def test_a_reflog_that_expired_has_only_the_moves_made_since(world, git, empty):
+    old = world.commit(empty.top)
+    world.git(empty.top, "reflog", "expire", "--expire=all", "--all")
+    assert git.reflog(empty) == []
 
-    assert repository.reflog() == []
+    new = world.commit(empty.top)
+    assert [(move.old, move.new) for move in git.reflog(empty)] == [(old, new)]
 
 
-def test_a_stash_is_listed_by_its_commit(world, repository):
-    write(repository.top, {"a.md": "two\n"})
-    world.git(repository.top, "stash")
+def test_stashes_are_listed_by_their_commits_oldest_first(world, git, empty):
+    world.commit(empty.top, {"a.md": "one\n"})
+    assert git.stashes(empty) == []
 
-    assert repository.stashes() == [world.git(repository.top, "rev-parse", "stash")]
+    for text in ("two\n", "three\n"):
+        world.git(write(empty.top, {"a.md": text}), "stash")
+    assert git.stashes(empty) == world.git(empty.top, "rev-parse", "stash@{1}", "stash@{0}").split()
 
 
 @pytest.mark.parametrize(("age", "expected"), [(59, True), (61, False)])

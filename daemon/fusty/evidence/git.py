@@ -23,8 +23,8 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 _OBJECT_ID = lazy(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")  # SHA-1 or SHA-256
-_REFLOG_LINE = lazy(r"^(\w{40,64}) (\w{40,64}) .*?> (\d+) \S+\t?(.*)", re.M)  # old id, new id, time, action
-_NEW_ID_IN_REFLOG = lazy(r"^\w{40,64} (\w{40,64}) ", re.M)
+_REFLOG_ROW = lazy(r"(?P<id>\w+) \S*@\{(?P<at>\d+)\} (?P<action>.*)", re.S)
+_MOST_REFLOG_ENTRIES = 200
 _SECONDS_TO_REST_AFTER_HANG = 300
 _SECONDS_UNTIL_LOCK_IS_STALE = 60
 _TAIL_BYTES = 32_768
@@ -35,7 +35,7 @@ class GitError(Exception):
 
 
 class ReflogEntry(Struct, frozen=True):
-    """A line of HEAD's reflog: HEAD went from the commit `old` to the commit `new`."""
+    """A line of HEAD's reflog: HEAD went from the commit `old`, which is "" if there was none, to `new`."""
 
     old: str
     new: str
@@ -76,15 +76,6 @@ class Repository(Struct, frozen=True):
             locked_at = (self.git_dir / "index.lock").stat().st_mtime
             return now - locked_at < _SECONDS_UNTIL_LOCK_IS_STALE
         return False
-
-    def reflog(self) -> list[ReflogEntry]:
-        """Return the latest moves of HEAD, oldest first."""
-        lines = _REFLOG_LINE.findall(_tail(self.git_dir / "logs/HEAD"))
-        return [ReflogEntry(old=old, new=new, at=int(at), action=action) for old, new, at, action in lines]
-
-    def stashes(self) -> list[str]:
-        """Return the commits of the latest stashes, oldest first."""
-        return _NEW_ID_IN_REFLOG.findall(_tail(self.common_dir / "logs/refs/stash"))
 
     def shallow(self) -> frozenset[str]:
         """Return the commits at which a shallow clone is cut off."""
@@ -183,10 +174,41 @@ class Git:
         """Return the id of HEAD's commit, or None if there are no commits. Git is run only if the files do not say."""
         if repository.pinned:
             return repository.pinned
+        # With reftable, this file names a ref that no file holds, and so git is asked.
         head = _tail(repository.git_dir / "HEAD").strip()
         if head.startswith("ref: refs/") and ".." not in head:
             head = _tail(repository.common_dir / head.removeprefix("ref: ")).strip()
         return head if _OBJECT_ID.fullmatch(head) else self.resolve(repository, "HEAD")
+
+    def reflog(self, repository: Repository, most: int = _MOST_REFLOG_ENTRIES) -> list[ReflogEntry]:
+        """Return the latest moves of HEAD, oldest first. There are none without commits, or without a reflog."""
+        # Git prints only where each move ended, so one more is read to learn where the oldest began.
+        rows = self._reflog_rows(repository, "HEAD", most=most + 1)
+        if not rows:
+            return []
+        old = rows.pop(0)["id"] if len(rows) > most else self._start_of_reflog(repository, length=len(rows))
+        moves = []
+        for row in rows:
+            moves.append(ReflogEntry(old=old, new=row["id"], at=int(row["at"]), action=row["action"]))
+            old = row["id"]
+        return moves
+
+    def stashes(self, repository: Repository) -> list[str]:
+        """Return the commits of the latest stashes, oldest first."""
+        return [row["id"] for row in self._reflog_rows(repository, "refs/stash", most=_MOST_REFLOG_ENTRIES)]
+
+    def _reflog_rows(self, repository: Repository, ref: str, *, most: int) -> list[re.Match[str]]:
+        """Return the end of a ref's log, oldest first. Only git can read it in both of the formats for refs."""
+        walk = ("log", "--walk-reflogs", "--ignore-missing", f"--max-count={most}")
+        form = ("-z", "--no-patch", "--no-notes", "--encoding=UTF-8", "--date=unix", "--format=%H %gd %gs")
+        printed = self.fields(repository, *walk, *form, ref, "--")
+        return [row for field in reversed(printed) if (row := _REFLOG_ROW.fullmatch(field))]
+
+    def _start_of_reflog(self, repository: Repository, *, length: int) -> str:
+        """Return where HEAD was before the oldest move in its log, or "" if it was nowhere."""
+        with contextlib.suppress(GitError):
+            return self.resolve(repository, f"HEAD@{{{length}}}") or ""
+        return ""
 
     def tree(self, repository: Repository, commit: str) -> dict[str, TreeEntry]:
         """Return every file, link and submodule of a commit, by path."""
@@ -240,7 +262,7 @@ class Git:
 
     def has_own_commit(self, repository: Repository) -> bool:
         """Whether the person has ever committed here, as opposed to having only cloned it."""
-        if any(move.action.startswith("commit") for move in repository.reflog()):
+        if any(move.action.startswith("commit") for move in self.reflog(repository)):
             return True
         email = os.fsdecode(self.run(repository, "config", "--get", "user.email")).strip()
         if not email:

@@ -32,8 +32,8 @@ def consult_git(git: Git, removals: Sequence[tuple[Removal, Text]]) -> None:
 
 
 def _consult(git: Git, repository: Repository, items: list[tuple[Removal, Text, str]]) -> None:
-    head, moves = git.head(repository) or "", repository.reflog()[-_RECENT_MOVES:]
-    stashes = [name for stash in repository.stashes()[-5:] for name in (stash, f"{stash}^3")]
+    head, moves = git.head(repository) or "", git.reflog(repository, most=_RECENT_MOVES)
+    stashes = [name for stash in git.stashes(repository)[-5:] for name in (stash, f"{stash}^3")]
     earlier = [*(removal.before.head for removal, *_ in items), *(move.old for move in moves)]
     commits = list(filter(None, dict.fromkeys((head, *stashes, *earlier))))
     names = [f"{commit}:{path}" for *_, path in items for commit in commits]

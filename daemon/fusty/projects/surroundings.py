@@ -47,7 +47,9 @@ class ScanSurroundings:
             # The log is appended to whenever HEAD moves, so a rescan notices a commit that sent no event.
             log = str(repository.git_dir / "logs/HEAD")
             self.cache.glanced.add(log)
-            for path in (str(repository.git_dir / "HEAD"), log):
+            # With reftable there is no such log and HEAD never changes, but this list does whenever a ref moves.
+            tables = str(repository.git_dir / "reftable/tables.list")
+            for path in (str(repository.git_dir / "HEAD"), log, tables):
                 with contextlib.suppress(OSError):
                     self.cache.note(path, os.lstat(path))
         return repository
