@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from fusty.errors import FustyError
 from fusty.model import Document, Entry, Root, digest_of
+from fusty.system.files import is_dead_link
 from fusty.system.locations import resolved
 from fusty.text.source import Source
 
@@ -35,6 +36,7 @@ class Write(Struct, frozen=True):
     new: bytes | None
     mode: int | None = None  # for a file that is created, or put back
     link: str = ""  # what a deleted symlink pointed to
+    dead_link: str = ""  # what a dangling symlink points to, which stands at the path on the side with no file
 
     @property
     def risk(self) -> Risk:
@@ -83,6 +85,7 @@ class _File(Struct):
     old: bytes | None  # on disk
     base: bytes | None  # after any creation, move or deletion
     mode: int | None = None
+    dead_link: str = ""
     line_rewrites: list[_LineRewrite] = []
     line_edits: list[_LineEdit] = []
     rewrites: list[Rewrite] = []
@@ -121,7 +124,8 @@ class Draft:
         file = root.absolute(path)
         limit = boundary or root.boundary
         if limit:
-            real = resolved(file)
+            # Nothing is written through a dangling link, so where it points does not matter.
+            real = resolved(file.parent) / file.name if is_dead_link(file) else resolved(file)
             limit = resolved(limit)
         else:  # the person's own user-wide files are often links into their dotfiles
             real = file
@@ -208,13 +212,25 @@ class Draft:
         file.base = data
         file.mode = mode
 
+    def overwrite(self, path: Path, data: bytes, mode: int | None = None) -> None:
+        """Give a file exactly these bytes, in place of anything that it holds and of the edits so far.
+
+        A dangling link is replaced by a regular file. `mode` is used only if the file has to be made.
+        """
+        if path not in self._files and is_dead_link(path):
+            self._files[path] = _File(old=None, base=None, dead_link=os.readlink(path))
+        file = self._file(path)
+        if file.old is not None:
+            mode = file.mode
+        self._files[path] = _File(old=file.old, base=data, mode=mode, dead_link=file.dead_link)
+
     def delete(self, path: Path) -> bytes:
         """Delete a file. Returns its bytes as the edits so far had left them."""
         data = self.content(path)
         if data is None:
             raise FustyError("it does not exist, or the plan names it twice", "Check the path.", path=path)
         file = self._file(path)
-        self._files[path] = _File(old=file.old, base=None, mode=file.mode)
+        self._files[path] = _File(old=file.old, base=None, mode=file.mode, dead_link=file.dead_link)
         return data
 
     def move(self, path: Path, to: Path) -> None:
@@ -228,7 +244,7 @@ class Draft:
             new = self.content(path)
             if new != file.old:
                 link = os.readlink(path) if new is None and path.is_symlink() else ""
-                writes.append(Write(path, old=file.old, new=new, mode=file.mode, link=link))
+                writes.append(Write(path, old=file.old, new=new, mode=file.mode, link=link, dead_link=file.dead_link))
         writes.sort(key=lambda write: write.risk)
         return Plan(self.title, writes, self.notes)
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fusty.edits.draft import Plan, Write
-from fusty.edits.journal import Change, Journal, Stage
+from fusty.edits.journal import Change, Journal, ProjectFolder, Stage
 from fusty.edits.own_changes import announce
+from fusty.edits.swap import WriteRefusedError, bytes_at, clear_temporary_files, put
 from fusty.errors import FustyError
-from fusty.system.files import TEMPORARY_SUFFIX, locked, read_if_there, replace_file, sync_folder
-from fusty.system.locations import Locations, resolved
+from fusty.system.files import locked
+from fusty.system.locations import Locations
 
 _ANY_WRITE_BIT = 0o222
 
@@ -36,17 +37,19 @@ class Executor:
         lock_file = self._locations.state / "changes.lock"
         return locked(lock_file, patience=10, holder="another fusty that is changing files")
 
-    def execute(self, plan: Plan) -> Change:
+    def execute(self, plan: Plan, projects: Sequence[ProjectFolder] = ()) -> Change:
         """Journal a plan and make its writes. If one fails, take back the others."""
         with self.lock():
             self._recover()
             _require_as_planned(plan)
-            change = self.journal.record(plan, self._now)
+            change = self.journal.record(plan, self._now, projects)
+            made: list[Write] = []
             try:
-                self._write(plan.writes)
+                self._write(plan.writes, made)
             except BaseException:
                 with contextlib.suppress(OSError, FustyError):  # if this fails too, the next command recovers
-                    self._roll_back(change, plan.writes, "pending")
+                    self._roll_back(change, made, "pending")
+                    clear_temporary_files(plan.writes)
                 raise
             self.journal.advance(change, "pending", "done")
         return change
@@ -58,13 +61,21 @@ class Executor:
             writes = reversed_writes(self.journal.writes(change, "done"))
             remedy = f"Undoing would overwrite that. The old bytes are in {self.journal.folder_of(change, 'done')}."
             _require_writable(writes, "it has been edited since that change", remedy)
+            self.journal.update(change, "done")
             self.journal.advance(change, "done", "undoing")
-            self._finish_undo(change, writes)
+            made: list[Write] = []
+            try:
+                self._write(writes, made)
+            except WriteRefusedError:
+                if _take_back(made):  # otherwise the next command recovers
+                    self.journal.advance(change, "undoing", "done")
+                raise
+            self._finish_undo(change)
 
     def execute_without_journal(self, plan: Plan) -> None:
         """Make a plan's writes and leave no way back. This is for `purge` alone."""
         _require_as_planned(plan)
-        self._write(plan.writes)
+        self._write(plan.writes, [])
 
     def recover(self) -> list[str]:
         """Finish or take back what a crash interrupted, and return what to tell the person."""
@@ -75,14 +86,17 @@ class Executor:
 
     def _recover(self) -> list[str]:
         self.journal.sweep()
-        interrupted = self.journal.changes("pending", "undoing")
-        return [self._recover_change(staged.change, staged.stage) for staged in interrupted]
+        messages = []
+        for staged in self.journal.changes("pending", "undoing"):
+            writes = self.journal.writes(staged.change, staged.stage)
+            kept = clear_temporary_files(writes)
+            messages.append(self._recover_change(staged.change, writes, staged.stage))
+            messages += [f"Text that was written during that change is in {path}. Merge it by hand." for path in kept]
+        return messages
 
-    def _recover_change(self, change: Change, stage: Stage) -> str:
+    def _recover_change(self, change: Change, writes: Sequence[Write], stage: Stage) -> str:
         """Finish one interrupted change or, if its files have been edited since, take back what can be."""
-        writes = self.journal.writes(change, stage)
-        _remove_temporary_files(writes)
-        edited_since = any(read_if_there(write.path) not in (write.old, write.new) for write in writes)
+        edited_since = any(bytes_at(write.path) not in (write.old, write.new) for write in writes)
         if edited_since:
             kept_in = self._roll_back(change, writes, stage)
             return (
@@ -90,41 +104,36 @@ class Executor:
                 f"Some entries may now be in two places; the old bytes are in {kept_in}."
             )
         if stage == "undoing":
-            self._finish_undo(change, reversed_writes(writes))
+            self._write(reversed_writes(writes), [])
+            self._finish_undo(change)
             return f"Finished undoing an interrupted change: {change.title}."
-        self._write(writes)
+        self._write(writes, [])
         self.journal.advance(change, stage, "done")
         return f"Finished an interrupted change: {change.title}."
 
-    def _write(self, writes: Sequence[Write]) -> None:
-        """Make each write that has not been made yet."""
+    def _write(self, writes: Sequence[Write], made: list[Write]) -> None:
+        """Make each write that has not been made yet. Each that may have touched its file is added to `made`."""
         announce(self._locations, writes, self._now)
         for write in writes:
-            found = read_if_there(write.path)
-            if found == write.new:
+            if bytes_at(write.path) == write.new:
                 continue
-            if found != write.old:
-                raise FustyError("it changed while fusty was at work", "Run the command again.", path=write.path)
-            _put(write)
+            made.append(write)
+            try:
+                put(write)
+            except WriteRefusedError:
+                made.pop()
+                raise
 
     def _roll_back(self, change: Change, writes: Sequence[Write], stage: Stage) -> Path:
-        """Take back the writes that were made, and return the change's folder in the journal.
-
-        It stops at the first file that someone else has edited, since the copies made before it may be all there is.
-        """
-        for write in reversed_writes(writes):
-            found = read_if_there(write.path)
-            if found not in (write.old, write.new):
-                self.journal.advance(change, stage, "undone")
-                return self.journal.folder_of(change, "undone")
-            if found == write.old:
-                _put(write)
+        """Take back those of the writes that were made, and return the change's folder in the journal."""
+        if not _take_back(writes):
+            self.journal.advance(change, stage, "undone")
+            return self.journal.folder_of(change, "undone")
         _remove_folders(change)
         self.journal.discard(change, stage)
         return self.journal.folder_of(change, stage)
 
-    def _finish_undo(self, change: Change, writes: Sequence[Write]) -> None:
-        self._write(writes)
+    def _finish_undo(self, change: Change) -> None:
         for step in change.steps:
             if step.had_old and not step.link:
                 with contextlib.suppress(OSError):  # outside git, this is the file's age
@@ -133,40 +142,43 @@ class Executor:
         self.journal.advance(change, "undoing", "undone")
 
 
+def _take_back(writes: Sequence[Write]) -> bool:
+    """Take back those of the writes that were made, the last first, and return whether all of them could be.
+
+    It stops at the first file that someone else has edited, since the copies made before it may be all there is.
+    """
+    try:
+        for write in reversed_writes(writes):
+            if bytes_at(write.path) != write.new:
+                put(write)
+    except WriteRefusedError:
+        return False
+    return True
+
+
 def _require_as_planned(plan: Plan) -> None:
     remedy = "Nothing was changed. Run the command again."
     _require_writable(plan.writes, "it has changed since the plan was made", remedy)
 
 
 def _require_writable(writes: Sequence[Write], cause: str, remedy: str) -> None:
-    """Refuse a file that is read-only, and, with `cause` and `remedy`, one that does not hold the expected bytes."""
+    """Refuse a read-only or hard-linked file and, with `cause` and `remedy`, one that lacks the expected bytes."""
     for write in writes:
-        if read_if_there(write.path) != write.old:
+        if bytes_at(write.path) != write.old:
             raise FustyError(cause, remedy, path=write.path)
         # Replacing a file needs only its folder to be writable, but read-only is the person's wish.
         if write.old is not None and _is_read_only(write.path):
             raise FustyError("it is read-only", "Nothing was changed. Make it writable first.", path=write.path)
+        if write.old is not None and not write.link and write.path.stat().st_nlink > 1:
+            raise FustyError(
+                "it is a hard link, and its other names would keep the old text",
+                "Nothing was changed. Make the other names symbolic links, or make this one a copy.",
+                path=write.path,
+            )
 
 
 def _is_read_only(path: Path) -> bool:
     return not path.stat().st_mode & _ANY_WRITE_BIT or not os.access(path, os.W_OK)
-
-
-def _put(write: Write) -> None:
-    """Give one file its new bytes, or delete it."""
-    if write.new is None:
-        write.path.unlink()
-        sync_folder(write.path.parent)
-    elif write.link:
-        os.symlink(write.link, write.path)
-    else:
-        replace_file(write.path, write.new, mode=write.mode if write.old is None else None)
-
-
-def _remove_temporary_files(writes: Sequence[Write]) -> None:
-    for folder in {resolved(write.path).parent for write in writes}:
-        for temporary in folder.glob(f".*{TEMPORARY_SUFFIX}"):
-            temporary.unlink()
 
 
 def _remove_folders(change: Change) -> None:

@@ -5,6 +5,7 @@ A folder's suffix is the change's stage, since renaming works even on a full dis
 
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, cast
 
@@ -30,6 +31,7 @@ class Step(Struct, frozen=True):
     mode: int | None = None
     link: str = ""
     mtime_ns: int = 0
+    dead_link: str = ""
 
     @classmethod
     def of(cls, write: Write) -> "Step":
@@ -42,7 +44,15 @@ class Step(Struct, frozen=True):
             mode=write.mode,
             link=write.link,
             mtime_ns=write.path.stat().st_mtime_ns if had_old else 0,
+            dead_link=write.dead_link,
         )
+
+
+class ProjectFolder(Struct, frozen=True):
+    """A project that was read for a change, and what identifies its folder under any name."""
+
+    path: Path
+    fingerprint: tuple[int, ...]
 
 
 class Change(Struct, frozen=True):
@@ -55,6 +65,7 @@ class Change(Struct, frozen=True):
     folders: list[Path] = []  # that it made, the deepest first
     order: int = 0
     version: int = VERSION
+    projects: list[ProjectFolder] = []  # the first release recorded none
 
 
 class StagedChange(Struct, frozen=True):
@@ -78,7 +89,7 @@ class Journal:
         """Return where a change's bytes are kept while it is at a stage."""
         return self._folder / f"{change.id}.{stage}"
 
-    def record(self, plan: Plan, now: float) -> Change:
+    def record(self, plan: Plan, now: float, projects: Sequence[ProjectFolder] = ()) -> Change:
         """Store a plan as a pending change. When this returns, all of its bytes are on the disk."""
         private_folder(self._folder.parent)
         new_folders = {folder for write in plan.writes for folder in write.path.parents if not folder.exists()}
@@ -90,6 +101,7 @@ class Journal:
             steps=[Step.of(write) for write in plan.writes],
             folders=sorted(new_folders, reverse=True),
             order=last_order + 1,
+            projects=list(projects),
         )
         folder = private_folder(self.folder_of(change, "partial"))
         try:
@@ -102,6 +114,12 @@ class Journal:
             shutil.rmtree(folder, ignore_errors=True)
             raise OSError(error.errno, error.strerror, str(self._folder)) from None
         return change
+
+    def update(self, change: Change, stage: Stage) -> None:
+        """Store a change's record again if it differs, as it does once its project has been renamed."""
+        file = self.folder_of(change, stage) / "change.json"
+        if _read_change(file) != change:
+            replace_file(file, codec.dumps(change))
 
     def advance(self, change: Change, stage: Stage, to: Stage) -> None:
         """Move a change from one stage to another."""
@@ -140,7 +158,7 @@ class Journal:
         for number, step in enumerate(change.steps):
             old = (folder / f"{number}.old").read_bytes() if step.had_old else None
             new = (folder / f"{number}.new").read_bytes() if step.has_new else None
-            writes.append(Write(step.path, old, new, step.mode, step.link))
+            writes.append(Write(step.path, old, new, mode=step.mode, link=step.link, dead_link=step.dead_link))
         return writes
 
     def prune(self, oldest: float) -> None:

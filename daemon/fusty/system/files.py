@@ -30,23 +30,47 @@ def read_if_there(path: Path) -> bytes | None:
         return None
 
 
+def is_dead_link(path: Path) -> bool:
+    """Whether the path is a symbolic link that leads to nothing."""
+    return os.path.islink(path) and not os.path.exists(path)
+
+
 def replace_file(path: Path, data: bytes, *, mode: int | None = None, durable: bool = True) -> None:
     """Replace the file, or the one it links to, keeping its mode and owner. A `durable` one survives a power cut."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
-    old = path.stat() if path.exists() else None
+    temporary = write_beside(path, data, mode=mode, durable=durable)
+    with _removed_on_failure(temporary, blamed=path):
+        os.replace(temporary, path)
+    if durable:
+        sync_folder(path.parent)
+
+
+def temporary_beside(path: Path) -> Path:
+    """Return an unused, hidden name in a file's folder."""
+    return path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
+
+
+def write_beside(path: Path, data: bytes, *, mode: int | None = None, durable: bool = True) -> Path:
+    """Write and return a temporary file that can take a file's place, with its owner and by default its mode."""
+    temporary = temporary_beside(path)
+    old = os.stat(path) if os.path.exists(path) else None
     if mode is None and old is not None:
         mode = stat.S_IMODE(old.st_mode)
-    try:
+    with _removed_on_failure(temporary, blamed=path):
         _write_new(temporary, data, mode=mode, owner=old, durable=durable)
-        os.replace(temporary, path)
+    return temporary
+
+
+@contextlib.contextmanager
+def _removed_on_failure(temporary: Path, *, blamed: Path) -> Iterator[None]:
+    """Delete a temporary file if the block fails, and have the error name the file that the person knows."""
+    try:
+        yield
     except OSError as error:
         with contextlib.suppress(OSError):
             temporary.unlink()
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    if durable:
-        sync_folder(path.parent)
+        raise OSError(error.errno, error.strerror, str(blamed)) from None
 
 
 def _write_new(path: Path, data: bytes, *, mode: int | None, owner: os.stat_result | None, durable: bool) -> None:
