@@ -20,7 +20,7 @@ PACKAGE = REPOSITORY / "daemon/fusty"
 EXCEPTIONS = [
     ("checks/__init__.py checks/aria_*.py", "aria", "rules about ARIA's own backlogs, logs and index"),
     ("checks/code_maps.py checks/lesson_decay.py", "codemap playbook", "rules about facts that only one format has"),
-    ("operations/aria/* operations/audit/* cli/aria_audit.py report/worksheet.py", "aria", "the audit is ARIA's own"),
+    ("operations/aria/* operations/audit/* report/worksheet.py", "aria", "the audit is ARIA's own"),
     ("formats/aria/* operations/aria/*", "claude codex gemini agent", "ARIA lives in these agents' folders"),
     (
         "formats/ctx/__init__.py formats/aria/__init__.py",

@@ -15,7 +15,8 @@ from fusty.catalogue import Catalogue
 from fusty.errors import FustyError
 from fusty.formats.entry_ref import EntryRef
 from fusty.model import Level
-from fusty.operations.audit.reading import AuditSubject, worksheet_for
+from fusty.operations.audit.subject import AuditSubject
+from fusty.operations.audit.worksheet import worksheet_for
 from fusty.operations.search import targets_to_search
 from fusty.operations.session import Session
 from fusty.projects.scopes import Target

@@ -1,5 +1,7 @@
 import pytest
 
+from fusty.formats.aria.archive import parse_archived
+from fusty.formats.aria.backlogs import parse_backlog
 from support import samples
 from support.world import write
 
@@ -166,3 +168,26 @@ def test_a_code_map_with_no_header_still_gets_a_verdict(world):
     (finding,) = world.findings(project)
     assert finding["level"] == "info"
     assert "possibly stale" in finding["message"]
+
+
+def places(document):
+    return [(entry.title, entry.shape, entry.parent) for entry in document.entries]
+
+
+def test_a_backlog_entry_stands_under_its_group_and_not_under_the_title_or_another_entry():
+    text = "# Insights\n\n---\n### 2026-12-01 — one\n## Later\n### 2026-12-02 — two\n#### 2026-12-03 — three\n"
+
+    assert places(parse_backlog(INSIGHTS, text)) == [
+        ("one", "section", ""),
+        ("two", "section", "Later"),
+        ("three", "section", "Later"),
+    ]
+
+
+def test_a_cleared_entry_stands_under_its_group_and_not_under_the_title_or_another_entry():
+    text = "# Cleared\n## 2026-12-01 — one\n### 2026-12-02 — two\n## Later\n### 2026-12-03 — three\n"
+
+    found = places(parse_archived("archive/backlog-cleared-insights-2026-12-25.md", text))
+
+    assert found[:2] == [("one", "section", ""), ("two", "section", "")]
+    assert found[-1] == ("three", "section", "Later")

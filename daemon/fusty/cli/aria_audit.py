@@ -1,192 +1,198 @@
-"""The whole audit at a terminal, with no agent. Each choice is a change of its own, so quitting loses none."""
+"""The questions of an audit at a terminal, which `fusty review` offers for an ARIA folder."""
 
-from collections.abc import Callable
-from copy import deepcopy
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import TypeVar
 
 import click
+from msgspec import Struct
 
 from fusty.cli import keys
 from fusty.cli.approval import Approval
 from fusty.cli.console import say
-from fusty.edits.draft import Draft
 from fusty.errors import FustyError
-from fusty.formats.aria import layout
-from fusty.formats.aria.reindexing import reindex
-from fusty.operations import marks, plans
-from fusty.operations.aria import actions, captures, connections
-from fusty.operations.aria import log as aria_log
-from fusty.operations.aria.audit_run import AuditRun
-from fusty.operations.aria.folder import Folder, aria_root
-from fusty.operations.aria.log import Tally
-from fusty.operations.audit import worksheet
-from fusty.operations.audit.items import Item
-from fusty.operations.audit.reading import read_subject
+from fusty.operations import plans
+from fusty.operations.aria import choices
+from fusty.operations.aria.choices import Choice
+from fusty.operations.aria.guided_audit import DECIDED_SECTIONS, GuidedAudit, can_defer_unseen
+from fusty.operations.audit.items import Item, SectionKey
 from fusty.text.words import printable
 
-Make = Callable[[], plans.Disposition]
-_MOVES = {"i": "insights", "d": "decisions", "e": "extraction", "u": "rules", "a": "ideas"}
-_DESTINATIONS = {"t": "tracker", "o": "roadmap", "l": "todo", "a": "adr", "b": "backlog", "u": "rule"}
-_PROMOTIONS: dict[str, Literal["note", "adr", "rule", "memory"]] = {"a": "adr", "u": "rule", "m": "memory"}
-_WALKED = ("structure", *layout.BACKLOGS, "ideas", *layout.CAPTURES, "memory", "connections", "promotions", "tags")
+Place = TypeVar("Place", bound=str)
+
+_MOST_LINES_SHOWN = 25
+_MOST_ITEMS_MENTIONED = 10
+_DEFER = "n"
+_DEFER_THE_REST = "N"
 
 
-class Auditor:
-    def __init__(self, approval: Approval, root: Path) -> None:
-        self._approval, self._session, self._root = approval, approval.session, root
-        self._tally, self._known_tags = Tally(), list[str]()
-        self._started = approval.changer.now
+class _Offer(Struct, frozen=True):
+    """How a choice is put to the person."""
 
-    def _look(self) -> None:
-        session = self._session
-        self._catalogue = read_subject(session, self._root).catalogue
-        self._approval.changer.track(scan.scope for scan in self._catalogue.scans)
-        if not (snapshot := aria_root(self._catalogue, self._root)):
-            raise FustyError("this ARIA folder can no longer be read", "See `fusty check`.", path=self._root)
-        self._folder = Folder(snapshot, session.locations, session.folder, session.today)
-        sheet = worksheet.build(
-            self._catalogue,
-            session.locations,
-            session.today,
-            marks.marked(session, "declined-promotion"),
-            named=self._root,
-        )
-        self._sections = {section.key: section for section in sheet.sections}
-
-    def run(self) -> None:
-        self._look()
-        before = self._folder.snapshot
-        for section in self._sections.values():
-            say(f"{section.count:>4}  {section.title}")
-        for key in _WALKED:
-            self._walk(key)
-        for key, section in self._sections.items():
-            if section.items and key not in (*_WALKED, "cross-references"):
-                say("\n".join((f"\n{section.title}:", *(f"  {item.summary}" for item in section.items[:10]))))
-        draft = Draft("Finish the audit: rebuild the index and write the log")
-        reindex(draft, self._folder.parsed, before.settings.values.limits, self._session.today, self._known_tags)
-        aria_log.write(draft, before, self._tally, self._session.today)
-        self._approval.carry_out(draft)
-
-    def _walk(self, key: str) -> None:
-        passed: set[str] = set()
-        skipping = False
-        while left := [item for item in self._sections[key].items if (item.id or item.summary) not in passed]:
-            item, choice = left[0], "n"
-            if (choices := self._choices(key, item)) and not (skipping and not item.facts.get("stale")):
-                self._show(item, f"{self._sections[key].title}, {len(left)} left")
-                labels = {name: label for name, (label, _) in choices.items()}
-                choice = keys.choose(labels | {"n": "defer"} | ({"N": "defer the rest"} if left[1:] else {}))
-                skipping |= choice == "N"
-            if choice not in choices:
-                passed.add(item.id or item.summary)
-                if key in (*layout.BACKLOGS, "ideas"):
-                    self._do(plans.Defer(item.id))
-            elif self._do(choices[choice][1]()) and key not in (*layout.BACKLOGS, "ideas"):
-                passed.add(item.id or item.summary)
-
-    def _show(self, item: Item, heading: str) -> None:
-        click.secho("\n" + printable(f"{heading}: {item.summary}"), bold=True, err=True)
-        remarks = (*self._sections["misfiled"].items, *self._sections["cross-references"].items)
-        hints = [remark.summary for remark in remarks if remark.id == item.id] + [str(item.facts.get("hint", ""))]
-        say("\n".join(filter(None, (*item.text.split("\n")[:25], *hints))))
-
-    def _do(self, action: plans.Disposition) -> bool:
-        verb = str(action.__struct_config__.tag).replace("-", " ").capitalize()
-        draft, tally = Draft(verb), deepcopy(self._tally)
-        audit = AuditRun(draft, self._folder, self._catalogue, self._started, tally)
-        try:
-            actions.carry_out(audit, action)
-            if draft.plan().writes:
-                if not self._approval.carry_out(draft):
-                    return False
-                self._look()
-        except FustyError as error:
-            say(f"fusty: {error}")
-            self._look()
-            return False
-        self._tally = tally
-        self._known_tags += audit.known_tags
-        if audit.declined:
-            marks.mark(self._session, "declined-promotion", audit.declined)
-        return True
-
-    def _choices(self, key: str, item: Item) -> dict[str, tuple[str, Make]]:
-        reject: tuple[str, Make] = ("reject", lambda: plans.Reject(item.id, keys.ask("Why", "not worth keeping")))
-        move: tuple[str, Make] = ("reclassify", lambda: self._reclassify(key, item))
-        if key in layout.BACKLOGS:
-            notes = [note.path for note, _ in connections.overlaps(item.text, self._folder.notes)]
-            merge: dict[str, tuple[str, Make]] = (
-                {"m": (f"merge into {printable(notes[0])}", lambda: plans.Merge([item.id], notes[0]))} if notes else {}
-            )
-            return {"p": ("promote", lambda: self._promote(item, notes)), **merge, "c": move, "r": reject}
-        if key == "ideas":
-            return {"a": ("accept", lambda: self._route(item)), "c": move, "r": reject}
-        if key == "memory":
-            return {"p": ("promote", lambda: self._promote(item, []))}
-        if key == "clippings":
-            return {"g": ("graduate", lambda: plans.Graduate(item.path, _tags()))}
-        if key in layout.CAPTURES:
-            clear: dict[str, tuple[str, Make]] = {"c": ("clear unread", lambda: plans.LedgerClear(item.path))}
-            return {
-                "v": ("read its digest", lambda: self._read_capture(item)),
-                **({} if key == "subagent-captures" else clear),
-            }
-        return self._upkeep(key, item)
-
-    def _upkeep(self, key: str, item: Item) -> dict[str, tuple[str, Make]]:
-        facts = {
-            name: [str(part) for part in value] if isinstance(value, list) else [str(value)]
-            for name, value in item.facts.items()
-        }
-        if key == "structure":
-            return {"m": ("migrate", plans.MigrateIdeas)} if item.path.endswith(layout.LEGACY_IDEAS) else {}
-        if key == "connections":
-            return {"l": ("link them", lambda: plans.Link(facts["notes"], keys.ask("Why", "shares its tags")))}
-        if key == "promotions":
-            return {
-                "p": ("promote", lambda: plans.StubAndReference(item.id)),
-                "r": ("decline", lambda: plans.Decline(item.id)),
-            }
-        if "spellings" in facts:
-            return {"y": ("respell", lambda: plans.Tags(rename=dict.fromkeys(facts["spellings"], facts["tag"][0])))}
-        if "promote" in facts:
-            return {"y": ("make it known", lambda: plans.Tags(known=facts["promote"]))}
-        return {"t": ("tag it", lambda: plans.Tags(item.path, add=_tags()))}
-
-    def _promote(self, item: Item, notes: list[str]) -> plans.Promote:
-        config, kinds = self._folder.parsed.config, {"n": "note", "a": "ADR", "u": "rule", "m": "memory file"}
-        tags = self._catalogue.find(item.id).entry.tags
-        if project := next((tag for tag in tags if config and tag in config.projects), None):
-            kinds["j"] = f"note in project {printable(project)}"
-        key = keys.choose(kinds)
-        related = [plans.Related(path, "on the same topic") for path in notes if key != "m"]
-        to = _PROMOTIONS.get(key, "note")
-        return plans.Promote(to, [item.id], project=project if key == "j" else None, related=related)
-
-    def _reclassify(self, key: str, item: Item) -> plans.Disposition:
-        others = {name: kind for name, kind in _MOVES.items() if kind != key}
-        return plans.action({"action": "reclassify", "id": item.id, "to": others[keys.choose(others)]})
-
-    def _route(self, item: Item) -> plans.Disposition:
-        offered, members = item.facts["destinations"], item.facts.get("bundle")
-        assert isinstance(offered, list)
-        choices = {name: place for name, place in _DESTINATIONS.items() if place in offered}
-        key = keys.choose(choices | ({"g": f"bundle {len(members)} ideas"} if isinstance(members, list) else {}))
-        if key != "g":
-            return plans.action({"action": "route", "id": item.id, "to": choices[key]})
-        to = choices[keys.choose({name: place for name, place in choices.items() if place != "rule"})]
-        title = keys.ask("Title", self._catalogue.find(item.id).entry.title)
-        return plans.action({"action": "bundle", "entries": members, "title": title, "to": to})
-
-    def _read_capture(self, item: Item) -> plans.Disposition:
-        say(captures.digest(self._folder.snapshot.text_of(item.path)))
-        if keys.choose({"k": "keep a lesson from it", "r": "nothing to keep"}) == "r":
-            return plans.LedgerClear(item.path, "rejected", "nothing to keep")
-        lesson = keys.ask("The lesson, in a line", "See the journal for this capture.")
-        return plans.LedgerClear(item.path, "approved", mined=[plans.Mined("insights", lesson[:80], f"- {lesson}")])
+    key: str
+    label: str
 
 
-def _tags() -> list[str]:
+_OFFERS: dict[type[Choice], _Offer] = {
+    choices.PromoteEntry: _Offer("p", "promote"),
+    choices.ReclassifyEntry: _Offer("c", "reclassify"),
+    choices.RejectEntry: _Offer("r", "reject"),
+    choices.AcceptIdea: _Offer("a", "accept"),
+    choices.GraduateClipping: _Offer("g", "graduate"),
+    choices.ReadCapture: _Offer("v", "read its digest"),
+    choices.LinkNotes: _Offer("l", "link them"),
+    choices.TagNote: _Offer("t", "tag it"),
+    plans.LedgerClear: _Offer("c", "clear unread"),
+    plans.MigrateIdeas: _Offer("m", "migrate"),
+    plans.StubAndReference: _Offer("p", "promote"),
+    plans.Decline: _Offer("r", "decline"),
+}
+_PROMOTED_KINDS: dict[str, plans.PromotedKind] = {"n": "note", "a": "adr", "u": "rule", "m": "memory"}
+_WAITING_PLACES: dict[str, plans.WaitingPlace] = {
+    "i": "insights",
+    "d": "decisions",
+    "e": "extraction",
+    "u": "rules",
+    "a": "ideas",
+}
+_BUNDLE_DESTINATIONS: dict[str, plans.BundleDestination] = {
+    "t": "tracker",
+    "o": "roadmap",
+    "l": "todo",
+    "a": "adr",
+    "b": "backlog",
+}
+_DESTINATIONS: dict[str, plans.Destination] = {**_BUNDLE_DESTINATIONS, "u": "rule"}
+
+
+def run_audit(approval: Approval, root: Path) -> None:
+    """Take the person through the whole audit of a folder."""
+    audit = GuidedAudit(approval.changer, root, approval.carry_out)
+    for section in audit.sections.values():
+        say(f"{section.count:>4}  {section.title}")
+    for key in DECIDED_SECTIONS:
+        _go_through(audit, key)
+    for section in audit.sections_to_mention():
+        summaries = [f"  {item.summary}" for item in section.items[:_MOST_ITEMS_MENTIONED]]
+        say("\n".join([f"\n{section.title}:", *summaries]))
+    audit.finish()
+
+
+def _go_through(audit: GuidedAudit, section: SectionKey) -> None:
+    """Ask about each item of a section until none is left."""
+    deferring_the_rest = False
+    while left := audit.items_left(section):
+        item = left[0]
+        by_key = {_offer(choice).key: choice for choice in audit.choices(section, item)}
+        if not by_key or (deferring_the_rest and can_defer_unseen(item)):
+            key = _DEFER
+        else:
+            _show(audit, item, heading=f"{audit.sections[section].title}, {len(left)} left")
+            key = _choose(by_key, is_last=len(left) == 1)
+        if key == _DEFER_THE_REST:
+            deferring_the_rest = True
+        action = _ask_for_action(audit, by_key[key]) if key in by_key else None
+        with _going_on_after_errors(audit):
+            if action is None:
+                audit.defer(section, item)
+            else:
+                audit.decide(section, item, action)
+
+
+@contextmanager
+def _going_on_after_errors(audit: GuidedAudit) -> Iterator[None]:
+    """Print an error and read the folder again, since a file that has changed meanwhile is the usual cause."""
+    try:
+        yield
+    except FustyError as error:
+        say(f"fusty: {error}")
+        audit.rescan()
+
+
+def _show(audit: GuidedAudit, item: Item, heading: str) -> None:
+    click.secho("\n" + printable(f"{heading}: {item.summary}"), bold=True, err=True)
+    lines = item.text.split("\n")[:_MOST_LINES_SHOWN] + audit.hints(item)
+    say("\n".join(line for line in lines if line))
+
+
+def _offer(choice: Choice) -> _Offer:
+    match choice:
+        case plans.Merge():
+            return _Offer("m", f"merge into {printable(choice.into)}")
+        case plans.Tags():
+            return _Offer("y", "respell" if choice.rename else "make it known")
+        case _:
+            return _OFFERS[type(choice)]
+
+
+def _choose(by_key: Mapping[str, Choice], *, is_last: bool) -> str:
+    """Offer the choices and deferring, and return the key that is pressed."""
+    labels = {key: _offer(choice).label for key, choice in by_key.items()}
+    labels[_DEFER] = "defer"
+    if not is_last:
+        labels[_DEFER_THE_REST] = "defer the rest"
+    return keys.choose(labels)
+
+
+def _ask_for_action(audit: GuidedAudit, choice: Choice) -> plans.Disposition:
+    """Ask for whatever a choice leaves open, and return its action."""
+    match choice:
+        case choices.PromoteEntry():
+            return _ask_for_promotion(choice)
+        case choices.ReclassifyEntry():
+            places = _among(_WAITING_PLACES, choice.places)
+            return plans.Reclassify(choice.id, places[keys.choose(places)])
+        case choices.RejectEntry():
+            return plans.Reject(choice.id, keys.ask("Why", "not worth keeping"))
+        case choices.AcceptIdea():
+            return _ask_for_destination(choice)
+        case choices.GraduateClipping():
+            return plans.Graduate(choice.path, tags=_ask_for_tags())
+        case choices.ReadCapture():
+            say(audit.digest(choice.path))
+            return choice.action(_ask_for_lesson())
+        case choices.LinkNotes():
+            return plans.Link(choice.notes, keys.ask("Why", "shares its tags"))
+        case choices.TagNote():
+            return plans.Tags(choice.path, add=_ask_for_tags())
+        case _:
+            return choice
+
+
+def _ask_for_promotion(choice: choices.PromoteEntry) -> plans.Promote:
+    labels = {"n": "note", "a": "ADR", "u": "rule", "m": "memory file"}
+    if choice.project:
+        labels["j"] = f"note in project {printable(choice.project)}"
+    key = keys.choose(labels)
+    if key == "j":
+        return choice.action("note", in_project=True)
+    return choice.action(_PROMOTED_KINDS[key])
+
+
+def _ask_for_destination(idea: choices.AcceptIdea) -> plans.Route | plans.Bundle:
+    destinations = _among(_DESTINATIONS, idea.destinations)
+    labels: dict[str, str] = dict(destinations)
+    if idea.bundle:
+        labels["g"] = f"bundle {len(idea.bundle)} ideas"
+    key = keys.choose(labels)
+    if key in destinations:
+        return plans.Route(idea.id, destinations[key])
+    for_bundle = _among(_BUNDLE_DESTINATIONS, idea.destinations)
+    to = for_bundle[keys.choose(for_bundle)]
+    return plans.Bundle(idea.bundle, title=keys.ask("Title", idea.title), to=to)
+
+
+def _among(by_key: Mapping[str, Place], offered: Container[str]) -> dict[str, Place]:
+    """Return those places that are offered, each with its key."""
+    return {key: place for key, place in by_key.items() if place in offered}
+
+
+def _ask_for_lesson() -> str | None:
+    if keys.choose({"k": "keep a lesson from it", "r": "nothing to keep"}) == "r":
+        return None
+    return keys.ask("The lesson, in a line", "See the journal for this capture.")
+
+
+def _ask_for_tags() -> list[str]:
     return keys.ask("Tags", "untagged").replace(",", " ").split()

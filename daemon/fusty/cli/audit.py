@@ -8,7 +8,8 @@ from msgspec.structs import asdict
 
 from fusty.cli.options import Output, format_option, path_argument, today_option
 from fusty.cli.session import open_session
-from fusty.operations.audit.reading import read_subject, worksheet_for
+from fusty.operations.audit.subject import read_subject
+from fusty.operations.audit.worksheet import worksheet_for
 from fusty.report import as_json
 from fusty.report.worksheet import markdown
 

@@ -9,7 +9,7 @@ import click
 
 from fusty.cli import keys
 from fusty.cli.approval import Approval, ChangeOptions
-from fusty.cli.aria_audit import Auditor
+from fusty.cli.aria_audit import run_audit
 from fusty.cli.console import say, say_error
 from fusty.cli.options import path_argument, today_option
 from fusty.cli.review_offers import offers_for
@@ -65,7 +65,7 @@ class _Dialogue:
         for audit in self._review.audits_to_offer():
             say(f"\n{self._locations.abbreviate(audit.root)} has {audit.waiting} waiting.")
             if keys.choose({"r": "run the audit", "n": "not now"}) == "r":
-                Auditor(self._approval, audit.root).run()
+                run_audit(self._approval, audit.root)
 
     def _try_step(self, item: ProjectLine) -> None:
         """Take one step. If it fails, the review goes on, with the same line or without it."""

@@ -5,7 +5,7 @@ from functools import partial
 
 from fusty.cli import archive, compact, consolidate, reindex, restore, split, verify
 from fusty.cli.approval import Approval
-from fusty.cli.aria_audit import Auditor
+from fusty.cli.aria_audit import run_audit
 from fusty.model import Level, Tool
 from fusty.operations import fix
 from fusty.operations.consolidate import open_proposals
@@ -56,7 +56,7 @@ def _compact(approval: Approval, subject: LineSubject) -> Offer | None:
 
 
 def _audit(approval: Approval, subject: LineSubject) -> Offer:
-    return Offer("r", "run the audit", Auditor(approval, subject.root_folder).run, Tool.AUDIT)
+    return Offer("r", "run the audit", partial(run_audit, approval, subject.root_folder), Tool.AUDIT)
 
 
 def _reindex(approval: Approval, subject: LineSubject) -> Offer:

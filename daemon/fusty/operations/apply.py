@@ -13,7 +13,7 @@ from fusty.model import digest_of
 from fusty.operations import consolidate, entry_edits, fix, plans, split
 from fusty.operations.aria import actions
 from fusty.operations.aria.audit_run import AuditRun
-from fusty.operations.audit.reading import read_subject
+from fusty.operations.audit.subject import read_subject
 from fusty.operations.changing import Changer
 from fusty.system.files import read_if_there
 from fusty.system.locations import resolved
@@ -42,7 +42,7 @@ def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPl
             _carry_out(action, general, audit)
             _require_current(draft, plan)
         except FustyError as error:
-            where = f"item {number} ({action.__struct_config__.tag})"
+            where = f"item {number} ({action.name_in_plan()})"
             cause = f"{where}: {error.path}: {error.cause}" if error.path else f"{where}: {error.cause}"
             raise UsageError(cause, f"Nothing was changed. {error.remedy}", path=source) from None
     if audit is None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -15,14 +15,27 @@ OneLine = Annotated[str, Meta(max_length=1000, pattern=r"^[^\x00\r\n]*$")]
 TagName = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,60}$")]
 Names = Annotated[list[Name], Meta(min_length=1)]
 Backlog = Literal["insights", "decisions", "extraction", "rules"]
+WaitingPlace = Backlog | Literal["ideas"]
+PromotedKind = Literal["note", "adr", "rule", "memory"]
+MemoryType = Literal["feedback", "project", "reference", "user"]
+BundleDestination = Literal["tracker", "roadmap", "todo", "adr", "backlog"]
+Destination = Literal[BundleDestination, "rule"]  # of an idea
+
+
+def _hyphenated(class_name: str) -> str:
+    return re.sub(r"(?<=.)([A-Z])", r"-\1", class_name).lower()
 
 
 class Strict(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A part of a plan, in which a misspelt key is an error."""
 
 
-class Action(Strict, frozen=True, tag_field="action", tag=lambda name: re.sub(r"(?<=.)([A-Z])", r"-\1", name).lower()):
-    pass
+class Action(Strict, frozen=True, tag_field="action", tag=_hyphenated):
+    """One item of a plan. Its class's name gives its `action`: `LedgerClear` is "ledger-clear"."""
+
+    def name_in_plan(self) -> str:
+        """Return its `action`."""
+        return _hyphenated(type(self).__name__)
 
 
 class Consolidate(Action, frozen=True):
@@ -61,6 +74,7 @@ class Fix(Action, frozen=True):
     name: OneLine = ""
 
 
+# A note to link a promoted one to, and the reason.
 class Related(Strict, frozen=True):
     path: Name
     why: Name
@@ -69,14 +83,14 @@ class Related(Strict, frozen=True):
 class Promote(Action, frozen=True):
     """Make backlog entries or memories a note, ADR, rule or memory file. With no `text` they go in verbatim."""
 
-    to: Literal["note", "adr", "rule", "memory"]
+    to: PromotedKind
     entries: list[Name] = []
     title: OneLine = ""
     text: str = ""
     tags: list[TagName] = []
     folder: Literal["approaches", "guides", "references"] = "approaches"
     project: TagName | None = None
-    memory_type: Literal["feedback", "project", "reference", "user"] = "feedback"
+    memory_type: MemoryType = "feedback"
     related: list[Related] = []
 
 
@@ -105,14 +119,14 @@ class Reclassify(Action, frozen=True):
     """Move an idea to a backlog, or a backlog entry to another backlog or to the ideas."""
 
     id: Name
-    to: Backlog | Literal["ideas"]
+    to: WaitingPlace
 
 
 class Route(Action, frozen=True):
     """Accept an idea and send it to one of its destinations. `text` replaces its body there."""
 
     id: Name
-    to: Literal["tracker", "roadmap", "todo", "adr", "backlog", "rule"]
+    to: Destination
     text: str = ""
 
 
@@ -121,12 +135,13 @@ class Bundle(Action, frozen=True):
 
     entries: Annotated[list[Name], Meta(min_length=2)]
     title: Name
-    to: Literal["tracker", "roadmap", "todo", "adr", "backlog"]
+    to: BundleDestination
     text: str = ""
 
 
+# Something learnt from a capture or a clipping, and where to file it.
 class Mined(Strict, frozen=True):
-    to: Backlog | Literal["ideas"]
+    to: WaitingPlace
     title: Name
     text: Annotated[str, Meta(min_length=1)]
 
@@ -185,6 +200,7 @@ class MigrateIdeas(Action, frozen=True):
     """Give each idea in the old intake/ideas-backlog.md a file of its own."""
 
 
+# The actions that apply to any root, and those that only an audit takes.
 General = Consolidate | Split | Archive | Verify | Fix
 Disposition = (
     Promote
@@ -217,22 +233,26 @@ class PlanFile(Strict, frozen=True):
 
 
 def schema() -> dict[str, Any]:
+    """Return the JSON Schema of a plan."""
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(PlanFile)}
 
 
 def parse(data: bytes, source: str) -> PlanFile:
+    """Return the plan that these bytes hold. `source` is what errors call it."""
     remedy = "Nothing was changed. `fusty apply --schema` prints what a plan may hold."
     try:
         value = json.loads(decode_text(data))
         json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair could not be written
         return msgspec.convert(value, PlanFile)
     except msgspec.ValidationError as error:
-        cause, _, where = str(error).partition(" - at `$.")
-        where = re.sub(r"^items\[(\d+)\]\.?", lambda match: f"item {int(match[1]) + 1}, ", where).rstrip("`, ")
-        raise UsageError(f"{where}: {cause}" if where else cause, remedy, path=source) from None
+        raise UsageError(_with_place_first(error), remedy, path=source) from None
     except (ValueError, RecursionError) as error:
         raise UsageError(f"not valid JSON ({error})", remedy, path=source) from None
 
 
-def action(fields: dict[str, object]) -> Disposition:
-    return cast(Disposition, msgspec.convert(fields, Disposition))
+def _with_place_first(error: msgspec.ValidationError) -> str:
+    """Return the error's message as "item 3, title: cause", with the items counted from 1."""
+    cause, _, json_path = str(error).partition(" - at `$.")
+    place = re.sub(r"^items\[(\d+)\]\.?", lambda match: f"item {int(match[1]) + 1}, ", json_path)
+    place = place.rstrip("`, ")
+    return f"{place}: {cause}" if place else cause

@@ -10,10 +10,12 @@ from posixpath import basename
 from typing import TYPE_CHECKING
 
 from fusty.formats.aria import config, layout
-from fusty.formats.aria.backlogs import parse_backlog, parse_idea
+from fusty.formats.aria.archive import parse_archived
+from fusty.formats.aria.backlogs import parse_backlog
+from fusty.formats.aria.ideas import parse_idea
 from fusty.formats.aria.index import listed_files, parse_index
 from fusty.formats.aria.logs import AuditLog, parse_log
-from fusty.formats.aria.notes import parse_archived, parse_note
+from fusty.formats.aria.notes import parse_note
 from fusty.formats.aria.root import AriaRoot
 from fusty.formats.base import FileNames, Format, OwnHook, Traits
 from fusty.model import Entry, Root
@@ -130,7 +132,7 @@ def _without_readme(paths: list[str]) -> list[str]:
     return [path for path in paths if basename(path).lower() != "readme.md"]
 
 
-def _capture_sizes(reader: Reader, kind: str) -> dict[str, int]:
+def _capture_sizes(reader: Reader, kind: layout.CaptureKind) -> dict[str, int]:
     """Return the size of each capture of a kind. They are raw transcripts of any size, and are never parsed."""
     suffixes = (".md", *layout.IMAGES, *map(str.upper, layout.IMAGES)) if kind == "clippings" else (".md",)
     paths = _without_readme(reader.walk(f"intake/{kind}", suffixes, deep=False))

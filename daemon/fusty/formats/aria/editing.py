@@ -1,10 +1,11 @@
-"""Editing an ARIA folder outside an audit. `archive.py` and `reindexing.py` do the work, for audits too."""
+"""Editing an ARIA folder outside an audit. `archiving.py` and `reindexing.py` do the work, for audits too."""
 
 from collections.abc import Sequence
 from datetime import date, datetime
 
 from fusty.edits.draft import Draft
-from fusty.formats.aria import archive
+from fusty.formats.aria import archiving
+from fusty.formats.aria.layout import Pointer
 from fusty.formats.aria.reindexing import reindex
 from fusty.formats.aria.root import AriaRoot
 from fusty.formats.entry_ref import EntryRef
@@ -20,13 +21,13 @@ class AriaEditor(NoteEditor):
     def archive(self, draft: Draft, item: EntryRef, now: datetime, replaced_by: str) -> None:
         refuse_if_retired(item, replaced_by)
         if replaced_by:
-            archive.put_away(draft, item, now, "superseded-by", replaced_by)
+            archiving.put_away(draft, item, now, Pointer.SUPERSEDED_BY, replaced_by)
         else:
-            archive.put_away(draft, item, now, "dismissal-reason", "archived")
+            archiving.put_away(draft, item, now, Pointer.DISMISSAL_REASON, "archived")
 
     def restore(self, draft: Draft, item: EntryRef) -> None:
         if item.document.is_archive:
-            archive.restore(draft, item)
+            archiving.restore(draft, item)
         elif item.entry.is_file:
             super().restore(draft, item)
         else:

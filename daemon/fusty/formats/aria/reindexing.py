@@ -1,12 +1,11 @@
 """Rebuilding ARIA's index.md. Sections that take judgement are kept as they are, less their dead rows."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable
 from datetime import date
 
 from fusty.edits.draft import Draft
-from fusty.formats.aria import layout
-from fusty.formats.aria.index import TAG_SECTIONS, known_tags, listed_files, parse_index
+from fusty.formats.aria import index, layout
 from fusty.formats.aria.notes import Note, parse_note
 from fusty.formats.aria.root import AriaRoot
 from fusty.settings.schema import Limits
@@ -14,105 +13,154 @@ from fusty.text.dates import months_before
 from fusty.text.markdown import outline
 from fusty.text.source import Source, decode_text
 
-_HINTS, _STALE, _UNTAGGED, _KNOWN = "Semantic Hints Index", "Stale Files", "Untagged Files", "Known Tags"
+Sections = dict[str, list[str]]  # the lines of each, by its title
+
+_PREAMBLE = ""  # in place of a title, for the lines above the first section
 _ORDER = (
-    *("Projects", _KNOWN, *TAG_SECTIONS, _HINTS, "Team-Shared Tag Index", "Review Index", _STALE, _UNTAGGED),
-    *("Entities", "Skill Connections", "Cross-Project Promotion Candidates"),
+    "Projects",
+    index.KNOWN_TAGS,
+    index.TAG_INDEX,
+    index.OTHER_TAGS,
+    index.HINTS,
+    "Team-Shared Tag Index",
+    "Review Index",
+    index.STALE_FILES,
+    index.UNTAGGED_FILES,
+    "Entities",
+    "Skill Connections",
+    "Cross-Project Promotion Candidates",
 )
 
 
-def _notes(draft: Draft, parsed: AriaRoot) -> list[Note]:
-    """As the plan would leave them."""
+def reindex(draft: Draft, parsed: AriaRoot, limits: Limits, today: date, newly_known: Collection[str] = ()) -> None:
+    """Rebuild the index for the notes as the draft leaves them, adding `newly_known` to its known tags."""
+    file = draft.within(parsed.root, layout.INDEX)
+    notes = _active_notes(draft, parsed)
+    if not notes and not parsed.index:
+        return
+    known = index.known_tags(parsed.index)
+    added = [tag for tag in newly_known if tag.lower() not in known]
+    known.update(tag.lower() for tag in added)
+    computed = _listing_sections(parsed, notes, known)
+    computed[index.STALE_FILES] = _stale_files(notes, limits.knowledge_months, today)
+    if not draft.exists(file):
+        draft.append(file, "# Knowledge Index")
+
+    def may_exist(path: str) -> bool:
+        return not path.isprintable() or draft.exists(parsed.root.absolute(path))
+
+    def rebuilt(source: Source) -> Source:
+        sections = _sections_without_dead_rows(source, may_exist)
+        for title, lines in computed.items():
+            sections[title] = [f"## {title}", "", *lines] if lines else []
+        if added:
+            listed = sections.get(index.KNOWN_TAGS) or [f"## {index.KNOWN_TAGS}"]
+            sections[index.KNOWN_TAGS] = [*_trimmed(listed), "", ", ".join(added)]
+        return _assembled(source, sections, today)
+
+    draft.rewrite(file, rebuilt)
+
+
+def _active_notes(draft: Draft, parsed: AriaRoot) -> list[Note]:
+    """Return the notes that the index should list once the draft is carried out, in the order of their paths."""
     notes = {note.path: note for note in parsed.notes}
     for file in draft.paths:
         path = os.path.relpath(file, parsed.root.path)
-        if (
-            path.startswith(tuple(f"{folder}/" for folder in layout.INDEXED))
-            and path.endswith(".md")
-            and file.name != "README.md"
-        ):
+        if not layout.is_in_indexed_folder(path) or not path.endswith(".md") or file.name == "README.md":
+            continue
+        data = draft.content(file)
+        if data is None:
             notes.pop(path, None)
-            if (data := draft.content(file)) is not None:
-                notes[path] = parse_note(path, decode_text(data))
-    return [note for _, note in sorted(notes.items()) if note.entries[0].lifecycle == "active"]
+        else:
+            notes[path] = parse_note(path, decode_text(data))
+    return [notes[path] for path in sorted(notes) if notes[path].entry.lifecycle == "active"]
 
 
-def _grouped(groups: dict[str, list[str]]) -> list[str]:
-    return [line for name in sorted(groups) for line in (f"### {name}", *groups[name], "")]
-
-
-def _computed(
-    parsed: AriaRoot, limits: Limits, notes: list[Note], known: Collection[str], today: date
-) -> dict[str, list[str]]:
-    described = {f.path: f.row.text for f in parsed.listed_files if f.exists and f.row.section in TAG_SECTIONS}
-    tags: dict[str, list[str]] = {}
-    hints: dict[str, list[str]] = {}
-    stale, untagged = list[str](), []
-    months = limits.knowledge_months
+def _listing_sections(parsed: AriaRoot, notes: list[Note], known: Collection[str]) -> Sections:
+    """Return the sections that list notes by tag and by hint. A note keeps the description that it has."""
+    under_tags = [listed for listed in parsed.listed_files if listed.row.section in index.TAG_SECTIONS]
+    old_rows = {listed.path: listed.row.text for listed in under_tags if listed.exists}
+    rows_by_tag: dict[str, list[str]] = {}
+    rows_by_hint: dict[str, list[str]] = {}
+    untagged = []
     for note in notes:
-        entry = note.entries[0]
-        row = described.get(note.path, f"- {note.path} — {entry.title}")
-        for index, names in ((tags, entry.tags), (hints, note.hints)):
-            for name in dict.fromkeys(map(str.lower, names)):
-                index.setdefault(name, []).append(row)
-        if not entry.tags:
+        row = old_rows.get(note.path, f"- {note.path} — {note.entry.title}")
+        _list_under(rows_by_tag, note.entry.tags, row)
+        _list_under(rows_by_hint, note.hints, row)
+        if not note.entry.tags:
             untagged.append(row)
-        if (
-            note.describes_present
-            and months > 0
-            and (day := entry.verified or entry.updated)
-            and day < months_before(today, months)
-        ):
-            age = (today.year - day.year) * 12 + today.month - day.month - (today.day < day.day)
-            stale += [f"### {note.path}", f"Last updated: {day} ({age} months ago) — threshold: {months} months", ""]
+    # With no list of known tags, every tag counts as known.
+    others = rows_by_tag.keys() - known if known else set()
     return {
-        TAG_SECTIONS[0]: _grouped({tag: rows for tag, rows in tags.items() if tag in known or not known}),
-        TAG_SECTIONS[1]: _grouped({tag: rows for tag, rows in tags.items() if tag not in known and known}),
-        _HINTS: _grouped(hints),
-        _STALE: stale,
-        _UNTAGGED: untagged,
+        index.TAG_INDEX: _subsections(rows_by_tag, rows_by_tag.keys() - others),
+        index.OTHER_TAGS: _subsections(rows_by_tag, others),
+        index.HINTS: _subsections(rows_by_hint, rows_by_hint.keys()),
+        index.UNTAGGED_FILES: untagged,
     }
 
 
-def reindex(draft: Draft, parsed: AriaRoot, limits: Limits, today: date, newly_known: Collection[str] = ()) -> None:
-    path, notes = draft.within(parsed.root, layout.INDEX), _notes(draft, parsed)
-    if not notes and not parsed.index:
-        return
-    added = [tag for tag in newly_known if tag.lower() not in known_tags(parsed.index)]
-    computed = _computed(parsed, limits, notes, known_tags(parsed.index) | set(map(str.lower, added)), today)
-    if not draft.exists(path):
-        draft.append(path, "# Knowledge Index")
+def _list_under(rows_by_name: dict[str, list[str]], names: Iterable[str], row: str) -> None:
+    for name in {name.lower() for name in names}:
+        rows_by_name.setdefault(name, []).append(row)
 
-    def there(name: str) -> bool:
-        return not name.isprintable() or draft.exists(parsed.root.absolute(name))
 
-    def rebuilt(source: Source) -> Source:
-        dead = {f.row.line for f in listed_files(parse_index(layout.INDEX, source.text), there) if not f.exists}
-        sections = dict(_sections(source, dead))
-        head = [line for line in sections.pop("") if not line.lower().lstrip("*").startswith("last rebuilt:")]
-        sections |= {name: [f"## {name}", "", *rows] if rows else [] for name, rows in computed.items()}
-        if added:
-            sections[_KNOWN] = [*_trimmed(sections.get(_KNOWN) or [f"## {_KNOWN}"]), "", ", ".join(added)]
-        result = source.splice(1, len(source.lines), _trimmed(head[:1])).append(f"Last rebuilt: {today}")
-        names = sorted(sections, key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER))
-        for lines in filter(None, map(_trimmed, (head[1:], *map(sections.__getitem__, names)))):
+def _subsections(rows_by_name: dict[str, list[str]], names: Iterable[str]) -> list[str]:
+    lines = []
+    for name in sorted(names):
+        lines += [f"### {name}", *rows_by_name[name], ""]
+    return lines
+
+
+def _stale_files(notes: list[Note], months: int, today: date) -> list[str]:
+    """Return the lines about the notes that speak of the present and have gone unverified for over `months`."""
+    if months <= 0:
+        return []
+    lines = []
+    for note in notes:
+        day = note.entry.verified or note.entry.updated
+        if note.describes_present and day and day < months_before(today, months):
+            age = f"{_whole_months(day, today)} months ago"
+            lines += [f"### {note.path}", f"Last updated: {day} ({age}) — threshold: {months} months", ""]
+    return lines
+
+
+def _whole_months(start: date, end: date) -> int:
+    months = (end.year - start.year) * 12 + end.month - start.month
+    return months - 1 if end.day < start.day else months
+
+
+def _sections_without_dead_rows(source: Source, exists: Callable[[str], bool]) -> Sections:
+    text = source.text
+    listed_files = index.listed_files(index.parse_index(layout.INDEX, text), exists)
+    dead_lines = {listed.row.line for listed in listed_files if not listed.exists}
+    titles = {h.line: h.title for h in outline(text).headings if h.level == 2 and not h.underlined}
+    sections: Sections = {_PREAMBLE: []}
+    title = _PREAMBLE
+    for number, line in enumerate(source.lines, 1):
+        title = titles.get(number, title)
+        if number not in dead_lines:
+            sections.setdefault(title, []).append(line)
+    return sections
+
+
+def _assembled(source: Source, sections: Sections, today: date) -> Source:
+    """Return the index with its first line, today's date, the rest of its preamble, and the sections in order."""
+    preamble = [line for line in sections[_PREAMBLE] if not line.lower().lstrip("*").startswith("last rebuilt:")]
+    titles = sorted((title for title in sections if title != _PREAMBLE), key=_position)
+    result = source.splice(1, len(source.lines), _trimmed(preamble[:1]))
+    result = result.append(f"Last rebuilt: {today}")
+    for block in (preamble[1:], *(sections[title] for title in titles)):
+        if lines := _trimmed(block):
             result = result.append(lines)
-        return result
+    return result
 
-    draft.rewrite(path, rebuilt)
+
+def _position(title: str) -> int:
+    """Return a section's place in ARIA's order. The person's own sections come last."""
+    return _ORDER.index(title) if title in _ORDER else len(_ORDER)
 
 
 def _trimmed(lines: list[str]) -> list[str]:
-    filled = [at for at, line in enumerate(lines) if line.strip()]
+    """Return the lines without the blank ones at either end."""
+    filled = [position for position, line in enumerate(lines) if line.strip()]
     return lines[filled[0] : filled[-1] + 1] if filled else []
-
-
-def _sections(source: Source, dead: Collection[int]) -> Iterator[tuple[str, list[str]]]:
-    starts = {h.line: h.title for h in outline(source.text).headings if h.level == 2 and not h.underlined}
-    sections: dict[str, list[str]] = {"": []}
-    name = ""
-    for number, line in enumerate(source.lines, 1):
-        name = starts.get(number, name)
-        if number not in dead:
-            sections.setdefault(name, []).append(line)
-    yield from sections.items()

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import date
 
 from fusty.formats.aria import layout
-from fusty.formats.aria.backlogs import Backlog, Idea, parse_backlog
+from fusty.formats.aria.backlogs import Backlog, parse_backlog
 from fusty.formats.aria.config import AriaConfig
+from fusty.formats.aria.ideas import Idea
 from fusty.formats.aria.index import AriaIndex, ListedFile
 from fusty.formats.aria.logs import AuditLog
 from fusty.formats.aria.notes import Note
@@ -19,7 +20,7 @@ class AriaRoot(ParsedRoot, frozen=True, kw_only=True):
     """An ARIA folder: what waits for an audit, what audits have promoted, and their index and logs."""
 
     config: AriaConfig | None
-    backlogs: dict[str, Backlog]  # by kind
+    backlogs: dict[layout.BacklogKind, Backlog]
     waiting: list[Entry]  # the backlogs' entries that no audit has cleared
     ideas: list[Idea]
     notes: list[Note]  # what the index should list
@@ -28,7 +29,7 @@ class AriaRoot(ParsedRoot, frozen=True, kw_only=True):
     listed_files: list[ListedFile]  # what the index does list
     audits: AuditLog
     config_audits: AuditLog
-    captures: dict[str, dict[str, int]]  # by kind, each path with its size
+    captures: dict[layout.CaptureKind, dict[str, int]]  # each path with its size
     absent: list[str]  # the parts that every ARIA folder should have, and this one lacks
     has_legacy_ideas: bool
 
@@ -59,7 +60,7 @@ class AriaRoot(ParsedRoot, frozen=True, kw_only=True):
         # The person's own rules are numbered U1, U2 and so on. Of a series that rules/ lacks, nothing can be said.
         series = {number.startswith("U") for number in defined}
         for note in (*self.notes, *self.rules):
-            first_lines = dict(reversed(note.cited))
+            first_lines = {citation.rule: citation.line for citation in reversed(note.citations)}
             for number, line in first_lines.items():
                 if number not in defined and number not in note.rules and number.startswith("U") in series:
                     message = f"It cites Rule {number}, which rules/ does not have."
@@ -73,8 +74,10 @@ class AriaRoot(ParsedRoot, frozen=True, kw_only=True):
 
     def problems_on(self, today: date) -> Iterator[Problem]:
         for path, log in ((layout.AUDIT_LOG, self.audits), (layout.CONFIG_LOG, self.config_audits)):
-            for day, line in log.future_dates(today):
-                yield malformed(path, line, f"the audit date {day} is in the future", "Correct the date.")
+            for logged in log.dates:
+                if logged.is_future(today):
+                    cause = f"the audit date {logged.day} is in the future"
+                    yield malformed(path, logged.line, cause, "Correct the date.")
 
 
 def _count_waiting(text: str) -> int:

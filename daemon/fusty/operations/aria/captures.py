@@ -1,44 +1,101 @@
-"""Captured transcripts: what their names say, and a digest that leaves out the tool calls."""
+"""Clearing captured transcripts and keeping clippings, after filing what was learnt from them."""
 
-import json
-import re
-from collections.abc import Iterator
-from posixpath import basename
+from pathlib import Path
 
-from fusty.text.words import shorten
+from msgspec.structs import asdict
 
-_SIGNAL = re.compile(
-    r"\b(?:insight|decid\w+|decision|instead|because|lesson|never|always|prefer\w*|root cause)\b", re.I
-)
-_EDGE = 5
+from fusty.errors import UsageError
+from fusty.formats.aria import archive_records, layout
+from fusty.operations import plans
+from fusty.operations.aria import filing, note_writing, transcripts
+from fusty.operations.aria.audit_run import AuditRun
+from fusty.operations.aria.tally import LogField
+from fusty.text import frontmatter
+from fusty.text.source import Source, decode_text
 
-
-def facts_of(kind: str, path: str) -> dict[str, str]:
-    parts = basename(path).removesuffix(".md").split("_")
-    if kind == "clippings" or len(parts) < 2:
-        return {}
-    facts = {"captured": parts[0], "session": parts[1]}
-    return facts | ({"agent_type": "_".join(parts[2:-1]), "agent": parts[-1]} if len(parts) > 3 else {})
+# The agent keeps its own copy of these transcripts, so nothing is lost with one.
+CLEARABLE_UNREAD: tuple[layout.CaptureKind, ...] = ("pre-compact-captures", "task-boundary-captures")
 
 
-def digest(transcript: str) -> str:
-    return "\n".join(_digested(transcript)) or shorten(transcript, 2000)
+def graduate(audit: AuditRun, action: plans.Graduate) -> None:
+    """Move a clipping to the sources, tag it, and note that in the ledger."""
+    if _kind_of(audit, action.path) != "clippings":
+        raise UsageError("only a clipping can graduate", "Use `ledger-clear` for a capture.")
+    draft = audit.draft
+    clipping = audit.file(action.path)
+    kept = draft.unused_path(audit.file(f"{layout.SOURCES}/{clipping.name}"))
+    draft.move(clipping, kept)
+    if clipping.suffix == ".md":
+        origin = _origin_of(draft.content(kept) or b"")
+        _date_and_tag(audit, kept, action.tags)
+    else:
+        origin = ""
+        _write_note_beside_image(audit, kept, clipping.stem, action)
+    _file_mined(audit, action.mined)
+    cells = [
+        clipping.name,
+        f"source: {origin or 'unknown'}",
+        str(audit.today),
+        "disposition: graduated",
+        f"dest: {layout.SOURCES}/{kept.name}",
+    ]
+    archive_records.add_to_ledger(draft, audit.root, "clippings", cells, audit.today)
+    audit.log_file(LogField.NEW_FILES, kept)
 
 
-def _digested(transcript: str) -> Iterator[str]:
-    for row in transcript.split("\n"):
-        try:
-            message = json.loads(row)["message"]
-            role, content = message["role"], message["content"]
-            blocks = [content] if isinstance(content, str) else [b["text"] for b in content if b.get("type") == "text"]
-            text = "\n".join(blocks).strip()
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            continue
-        if text and role == "user":
-            yield f"user: {shorten(text, 500)}"
-        elif text:
-            lines = [line for line in text.split("\n") if line.strip()]
-            kept = (
-                line for at, line in enumerate(lines) if at < _EDGE or at >= len(lines) - _EDGE or _SIGNAL.search(line)
-            )
-            yield "assistant: " + "\n  ".join(shorten(line, 300) for line in kept)
+def _origin_of(clipping: bytes) -> str:
+    """Return where a clipping says that it came from."""
+    fields = frontmatter.split(decode_text(clipping)).fields
+    return fields.text("source") or fields.text("url")
+
+
+def _date_and_tag(audit: AuditRun, file: Path, tags: list[str]) -> None:
+    def rewrite(source: Source) -> Source:
+        return note_writing.retagged(note_writing.dated(source, audit.today), add=tags)
+
+    audit.draft.rewrite(file, rewrite)
+
+
+def _write_note_beside_image(audit: AuditRun, image: Path, title: str, action: plans.Graduate) -> None:
+    """Write a note that shows an image, and holds its tags and its transcription."""
+    body = f"![{title}]({image.name.replace(' ', '%20')})\n\n{action.text}"
+    file = audit.draft.unused_path(image.with_suffix(".md"))
+    audit.draft.create(file, note_writing.new_note(title, body, action.tags, audit.today))
+
+
+def ledger_clear(audit: AuditRun, action: plans.LedgerClear) -> None:
+    """Delete a captured transcript, and note that in the ledger."""
+    kind = _kind_of(audit, action.path)
+    if kind == "clippings":
+        raise UsageError("a clipping is never discarded", "Graduate it, or leave it.")
+    if action.disposition == "clear" and kind not in CLEARABLE_UNREAD:
+        remedy = "Read it, then give `approved` or `rejected`."
+        raise UsageError("a subagent capture has no other copy, so it needs a review", remedy)
+    _file_mined(audit, action.mined)
+    archive_records.add_to_ledger(audit.draft, audit.root, kind, _ledger_cells(kind, action), audit.today)
+    audit.draft.delete(audit.file(action.path))
+
+
+def _ledger_cells(kind: layout.CaptureKind, action: plans.LedgerClear) -> list[str]:
+    name = transcripts.parse_name(kind, action.path)
+    cells = [Path(action.path).name]
+    for part, value in asdict(name).items():
+        if value is not None:
+            cells.append(f"{part.replace('_', ' ')} {value}")
+    cells.append(f"disposition: {action.disposition}")
+    cells.append(f"reason: {action.reason or 'none given'}")
+    if kind == "pre-compact-captures" and name.session is not None:
+        cells.append(f"canonical: ~/.claude/projects/*/{name.session}*.jsonl")
+    return cells
+
+
+def _kind_of(audit: AuditRun, path: str) -> layout.CaptureKind:
+    for kind, sizes in audit.folder.parsed.captures.items():
+        if path in sizes:
+            return kind
+    raise UsageError(f"`{path}` is not a capture or clipping in {audit.root.path}")
+
+
+def _file_mined(audit: AuditRun, mined: list[plans.Mined]) -> None:
+    for lesson in mined:
+        filing.file_under(audit, lesson.to, lesson.title, lesson.text, audit.today)

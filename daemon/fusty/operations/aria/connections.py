@@ -1,75 +1,89 @@
-"""How promoted notes relate to one another, and to what is waiting."""
+"""How notes relate to one another and to what is waiting, and linking those that should be linked."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
-from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from fusty.evidence.graph import Graph
-from fusty.model import Entry, short_id
-from fusty.operations.aria.idea_routes import significant
+from fusty.model import Entry
+from fusty.operations import plans
+from fusty.operations.aria import note_writing
+from fusty.operations.aria.audit_run import AuditRun
+from fusty.operations.aria.tally import LogField
 from fusty.text.words import Stems, stem_set
 
-_SHARED_TAGS = 2
-_MOST_PER_TAG = 60
+_DATE_AND_PROJECT = re.compile(r"^#+ .* — ")  # at the start of a backlog entry's heading
+_FEWEST_TITLE_WORDS = 2
+_MOST_OVERLAPS = 3
+_FEWEST_SHARED_TAGS = 2
+_MOST_NOTES_OF_A_TAG = 60  # a tag that is everywhere says nothing
 
 
-def overlaps(text: str, notes: Sequence[Entry]) -> list[tuple[Entry, list[str]]]:
-    """Notes whose tag, or two of whose title words, the text uses; the closest first."""
-    said = set(Stems().of(re.sub(r"^#+ .* — ", "", text)))  # less its project, which is not a topic
+class Overlap(Struct, frozen=True):
+    """A note that is on the same topic as some text, and the tags and words that show it."""
+
+    note: Entry
+    shared: list[str]
+
+
+class UnlinkedPair(Struct, frozen=True):
+    """The paths of two notes with no link either way, and how many tags they share."""
+
+    one: str
+    other: str
+    shared_tags: int
+
+
+def overlaps(text: str, notes: Sequence[Entry]) -> list[Overlap]:
+    """Return the few notes whose tag, or two of whose title words, a backlog entry's text uses, the closest first."""
+    # Its project is not a topic.
+    used = set(Stems().of(_DATE_AND_PROJECT.sub("", text)))
     found = []
     for note in notes:
-        tags = [
-            tag
-            for tag in note.tags
-            if (words := stem_set(tag)) and words <= said and f"projects/{tag}/" not in note.path
-        ]
-        titled = sorted(said & stem_set(note.title))
-        if shared := tags + (titled if len(titled) >= 2 else []):
-            found.append((note, shared))
-    return sorted(found, key=lambda pair: -len(pair[1]))[:3]
+        shared = [tag for tag in note.tags if _is_used_as_topic(tag, note, used)]
+        title_words = sorted(used & stem_set(note.title))
+        if len(title_words) >= _FEWEST_TITLE_WORDS:
+            shared += title_words
+        if shared:
+            found.append(Overlap(note, shared))
+    found.sort(key=lambda overlap: -len(overlap.shared))
+    return found[:_MOST_OVERLAPS]
 
 
-def unlinked(notes: Sequence[Entry], graph: Graph) -> list[tuple[str, str, int]]:
-    """Pairs that share tags and have no link either way. A tag that is everywhere says nothing."""
-    by_tag: dict[str, list[str]] = {}
-    for note in notes:
-        for tag in note.tags:
-            by_tag.setdefault(tag.lower(), []).append(note.path)
-    pairs = Counter(pair for paths in by_tag.values() if len(paths) <= _MOST_PER_TAG for pair in combinations(paths, 2))
+def _is_used_as_topic(tag: str, note: Entry, used: set[str]) -> bool:
+    """Whether all the words of a note's tag are used, and it is not just the name of the note's project."""
+    words = stem_set(tag)
+    return bool(words) and words <= used and f"projects/{tag}/" not in note.path
+
+
+def unlinked(notes: Sequence[Entry], graph: Graph) -> list[UnlinkedPair]:
+    """Return the pairs of notes that share tags and have no link either way, those that share the most first."""
     linked = {frozenset((path, edge.target.path)) for path, edges in graph.outbound.items() for edge in edges}
     return [
-        (*pair, count) for pair, count in pairs.most_common() if count >= _SHARED_TAGS and frozenset(pair) not in linked
+        UnlinkedPair(one, other, count)
+        for (one, other), count in _count_shared_tags(notes).most_common()
+        if count >= _FEWEST_SHARED_TAGS and frozenset((one, other)) not in linked
     ]
 
 
-def _project(note: Entry) -> str:
-    return note.path.split("/")[1]
+def _count_shared_tags(notes: Sequence[Entry]) -> Counter[tuple[str, str]]:
+    """Count the tags that each pair of notes has in common."""
+    paths_by_tag: dict[str, list[str]] = {}
+    for note in notes:
+        for tag in note.tags:
+            paths_by_tag.setdefault(tag.lower(), []).append(note.path)
+    counts: Counter[tuple[str, str]] = Counter()
+    for paths in paths_by_tag.values():
+        if len(paths) <= _MOST_NOTES_OF_A_TAG:
+            counts.update(combinations(paths, 2))
+    return counts
 
 
-def _alike(one: Entry, other: Entry) -> bool:
-    projects = {_project(one).lower(), _project(other).lower()}
-    names = [[word for word in Stems().of(PurePosixPath(n.path).stem) if word != "pattern"] for n in (one, other)]
-    tags = {tag.lower() for tag in one.tags} & {tag.lower() for tag in other.tags}
-    words = significant(one.title) & significant(other.title)
-    return (bool(names[0]) and names[0] == names[1]) or len(tags - projects) >= 3 or len(words - projects) >= 3
-
-
-def promotion_candidates(notes: Sequence[Entry], threshold: int) -> Iterator[tuple[str, list[Entry]]]:
-    """The same pattern in several projects. Its id changes when the evidence does."""
-    left = [note for note in notes if re.match(r"projects/[^/]+/(?:patterns|decisions)/", note.path)]
-    while left:
-        lead, *rest = left
-        group = [lead, *(note for note in rest if _project(note) != _project(lead) and _alike(lead, note))]
-        left = [note for note in rest if note not in group]
-        if len(set(map(_project, group))) >= max(threshold, 2):
-            yield short_id(*(note.path for note in group)), group
-
-
-def similar_tags(tags: Counter[str]) -> Iterator[list[str]]:
-    """Spellings of one tag, the commonest first."""
-    forms: dict[str, list[str]] = {}
-    for tag, _ in tags.most_common():
-        forms.setdefault(re.sub(r"[\W_]+|(?<=...)s$", "", tag.lower()), []).append(tag)
-    return (group for group in forms.values() if group[1:])
+def link(audit: AuditRun, action: plans.Link) -> None:
+    """Link two notes to each other."""
+    one, other = action.notes
+    note_writing.link_both_ways(audit.draft, audit.note(one), audit.note(other), action.why)
+    audit.tally.add(LogField.INTEGRITY_FIXES, f"linked {one} and {other}")

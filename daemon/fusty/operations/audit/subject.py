@@ -1,14 +1,11 @@
-"""Reading what `fusty audit` and `fusty apply` work on, and making the worksheet from it."""
+"""Scanning what `fusty audit` and `fusty apply` work on."""
 
 from pathlib import Path
 
 from msgspec import Struct
 
 from fusty.catalogue import Catalogue
-from fusty.operations import marks
-from fusty.operations.aria.folder import aria_root
-from fusty.operations.audit import worksheet
-from fusty.operations.audit.items import Worksheet
+from fusty.operations.aria.audited_folder import find_folder
 from fusty.operations.session import Session
 from fusty.operations.targets import targets_for
 from fusty.projects.scopes import Target
@@ -31,15 +28,7 @@ def read_subject(session: Session, path: Path | None, *, with_left_behind: bool 
         return AuditSubject(catalogue_of(targets_for(session)))
     targets = targets_for(session, [path])
     at_path = catalogue_of(targets)
-    folder = aria_root(at_path)
+    folder = find_folder(at_path, session.locations)
     if not folder:
         return AuditSubject(at_path)
     return AuditSubject(catalogue_of(targets + targets_for(session)), named_folder=folder.root.path)
-
-
-def worksheet_for(session: Session, subject: AuditSubject, *, digests: bool = False) -> Worksheet:
-    """Return the subject's worksheet, without the promotions that the person has declined."""
-    declined = marks.marked(session, "declined-promotion")
-    return worksheet.build(
-        subject.catalogue, session.locations, session.today, declined, digests=digests, named=subject.named_folder
-    )
