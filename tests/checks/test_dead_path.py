@@ -54,3 +54,53 @@ def test_a_path_is_not_reported_if(world, guide):
 
 def test_without_git_no_path_is_dead(world):
     assert hits(world, "dead-path", {"CLAUDE.md": GUIDE}) == []
+
+
+def fixed(world, project, file="CLAUDE.md"):
+    world.run("fix", "--yes", cwd=project)
+    return (project / file).read_text()
+
+
+def test_the_fix_follows_renames_to_the_present_name(world):
+    project = repository(world)
+    commit = world.rename(project, {"src/app.py": "src/server.py"})
+    world.rename(project, {"src/server.py": "src/web.py"})
+    (hit,) = hits(world, "dead-path", project)
+    assert hit.message.endswith(f'renamed to "src/server.py" in commit {commit[:7]}, and is now "src/web.py".')
+    assert fixed(world, project) == GUIDE.replace("app", "web")
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_there_is_no_fix_if_the_renamed_file_is_gone_too(world, is_committed):
+    project = repository(world)
+    world.rename(project, {"src/app.py": "src/server.py"})
+    (project / "src/server.py").unlink()
+    if is_committed:
+        world.commit(project)
+    (hit,) = hits(world, "dead-path", project)
+    assert hit.message.endswith(", and that is gone too.")
+    assert fixed(world, project) == GUIDE
+
+
+def test_one_finding_mends_every_line_but_those_about_the_past(world):
+    guide = "See `{0}`.\n\nEdit {0}, at `{0}:12`.\n\nIt was `src/app.py` at first.\n"
+    project = repository(world, guide.format("src/app.py"))
+    world.rename(project, {"src/app.py": "src/server.py"})
+    assert fields(hits(world, "dead-path", project), "line") == [1]
+    assert fixed(world, project) == guide.format("src/server.py")
+
+
+@pytest.mark.parametrize(
+    ("written", "moved_to", "mended"),
+    [
+        ("src/a.py", "pkg/src/b.py", "src/b.py"),
+        ("./src/a.py", "pkg/src/b.py", "./src/b.py"),
+        ("pkg/src/a.py", "pkg/src/b.py", "pkg/src/b.py"),
+        ("./src/a.py", "b.py", "../b.py"),
+    ],
+)
+def test_the_new_path_starts_from_the_same_folder_as_the_old(world, written, moved_to, mended):
+    project = world.project()
+    world.commit(project, {"pkg/CLAUDE.md": f"See `{written}`.\n", "pkg/src/a.py": "code\n"})
+    world.rename(project, {"pkg/src/a.py": moved_to})
+    assert fixed(world, project, "pkg/CLAUDE.md") == f"See `{mended}`.\n"

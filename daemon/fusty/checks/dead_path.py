@@ -17,13 +17,30 @@ def _as_written(dead: DeadPath) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w/.-]){re.escape(dead.mention.path)}(?![\w/-]|\.\w)")
 
 
-def _has_new_name(snapshot: Snapshot, dead: DeadPath) -> bool:
-    return bool(dead.new_name)
+def _has_replacement(snapshot: Snapshot, dead: DeadPath) -> bool:
+    return bool(dead.replacement)
 
 
 def _use_new_name(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
-    path, _ = draft.open(snapshot.root, dead.document)
-    draft.rewrite_line(path, dead.mention.line, lambda line: _as_written(dead).sub(lambda _: dead.new_name, line))
+    """Mend every line that names the path as existing. What tells of its past, or is retired, stays true as it is."""
+    document = dead.document
+    path, _ = draft.open(snapshot.root, document)
+    for mention in document.mentions:
+        if mention.path == dead.mention.path and document.is_in_force(mention.line):
+            draft.rewrite_line(path, mention.line, lambda line: _as_written(dead).sub(lambda _: dead.replacement, line))
+
+
+def _fate(dead: DeadPath) -> str:
+    """Return what became of the path, as the end of a sentence."""
+    commit = f"in commit {dead.commit[:7]}"
+    if not dead.new_name:
+        return f"deleted {commit}"
+    renamed = f'renamed to "{dead.new_name}" {commit}'
+    if not dead.present_name:
+        return f"{renamed}, and that is gone too"
+    if dead.present_name != dead.new_name:
+        return f'{renamed}, and is now "{dead.present_name}"'
+    return renamed
 
 
 @check(
@@ -35,7 +52,7 @@ def _use_new_name(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
         "$size paths that your notes name were deleted or renamed.",
     ),
     tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,
-    fixes=[Fix("rename", "use the new name", _use_new_name, safe=True, applies=_has_new_name)],
+    fixes=[Fix("rename", "use the new name", _use_new_name, safe=True, applies=_has_replacement)],
 )
 def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[DeadPath]]:
     """Find paths that are gone, on lines that have no broken link to report them already."""
@@ -44,13 +61,11 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
         path, line = dead.document.path, dead.mention.line
         if (path, line) in with_broken_link or not dead.document.is_in_force(line):
             continue
-        fate = f'renamed to "{dead.new_name}"' if dead.new_name else "deleted"
-        commit = dead.commit[:7]
         yield Hit(
             path=path,
             line=line,
-            message=f'It names "{dead.mention.path}", which was {fate} in commit {commit}.',
+            message=f'It names "{dead.mention.path}", which was {_fate(dead)}.',
             key=dead.mention.path,
-            evidence=f"commit {commit}, {dead.day}",
+            evidence=f"commit {dead.commit[:7]}, {dead.day}",
             subject=dead,
         )

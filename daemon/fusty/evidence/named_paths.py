@@ -8,7 +8,7 @@ from posixpath import basename, dirname
 from msgspec import Struct
 
 from fusty.evidence.ages import FileAges, local_day
-from fusty.evidence.commits import Commit, CommitHistory
+from fusty.evidence.commits import Commit, CommitHistory, Renames
 from fusty.evidence.git import Repository
 from fusty.model import Document, Mention
 
@@ -21,6 +21,8 @@ class DeadPath(Struct, frozen=True):
     commit: str
     day: date
     new_name: str = ""  # from the top of the repository, if the commit renamed it
+    present_name: str = ""  # likewise, after any later renames, if that file exists
+    replacement: str = ""  # the present name, from the folder that the mention starts from
 
 
 class _Removal(Struct, frozen=True):
@@ -28,6 +30,7 @@ class _Removal(Struct, frozen=True):
 
     document: Document
     mention: Mention
+    base: str  # the absolute folder that the mention starts from
     path: str  # from the top of the repository
     commit: Commit
 
@@ -44,17 +47,41 @@ def dead_paths(ages: FileAges, documents: list[Document]) -> list[DeadPath]:
     as_file_and_folder = [removal.path + ending for removal in removals for ending in ("", "/")]
     ignored = {path.rstrip("/") for path in ages.histories.git.ignored(repository, as_file_and_folder)}
     renames = ages.histories.renames(history, {removal.commit.id for removal in removals})
-    return [
-        DeadPath(
-            document=removal.document,
-            mention=removal.mention,
-            commit=removal.commit.id,
-            day=local_day(removal.commit.at),
-            new_name=renames.get(removal.commit.id, {}).get(removal.path, ""),
-        )
-        for removal in removals
-        if removal.path not in ignored
-    ]
+    return [_dead_path(removal, renames, ages, history) for removal in removals if removal.path not in ignored]
+
+
+def _dead_path(removal: _Removal, renames: dict[str, Renames], ages: FileAges, history: CommitHistory) -> DeadPath:
+    new_name = renames.get(removal.commit.id, {}).get(removal.path, "")
+    present_name = _present_name(new_name, ages, history)
+    return DeadPath(
+        document=removal.document,
+        mention=removal.mention,
+        commit=removal.commit.id,
+        day=local_day(removal.commit.at),
+        new_name=new_name,
+        present_name=present_name,
+        replacement=_in_place_of(removal, f"{history.repository.top}/{present_name}") if present_name else "",
+    )
+
+
+def _present_name(path: str, ages: FileAges, history: CommitHistory) -> str:
+    """Return the name at the end of a file's chain of renames, or "" if there is no such file now."""
+    followed = set()  # merged branches can rename in a circle
+    while path and path not in followed:
+        followed.add(path)
+        commit = _commit_that_removed(history, path)
+        if commit is None:
+            return path if ages.reader.cache.glance(f"{history.repository.top}/{path}") else ""
+        path = ages.histories.renames(history, {commit.id}).get(commit.id, {}).get(path, "")
+    return ""
+
+
+def _in_place_of(removal: _Removal, file: str) -> str:
+    """Return an absolute path as the mention's author would write it: from the same folder, and with any `./`."""
+    relative = os.path.relpath(file, removal.base)
+    if removal.mention.path.startswith("./") and not relative.startswith("../"):
+        return f"./{relative}"
+    return relative
 
 
 def _removals_in(document: Document, ages: FileAges, repository: Repository) -> Iterator[_Removal]:
@@ -76,21 +103,23 @@ def _removal_of(document: Document, mention: Mention, ages: FileAges, repository
         return None
     history = ages.history
     # The mention may be short for a namesake elsewhere.
-    if history is None or basename(candidates[0]) in history.names:
+    if history is None or basename(next(iter(candidates))) in history.names:
         return None
-    for path in candidates:
+    for path, base in candidates.items():
         commit = _commit_that_removed(history, path)
         if commit and not ages.reader.cache.glance(f"{repository.top}/{path}"):
-            return _Removal(document, mention, path, commit)
+            return _Removal(document, mention, base=base, path=path, commit=commit)
     return None
 
 
-def _candidates(document: Document, mention: Mention, ages: FileAges, repository: Repository) -> list[str]:
-    """Return the paths in the repository that the author may have meant."""
+def _candidates(document: Document, mention: Mention, ages: FileAges, repository: Repository) -> dict[str, str]:
+    """Return the paths in the repository that the author may have meant, each with the folder that it starts from."""
     reader = ages.reader
-    bases = dict.fromkeys((dirname(reader.absolute(document.path)), reader.root.project, repository.top))
-    inside = (repository.relative(os.path.normpath(f"{base}/{mention.path}")) for base in bases)
-    return [path for path in inside if path]
+    candidates: dict[str, str] = {}
+    for base in dict.fromkeys((dirname(reader.absolute(document.path)), reader.root.project, repository.top)):
+        if path := repository.relative(os.path.normpath(f"{base}/{mention.path}")):
+            candidates.setdefault(path, str(base))
+    return candidates
 
 
 def _commit_that_removed(history: CommitHistory, path: str) -> Commit | None:
