@@ -50,3 +50,11 @@ def test_only_a_link_with_words_of_its_own_can_be_unlinked(world, files, message
     (finding,) = scan(world, files).findings
     assert finding.message == f"{message}, which does not exist."
     assert fields(finding.fixes, "name") == fixes
+
+
+@pytest.mark.parametrize("example", ["`[a](a.md)`", "`` ` [a](a.md) ``", "<!-- [a](a.md) -->", r"\[a](a.md)"])
+def test_unlinking_leaves_an_example_on_the_same_line_alone(world, example):
+    project = world.project({"CLAUDE.md": f"Voilà [a](a.md), written {example}, and [`b`](a.md).\n"})
+    (finding,) = world.findings(project, "broken-link")
+    world.run("fix", finding["id"], "--yes", cwd=project)
+    assert (project / "CLAUDE.md").read_text() == f"Voilà a, written {example}, and `b`.\n"

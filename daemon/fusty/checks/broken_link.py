@@ -13,6 +13,7 @@ from fusty.evidence.snapshot import Snapshot
 from fusty.formats.shared.notes import REPLACED_BY
 from fusty.model import Document, Level, Link
 from fusty.settings.schema import Settings
+from fusty.text.markdown import is_literal_at
 from fusty.text.patterns import lazy
 
 # The two ways of writing a link whose words can stand without it. An image has no such words.
@@ -44,10 +45,18 @@ def _unlinkable_links(snapshot: Snapshot, document: Document) -> set[tuple[int, 
             for number in numbers
             for pattern in (_WIKILINK, _INLINE_LINK)
             for match in pattern.finditer(lines[number - 1])
+            if not _is_example(match)
         }
 
     key = ("unlinkable", snapshot.reader.absolute(document.path))
     return snapshot.reader.cache.derived(key, hash(document.digest), find)
+
+
+def _is_example(match: re.Match[str]) -> bool:
+    """Whether what looks like a link only shows how one is written: it is escaped, or in code or a comment."""
+    before = match.string[: match.start()]
+    backslashes = len(before) - len(before.rstrip("\\"))
+    return backslashes % 2 == 1 or is_literal_at(match.string, match.start())
 
 
 def _unlink(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:
@@ -58,7 +67,7 @@ def _unlink(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:
 
 def _without_links_to(target: str, line: str) -> str:
     def words_alone(match: re.Match[str]) -> str:
-        if match["target"] != target:
+        if match["target"] != target or _is_example(match):
             return match[0]
         return match["words"] or target
 

@@ -198,6 +198,20 @@ def _add_link(result: Outline, link: dict[str, Any], line: int) -> None:
             result.links.append(Link("path", target, line))
 
 
+def is_literal_at(line: str, column: int) -> bool:
+    """Whether a character of one line, counted from 0, is in a code span, a comment or an HTML tag."""
+    before = line[:column]
+    if "`" not in before and "<" not in before:
+        return False
+    opening = "text "  # so that the line is a paragraph, however it is indented
+    offset = len((opening + before).encode(errors="replace"))
+    paragraph = (opening + line).encode(errors="replace").decode()
+    return any(
+        kind in ("Code", "InlineHtml") and place["start"] <= offset < place["end"]
+        for kind, _, place in _elements(paragraph, brief=True)
+    )
+
+
 def item_text(line: str) -> str:
     """Return a list item's first line without its bullet."""
     line = line.strip()
