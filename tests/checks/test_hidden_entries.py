@@ -1,5 +1,7 @@
 """`hidden-entries`."""
 
+import json
+
 import pytest
 
 from support import samples
@@ -33,3 +35,16 @@ def test_an_entry_between_the_index_markers_is_said_to_be_in_danger(world):
 )
 def test_what_is_not_hidden(world, decisions):
     assert hidden(world, decisions) == []
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 2, 0)])
+def test_a_plan_keeps_hidden_entries_in_order_however_it_lists_them(world, order):
+    headings = [f"## [2026-01-0{day}-120000] Day {day}" for day in (4, 3, 2)]
+    entries = "".join(f"{heading}\n\nText.\n\n" for heading in headings)
+    project = world.project(samples.ctx() | {".context/DECISIONS.md": f"# Decisions\n\n<!--\n{entries}-->\n"})
+    findings = world.findings(project, "hidden-entries")
+    items = [{"action": "fix", "id": findings[index]["id"]} for index in order]
+    world.run("apply", "-", "--yes", cwd=project, input=json.dumps({"items": items}))
+    lines = (project / ".context/DECISIONS.md").read_text().splitlines()
+    assert [line for line in lines if line.startswith("## ")] == headings
+    assert world.findings(project, "hidden-entries") == []

@@ -37,7 +37,7 @@ def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPl
     draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")
     general = _GeneralActions(draft, catalogue, changer.now)
     audit = actions.begin(draft, plan, source, catalogue, session.locations, changer.now)
-    for number, action in enumerate(plan.items, 1):
+    for number, action in _in_working_order(plan, catalogue):
         try:
             _carry_out(action, general, audit)
             _require_current(draft, plan)
@@ -49,6 +49,27 @@ def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPl
         return DraftedPlan(draft, declined=[])
     actions.finish(audit, plan)
     return DraftedPlan(draft, declined=audit.declined)
+
+
+def _in_working_order(
+    plan: plans.PlanFile, catalogue: Catalogue
+) -> list[tuple[int, plans.General | plans.Disposition]]:
+    """Return the items with their numbers, in the plan's order, except that one check's fixes to a file go bottom up.
+
+    Entries that each move to the top of their file then keep their order, however the plan lists them.
+    """
+    findings = {finding.id: finding for finding in catalogue.findings()}
+    lines_by_file: dict[tuple[str, str, str], dict[int, int]] = {}
+    for number, action in enumerate(plan.items, 1):
+        if isinstance(action, plans.Fix) and (finding := findings.get(action.id)):
+            lines = lines_by_file.setdefault((finding.check, finding.root, finding.path), {})
+            lines[number] = finding.line or 0
+    order = list(range(1, len(plan.items) + 1))
+    for lines in lines_by_file.values():
+        bottom_up = sorted(lines, key=lines.__getitem__, reverse=True)
+        for place, number in zip(lines, bottom_up, strict=True):
+            order[place - 1] = number
+    return [(number, plan.items[number - 1]) for number in order]
 
 
 class _GeneralActions:
