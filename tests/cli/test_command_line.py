@@ -81,12 +81,13 @@ def test_the_shell_completes_commands_and_their_choices(world):
         (["--help"], "msgspec sqlite3"),
         (["status", "--short"], "msgspec sqlite3"),
         (["check"], "watchdog apscheduler rich tomlkit asyncio"),
+        (["search", "anything"], "fusty.edits fusty.checks"),
     ],
 )
 def test_hot_paths_import_nothing_heavy(world, command, unwanted):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "fusty", *command],
-        cwd=world.home,
+        cwd=world.project(samples.ctx()),
         env=world.env,
         capture_output=True,
         text=True,
