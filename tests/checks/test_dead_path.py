@@ -104,3 +104,27 @@ def test_the_new_path_starts_from_the_same_folder_as_the_old(world, written, mov
     world.commit(project, {"pkg/CLAUDE.md": f"See `{written}`.\n", "pkg/src/a.py": "code\n"})
     world.rename(project, {"pkg/src/a.py": moved_to})
     assert fixed(world, project, "pkg/CLAUDE.md") == f"See `{mended}`.\n"
+
+
+@pytest.mark.parametrize(
+    ("moves", "mended"),
+    [
+        pytest.param({"src/util/a.py": "src/lib/a.py", "src/util/b.py": "src/lib/b.py"}, "src/lib/", id="together"),
+        pytest.param({"src/util/a.py": "src/lib/a.py", "src/util/b.py": "src/b.py"}, "src/util/", id="apart"),
+    ],
+)
+def test_a_folder_has_a_new_name_only_if_its_files_moved_together(world, moves, mended):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": "See `src/util/`.\n", "src/util/a.py": "one\n", "src/util/b.py": "two\n"})
+    (project / "src/lib").mkdir()
+    for old, new in moves.items():
+        (project / old).rename(project / new)
+    (project / "src/util").rmdir()
+    world.commit(project)
+    assert fixed(world, project) == f"See `{mended}`.\n"
+
+
+def test_a_new_name_with_a_space_is_not_written(world):
+    project = repository(world)
+    world.rename(project, {"src/app.py": "src/my app.py"})
+    assert fixed(world, project) == GUIDE

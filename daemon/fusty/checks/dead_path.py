@@ -18,7 +18,8 @@ def _as_written(dead: DeadPath) -> re.Pattern[str]:
 
 
 def _has_replacement(snapshot: Snapshot, dead: DeadPath) -> bool:
-    return bool(dead.replacement)
+    """Whether there is a path to write. One with a space would break a link or a command, so a person must do it."""
+    return bool(dead.replacement) and not re.search(r"\s", dead.replacement)
 
 
 def _use_new_name(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:

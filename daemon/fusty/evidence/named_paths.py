@@ -51,7 +51,7 @@ def dead_paths(ages: FileAges, documents: list[Document]) -> list[DeadPath]:
 
 
 def _dead_path(removal: _Removal, renames: dict[str, Renames], ages: FileAges, history: CommitHistory) -> DeadPath:
-    new_name = renames.get(removal.commit.id, {}).get(removal.path, "")
+    new_name = _new_name(removal.path, removal.commit, renames)
     present_name = _present_name(new_name, ages, history)
     return DeadPath(
         document=removal.document,
@@ -64,6 +64,22 @@ def _dead_path(removal: _Removal, renames: dict[str, Renames], ages: FileAges, h
     )
 
 
+def _new_name(path: str, commit: Commit, renames: dict[str, Renames]) -> str:
+    """Return what a commit renamed a file or folder to, or "". A folder counts only if all its files moved together."""
+    renamed = renames.get(commit.id, {})
+    if path in renamed:
+        return renamed[path]
+    folders = set()
+    for file in commit.paths:
+        if file.startswith(f"{path}/"):
+            ending = file.removeprefix(path)
+            new_file = renamed.get(file, "")
+            if not new_file.endswith(ending):
+                return ""
+            folders.add(new_file.removesuffix(ending))
+    return folders.pop() if len(folders) == 1 else ""
+
+
 def _present_name(path: str, ages: FileAges, history: CommitHistory) -> str:
     """Return the name at the end of a file's chain of renames, or "" if there is no such file now."""
     followed = set()  # merged branches can rename in a circle
@@ -72,14 +88,16 @@ def _present_name(path: str, ages: FileAges, history: CommitHistory) -> str:
         commit = _commit_that_removed(history, path)
         if commit is None:
             return path if ages.reader.cache.glance(f"{history.repository.top}/{path}") else ""
-        path = ages.histories.renames(history, {commit.id}).get(commit.id, {}).get(path, "")
+        path = _new_name(path, commit, ages.histories.renames(history, {commit.id}))
     return ""
 
 
 def _in_place_of(removal: _Removal, file: str) -> str:
     """Return an absolute path as the mention's author would write it: from the same folder, and with any `./`."""
     relative = os.path.relpath(file, removal.base)
-    if removal.mention.path.startswith("./") and not relative.startswith("../"):
+    if removal.mention.path.endswith("/"):
+        relative += "/"
+    if removal.mention.path.startswith("./") and not relative.startswith(("./", "../")):
         return f"./{relative}"
     return relative
 
