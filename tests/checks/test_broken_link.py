@@ -43,6 +43,7 @@ def test_of_a_retired_entry_only_what_replaced_it_matters(world):
     [
         ({"CLAUDE.md": "[the plan](plan.md)\n"}, 'It links to "plan.md"', ["unlink"]),
         (kb(note("guide", body="[[plan|the plan]]")), 'It links to "plan"', ["unlink"]),
+        ({"CLAUDE.md": '[the plan](plan.md "A title")\n'}, 'It links to "plan.md"', ["unlink"]),
         ({"CLAUDE.md": "@docs/plan.md\n"}, 'It imports "docs/plan.md"', []),
     ],
 )

@@ -18,7 +18,10 @@ from fusty.text.patterns import lazy
 
 # The two ways of writing a link whose words can stand without it. An image has no such words.
 _WIKILINK = lazy(r"(?<!!)\[\[(?P<target>[^][|#^\\]++)(?:[#^][^][|]*+)?(?:\\?\|(?P<words>[^][]*+))?\]\]")
-_INLINE_LINK = lazy(r"(?<!!)\[(?P<words>[^][]*+)\]\(<?(?P<target>(?:[^()#?<>]|\([^()]*+\))++)(?:[#?][^)]{0,500}+)?>?\)")
+_INLINE_LINK = lazy(
+    r'(?<!!)\[(?P<words>[^][]*+)\]\(<?(?P<target>(?:(?! ")[^()#?<>]|\([^()]*+\))++)(?:[#?][^)]{0,500}+)?>?'
+    r'(?: "[^"]{0,500}+")?\)'  # a title
+)
 
 
 class BrokenTarget(Struct, frozen=True):
