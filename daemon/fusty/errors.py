@@ -29,7 +29,8 @@ class FustyError(Exception):
         self.remedy = remedy
         self.path = path
         where = f"{path}: " if path is not None else ""
-        super().__init__(f"{where}{self.cause}. {remedy}".rstrip())
+        full_stop = "" if self.cause.endswith("?") else "."
+        super().__init__(f"{where}{self.cause}{full_stop} {remedy}".rstrip())
 
 
 class UsageError(FustyError):

@@ -266,3 +266,15 @@ def test_hidden_entries_keep_their_order(world, route):
         Terminal(world, "review", cwd=project).answer_all(("move out", "yes"))
 
     assert (project / DECISIONS).read_text() == f"# Decisions\n\n<!--\n\n-->\n\n{hidden}{visible}"
+
+
+def test_a_link_that_the_change_mended_is_not_left_to_decide(world):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": "See `src/a.py`.\n\nOpen [`src/a.py`](src/a.py).\n", "src/a.py": "code\n"})
+    world.rename(project, {"src/a.py": "src/b.py"})
+    assert "Left for you" not in world.run("fix", "--yes", cwd=project).stdout
+
+
+def test_a_suggestion_ends_with_its_question_mark(world):
+    refusal = world.run("fix", "deadpath", cwd=world.project(samples.ctx()), expect=2).stderr
+    assert refusal.endswith("did you mean `dead-path`?\n")

@@ -30,14 +30,18 @@ def fix(names: tuple[str, ...], options: ChangeOptions) -> None:
     catalogue = fixing.read_findings(approval.changer)
     selection = fixing.select(catalogue.findings(), names)
     draft = fixing.Repairer(catalogue.scans, approval.session.today).draft(selection.repairs)
-    approval.carry_out(
+    has_changed = approval.carry_out(
         draft,
         "Nothing here has a safe fix." if catalogue.findings() else "Nothing needs attention.",
         findings=[{**as_json.finding(repair.finding), "fix": repair.fix.name} for repair in selection.repairs],
         undecided=[as_json.finding(finding) for finding in selection.undecided],
     )
-    if selection.undecided and options.output == "text":
-        _say_undecided(selection.undecided)
+    undecided = selection.undecided if options.output == "text" else []
+    if undecided and has_changed:  # the change may have mended or moved some of them
+        ids = {finding.id for finding in undecided}
+        undecided = [finding for finding in fixing.read_findings(approval.changer).findings() if finding.id in ids]
+    if undecided:
+        _say_undecided(undecided)
 
 
 def _say_undecided(findings: list[Finding]) -> None:
