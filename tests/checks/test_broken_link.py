@@ -43,6 +43,7 @@ def test_of_a_retired_entry_only_what_replaced_it_matters(world):
     [
         ({"CLAUDE.md": "[the plan](plan.md)\n"}, 'It links to "plan.md"', ["unlink"]),
         (kb(note("guide", body="[[plan|the plan]]")), 'It links to "plan"', ["unlink"]),
+        ({"CLAUDE.md": '[the plan](plan.md "A title")\n'}, 'It links to "plan.md"', ["unlink"]),
         ({"CLAUDE.md": "@docs/plan.md\n"}, 'It imports "docs/plan.md"', []),
     ],
 )
@@ -50,3 +51,11 @@ def test_only_a_link_with_words_of_its_own_can_be_unlinked(world, files, message
     (finding,) = scan(world, files).findings
     assert finding.message == f"{message}, which does not exist."
     assert fields(finding.fixes, "name") == fixes
+
+
+@pytest.mark.parametrize("example", ["`[a](a.md)`", "`` ` [a](a.md) ``", "<!-- [a](a.md) -->", r"\[a](a.md)"])
+def test_unlinking_leaves_an_example_on_the_same_line_alone(world, example):
+    project = world.project({"CLAUDE.md": f"Voilà [a](a.md), written {example}, and [`b`](a.md).\n"})
+    (finding,) = world.findings(project, "broken-link")
+    world.run("fix", finding["id"], "--yes", cwd=project)
+    assert (project / "CLAUDE.md").read_text() == f"Voilà a, written {example}, and `b`.\n"
