@@ -192,6 +192,7 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
     size: int = 0
     lines: int = 0
     mtime: float = 0
+    mode: int = 0
 
     def entry_at(self, line: int) -> Entry | None:
         """Return the entry that takes in this line, if any does."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
@@ -31,6 +32,7 @@ class Scan(Struct, frozen=True, kw_only=True):
     """A scope's roots and findings at one moment."""
 
     scope: Scope
+    started: float  # by the real clock
     snapshots: list[Snapshot]
     findings: list[Finding]
     settings: Layered
@@ -96,6 +98,7 @@ class Scanner:
         `known` are roots seen before, which may not vanish quietly, and `former_paths` are the project's earlier paths.
         """
         scope = target.scope
+        started = time.time()
         finder = self.finder(self._parsed.get(scope.key), export)
         roots = finder.roots(target)
         snapshots = [self._snapshot(finder, root) for root in roots]
@@ -110,6 +113,7 @@ class Scanner:
             warnings += [*shared.warnings, *unknown_checks(shared)]
         scan = Scan(
             scope=scope,
+            started=started,
             snapshots=snapshots,
             findings=results.findings,
             settings=settings,

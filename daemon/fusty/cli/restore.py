@@ -9,18 +9,17 @@ import click
 from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import say
 from fusty.errors import UsageError
-from fusty.history import losses
-from fusty.history.vault import Removal, RemovalReason
+from fusty.history.removals import Excuse
 from fusty.model import Scope
 from fusty.operations.named_entries import catalogue_for
 from fusty.operations.restore import draft_restoring
-from fusty.operations.restore_lost import draft_putting_back, removals_in
+from fusty.operations.restore_lost import ListedRemoval, draft_putting_back, list_removals
 from fusty.operations.targets import scopes_for
 from fusty.report import as_json
 from fusty.report.terminal import time_text
 from fusty.text.words import plural, printable, shorten
 
-_REASONS: dict[RemovalReason, str] = {
+_REASONS: dict[Excuse, str] = {
     "": "too small for an alarm",
     "fusty": "by fusty",
     "git": "by git",
@@ -28,6 +27,8 @@ _REASONS: dict[RemovalReason, str] = {
     "trimmed": "from a file that was too big",
     "consolidated": "consolidated",
     "edited": "edited",
+    "rewritten": "rewritten, and git has the old text",
+    "stub": "a stub that stood in several places",
     "accepted": "accepted",
 }
 _TITLES_WIDTH = 60
@@ -71,7 +72,7 @@ def restore_lost(approval: Approval, scopes: Sequence[Scope], ids: Sequence[str]
 
 
 def _list_removals(approval: Approval, scopes: Sequence[Scope]) -> None:
-    removals = removals_in(approval.changer, scopes)
+    removals = list_removals(approval.changer, scopes)
     if approval.options.output == "json":
         click.echo(as_json.document(removals=[_removal_json(removal) for removal in removals]))
     elif removals:
@@ -81,21 +82,24 @@ def _list_removals(approval: Approval, scopes: Sequence[Scope]) -> None:
         say("Nothing has been removed here since fusty started watching.")
 
 
-def _removal_text(removal: Removal) -> str:
-    size = plural(len(removal.entries), "entry") if removal.entries else plural(len(removal.lines), "line")
-    reason = "LOST" if removal.loss else _REASONS[removal.excuse]
-    titles = shorten("; ".join(losses.titles(removal)), _TITLES_WIDTH)
+def _removal_text(listed: ListedRemoval) -> str:
+    removal = listed.removal
+    entries = removal.counted_entries
+    size = plural(len(entries), "entry") if entries else plural(len(removal.lost), "line")
+    reason = "LOST" if removal.loss else _REASONS[listed.excuse]
+    titles = shorten("; ".join(listed.titles), _TITLES_WIDTH)
     return printable(f"{removal.id}  {time_text(removal.at)}  {removal.path}: {size} ({reason})  {titles}")
 
 
-def _removal_json(removal: Removal) -> dict[str, object]:
+def _removal_json(listed: ListedRemoval) -> dict[str, object]:
+    removal = listed.removal
     return {
         "id": removal.id,
         "loss": removal.loss or None,
         "at": time_text(removal.at),
-        "root": removal.before.root.path,
+        "root": listed.root.path,
         "path": removal.path,
-        "titles": losses.titles(removal),
-        "lines": len(removal.lines),
-        "excuse": removal.excuse,
+        "titles": listed.titles,
+        "lines": len(removal.lost),
+        "excuse": listed.excuse,
     }

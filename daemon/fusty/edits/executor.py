@@ -113,7 +113,7 @@ class Executor:
 
     def _write(self, writes: Sequence[Write], made: list[Write]) -> None:
         """Make each write that has not been made yet. Each that may have touched its file is added to `made`."""
-        announce(self._locations, writes, self._now)
+        announce(self._locations, writes)
         for write in writes:
             if bytes_at(write.path) == write.new:
                 continue

@@ -1,6 +1,7 @@
 """What fusty is about to write, so that an approved change is never taken for a loss."""
 
 import contextlib
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,8 +17,8 @@ def key_of(path: Path, before: str, after: str) -> str:
     return f"{before}:{after}:{resolved(path)}"
 
 
-def announce(locations: Locations, writes: Iterable[Write], now: float) -> None:
-    """Record writes that are about to be made, and those that would take them back.
+def announce(locations: Locations, writes: Iterable[Write]) -> None:
+    """Record writes that are about to be made. The history puts one version down to each, and no later one.
 
     Trouble with the database costs at worst an alarm, so it stops no change.
     """
@@ -25,6 +26,6 @@ def announce(locations: Locations, writes: Iterable[Write], now: float) -> None:
     for write in writes:
         before = "" if write.old is None else digest_of(write.old)
         after = "" if write.new is None else digest_of(write.new)
-        keys += [key_of(write.path, before, after), key_of(write.path, after, before)]
+        keys.append(key_of(write.path, before, after))
     with contextlib.suppress(FustyError, OSError), State(locations) as state:
-        state.mark("own-change", keys, now)
+        state.mark("own-change", keys, time.time())

@@ -1,1 +1,1 @@
-"""What each root held, and what has gone missing."""
+"""Every version of each watched file, what changed between versions, and the loss alarm, which is a reading of them."""

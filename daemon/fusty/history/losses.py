@@ -1,100 +1,133 @@
-"""When removals amount to a loss, and the finding that says so."""
+"""When removals amount to a loss, and which of them the alarm is then about."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
-from msgspec.structs import replace
+from fusty.history.file_text import FileKind
+from fusty.history.removals import Removal
+from fusty.store.state import DAY_SECONDS
 
-from fusty.checks.knowledge_lost import LOSS
-from fusty.checks.registry import CHECKS, Hit
-from fusty.checks.runner import complete
-from fusty.history.missing import lists_entries
-from fusty.history.vault import Removal, RemovalReason
-from fusty.model import Finding, Level
-from fusty.settings.layers import Layered
-from fusty.text.words import plural, shorten
-
-WINDOW = 600
-_ENTRIES = 3
-_LINES = 20
+WINDOW_SECONDS = 600
+SLOW_WINDOW_SECONDS = 7 * DAY_SECONDS
+LEAST_ENTRIES = 3
+LEAST_CHARACTERS = 400
+LEAST_SLOW_CHARACTERS = 2000
+_SHARE_OF_NOTE = 0.9
 
 
-def routine(removal: Removal) -> RemovalReason:
-    if removal.outline.role in ("scratch", "other"):
-        return "scratch"
-    return "edited" if not removal.entries and removal.outline.role in ("entries", "note") else ""
+def unexcused(removals: Iterable[Removal]) -> list[Removal]:
+    """Return the removals that still lack some text, and have no excuse."""
+    return [removal for removal in removals if removal.characters and not removal.excuse]
 
 
-def is_loss(removals: Sequence[Removal]) -> bool:
-    if sum(len(removal.entries) for removal in removals) >= _ENTRIES:
-        return True
+def loss_in(removals: Sequence[Removal]) -> list[Removal]:
+    """Return those of a root's recent removals that an alarm would cover, or none if they are no loss."""
+    counted = [removal for removal in unexcused(removals) if not _is_correction(removal)]
+    wiped = wiped_files(counted)
+    # One memory rewritten is upkeep, but several at once are not.
+    rewritten = [removal for removal in counted if _is_rewritten_memory(removal)]
+    if len({removal.path for removal in rewritten}) < LEAST_ENTRIES:
+        counted = [removal for removal in counted if not _is_rewritten_memory(removal)]
+    entries = [span for removal in counted for span in removal.counted_entries]
+    if not wiped and _count_entries(counted) < LEAST_ENTRIES and not any(span.hidden for span in entries):
+        return []
+    return [removal for removal in counted if removal.counted_entries or removal.id in wiped]
+
+
+def wiped_files(removals: Sequence[Removal]) -> set[str]:
+    """Return the ids of the removals by which single files have lost enough to be a loss by themselves."""
+    by_file: dict[str, list[Removal]] = defaultdict(list)
     for removal in removals:
-        same = [other for other in removals if other.path == removal.path]
-        if any(piece.hidden for piece in removal.entries):
-            return True
-        if lists_entries(removal.outline):
-            if removal.emptied and len(removal.entries) == len(removal.outline.pieces):
-                return True
-        elif removal.outline.role in ("instructions", "memory"):
-            gone, whole = sum(len(other.lines) for other in same), max(other.of_lines for other in same)
-            wiped = removal.emptied and (removal.outline.role == "instructions" or not removal.entries)
-            if gone * 2 >= whole and (gone >= _LINES or wiped):
-                return True
+        by_file[removal.path].append(removal)
+    wiped: set[str] = set()
+    for of_file in by_file.values():
+        large = [removal for removal in of_file if removal.characters >= LEAST_CHARACTERS or removal.emptied]
+        # A small edit belongs to a wipe only if it took many of those to make one.
+        for candidates in (large, of_file):
+            if candidates and _is_wipe(candidates):
+                wiped.update(removal.id for removal in candidates)
+                break
+    return wiped
+
+
+def _is_wipe(removals: Sequence[Removal]) -> bool:
+    """Whether these removals from one file, oldest first, are a loss."""
+    last = removals[-1]
+    gone = sum(removal.characters for removal in removals)
+    whole = max(removal.file_characters for removal in removals)
+    is_half = gone * 2 >= whole
+    match last.kind:
+        case FileKind.INSTRUCTIONS:
+            return is_half and (gone >= LEAST_CHARACTERS or last.emptied)
+        case FileKind.LOG | FileKind.INDEX:
+            had = max(removal.file_entries for removal in removals)
+            has_lost_all = _count_entries(removals) >= had > 1
+            return has_lost_all or (is_half and gone >= LEAST_CHARACTERS)
+        case FileKind.NOTE:
+            return not last.deleted and gone >= max(LEAST_CHARACTERS, _SHARE_OF_NOTE * whole)
     return False
 
 
-def assign(removals: Sequence[Removal]) -> None:
-    """Give each of one root's confirmed removals the alarm that it is part of, if any."""
-    counted = [removal for removal in removals if removal.confirmed and not removal.excuse]
-    for removal in removals:
-        removal.loss = "" if removal.excuse else removal.loss
-    for loss in {removal.loss for removal in counted}:
-        if not is_loss(members := [removal for removal in counted if removal.loss == loss]):
-            for removal in members:
-                removal.loss = ""
-    for newest in reversed(counted):
-        if newest.loss:
-            continue
-        near = [removal for removal in counted if 0 <= newest.at - removal.at <= WINDOW]
-        free = [removal for removal in near if not removal.loss]
-        # Enough to be a loss by itself is a new one. Less than that continues one that is under way.
-        loss = free[0].id if is_loss(free) else next((r.loss for r in reversed(near) if r.loss), "")
-        for removal in free:
-            removal.loss = loss
+def _count_entries(removals: Sequence[Removal]) -> int:
+    """Return how many entries went. A file that is one entry counts once, however often it was written."""
+    whole_files = {removal.path for removal in removals if removal.entries and _is_one_entry(removal)}
+    return len(whole_files) + sum(len(removal.counted_entries) for removal in removals if not _is_one_entry(removal))
 
 
-def titles(removal: Removal) -> list[str]:
-    if removal.entries:
-        return [piece.title if piece.key else removal.path for piece in removal.entries]
-    gone = set(removal.lines)
-    return [piece.title for piece in removal.outline.pieces if piece.line in gone]
+def _is_one_entry(removal: Removal) -> bool:
+    return removal.kind in (FileKind.MEMORY, FileKind.NOTE)
 
 
-def finding(members: Sequence[Removal], settings: Layered) -> list[Finding]:
-    first, paths = members[0], list(dict.fromkeys(removal.path for removal in members))
-    entries = sum(len(removal.entries) for removal in members)
-    lines = sum(len(removal.lines) for removal in members if not removal.entries)
-    if entries and paths[1:]:
-        message, phrase = f"{plural(entries, 'entry')} have gone from {len(paths)} files.", "lost-across"
-    else:
-        noun, phrase = ("entry", "lost-entries") if entries else ("line", "lost-lines")
-        message = f"{' and '.join(paths[:3])} lost {plural(entries or lines, noun)}."
-    names = [f'"{shorten(title, 60)}"' for removal in members for title in titles(removal)]
-    listed = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if names[10:] else "")
-    safe = all(removal.committed for removal in members)
-    evidence = (
-        listed and f"gone: {listed}",
-        "git still has the text" if safe else "some of the text is in no commit or stash",
-        f"noticed {datetime.fromtimestamp(first.at):%Y-%m-%d %H:%M}",
-    )
-    hit: Hit[None] = Hit(
-        path=paths[0],
-        message=message,
-        value=entries or lines,
-        key=first.loss,
-        evidence="; ".join(filter(None, evidence)),
-        wording_key=phrase,
-        wait_seconds=settings.values.daemon.missing_root_seconds if all(r.rootless for r in members) else 0,
-        level=Level.NOTICE if safe else Level.URGENT,
-    )
-    return [replace(held.finding, id=first.loss) for held in complete(CHECKS[LOSS], [hit], first.before.root, settings)]
+def _is_replaced(removal: Removal) -> bool:
+    return removal.written * 2 >= removal.characters and not removal.emptied
+
+
+def _is_correction(removal: Removal) -> bool:
+    """Whether it is a little text, of one entry at most, that made way for about as much."""
+    is_small = removal.characters < LEAST_CHARACTERS and len(removal.entries) <= 1
+    return is_small and _is_replaced(removal) and not any(span.hidden for span in removal.entries)
+
+
+def _is_rewritten_memory(removal: Removal) -> bool:
+    return removal.kind is FileKind.MEMORY and _is_replaced(removal)
+
+
+def slow_loss_in(removals: Sequence[Removal], written: Sequence[tuple[float, int]], size_now: int) -> list[Removal]:
+    """Return the removals by which half of a root has gone, net of what was added, or none if it has not.
+
+    `removals` and `written` are those of the last seven days, oldest first. `written` is pairs of time and characters.
+    """
+    counted = [removal for removal in unexcused(removals) if not removal.loss]
+    additions = list(written)
+    net = 0
+    best_net = 0
+    best_start = len(counted)
+    # Any moment of those days may be the start, so that what was added before the decline hides nothing.
+    for start in reversed(range(len(counted))):
+        net += counted[start].characters
+        while additions and additions[-1][0] >= counted[start].at:
+            net -= additions.pop()[1]
+        if net > best_net:
+            best_net = net
+            best_start = start
+    members = [removal for removal in counted[best_start:] if not _is_correction(removal)]
+    is_one_memory = len({removal.path for removal in members}) == 1 and members[0].kind is FileKind.MEMORY
+    if best_net < max(LEAST_SLOW_CHARACTERS, size_now) or is_one_memory:
+        return []
+    return members
+
+
+def still_stands(members: Sequence[Removal]) -> bool:
+    """Whether an alarm is still called for, now that some of its text has turned up."""
+    left = sum(removal.characters for removal in unexcused(members))
+    return left >= LEAST_SLOW_CHARACTERS or bool(loss_in(members))
+
+
+def excuse_by_git(removal: Removal) -> None:
+    """Excuse a removal whose text git is known to hold, if it was a rewrite or the trimming of a file too big."""
+    if not removal.committed or removal.excuse or removal.loss:
+        return
+    if removal.written * 2 >= removal.characters:
+        removal.excuse = "rewritten"
+    elif removal.trimmed:
+        removal.excuse = "trimmed"

@@ -15,6 +15,7 @@ from msgspec import Struct
 from fusty.checks.runner import unknown_checks
 from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
+from fusty.history.store import History
 from fusty.install import control, hooks, launch, other_tools, services
 from fusty.projects.known_names import known_names
 from fusty.settings.layers import Config, Layer, SettingsError
@@ -72,6 +73,7 @@ def examine(locations: Locations) -> Iterator[Diagnosis]:
     yield from _second_tools(locations, config, records)
     yield _state_folder(locations)
     yield from _damaged_databases(locations)
+    yield from _history(locations, config)
     yield _service(locations)
 
 
@@ -221,6 +223,35 @@ def _damaged_databases(locations: Locations) -> Iterator[Diagnosis]:
     for damaged in locations.state.glob("*.corrupt-*"):
         detail = f"a damaged database was set aside as {damaged.name}"
         yield Diagnosis("state", "warning", detail, "Delete it once you are done with it.")
+
+
+def _history(locations: Locations, config: Config) -> Iterator[Diagnosis]:
+    """Say whether every version is being kept for as long as the settings ask."""
+    settings = config.settings.backups
+    if not settings.enabled or not History.path(locations).exists():
+        return
+    try:
+        with State(locations) as state, History(locations) as history:
+            fault = state.history_fault()
+            shortfall = history.shortfall()
+            size = history.size
+    except FustyError as error:
+        yield Diagnosis("history", "fault", f"versions are not being kept: {error.path}: {error.cause}", error.remedy)
+        return
+    at_cap = f"it is at its cap of {settings.max_mib:,} MiB"
+    remedy = "Raise it: `fusty config set backups.max_mib N`."
+    if fault:
+        yield Diagnosis("history", "fault", f"versions are not being kept: {fault}", "Then run `fusty status`.")
+    elif shortfall.files_not_kept:
+        yield Diagnosis(
+            "history", "warning", f"{at_cap}, with no room for {plural(shortfall.files_not_kept, 'file')}", remedy
+        )
+    elif shortfall.dropped_at:
+        day = datetime.fromtimestamp(shortfall.dropped_at).date()
+        detail = f"{at_cap}, so versions go before their {settings.days} days are up, most lately on {day}"
+        yield Diagnosis("history", "warning", detail, remedy)
+    else:
+        yield Diagnosis("history", "ok", f"{size / (1 << 20):.1f} of {settings.max_mib:,} MiB")
 
 
 def _service(locations: Locations) -> Diagnosis:

@@ -10,7 +10,7 @@ from fusty.delivery.lines import NudgeLine, line_id, lines_of
 from fusty.delivery.publisher import Publisher
 from fusty.delivery.queue import Queue, record_in
 from fusty.errors import FustyError
-from fusty.history.vault import VersionStore
+from fusty.history.store import History
 from fusty.operations.catch_up import poke_daemon, refresh_watched
 from fusty.operations.project_status import ProjectLine, ProjectStatus, lines_named, require_lines_named, statuses_for
 from fusty.operations.refresh import Refresher
@@ -173,8 +173,8 @@ def record(refresher: Refresher, lines: Sequence[ProjectLine], *, until: float |
         for item in lines:
             line = item.line
             if line.is_loss:
-                with VersionStore(refresher.locations) as versions:
-                    versions.accept(item.status.record.scope.key, line.id)
+                with History(refresher.locations) as history:
+                    history.accept(line.id)
             else:
                 answer = Answer(
                     kind="snooze" if until else "accept",

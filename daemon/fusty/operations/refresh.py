@@ -11,15 +11,13 @@ from pathlib import Path
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from fusty.checks.knowledge_lost import LOSS
 from fusty.delivery import summary
 from fusty.delivery.publisher import Publisher, PublishResult, writers_lock
 from fusty.delivery.wording import Wording
-from fusty.errors import FustyError
 from fusty.evidence.git import GitError, repository_of
 from fusty.formats import format_of
-from fusty.history.tracker import SECOND_LOOK, LossDetector, Tracked
-from fusty.history.vault import VersionStore
+from fusty.history.detector import SECOND_LOOK, Tracked
+from fusty.history.keeper import HistoryKeeper
 from fusty.model import Finding, Scope
 from fusty.projects import renames
 from fusty.projects.scopes import Target, throttle_key_of
@@ -59,6 +57,7 @@ class Refresher:
         self.locations = locations
         self.clock = clock
         self.scanner = scanner or Scanner(locations, config, on_failure=log.warning)
+        self._keeper = HistoryKeeper(locations, on_fault=log.warning)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
@@ -205,28 +204,11 @@ class Refresher:
             if stored and record.scanned < stored.scanned <= publisher.now:  # another process has looked since
                 published = publisher.publish([stored.throttle_key])
                 return RefreshResult(scan=scan, published=published, tracked=Tracked(unsure=True))
-            tracked = self._track_losses(state, scan, publisher.now)
+            tracked = self._keeper.keep(scan, self.config, state, publisher.now, record.former_paths)
             findings = [*tracked.findings, *scan.findings]
             _store(state, record, findings)
             published = publisher.publish([record.throttle_key])
             return RefreshResult(scan=replace(scan, findings=findings), published=published, tracked=tracked)
-
-    def _track_losses(self, state: State, scan: Scan, now: float) -> Tracked:
-        """Back up what the scan read, and return the losses. If backups fail, the losses already known stand."""
-        layered = self.config.layered(scan.scope.path)
-        if not layered.values.backups.enabled:
-            return Tracked()
-        try:
-            with VersionStore(self.locations) as versions:
-                tracked = LossDetector(versions, state, scan, layered, now).run()
-        except (FustyError, OSError) as error:
-            log.warning("backups are not being kept: %s", error)
-            return Tracked([finding for finding in state.findings(scan.scope.key) if finding.check == LOSS])
-        if tracked.full:
-            log.warning("backups have reached backups.max_mib, so some files are not backed up")
-        if layered.values.checks.get(LOSS) == "off":
-            tracked.findings = []
-        return tracked
 
 
 def _own_roots(scan: Scan) -> tuple[KnownRoot, ...]:

@@ -9,16 +9,13 @@ from msgspec.structs import replace
 
 from fusty.edits.journal import Journal, StagedChange
 from fusty.errors import blaming_path
-from fusty.history.vault import EntrySpan, FileOutline, Removal, VersionStore
+from fusty.history.store import History
 from fusty.search.index import SearchIndex
-from fusty.store import codec
 from fusty.store.state import State
 from fusty.system.locations import Locations
 from fusty.text.source import Source, decode_text
 
 _MARK = "[purged]"
-# An entry that is a whole file takes its title from somewhere in this many lines at its top.
-_TITLE_LINES = 30
 
 
 class Traces(Struct, frozen=True):
@@ -32,9 +29,9 @@ class Traces(Struct, frozen=True):
 def find_traces(locations: Locations, texts: Collection[str], files: Collection[Path]) -> Traces:
     """Return the backups and changes that hold any of the texts, and the changes to any of the files."""
     backups = []
-    if VersionStore.path(locations).exists():
-        with VersionStore(locations) as versions:
-            backups = [digest for digest, data in versions.contents() if _holds(data, texts)]
+    if History.path(locations).exists():
+        with History(locations) as history:
+            backups = [digest for digest in history.digests() if _holds(history.contents.get(digest), texts)]
     journal = Journal(locations)
     return Traces(
         backups=backups,
@@ -64,10 +61,17 @@ def erase(locations: Locations, traces: Traces, texts: Collection[str]) -> None:
         path.unlink(missing_ok=True)
     _erase_from_logs(locations, texts)
     _blank_findings(locations)
-    if VersionStore.path(locations).exists():
-        with VersionStore(locations) as versions, versions.db.transaction():
-            for digest in traces.backups:
-                _erase_from_backup(versions, digest, texts)
+    if History.path(locations).exists():
+        _erase_from_history(locations, traces.backups, texts)
+
+
+def _erase_from_history(locations: Locations, digests: Sequence[str], texts: Collection[str]) -> None:
+    """Redact these versions. The rest of the history holds no text, only the places of lines."""
+    with History(locations) as history, history.db.transaction():
+        contents = history.contents
+        for digest in digests:
+            contents.replace(digest, _redacted_bytes(contents.get(digest) or b"", texts))
+        contents.sweep(history.digests())
 
 
 def _erase_from_logs(locations: Locations, texts: Collection[str]) -> None:
@@ -89,41 +93,6 @@ def _blank_findings(locations: Locations) -> None:
             findings = state.findings(record.scope.key)
             blank = [replace(finding, message="", evidence="", key="") for finding in findings]
             state.save_findings(record.scope.key, blank)
-
-
-def _erase_from_backup(versions: VersionStore, digest: str, texts: Collection[str]) -> None:
-    """Redact one backup, and the titles in each outline that was made from it."""
-    data = _redacted_bytes(versions.content(digest) or b"", texts)
-    versions.keep(digest, data)
-    lines = decode_text(data).split("\n")
-    for root, path, stored in versions.db.run("SELECT root, path, outline FROM files WHERE digest = ?", digest):
-        outline = _redacted_outline(codec.loads(stored, FileOutline), lines, texts)
-        versions.db.run("UPDATE files SET outline = ? WHERE root = ? AND path = ?", codec.dumps(outline), root, path)
-    for scope, stored in versions.db.run("SELECT scope, record FROM removals WHERE digest = ?", digest):
-        removal = codec.loads(stored, Removal)
-        removed_lines = {span.line for span in removal.entries}
-        removal.outline = _redacted_outline(removal.outline, lines, texts)
-        removal.entries = tuple(span for span in removal.outline.pieces if span.line in removed_lines)
-        versions.save(scope, removal)
-
-
-def _redacted_outline(outline: FileOutline, redacted_lines: Sequence[str], texts: Collection[str]) -> FileOutline:
-    """Return the outline, without any title or key that may quote the texts."""
-    spans = []
-    for span in outline.pieces:
-        if _may_quote(span, redacted_lines, texts):
-            key = f"{_MARK}{span.line}" if span.key else ""
-            span = replace(span, key=key, title=_MARK)
-        spans.append(span)
-    return replace(outline, pieces=tuple(spans))
-
-
-def _may_quote(span: EntrySpan, redacted_lines: Sequence[str], texts: Collection[str]) -> bool:
-    """Whether the entry's title holds one of the texts, or comes from a line that did."""
-    if _MARK in redacted_lines[span.line - 1] or _holds(span.title.encode(), texts):
-        return True
-    is_whole_file = not span.key
-    return is_whole_file and _MARK in "".join(redacted_lines[:_TITLE_LINES])
 
 
 def _redacted_bytes(data: bytes, texts: Collection[str]) -> bytes:

@@ -1,6 +1,7 @@
 """What a format reads its root with: it finds files and parses them, but only those that have changed."""
 
 import os
+import stat
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
@@ -141,7 +142,7 @@ class Reader(RootFiles):
 
 
 def _with_file_facts(document: D, data: bytes, text: str, status: os.stat_result) -> D:
-    """Return the document with what its parser could not know: its digests, size and age."""
+    """Return the document with what its parser could not know: its digests, size, age and mode."""
     lf_digest = digest_of(data.replace(b"\r\n", b"\n")) if b"\r\n" in data else ""
     return replace(
         document,
@@ -150,6 +151,7 @@ def _with_file_facts(document: D, data: bytes, text: str, status: os.stat_result
         size=len(data),
         lines=count_lines(text),
         mtime=status.st_mtime,
+        mode=stat.S_IMODE(status.st_mode),
     )
 
 

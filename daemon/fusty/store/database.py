@@ -4,7 +4,7 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +17,9 @@ _PRIMARY_CODE_MASK = 0xFF  # SQLite keeps the detail of an error in the higher b
 _LOCK_WAIT_SECONDS = 60
 _PAGE_CACHE_KIB = 512
 
+# SQL statements, or a function for what SQL cannot do.
+Migration = str | Callable[["Database"], None]
+
 
 class DamagedError(FustyError):
     """The database was corrupt. It has been moved aside, so trying again starts afresh."""
@@ -28,13 +31,15 @@ class Database:
     `migrations[n]` takes the file from version n to n + 1. A `cache` is deleted, not kept, when it is unusable.
     """
 
-    def __init__(self, path: Path, migrations: Sequence[str], *, cache: bool = False) -> None:
+    def __init__(self, path: Path, migrations: Sequence[Migration], *, cache: bool = False) -> None:
         self.path = path
         self._migrations = migrations
         self._is_cache = cache
+        self.was_damaged = False  # and so has been started afresh
         try:
             self._open()
         except DamagedError:
+            self.was_damaged = True
             self._open()  # a new file, now that the damaged one is out of the way
 
     def _open(self) -> None:
@@ -66,8 +71,11 @@ class Database:
         self.run("PRAGMA auto_vacuum = FULL")
         with self.transaction():
             # The version is read again, because another process may have migrated it meanwhile.
-            for script in self._migrations[self._version() :]:
-                for statement in script.split(";"):
+            for migration in self._migrations[self._version() :]:
+                if callable(migration):
+                    migration(self)
+                    continue
+                for statement in migration.split(";"):
                     self.run(statement)
             self.run(f"PRAGMA user_version = {len(self._migrations)}")
 

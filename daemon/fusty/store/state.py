@@ -252,6 +252,11 @@ class State(Store):
         """Whether the key has a mark of this kind."""
         return bool(self.db.value("SELECT 1 FROM marks WHERE kind = ? AND key = ?", kind, key))
 
+    def marked_at(self, kind: MarkKind, key: str) -> float | None:
+        """Return when the key was last given a mark of this kind, if it ever was."""
+        at: float | None = self.db.value("SELECT at FROM marks WHERE kind = ? AND key = ?", kind, key)
+        return at
+
     def marks(self, kind: MarkKind) -> dict[str, float]:
         """Return when each key was last given a mark of this kind."""
         return dict(self.db.run("SELECT key, at FROM marks WHERE kind = ?", kind))
@@ -297,6 +302,15 @@ class State(Store):
     def save_watch_limit_reached(self, reached: bool) -> None:
         """Store what `watch_limit_reached` returns."""
         self._save_fact("watch-limit", reached)
+
+    def history_fault(self) -> str:
+        """Return why the history could not be kept at the last try, or nothing if it was."""
+        return self._fact("history-fault", str, "")
+
+    def save_history_fault(self, fault: str) -> None:
+        """Store what `history_fault` returns."""
+        if fault or self.history_fault():
+            self._save_fact("history-fault", fault)
 
     def last_housekeeping(self) -> float:
         """Return when old state was last cleared out, or 0 if it never was."""

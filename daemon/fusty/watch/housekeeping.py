@@ -7,7 +7,7 @@ import stat
 from fusty.delivery import summary
 from fusty.delivery.queue import Queue
 from fusty.edits.journal import Journal
-from fusty.history.vault import VersionStore
+from fusty.history.store import History
 from fusty.operations.refresh import Refresher
 from fusty.search.index import SearchIndex
 from fusty.store.state import DAY_SECONDS, ScopeRecord, State
@@ -44,7 +44,7 @@ def housekeep(refresher: Refresher) -> None:
             return
     with refresher.publisher() as publisher:
         publisher.state.prune(now)
-        _prune_backups(refresher, publisher.state.scopes(), now)
+        _prune_history(refresher, publisher.state.scopes(), now)
         publisher.state.save_last_housekeeping(now)
     Journal(locations).prune(now - settings.backups.journal_days * DAY_SECONDS)
     oldest_kept = now - settings.daemon.forget_days * DAY_SECONDS
@@ -54,13 +54,13 @@ def housekeep(refresher: Refresher) -> None:
     _prune_git_caches(locations, oldest_kept)
 
 
-def _prune_backups(refresher: Refresher, records: list[ScopeRecord], now: float) -> None:
-    if not VersionStore.path(refresher.locations).exists():
+def _prune_history(refresher: Refresher, records: list[ScopeRecord], now: float) -> None:
+    if not History.path(refresher.locations).exists():
         return
     settings = refresher.config.settings.backups
     watched = {record.scope.key: now for record in records} if settings.enabled else {}
-    with VersionStore(refresher.locations) as versions:
-        versions.prune(watched, settings, now)
+    with History(refresher.locations) as history:
+        history.prune(watched, settings, now)
 
 
 def _prune_git_caches(locations: Locations, oldest_kept: float) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from fusty.history.tracker import SECOND_LOOK
+from fusty.history.detector import SECOND_LOOK
 from fusty.model import Scope
 from fusty.operations.refresh import Refresher, UnsavedScan
 from fusty.projects.scopes import Target

@@ -1,0 +1,63 @@
+"""The history's part in each refresh: keep the new versions first, and only then read them for alarms."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from fusty.checks.knowledge_lost import LOSS
+from fusty.errors import FustyError
+from fusty.history.detector import LossDetector, Tracked
+from fusty.history.recorder import Recorder
+from fusty.history.store import History
+from fusty.scan import Scan
+from fusty.settings.layers import Config, Layered
+from fusty.store.state import State
+from fusty.system.locations import Locations
+
+
+class HistoryKeeper:
+    """Keeps the history for one process. `on_fault` is told once of each thing that keeps it from doing so."""
+
+    def __init__(self, locations: Locations, on_fault: Callable[[str], None]) -> None:
+        self._locations = locations
+        self._on_fault = on_fault
+        self._told: set[str] = set()
+
+    def keep(self, scan: Scan, config: Config, state: State, now: float, former_paths: Sequence[Path]) -> Tracked:
+        """Record what a scan read, and return the history's findings. If that fails, the known alarms stand."""
+        own = config.layered(scan.scope.path)
+        if not own.values.backups.enabled:
+            return Tracked()
+        fault = ""
+        try:
+            tracked = self._record_and_read(scan, own, state, now, former_paths)
+        except (FustyError, OSError) as error:
+            fault = str(error)
+            self._tell(f"new versions of your files are not being kept, and a new loss would go unseen: {fault}")
+            tracked = Tracked([finding for finding in state.findings(scan.scope.key) if finding.check == LOSS])
+        with contextlib.suppress(FustyError):
+            state.save_history_fault(fault)
+        tracked.findings = [finding for finding in tracked.findings if own.values.checks.get(finding.check) != "off"]
+        return tracked
+
+    def _record_and_read(
+        self, scan: Scan, own: Layered, state: State, now: float, former_paths: Sequence[Path]
+    ) -> Tracked:
+        with History(self._locations) as history:
+            if history.db.was_damaged:
+                self._tell(
+                    f"{history.db.path} was corrupt and has been set aside, so earlier versions of your files cannot be "
+                    "restored. The history starts afresh from now."
+                )
+            recorder = Recorder(history, scan, own.values.backups, now)
+            roots = recorder.record(former_paths)
+            if recorder.is_full:
+                self._tell("the history has reached backups.max_mib, so some files' versions are not being kept")
+            tracked = LossDetector(history, state, scan, own, now).run(roots)
+        tracked.unsure |= recorder.is_behind
+        return tracked
+
+    def _tell(self, fault: str) -> None:
+        if fault not in self._told:
+            self._told.add(fault)
+            self._on_fault(fault)

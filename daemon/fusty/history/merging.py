@@ -1,0 +1,160 @@
+"""Fitting removed text back into a file where it stood, around whatever has been written since."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from fusty.formats import format_of
+from fusty.history.blocks import Block, blocks_of, match_blocks
+from fusty.history.file_text import FileText, characters_in
+from fusty.model import Root
+from fusty.text.alignment import align
+from fusty.text.source import Source
+
+_RULE = "---"
+
+
+def with_lines_back(root: Root, path: str, old: bytes, present: bytes, wanted: Collection[int]) -> bytes:
+    """Return the present file with some lines of an old version back in it, and the headings that they stood under.
+
+    It raises UnicodeError if either cannot be edited.
+    """
+    merge = _Merge(root, path, old, present, wanted)
+    if merge.undoes_all():
+        return old
+    source = merge.merged()
+    return format_of(root).editor().after_edit(source).encode()
+
+
+class _Merge:
+    """The lines to insert in the present file, gathered by the line above which they go."""
+
+    def __init__(self, root: Root, path: str, old: bytes, present: bytes, wanted: Collection[int]) -> None:
+        self._old = FileText(root, path, old)
+        self._new = FileText(root, path, present)
+        self._old_source = Source.of(old)
+        self._source = Source.of(present) if present.strip() else Source.of(old).splice(1, len(self._old.lines))
+        self._wanted = wanted
+        self._parts_by_rules = format_of(root).editor().parts_entries_by_rules
+        self._within: dict[int, list[str]] = defaultdict(list)  # lines that rejoin a block
+        self._between: dict[int, list[Block]] = defaultdict(list)  # whole blocks
+
+    def undoes_all(self) -> bool:
+        """Whether nothing has been written since, and all that is missing is wanted: then the old bytes are right."""
+        written = Counter(filter(None, map(str.strip, self._new.lines))) - self._old.repeats
+        return not written and all(number in self._wanted for number in self._old.numbers_not_in(self._new))
+
+    def merged(self) -> Source:
+        """Return the present file with the wanted lines in it."""
+        olds = blocks_of(self._old, len(self._old_source.lines))
+        news = blocks_of(self._new, len(self._source.lines))
+        matches = match_blocks(self._old, olds, self._new, news)
+        if self._old.body_line > 1 and self._new.body_line > 1:
+            matches.pop(olds.pop(0), None)  # two sets of fields would be a broken file, so the newer one stands
+        for block, remains in matches.items():
+            if self._has_wanted(block):
+                self._refill(block, remains)
+        self._place(olds, matches)
+        lines: list[str] = []
+        for number in range(1, len(self._source.lines) + 2):
+            lines += self._within.get(number, ())
+            if number in self._between:
+                self._add_blocks(lines, self._between[number], is_last=number > len(self._source.lines))
+            lines += self._source.between(number, number)
+        return self._source.splice(1, len(self._source.lines), lines)
+
+    def _has_wanted(self, block: Block) -> bool:
+        return any(number in self._wanted and self._is_missing(number) for number in block.numbers)
+
+    def _is_missing(self, number: int) -> bool:
+        """Whether an old line says something, and the file now has fewer of it."""
+        line = self._old.line(number).strip()
+        return bool(characters_in(line)) and self._new.repeats[line] < self._old.repeats[line]
+
+    def _to_put_back(self, numbers: Iterable[int]) -> list[str]:
+        """Return those of some old lines that are wanted and missing, with the headings and blank lines among them."""
+        kept = []
+        for number in numbers:
+            line = self._old.line(number)
+            is_frame = not characters_in(line) or self._old.is_heading(number) or self._old.repeats[line.strip()] > 1
+            if is_frame or (number in self._wanted and self._is_missing(number)):
+                kept.append(self._old_source.lines[number - 1])
+        return kept
+
+    def _refill(self, block: Block, remains: Block) -> None:
+        """Put a block's wanted lines back into what is left of it, each run below the line that it followed."""
+        old_lines = [self._old.line(number).strip() for number in block.numbers]
+        new_lines = [self._new.line(number).strip() for number in remains.numbers]
+        kept = {block.first + old: remains.first + new for old, new in align(old_lines, new_lines).items()}
+        if block.is_entry and self._old.is_heading(block.first) and self._new.is_heading(remains.first):
+            kept.setdefault(block.first, remains.first)  # it may have been retitled
+        at = remains.first
+        run: list[int] = []
+        for number in [*block.numbers, block.last + 1]:
+            if number not in kept and number <= block.last:
+                run.append(number)
+                continue
+            if any(line in self._wanted and self._is_missing(line) for line in run):
+                self._within[at] += self._to_put_back(run)
+            run = []
+            at = kept.get(number, 0) + 1
+
+    def _place(self, olds: list[Block], matches: dict[Block, Block]) -> None:
+        """Decide where each missing block goes: below the block that it followed, so that it keeps its category."""
+        returning = self._returning(olds, matches)
+        at = 1 if olds and olds[0].first < self._old.body_line else self._new.body_line
+        above: Block | None = None  # the last block that is still there
+        run: list[Block] = []
+        for block in olds:
+            if block in returning:
+                run.append(block)
+            elif block in matches:
+                # At the top of a list, what was written since is newer, and stays above.
+                heads_list = above is not None and not above.is_entry and block.is_entry
+                if run:
+                    is_all_entries = all(item.is_entry for item in run)
+                    self._between[matches[block].first if heads_list and is_all_entries else at] += run
+                run = []
+                above = block
+                at = matches[block].last + 1
+        if run:
+            self._between[at] += run
+
+    def _returning(self, olds: list[Block], matches: dict[Block, Block]) -> set[Block]:
+        """Return the missing blocks that have wanted lines, and the missing headings and table heads above those."""
+        returning = set()
+        is_needed_below = False
+        for block in reversed(olds):
+            if block in matches:
+                is_needed_below = False
+            elif self._has_wanted(block) or (is_needed_below and not block.is_entry):
+                returning.add(block)
+                is_needed_below = True
+        return returning
+
+    def _add_blocks(self, lines: list[str], blocks: Sequence[Block], *, is_last: bool) -> None:
+        """Add whole blocks below these lines, set off from their neighbours as they were before."""
+        newline = self._source.newline
+        first = blocks[0].first
+        followed_blank = first > 1 and not self._old.line(first - 1).strip()
+        spare_blanks = []
+        # A bullet or a row rejoins its list, so the blank lines that end the list go below it.
+        while first > 1 and not followed_blank and lines and not lines[-1].strip():
+            spare_blanks.append(lines.pop())
+        if self._parts_by_rules and _needs_rule(lines):
+            lines.append(_RULE + newline)
+        elif followed_blank and lines and lines[-1].strip():
+            lines.append(newline)
+        for block in blocks:
+            lines += self._to_put_back(block.numbers)
+        if is_last or not lines[-1].strip():
+            return
+        if self._parts_by_rules and _needs_rule(lines):
+            lines.append(_RULE + newline)
+        elif spare_blanks or (blocks[-1].last == len(self._old_source.lines) and followed_blank):
+            lines.append(newline)
+
+
+def _needs_rule(lines: list[str]) -> bool:
+    """Whether an entry below these lines would run into the one above it."""
+    last = next((line.strip() for line in reversed(lines) if line.strip()), _RULE)
+    return last != _RULE

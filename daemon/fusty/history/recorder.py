@@ -1,0 +1,161 @@
+"""After each scan: keeping a version of every file that has changed. Nothing here asks whether the change matters."""
+
+import contextlib
+import errno
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from fusty.formats.parsed_root import ParsedRoot
+from fusty.history.git_swaps import state_of
+from fusty.history.store import History, file_stamp
+from fusty.history.versions import Cause, TrackedRoot, Version
+from fusty.model import Document, digest_of
+from fusty.reading.reader import Reader
+from fusty.scan import Scan
+from fusty.settings.schema import Backups
+from fusty.text.source import decode_text, is_binary
+
+# Text takes about this share of its size once it is compressed.
+_COMPRESSED_SHARE = 0.5
+
+
+class Recorder:
+    """Brings one scope's versions up to date with a scan."""
+
+    def __init__(self, history: History, scan: Scan, settings: Backups, now: float) -> None:
+        self._history = history
+        self._scan = scan
+        self._most_bytes = settings.max_mib << 20
+        self._now = now
+        self.is_full = False  # there was no room for some file
+        self.is_behind = False  # a file has changed again since the scan
+
+    def record(self, former_paths: Sequence[Path] = ()) -> list[TrackedRoot]:
+        """Keep the new versions, and return the scope's roots, without any that are on a disk which is away."""
+        history = self._history
+        scope = self._scan.scope.key
+        found = {s.root.name: s.parsed for s in self._scan.snapshots if not s.left_behind}
+        with history.db.transaction():
+            for former in former_paths:
+                history.rename_scope(str(former), scope)
+            roots = {tracked.root.name: tracked for tracked in history.roots(scope)}
+            # At first sight nothing is new. After it, what was made since the last look is.
+            new_after = max((tracked.state.at for tracked in roots.values()), default=None)
+            for name, parsed in found.items():
+                if name not in roots and parsed.documents:
+                    roots[name] = self._add_root(parsed, new_after)
+            at_hand = []
+            for name, tracked in roots.items():
+                parsed = found.get(name) or ParsedRoot(root=tracked.root)
+                self._follow(tracked, parsed)
+                if not _is_unmounted(tracked):
+                    self._record_root(tracked, parsed, new_after)
+                    at_hand.append(tracked)
+        return at_hand
+
+    def _add_root(self, parsed: ParsedRoot, last_look: float | None) -> TrackedRoot:
+        state = state_of(parsed.root, self._scan)
+        if last_look is not None:
+            # The project's other roots know where git stood before this one appeared.
+            others = [other.state for other in self._history.roots(self._scan.scope.key) if other.state.head]
+            state = replace(state, at=last_look, head=others[0].head if others and state.head else state.head)
+        return self._history.add_root(self._scan.scope.key, state)
+
+    def _follow(self, tracked: TrackedRoot, parsed: ParsedRoot) -> None:
+        """Note where a root is now, if its project has moved or its settings have changed."""
+        if tracked.root != parsed.root:
+            tracked.state = replace(tracked.state, root=parsed.root)
+            self._history.save_root(tracked)
+
+    def _record_root(self, tracked: TrackedRoot, parsed: ParsedRoot, new_after: float | None) -> None:
+        absent = self._history.present_files(tracked.id)
+        changed = [d for d in parsed.documents if absent.pop(d.path, None) != file_stamp(d.digest, d.mode)]
+        if not changed and not absent:
+            return
+        reader = self._scan.finder.surroundings.reader(parsed.root)
+        for document in changed:
+            self._record_file(tracked, document, reader, new_after)
+        self._record_absences(tracked, absent, parsed, reader)
+
+    def _record_file(self, tracked: TrackedRoot, document: Document, reader: Reader, new_after: float | None) -> None:
+        data = reader.read(document.path)
+        digest = digest_of(data or b"")
+        self.is_behind |= data is None or digest != document.digest
+        if data is None:
+            return
+        latest = self._history.latest(tracked.id, document.path)
+        if latest and latest.digest == digest:  # it has another mode, is back in its root, or found no room before
+            again = replace(latest, mode=document.mode, until=None, kept=latest.kept or self._keep(digest, data))
+            if again != latest:
+                self._history.save_version(again)
+            return
+        version = Version(root=tracked.id, path=document.path, at=self._now, digest=digest, mode=document.mode)
+        if latest is None and not _was_made_since(reader.absolute(document.path), new_after):
+            version = replace(version, cause=Cause.FIRST, judged=True, reviewed=True)
+        version.kept = self._keep(digest, data)
+        self._add(version, latest)
+
+    def _record_absences(self, tracked: TrackedRoot, paths: Iterable[str], parsed: ParsedRoot, reader: Reader) -> None:
+        """Deal with the files that the scan did not read: each has lost its text, is unreadable, or has left its root."""
+        unreadable = {problem.path for problem in parsed.problems if not problem.missing}
+        for path in paths:
+            latest = self._history.latest(tracked.id, path)
+            assert latest is not None
+            if has_lost_its_text(reader, path, latest.digest):
+                self._add(Version(root=tracked.id, path=path, at=self._now, digest="", mode=latest.mode), latest)
+            elif unreadable.isdisjoint([path, *map(str, Path(path).parents)]):
+                self._history.save_version(replace(latest, until=self._now))
+
+    def _keep(self, digest: str, data: bytes) -> bool:
+        """Store a version's bytes, and return whether there was room."""
+        has_room = self._history.make_room(self._most_bytes - int(len(data) * _COMPRESSED_SHARE), self._now)
+        if has_room:
+            self._history.contents.keep(digest, data)
+        self.is_full |= not has_room
+        return has_room
+
+    def _add(self, version: Version, parent: Version | None) -> None:
+        if parent:
+            version.parent = parent.id
+            self._history.save_version(replace(parent, until=self._now))
+        self._history.save_version(version)
+
+
+def _was_made_since(path: str, moment: float | None) -> bool:
+    """Whether a file was written or moved here after a moment, as opposed to having only now joined its root."""
+    with contextlib.suppress(OSError):
+        return moment is not None and os.stat(path).st_ctime >= moment
+    return False
+
+
+def has_lost_its_text(reader: Reader, path: str, digest: str) -> bool:
+    """Whether a file is gone, or something that is not its text has taken its place. One that is denied has not."""
+    absolute = reader.absolute(path)
+    try:
+        status = os.stat(absolute)
+    except OSError as error:
+        return error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+    if not stat.S_ISREG(status.st_mode):
+        return True
+    data = reader.read(path)
+    if data is None or digest_of(data) == digest:
+        return False
+    # A link to another of the root's files is read only under that file's name.
+    is_link = os.path.islink(absolute) or status.st_nlink > 1
+    return is_link or is_binary(data, decode_text(data))
+
+
+def _is_unmounted(tracked: TrackedRoot) -> bool:
+    """Whether a root's folder is missing or empty, and what is there now is on another disk or a link to nothing."""
+    path = tracked.root.path
+    with contextlib.suppress(OSError), os.scandir(path) as listing:
+        if next(listing, None):
+            return False
+    nearest = next(folder for folder in (path, *path.parents) if os.path.lexists(folder))
+    if not os.path.exists(nearest):
+        return True
+    return tracked.state.device not in (0, nearest.stat().st_dev)

@@ -1,0 +1,258 @@
+"""backups.db: every version of each watched file, and the removals that were found between them."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from fusty.history.contents import Contents
+from fusty.history.file_text import FileText
+from fusty.history.migration import from_backups
+from fusty.history.removals import Removal
+from fusty.history.versions import Cause, RootState, TrackedRoot, Version
+from fusty.model import Root
+from fusty.settings.schema import Backups
+from fusty.store import codec
+from fusty.store.database import Database, Migration, Store
+from fusty.store.state import DAY_SECONDS
+from fusty.system.locations import Locations
+
+MIGRATIONS: tuple[Migration, ...] = (
+    """
+    CREATE TABLE blobs (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE roots (id INTEGER PRIMARY KEY, scope TEXT NOT NULL, name TEXT NOT NULL, record BLOB NOT NULL,
+        UNIQUE (scope, name));
+    CREATE TABLE files (root INTEGER, path TEXT, digest TEXT NOT NULL, outline BLOB NOT NULL,
+        PRIMARY KEY (root, path)) WITHOUT ROWID;
+    CREATE INDEX files_by_digest ON files (digest);
+    CREATE TABLE removals (id TEXT PRIMARY KEY, scope TEXT NOT NULL, at REAL NOT NULL, digest TEXT NOT NULL,
+        loss TEXT NOT NULL, record BLOB NOT NULL);
+    CREATE INDEX removals_by_scope ON removals (scope, at);
+    CREATE INDEX removals_by_digest ON removals (digest)
+    """,
+    from_backups,
+)
+# At the cap, this much is left in use, so that the next version does not have to make room again.
+_SHARE_AFTER_MAKING_ROOM = 0.9
+# Versions that may go to make room: replaced, and needed neither for an alarm nor to find out whether there is one.
+_EXPENDABLE = """
+    until IS NOT NULL
+    AND id NOT IN (SELECT parent FROM versions WHERE NOT judged)
+    AND id NOT IN (SELECT source FROM removals WHERE loss != '' OR awaits_look)
+"""
+
+
+class Shortfall(Struct, frozen=True):
+    """What the cap is costing."""
+
+    dropped_at: float | None  # when a version last went before its time
+    files_not_kept: int
+
+
+class History(Store):
+    """The history database, and every query on it."""
+
+    def __init__(self, locations: Locations) -> None:
+        self.db = Database(self.path(locations), MIGRATIONS)
+        self.contents = Contents(self.db)
+
+    @staticmethod
+    def path(locations: Locations) -> Path:
+        """Return where the database is kept."""
+        return locations.state / "backups.db"
+
+    # Roots
+
+    def roots(self, scope: str) -> list[TrackedRoot]:
+        """Return the roots of a scope that have any versions."""
+        return self._roots("scope = ?", scope)
+
+    def root(self, root_id: int) -> TrackedRoot:
+        """Return the root that has an id."""
+        return self._roots("id = ?", root_id)[0]
+
+    def _roots(self, condition: str, *parameters: object) -> list[TrackedRoot]:
+        rows = self.db.run(f"SELECT id, scope, record FROM roots WHERE {condition} ORDER BY id", *parameters)
+        return [TrackedRoot(root_id, scope, codec.loads(record, RootState)) for root_id, scope, record in rows]
+
+    def add_root(self, scope: str, state: RootState) -> TrackedRoot:
+        """Start to keep versions for a root."""
+        sql = "INSERT INTO roots VALUES (NULL, ?, ?, ?)"
+        return TrackedRoot(self.db.insert(sql, scope, state.root.name, codec.dumps(state)), scope, state)
+
+    def save_root(self, tracked: TrackedRoot) -> None:
+        """Store a root's state."""
+        self.db.run("UPDATE roots SET record = ? WHERE id = ?", codec.dumps(tracked.state), tracked.id)
+
+    def rename_scope(self, old: str, new: str) -> None:
+        """Hand a project's history on to its new path."""
+        self.db.run("UPDATE OR IGNORE roots SET scope = ? WHERE scope = ?", new, old)
+
+    # Versions
+
+    def present_files(self, root_id: int) -> dict[str, str]:
+        """Return each file that a root had at the last look, with its `file_stamp` if its bytes were kept."""
+        # One value instead of a row for each file, since this runs at every scan.
+        sql = """SELECT json_group_object(path, CASE WHEN kept THEN digest || mode ELSE '' END)
+            FROM versions INDEXED BY present_versions WHERE root = ? AND until IS NULL AND digest != ''"""
+        return dict(json.loads(self.db.value(sql, root_id)))
+
+    def version(self, version_id: int) -> Version | None:
+        """Return the version that has an id, unless it has expired."""
+        return next(iter(self._versions("id = ?", version_id)), None)
+
+    def latest(self, root_id: int, path: str) -> Version | None:
+        """Return the newest version of a file."""
+        newest = "id = (SELECT max(id) FROM versions WHERE root = ? AND path = ?)"
+        return next(iter(self._versions(newest, root_id, path)), None)
+
+    def versions_of(self, root_id: int, path: str) -> list[Version]:
+        """Return every version of a file, oldest first."""
+        return self._versions("root = ? AND path = ?", root_id, path)
+
+    def versions_since(self, since: float, root_id: int | None = None) -> list[Version]:
+        """Return the versions of one root or of all that were read since a time, oldest first."""
+        if root_id is None:
+            return self._versions("at >= ?", since)
+        return self._versions("root = ? AND at >= ?", root_id, since)
+
+    def unjudged(self, root_id: int) -> list[Version]:
+        """Return the versions of a root that have not been compared with their parents, oldest first."""
+        return self._versions("id IN (SELECT id FROM versions WHERE NOT judged) AND +root = ?", root_id)
+
+    def _versions(self, condition: str, *parameters: object) -> list[Version]:
+        rows = self.db.run(f"SELECT * FROM versions WHERE {condition} ORDER BY id", *parameters)
+        named = [dict(zip(Version.__struct_fields__, row, strict=True)) for row in rows]
+        return msgspec.convert(named, list[Version], strict=False)
+
+    def save_version(self, version: Version) -> None:
+        """Store a version. A new one gets its id."""
+        _, *values = msgspec.structs.astuple(version)
+        sql = f"INSERT OR REPLACE INTO versions VALUES (?{', ?' * len(values)})"
+        version.id = self.db.insert(sql, version.id or None, *values)
+
+    def bytes_of(self, version: Version | None) -> bytes | None:
+        """Return a version's bytes, or None if it stands for no file or they are not there."""
+        return self.contents.get(version.digest) if version and version.digest else None
+
+    def text_of(self, root: Root, version: Version) -> FileText:
+        """Return a version as text."""
+        return FileText(root, version.path, self.bytes_of(version))
+
+    def text_before(self, root: Root, version: Version) -> FileText:
+        """Return the version that this one replaced, as text."""
+        return FileText(root, version.path, self.bytes_of(self.version(version.parent)))
+
+    def text_that_held(self, removal: Removal) -> FileText:
+        """Return the version from which a removal took its text."""
+        return FileText(self.root(removal.root).root, removal.path, self.bytes_of(self.version(removal.source)))
+
+    def files_that_had(self, root_id: int, digest: str) -> int:
+        """Return how many of a root's files have ever held just these bytes."""
+        sql = "SELECT count(DISTINCT path) FROM versions WHERE digest = ? AND +root = ?"
+        return int(self.db.value(sql, digest, root_id))
+
+    def has_used(self, version: Version, own_change: float) -> bool:
+        """Whether an announced write has already been put down as the cause of a version of this file."""
+        sql = "SELECT 1 FROM versions WHERE root = ? AND path = ? AND own_change = ?"
+        return bool(self.db.value(sql, version.root, version.path, own_change))
+
+    def written_by_time(self, root_id: int, since: float) -> list[tuple[float, int]]:
+        """Return when text was added to a root, and how many characters, oldest first. What git swapped in is none."""
+        sql = "SELECT at, written FROM versions WHERE root = ? AND at >= ? AND written AND cause != ? ORDER BY at"
+        return self.db.run(sql, root_id, since, Cause.SWITCH)
+
+    def digests(self) -> list[str]:
+        """Return the digest of every version."""
+        return self.db.column("SELECT DISTINCT digest FROM versions WHERE digest != ''")
+
+    # Removals
+
+    def removals(self, root_id: int, since: float = 0) -> list[Removal]:
+        """Return a root's removals since a time, oldest first. Those still to be settled come whatever their age."""
+        sql = """SELECT record FROM removals WHERE root = ?1 AND at >= ?2
+            UNION SELECT record FROM removals INDEXED BY open_removals WHERE root = ?1 AND (loss != '' OR awaits_look)"""
+        return self._removals(sql, root_id, since)
+
+    def removals_from(self, root_id: int, path: str) -> list[Removal]:
+        """Return every removal from one file, oldest first."""
+        return self._removals("SELECT record FROM removals WHERE root = ? AND path = ?", root_id, path)
+
+    def _removals(self, sql: str, *parameters: object) -> list[Removal]:
+        found = [codec.loads(record, Removal) for record in self.db.column(sql, *parameters)]
+        return sorted(found, key=lambda removal: (removal.at, removal.source))
+
+    def save_removal(self, removal: Removal) -> None:
+        """Store a removal, or forget it once all of its text has turned up. An idle daemon must not write."""
+        if removal.is_spent:
+            self.db.run("DELETE FROM removals WHERE id = ?", removal.id)
+            return
+        record = codec.dumps(removal)
+        if not self.db.value("SELECT record = ? FROM removals WHERE id = ?", record, removal.id):
+            awaits_look = not removal.confirmed and not removal.excuse
+            row = (removal.id, removal.root, removal.path, removal.at, removal.source, removal.loss, awaits_look)
+            self.db.run("INSERT OR REPLACE INTO removals VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row, record)
+
+    def accept(self, loss: str) -> None:
+        """End an alarm, because what it is about was meant."""
+        with self.db.transaction():
+            for removal in self._removals("SELECT record FROM removals WHERE loss = ?", loss):
+                removal.loss = ""
+                removal.excuse = "accepted"
+                self.save_removal(removal)
+
+    # Keeping within the limits
+
+    @property
+    def size(self) -> int:
+        """The bytes that are in use."""
+        pages = self.db.value("PRAGMA page_count") - self.db.value("PRAGMA freelist_count")
+        return int(pages * self.db.value("PRAGMA page_size"))
+
+    def make_room(self, most: int, now: float) -> bool:
+        """Drop the oldest versions until at most this many bytes are in use. Return whether that was possible."""
+        if self.size <= most:
+            return True
+        expendable = self.db.column(f"SELECT id FROM versions WHERE {_EXPENDABLE} ORDER BY until, id")
+        step = max(len(expendable) // 20, 1)
+        for start in range(0, len(expendable), step):
+            self._drop(expendable[start : start + step])
+            self.db.run("INSERT OR REPLACE INTO facts VALUES ('dropped', ?)", now)
+            if self.size <= most * _SHARE_AFTER_MAKING_ROOM:
+                break
+        return self.size <= most
+
+    def shortfall(self) -> Shortfall:
+        """Return what the cap is costing."""
+        return Shortfall(
+            dropped_at=self.db.value("SELECT value FROM facts WHERE name = 'dropped'"),
+            files_not_kept=self.db.value("SELECT count(*) FROM versions WHERE until IS NULL AND NOT kept"),
+        )
+
+    def prune(self, last_watched: Mapping[str, float], settings: Backups, now: float) -> None:
+        """Drop the versions that were replaced too long ago, and the roots that have not been watched for as long."""
+        oldest = now - settings.days * DAY_SECONDS
+        with self.db.transaction():
+            for tracked in self._roots("true"):
+                if last_watched.get(tracked.scope, tracked.state.at) < oldest:
+                    self.db.run("DELETE FROM versions WHERE root = ?", tracked.id)
+                    self.db.run("DELETE FROM removals WHERE root = ?", tracked.id)
+                    self.db.run("DELETE FROM roots WHERE id = ?", tracked.id)
+            self._drop(self.db.column("SELECT id FROM versions WHERE until < ?1 OR (digest = '' AND at < ?1)", oldest))
+            self.db.run("DELETE FROM reviews WHERE at < ?", oldest)
+            self.db.run("DELETE FROM facts WHERE name = 'dropped' AND value < ?", oldest)
+            self.make_room(settings.max_mib << 20, now)
+
+    def _drop(self, version_ids: Iterable[int]) -> None:
+        """Delete versions, the removals that they held, and all bytes that no other version needs."""
+        ids = json.dumps(list(version_ids))
+        self.db.run("DELETE FROM versions WHERE id IN (SELECT value FROM json_each(?))", ids)
+        self.db.run("DELETE FROM removals WHERE source IN (SELECT value FROM json_each(?))", ids)
+        self.contents.sweep(self.digests())
+
+
+def file_stamp(digest: str, mode: int) -> str:
+    """Return what `History.present_files` gives for a file with these bytes and this mode."""
+    return f"{digest}{mode}"
