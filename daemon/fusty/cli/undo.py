@@ -1,8 +1,5 @@
 """`fusty undo`."""
 
-import os
-from pathlib import Path
-
 import click
 
 from fusty.cli.approval import Approval, ChangeOptions, change_options
@@ -19,7 +16,10 @@ from fusty.text.words import printable
 @click.option("--list", "listing", is_flag=True, help="List the changes that the journal has.")
 @change_options
 def undo(change_id: str | None, listing: bool, options: ChangeOptions) -> None:
-    """Revert the last change, or the one named, to the exact bytes. It refuses to overwrite later edits."""
+    """Revert the last change, or the one named, to the exact bytes. It refuses to overwrite later edits.
+
+    The last change is the latest to this project or a global root or, if they have none, the latest anywhere.
+    """
     approval = Approval(options)
     if listing:
         _list_changes(approval)
@@ -47,12 +47,19 @@ def _list_changes(approval: Approval) -> None:
 
 def _change_text(approval: Approval, past: PastChange) -> str:
     change = past.change
-    place = approval.short_path(Path(os.path.commonpath([step.path for step in change.steps])))
+    places = ", ".join(approval.session.locations.abbreviate(place) for place in past.places)
     ending = "  undone" if past.undone else ""
-    return printable(f"{change.id}  {time_text(change.at)}  {change.title}  ({place}){ending}")
+    return printable(f"{change.id}  {time_text(change.at)}  {change.title}  (in {places}){ending}")
 
 
 def _change_json(past: PastChange) -> dict[str, object]:
     change = past.change
     files = [step.path for step in change.steps]
-    return {"id": change.id, "at": time_text(change.at), "title": change.title, "undone": past.undone, "files": files}
+    return {
+        "id": change.id,
+        "at": time_text(change.at),
+        "title": change.title,
+        "undone": past.undone,
+        "files": files,
+        "projects": past.places,
+    }

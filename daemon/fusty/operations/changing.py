@@ -8,13 +8,14 @@ from pathlib import Path
 from fusty.catalogue import Catalogue
 from fusty.edits.draft import Plan
 from fusty.edits.executor import Executor
-from fusty.edits.journal import Change
+from fusty.edits.journal import Change, ProjectFolder
 from fusty.errors import FustyError
 from fusty.formats import FORMATS
 from fusty.model import Scope
 from fusty.operations.catch_up import refresh_watched
 from fusty.operations.session import Session, require_sound_settings
 from fusty.operations.targets import existing, targets_for
+from fusty.projects.renames import folder_fingerprint
 
 
 class Changer:
@@ -64,7 +65,8 @@ class Changer:
         """Write the plan's files, and return the journal's record of it."""
         # Refreshed first too, so that what others removed is not put down to this change.
         self.refresh()
-        change = self.executor.execute(plan)
+        projects = [scope.path for scope in self._scopes.values() if not scope.root]
+        change = self.executor.execute(plan, [ProjectFolder(path, folder_fingerprint(path)) for path in projects])
         self.refresh()
         return change
 

@@ -1,5 +1,7 @@
 """`fusty undo`: reverting a change in the journal, to the exact bytes."""
 
+from pathlib import Path
+
 from msgspec import Struct
 
 from fusty.edits.draft import Plan
@@ -7,6 +9,7 @@ from fusty.edits.executor import reversed_writes
 from fusty.edits.journal import Change
 from fusty.errors import FustyError
 from fusty.model import Scope
+from fusty.operations.change_places import ChangePlaces
 from fusty.operations.changing import Changer
 from fusty.operations.session import Session
 
@@ -14,23 +17,41 @@ from fusty.operations.session import Session
 class PastChange(Struct, frozen=True):
     """A change that was carried out, and may have been undone since."""
 
-    change: Change
+    change: Change  # with the paths that its files have now
     undone: bool
+    places: list[Path]  # the projects and global roots that it touched
+    is_here: bool  # one of them is the current project or a global root
 
 
 def past_changes(changer: Changer) -> list[PastChange]:
     """Return the changes in the journal, newest first."""
-    changes = changer.executor.journal.changes("done", "undone")
-    return [PastChange(staged.change, undone=staged.stage == "undone") for staged in reversed(changes)]
+    journal = changer.executor.journal
+    finder = ChangePlaces(changer.session, journal)
+    found = []
+    for staged in reversed(journal.changes("done", "undone")):
+        change = finder.after_renames(staged)
+        places = finder.places_of(change)
+        found.append(PastChange(change, undone=staged.stage == "undone", places=places, is_here=finder.is_here(places)))
+    return found
 
 
 def change_to_undo(changer: Changer, change_id: str | None) -> Change:
-    """Return the change with this id or, with none, the newest that still stands."""
-    for past in past_changes(changer):
-        if not past.undone and change_id in (None, past.change.id):
-            return past.change
-    which = f"change {change_id}" if change_id else "change"
-    raise FustyError(f"there is no {which} to undo", "`fusty undo --list` shows the journal.")
+    """Return the change with this id. With none, return the newest that stands here, or else anywhere."""
+    standing = [past for past in past_changes(changer) if not past.undone and change_id in (None, past.change.id)]
+    if not standing:
+        which = f"change {change_id}" if change_id else "change"
+        raise FustyError(f"there is no {which} to undo", "`fusty undo --list` shows the journal.")
+    change = next((past for past in standing if past.is_here), standing[0]).change
+    _require_projects(change)
+    return change
+
+
+def _require_projects(change: Change) -> None:
+    """Refuse a change whose project is gone, since undoing it would make the old folder anew."""
+    for project in change.projects:
+        if not project.path.exists() and any(step.path.is_relative_to(project.path) for step in change.steps):
+            remedy = "If it was renamed, run `fusty undo` inside it."
+            raise FustyError(f"the project of change {change.id} is no longer here", remedy, path=project.path)
 
 
 def plan_undoing(changer: Changer, change: Change) -> Plan:
