@@ -5,3 +5,4 @@
   language: python
   pass_filenames: false
   always_run: true
+  stages: [pre-commit]

@@ -92,10 +92,28 @@ def test_the_hook_runs_under_real_pre_commit(world):
     world.git(project := world.project(OVERGROWN | {".pre-commit-config.yaml": config}), "init", "-q")
     world.env |= packages.NETWORK
     subprocess.run(
-        [Path(FUSTY).with_name("pre-commit"), "install"], cwd=project, env=world.env, check=True, capture_output=True
+        [Path(FUSTY).with_name("pre-commit"), "install", "-t", "pre-commit", "-t", "post-checkout"],
+        cwd=project,
+        env=world.env,
+        check=True,
+        capture_output=True,
     )
     world.commit(project)
     world.commit(project, {"src/b.py": ""})
     (project / "CLAUDE.md").unlink()
+    world.git(project, "checkout", "-b", "side")
     with pytest.raises(AssertionError, match="knowledge-lost"):
         world.commit(project)
+
+
+def test_sarif_has_what_github_reads_and_no_global_root(world, project):
+    write(world.home, {".claude/CLAUDE.md": "[gone](gone.md)\n" + samples.sections(90)})
+    assert any(finding["root"] == f"{world.home}/.claude" for finding in world.json("check", cwd=project)["findings"])
+
+    [run] = json.loads(world.run("check", "--format", "sarif", cwd=project, expect=1).stdout)["runs"]
+
+    uris = [result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in run["results"]]
+    hashes = {result["partialFingerprints"]["primaryLocationLineHash"] for result in run["results"]}
+    assert [uri for uri in uris if uri.startswith("..")] == []
+    assert len(hashes) == len(uris)
+    assert all(rule["fullDescription"]["text"] for rule in run["tool"]["driver"]["rules"])

@@ -56,7 +56,7 @@ def check(
     elif output == "json":
         _print_json(session, scans, findings)
     else:
-        _print_for_ci(session, findings, output)
+        _print_for_ci(session, scans, findings, output)
     require_sound_settings(scans)
     if checking.fails(findings, _FAIL_ON[fail_on]):
         sys.exit(1)
@@ -75,8 +75,8 @@ def _print_json(session: Session, scans: Sequence[Scan], findings: Sequence[Find
     click.echo(as_json.document(today=session.today, roots=roots, findings=described))
 
 
-def _print_for_ci(session: Session, findings: Sequence[Finding], output: Output) -> None:
+def _print_for_ci(session: Session, scans: Sequence[Scan], findings: Sequence[Finding], output: Output) -> None:
     from fusty.report import for_ci
 
-    render = for_ci.github if output == "github" else for_ci.sarif
-    click.echo(render(findings, session.folder), nl=False)
+    text = for_ci.github(findings, session.folder) if output == "github" else for_ci.sarif(scans, session.folder)
+    click.echo(text, nl=False)

@@ -3,8 +3,9 @@
 import contextlib
 import os
 import re
+import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +49,14 @@ class TreeEntry(NamedTuple):
 
     mode: str
     object_id: str
+
+
+class IndexEntry(NamedTuple):
+    """What git's index holds at one path."""
+
+    mode: str
+    object_id: str
+    is_hidden: bool  # by a sparse checkout, so its absence from the work tree is no deletion
 
 
 class Repository(Struct, frozen=True):
@@ -218,6 +227,19 @@ class Git:
             mode, _, type_and_id = details.partition(" ")
             entries[path] = TreeEntry(mode, type_and_id.rpartition(" ")[2])
         return entries
+
+    def index(self, repository: Repository) -> dict[str, IndexEntry]:
+        """Return every tracked file, link and submodule, by path."""
+        entries = {}
+        for row in self.fields(repository, "ls-files", "-z", "-t", "--stage"):
+            details, _, path = row.partition("\t")
+            tag, mode, object_id, _ = details.split()
+            entries[path] = IndexEntry(mode, object_id, is_hidden=tag == "S")
+        return entries
+
+    def blobs_present(self, repository: Repository, ids: Collection[str]) -> set[str]:
+        """Return those of the blobs that this clone has. A partial clone lacks some, and none is ever fetched."""
+        return set(self._blob_ids(repository, ids, most_bytes=sys.maxsize)) if ids else set()
 
     def contents(self, repository: Repository, names: Iterable[str], most: int) -> dict[str, bytes]:
         """Return the blobs among these object names that exist and are no larger than `most` bytes, by name."""

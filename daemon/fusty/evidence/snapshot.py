@@ -121,7 +121,8 @@ class Snapshot:
         if not names or not (history := self.ages.history):
             return set()
         excused = {name for name in names.values() if history.submodule_of(name)}
-        if os.path.exists(repository.git_dir / "info/sparse-checkout"):
+        # An export has the files that a sparse checkout hides.
+        if not repository.pinned and os.path.exists(repository.git_dir / "info/sparse-checkout"):
             excused |= history.tree.keys() & names.values()
         excused |= self._histories.git.ignored(repository, set(names.values()) - excused)
         return {path for path, name in names.items() if name in excused}

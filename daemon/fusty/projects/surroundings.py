@@ -77,11 +77,11 @@ class ScanSurroundings:
         return self._nested[folder]
 
     def _files_named(self, folder: Path, names: list[str]) -> list[str]:
-        if not self.export:
-            patterns = [f":(glob)**/{name}" for name in names]
-            listed = self._git_files(folder, "--cached", "--others", "--", *patterns)
-            if listed is not None:
-                return listed
+        patterns = [f":(glob)**/{name}" for name in names]
+        listed = self._git_files(folder, "--cached", "--others", "--", *patterns)
+        if listed is not None:
+            # An export shares the work tree's index, which may list files that the export does not have.
+            return [path for path in listed if not self.export or os.path.lexists(folder / path)]
         depth = 0 if is_personal(folder, self._own_locations) else _DEPTH_WITHOUT_GIT
         folders = survey(folder, depth, self.cache, marks_of_formats())
         return [os.path.join(inner, name) for inner, found in folders.items() for name in names if name in found]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import textwrap
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -10,10 +11,12 @@ from urllib.parse import quote
 from fusty.evidence.git import repository_of
 from fusty.model import Finding, Level
 from fusty.report import manual
+from fusty.scan import Scan
 from fusty.text.words import printable
 
 _GITHUB_LEVELS = {Level.INFO: "notice", Level.NOTICE: "warning", Level.WARNING: "error", Level.URGENT: "error"}
 _SARIF_LEVELS = {Level.INFO: "note", Level.NOTICE: "warning", Level.WARNING: "error", Level.URGENT: "error"}
+_LONGEST_DESCRIPTION = 1000  # characters; GitHub takes no more than 1,024
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
@@ -41,8 +44,9 @@ def _escape_property(text: str) -> str:
     return _escape_message(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def sarif(findings: Sequence[Finding], folder: Path) -> str:
+def sarif(scans: Sequence[Scan], folder: Path) -> str:
     """Return a SARIF log of the findings, with the manual's section on each check that they come from."""
+    findings = [finding for scan in scans for finding in _in_repository(scan)]
     top = _top_of_repository(folder)
     checks = sorted({finding.check for finding in findings})
     driver = {"name": "fusty", "version": version("fusty"), "rules": [_sarif_rule(check) for check in checks]}
@@ -51,8 +55,22 @@ def sarif(findings: Sequence[Finding], folder: Path) -> str:
     return json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
 
+def _in_repository(scan: Scan) -> list[Finding]:
+    """Return a scan's findings, less those in a global root or an agent's memory, which code scanning cannot place."""
+    if scan.scope.root:
+        return []
+    top = _top_of_repository(scan.scope.path)
+    return [finding for finding in scan.findings if not _path_from(top, finding).startswith("../")]
+
+
 def _sarif_rule(check: str) -> dict[str, object]:
-    return {"id": check, "shortDescription": {"text": manual.rule(check)}, "help": {"text": manual.section(check)}}
+    description = {"text": textwrap.shorten(manual.rule(check), _LONGEST_DESCRIPTION, placeholder="…")}
+    return {
+        "id": check,
+        "shortDescription": description,
+        "fullDescription": description,
+        "help": {"text": manual.section(check)},
+    }
 
 
 def _sarif_result(finding: Finding, top: Path, *, rule_index: int) -> dict[str, object]:
@@ -63,7 +81,8 @@ def _sarif_result(finding: Finding, top: Path, *, rule_index: int) -> dict[str, 
         "ruleIndex": rule_index,
         "level": _SARIF_LEVELS[finding.level],
         "message": {"text": printable(_full_message(finding))},
-        "partialFingerprints": {"fusty/v1": finding.id},
+        # GitHub reads only the second, to know an alert again after its line has moved.
+        "partialFingerprints": {"fusty/v1": finding.id, "primaryLocationLineHash": f"{finding.id}:1"},
         "locations": [{"physicalLocation": location}],
     }
 
