@@ -9,7 +9,7 @@ from pathlib import Path
 from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.entry_ref import EntryRef
-from fusty.model import Document, Finding
+from fusty.model import Document, Entry, Finding
 from fusty.scan import Scan
 from fusty.system.locations import resolved
 from fusty.text.words import shorten
@@ -65,7 +65,7 @@ class Catalogue:
 
     def with_id(self, entry_id: str, root: str = "") -> list[EntryRef]:
         """Return the entries that have an id, in any root or in the one at this path. Two projects may share an id."""
-        return [item for item in self._by_id.get(entry_id, ()) if root in ("", str(item.root.path))]
+        return [item for item in self._with_any_id(entry_id) if root in ("", str(item.root.path))]
 
     def at(self, finding: Finding) -> EntryRef | None:
         """Return the entry on whose lines a finding is, if it is on any."""
@@ -73,12 +73,14 @@ class Catalogue:
         if place is None or not finding.line:
             return None
         snapshot, document = place
-        entry = document.entry_at(finding.line)
+        entry = document.entry_at(finding.line) or document.former_entry_at(finding.line)
+        if finding.line == 1:  # where a finding about a whole file is placed
+            entry = _as_one_entry(document) or entry
         return snapshot.ref(document, entry) if entry else None
 
     def find(self, name: str, *, archived: bool | None = None) -> EntryRef:
         """Return the one entry that a person means. `archived` says which kind to prefer, if the name fits both."""
-        found = self._by_id.get(name) or self._with_finding(name) or self._at_place(name) or self._called(name)
+        found = self._with_any_id(name) or self._with_finding(name) or self._at_place(name) or self._called(name)
         preferred = [item for item in found if archived == (item.entry.lifecycle != "active")]
         found = preferred or found
         if not found:
@@ -96,6 +98,19 @@ class Catalogue:
         for item in self.entries():
             found.setdefault(item.id, []).append(item)
         return found
+
+    @cached_property
+    def _former_by_id(self) -> dict[str, list[EntryRef]]:
+        found: dict[str, list[EntryRef]] = {}
+        for snapshot, document in self.documents():
+            for entry in document.former_entries:
+                item = snapshot.ref(document, entry)
+                found.setdefault(item.id, []).append(item)
+        return found
+
+    def _with_any_id(self, entry_id: str) -> list[EntryRef]:
+        """Return the entries that have an id now, and those that earlier versions of fusty gave it to."""
+        return self._by_id.get(entry_id, []) + self._former_by_id.get(entry_id, [])
 
     @cached_property
     def _by_file(self) -> dict[tuple[str, str, str], tuple[Snapshot, Document]]:
@@ -118,16 +133,34 @@ class Catalogue:
         spellings = {Path(os.path.normpath(self.folder / path)), resolved(self.folder / path)}
         files = [(s, document) for s, document in self.documents() if s.root.absolute(document.path) in spellings]
         files = files or [(s, document) for s, document in self.documents() if document.path == path]
-        items = [item for snapshot, document in files for item in snapshot.refs(document)]
-        return [item for item in items if not line or item.entry.line <= line <= item.entry.end]
+        return [snapshot.ref(document, entry) for snapshot, document in files for entry in _entries_at(document, line)]
 
     def _called(self, name: str) -> list[EntryRef]:
         """Return the entries with this id in their own format, or else this title, or else this file name."""
-        items = [item for same_id in self._by_id.values() for item in same_id]
-        by_own_id = [item for item in items if name and item.entry.name == name]
-        by_title = [item for item in items if item.entry.title.lower() == name.lower()]
-        by_file_name = [item for item in items if item.entry.is_file and Path(item.entry.path).stem == name]
-        return by_own_id or by_title or by_file_name
+        current = [item for same_id in self._by_id.values() for item in same_id]
+        former = [item for same_id in self._former_by_id.values() for item in same_id]
+        return _called(current, name) or _called(former, name)
+
+
+def _called(items: list[EntryRef], name: str) -> list[EntryRef]:
+    by_own_id = [item for item in items if name and item.entry.name == name]
+    by_title = [item for item in items if item.entry.title.lower() == name.lower()]
+    by_file_name = [item for item in items if item.entry.is_file and Path(item.entry.path).stem == name]
+    return by_own_id or by_title or by_file_name
+
+
+def _as_one_entry(document: Document) -> Entry | None:
+    """Return the entry that is the whole of a side file, if the document is one."""
+    return next((entry for entry in document.former_entries if entry.is_file), None)
+
+
+def _entries_at(document: Document, line: int) -> Sequence[Entry]:
+    """Return the entry on a line, which for a category's heading is all of that category. Line 0 means the file."""
+    if not line:
+        whole = _as_one_entry(document)
+        return [whole] if whole else document.entries
+    entry = document.entry_at(line) or document.former_entry_at(line)
+    return [entry] if entry else []
 
 
 def digests_of(items: Iterable[EntryRef]) -> dict[str, str]:

@@ -179,6 +179,8 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
     path: str
     role: Role
     entries: tuple[Entry, ...] = ()
+    # What earlier versions of fusty took for its entries and this one does not. Their ids still name their text.
+    former_entries: tuple[Entry, ...] = ()
     links: tuple[Link, ...] = ()
     mentions: tuple[Mention, ...] = ()
     problems: tuple[Problem, ...] = ()
@@ -200,6 +202,10 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
             if entry.line <= line <= entry.end:
                 return entry
         return None
+
+    def former_entry_at(self, line: int) -> Entry | None:
+        """Return the former entry that takes in this line, on which findings' ids and ignore comments rely."""
+        return next((entry for entry in self.former_entries if entry.line <= line <= entry.end), None)
 
     def is_in_force(self, line: int) -> bool:
         """Whether what a line says still counts: it is not archived, retired, or in an entry that was misread."""

@@ -42,6 +42,12 @@ class Sample(NamedTuple):
 
 LESSONS = [samples.lesson(number) for number in range(3)]
 PARTS = [f"### {prose(number, 2)}\n\n{prose((number, 1))}\n\n" for number in range(3)]
+UNDERLINED = "".join(f"{prose(number, 2)}\n---\n\n{prose((number, 1))}\n\n" for number in range(3))
+CATEGORIES = "".join(
+    f"## {name}\n\n" + "".join(f"- {prose((name, number))}\n" for number in range(5)) + "\n"
+    for name in ("Build", "Deploy")
+)
+ROWS = "".join(f"D{number} | {prose(number)}\n" for number in range(3))
 RECORD = "# {0}\n\n## Status\n\nAccepted\n\n## Decision\n\n{1}\n"
 SAMPLES = {
     "ctx": Sample(
@@ -100,12 +106,75 @@ SAMPLES = {
     ),
     "side file of instructions": Sample(
         format="agent",
-        files={"AGENTS.md": f"# Guide\n\n{prose(1)}\n", "docs/agent-topics/build.md": note("build")},
+        files={"AGENTS.md": f"# Guide\n\n{prose(1)}\n", "docs/agent-topics/build.md": "".join(PARTS)},
         root="",
         file="docs/agent-topics/build.md",
+        shape=Shape.SECTION,
+        parents=["", "", ""],
+        edits="archive split",
+    ),
+    "memory": Sample(
+        format="agent",
+        files={".claude/agent-memory/a/ports.md": note("ports")},
+        root="",
+        file=".claude/agent-memory/a/ports.md",
         shape=Shape.FILE,
         parents=[""],
         edits="archive verify",
+    ),
+    "underlined instructions": Sample(
+        format="agent",
+        files={"AGENTS.md": UNDERLINED},
+        root="",
+        file="AGENTS.md",
+        shape=Shape.SECTION,
+        parents=["", "", ""],
+        edits="archive split",
+    ),
+    "memory index with categories": Sample(
+        format="agent",
+        files={".claude/agent-memory/a/MEMORY.md": CATEGORIES},
+        root="",
+        file=".claude/agent-memory/a/MEMORY.md",
+        shape=Shape.BULLET,
+        parents=["Build"] * 5 + ["Deploy"] * 5,
+        edits="archive split",
+    ),
+    "underlined log": Sample(
+        format="log",
+        files={"lessons.md": f"Lessons\n=======\n\n{UNDERLINED}"},
+        root="lessons.md",
+        file="lessons.md",
+        shape=Shape.SECTION,
+        parents=["", "", ""],
+        edits="archive split consolidate",
+    ),
+    "log of bullets in categories": Sample(
+        format="log",
+        files={"lessons.md": f"# Lessons\n\n{CATEGORIES}"},
+        root="lessons.md",
+        file="lessons.md",
+        shape=Shape.BULLET,
+        parents=["Build"] * 5 + ["Deploy"] * 5,
+        edits="archive split consolidate",
+    ),
+    "log of rows": Sample(
+        format="log",
+        files={"decisions.md": f"# Decisions\n\nid | decision\n--- | ---\n{ROWS}"},
+        root="decisions.md",
+        file="decisions.md",
+        shape=Shape.ROW,
+        parents=["", "", ""],
+        edits="archive split",
+    ),
+    "topic file of a log": Sample(
+        format="log",
+        files={"lessons.md": "- [Data](lessons/data.md)\n", "lessons/data.md": "".join(PARTS)},
+        root="lessons.md",
+        file="lessons/data.md",
+        shape=Shape.SECTION,
+        parents=["", "", ""],
+        edits="archive split consolidate",
     ),
     "log of sections": Sample(
         format="log",
@@ -315,7 +384,8 @@ def test_ids_survive_an_edit_elsewhere(world, name):
     project = Project(world, name)
     before = project.entries_to_edit()
     lines = project.sample.files[project.sample.file].split("\n")
-    lines.insert(before[0].entry.end, "  note: one more line")
+    is_row = project.sample.shape is Shape.ROW
+    lines.insert(0 if is_row else before[0].entry.end, "" if is_row else "  note: one more line")
     write(project.path, {project.sample.file: "\n".join(lines)})
     after = project.entries_to_edit()
     assert after[-1].entry.end == before[-1].entry.end + 1
@@ -352,11 +422,7 @@ def test_each_measure_has_the_value_of_the_setting_that_it_names(world, name):
 
 
 @every_sample
-def test_each_trend_gives_the_count_that_it_names(world, name, request):
-    if name == "side file of instructions":
-        request.applymarker(
-            pytest.mark.xfail(reason="the trend takes in side files, which the count omits", strict=True)
-        )
+def test_each_trend_gives_the_count_that_it_names(world, name):
     parsed = Project(world, name).parsed()
     for trend in parsed.trends(Limits()):
         count_in = trend.count_in or (lambda text: 1)
@@ -372,7 +438,7 @@ def test_an_edit_that_a_format_lacks_is_refused_by_name_with_nothing_changed(wor
     items = project.entries_to_edit()[-2:]
     if any(SAMPLES[other].format == project.sample.format for other, allowed in ALLOWED if allowed == edit):
         # The format has the edit, but for entries of another shape.
-        refusal = pytest.raises(FustyError, match=f'"{items[-1].entry.title}"|that can be {edit}')
+        refusal = pytest.raises(FustyError, match="|".join(f'"{item.entry.title}"' for item in items))
     else:
         refusal = pytest.raises(UnsupportedEdit, match=f"`{project.sample.format}` format does not support `{edit}`")
     with refusal:
@@ -401,7 +467,8 @@ def test_an_edit_loses_no_text_and_keeps_the_bytes_that_it_does_not_touch(world,
     assert after != before
     assert not filled_lines(before) - filled_lines(after)
     edited = project.sample.file
-    for path in before.keys() - {edited}:
+    pointer_file = project.sample.root if edit == "split" else ""
+    for path in before.keys() - {edited, pointer_file}:
         assert after[path] == before[path]
     for item in items[:-2]:
         untouched = lines_of(before[edited])[item.entry.line - 1 : item.entry.end]

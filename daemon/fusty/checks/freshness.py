@@ -111,7 +111,7 @@ def stale_status(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
         if not 0 < limit < days:
             continue
         for line in document.status_lines:
-            entry = document.entry_at(line)
+            entry = document.former_entry_at(line) or document.entry_at(line)
             if entry and entry.lifecycle == "active":
                 yield Hit(
                     path=document.path,

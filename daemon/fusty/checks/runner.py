@@ -150,8 +150,8 @@ def _comment_covers(comment: Ignore, document: Document, line: int | None) -> bo
         return bool(comment.checks)  # a bare comment is too easily meant for its own line alone
     if 0 <= line - comment.line <= _LINES_BELOW_A_COMMENT:
         return True
-    entry = document.entry_at(comment.line)
-    return entry is not None and entry.line == line
+    around = (document.entry_at(comment.line), document.former_entry_at(comment.line))
+    return any(entry is not None and entry.line == line for entry in around)
 
 
 def unknown_checks(layer: Layer) -> list[str]:

@@ -48,7 +48,7 @@ def _shared_context(parsed: ParsedRoot, reader: Reader) -> tuple[str, int]:
     """Return what every link depends on, besides the names of the documents."""
     rules = parsed.link_rules
     all_files = hash(tuple(reader.walk("", ("",)))) if rules.matches_path_endings else 0
-    return rules.own_prefix, all_files
+    return rules.own_prefix, hash((all_files, rules.origin_folders))
 
 
 def _names_of(document: Document) -> object:

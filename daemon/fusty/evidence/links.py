@@ -156,6 +156,8 @@ class LinkResolver:
         candidates = self._places_meant(target, beside) if self._names_a_file(source, link, target) else []
         if not candidates or not self._is_inside(candidates[0]):
             return []
+        if self._rules.side_folder and dirname(source.path) == self._rules.side_folder:
+            candidates += [self._reader.absolute(f"./{folder}/{target}") for folder in self._rules.origin_folders]
         for candidate in filter(self._is_inside, dict.fromkeys(candidates)):
             if self._exists(candidate, result):
                 path = os.path.relpath(candidate, self._root.path)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from fusty.model import Entry
+from fusty.model import Entry, Shape
 from fusty.text.words import FOREIGN_STOP_WORDS, Stems, keywords
 
 FEWEST_ENTRIES = 10
@@ -58,7 +58,8 @@ def text_of(entry: Entry, lines: Sequence[str]) -> EntryText:
 
 def overlapping(entries: Sequence[Entry], lines: Sequence[str]) -> list[Group]:
     """Return the groups among one file's entries, best first, with each entry in at most one."""
-    live = [entry for entry in entries if entry.lifecycle == "active" and not entry.hidden]
+    mergeable = (entry for entry in entries if entry.shape is not Shape.ROW)
+    live = [entry for entry in mergeable if entry.lifecycle == "active" and not entry.hidden]
     if len(live) < FEWEST_ENTRIES:
         return []
     index = SimilarityIndex([text_of(entry, lines) for entry in live])

@@ -146,6 +146,11 @@ class Editor:
         first = part.members[0]
         raise UnsupportedEdit("split", first.root, first.file)
 
+    def move_to_side_file(self, draft: Draft, members: Sequence[EntryRef], side: Path, header: str) -> None:
+        """Move entries of one file, in order, to a new file that starts with this header."""
+        for item in members:
+            draft.append(side, self.cut(draft, item), header)
+
     def pointer(self, part: Part, stem: str, link: str) -> str:
         """Return the line that leads an agent to a side file, given that file's stem and a link to it."""
         return f"- [{part.name}]({link}) — {part.summary}"

@@ -60,6 +60,9 @@ class LinkRules(Struct, frozen=True, kw_only=True):
     # From the linking file's path and a link's text, the id that a bare number stands for; "" if it is no number.
     numbered_id: Callable[[str, str], str] | None = None
     follows_imports: Callable[[str], bool] | None = None  # whether `@file` is an import in the file at this path
+    # Text moves to a side file unchanged, so its links may have been written for any folder that it can come from.
+    side_folder: str = ""
+    origin_folders: tuple[str, ...] = ()
 
 
 class DanglingReference(Struct, frozen=True, kw_only=True):

@@ -16,7 +16,7 @@ from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats import format_of
 from fusty.formats.entry_ref import EntryRef
-from fusty.model import Finding, Tool, short_id
+from fusty.model import Finding, Shape, Tool, short_id
 from fusty.operations import marks
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.session import Session
@@ -69,8 +69,10 @@ def _sentences(text: str, width: int) -> str:
 def _point(item: EntryRef) -> str:
     """Its title, and the start of the field that says what was learnt or decided."""
     first, _, body = item.text().partition("\n")
-    if not first.lstrip("\ufeff").startswith("#"):
+    if item.entry.shape is not Shape.SECTION:
         return " ".join(f"{item_text(first)} {body}".split())
+    if not first.lstrip("\ufeff ").startswith("#"):
+        body = body.partition("\n")[2]  # without the heading's underline
     body = re.sub(r"^(?:---+[ \t]*$|#+ )|```.*?```|<!--.*?-->", " ", body, flags=re.M | re.S).replace("<!--", "")
     lead, *rest = _FIELD.split(body)
     fields = {name.lower(): text for name, text in zip(rest[::2], rest[1::2], strict=True)}
@@ -134,6 +136,7 @@ def consolidate(draft: Draft, merge: MergeProposal, now: datetime) -> None:
     sorted_under = any(
         line.startswith("#") for a, b in pairwise(entries) for line in source.between(a.end + 1, b.line - 1)
     )
+    sorted_under = sorted_under or len({entry.parent for entry in entries}) > 1
     at = first.entry.line if sorted_under and layout.keeps_categories else entries[0].line
     draft.replace_lines(path, at, at - 1, entry_text(merge, now))
     archive = draft.within(first.root, archive_name(first, now))

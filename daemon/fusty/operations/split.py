@@ -18,9 +18,9 @@ from fusty.errors import UsageError
 from fusty.evidence.similarity import SimilarityIndex, text_of
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import FORMATS
-from fusty.formats.editor import Part
+from fusty.formats.editor import EntryError, Part
 from fusty.formats.entry_ref import EntryRef
-from fusty.model import Finding, Level
+from fusty.model import Finding, Level, Shape
 from fusty.operations.entry_edits import editor_of
 from fusty.text.markdown import last_filled, outline
 from fusty.text.source import Source, decode_text
@@ -60,13 +60,27 @@ def proposals(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Pa
     lines = first.file_lines()
     sizes = {item.id: sum(len(line) + 1 for line in lines[item.entry.line - 1 : item.entry.end]) for item in items}
     share = max((_excess(finding, first.document.size) for finding in findings), default=0.5)
-    headed = lines[items[-1].entry.line - 1].startswith("#")
+    last = items[-1].entry
+    has_heading = last.type != "introduction" or lines[last.line - 1].startswith("#")
+    headed = has_heading and all(item.entry.shape is Shape.SECTION for item in items)
     if headed and first.entry.type in ("instruction", "introduction", "convention"):
         return _sections(items, sizes, share)
     dated = all(item.entry.created for item in items)
     by_age = sorted(items, key=lambda item: (item.entry.created, -item.entry.line)) if dated else items
     chosen = _enough([item for item in by_age if item.entry.type != "introduction"], sizes, share)
-    return list(_clustered(sorted(chosen, key=lambda item: item.entry.line), lines, sizes))
+    chosen.sort(key=lambda item: item.entry.line)
+    if any(item.entry.shape is Shape.BULLET and item.entry.parent for item in chosen):
+        return _by_category(chosen)
+    return list(_clustered(chosen, lines, sizes))
+
+
+def _by_category(items: Sequence[EntryRef]) -> list[Part]:
+    """Return a part for each heading that these bullets stand under, and one for each section among them."""
+    members: dict[str, list[EntryRef]] = {}
+    for item in items:
+        name = item.entry.title if item.entry.shape is Shape.SECTION else item.entry.parent
+        members.setdefault(name or "Other", []).append(item)
+    return [Part(name, tuple(found)) for name, found in members.items()]
 
 
 def _excess(finding: Finding, size: int) -> float:
@@ -127,13 +141,14 @@ def split(draft: Draft, part: Part) -> str:
     first = members[0]
     editor = editor_of(first)
     layout = editor.side_file(part)
+    if whole := next((item for item in members if item.entry.is_file), None):
+        raise EntryError(whole, "is a whole file, so it cannot be split off", "Name its sections instead.")
     if any(not movable(item) or item.file != first.file for item in members):
         raise UsageError("a part must be entries or sections of one file that can be split")
     if part.paths and not editor.can_scope(first):
         raise UsageError("only an instruction file's sections can be scoped to paths")
     side = draft.unused_path(draft.within(first.root, os.path.join(layout.folder, _file_name(part.name))))
-    for item in members:
-        draft.append(side, editor.cut(draft, item), layout.header)
+    editor.move_to_side_file(draft, members, side, layout.header)
     home = draft.within(first.root, layout.pointer_file)
     if not draft.exists(home):
         draft.append(home, f"# {first.entry.type.title()}s")

@@ -29,6 +29,8 @@ MIGRATIONS = (
     CREATE INDEX entries_by_file ON entries (file);
     CREATE VIRTUAL TABLE words USING fts5 (title, tags, body, tokenize = 'porter unicode61 remove_diacritics 2')
     """,
+    # Files that have not changed are now divided into other entries, so all are read again.
+    "DELETE FROM sources; DELETE FROM files; DELETE FROM entries; DELETE FROM words",
 )
 # Invisible, and a word break to the tokenizer, so that each Chinese or Japanese character is a word.
 WORD_BREAK = "\u200b"

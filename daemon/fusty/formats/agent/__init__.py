@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from fusty.agents import AGENTS
 from fusty.agents.base import MEMORY_INDEX
-from fusty.formats.agent import layout, parsing
+from fusty.formats.agent import layout
 from fusty.formats.agent.files import AgentFiles, parser_for
 from fusty.formats.agent.loading import loading_of
 from fusty.formats.base import FileNames, Format, LeftBehindRoot, Traits
-from fusty.formats.markdown import parsing as note_parsing
 from fusty.formats.parsed_root import Limit, LinkRules, Measure, ParsedRoot, Trend, Unit
+from fusty.formats.shared.topic_links import linked_files
 from fusty.model import Document, Root
 from fusty.reading.reader import Parser, Reader, Surroundings
 from fusty.reading.search_folder import SearchFolder
@@ -32,14 +32,16 @@ _MOST_FILES_IN_A_TREND = 50
 class AgentRoot(ParsedRoot, frozen=True, kw_only=True):
     """A project's instruction files, an agent's user-wide ones, or its memory of a project."""
 
+    side_files: frozenset[str]  # no agent loads these by itself, so no limit or count takes them in
+
     def measures(self, limits: Limits) -> Iterator[Measure]:
         limit = Limit(limits.instruction_lines, "limits.instruction_lines")
         for document in self.documents:
-            if document.role == "instructions":
+            if document.role == "instructions" and document.path not in self.side_files:
                 yield Measure(path=document.path, unit=Unit.LINES, value=document.lines, limit=limit, minor=True)
 
     def trends(self, limits: Limits) -> Iterator[Trend]:
-        paths = [document.path for document in self.live_documents()]
+        paths = [document.path for document in self.live_documents() if document.path not in self.side_files]
         # The limit is for one file, so it says nothing about the sum of several.
         limit = limits.instruction_lines if len(paths) == 1 else 0
         paths = paths[:_MOST_FILES_IN_A_TREND]
@@ -69,7 +71,7 @@ class AgentFormat(Format):
         )
 
     def find(self, search: SearchFolder) -> Iterator[Root]:
-        if layout.project_files(search.reader):
+        if layout.project_files(search.reader) or _side_file_paths(search.reader):
             yield search.root("", self.name)
         locations = search.surroundings.locations
         if not locations:
@@ -108,13 +110,14 @@ class AgentFormat(Format):
             reader, reader.walk(layout.archive_folder(reader.root), layout.RULE_SUFFIXES), Document
         )
         loaded = {document.path for document in files.documents}
-        topics = reader.walk(layout.topic_folder(reader.root), deep=False)
+        topics = _side_file_paths(reader) + _linked_memories(files)
         side_files = self.read_files(reader, [path for path in topics if path not in loaded], Document)
         return AgentRoot(
             root=reader.root,
             documents=[*files.documents, *side_files, *archives],
             counts={"files": len(files.documents), "lines": sum(document.lines for document in files.documents)},
-            link_rules=LinkRules(follows_imports=layout.follows_imports),
+            link_rules=_link_rules(files),
+            side_files=frozenset(document.path for document in side_files),
             loading=loading,
         )
 
@@ -134,3 +137,24 @@ class AgentFormat(Format):
 
     def title_of(self, root: Root) -> str:
         return "Instructions" if root.location == root.project else ""
+
+
+def _side_file_paths(reader: Reader) -> list[str]:
+    return reader.walk(layout.topic_folder(reader.root), deep=False)
+
+
+def _linked_memories(files: AgentFiles) -> list[str]:
+    """Return the files in and below its folder that an index links to, if the root is that index alone."""
+    if files.reader.root.file != MEMORY_INDEX:
+        return []
+    linked = (path for index in files.existing(MEMORY_INDEX) for path, _ in linked_files(index))
+    return [path for path in dict.fromkeys(linked) if not path.startswith("../") and files.reader.inside(path)]
+
+
+def _link_rules(files: AgentFiles) -> LinkRules:
+    folders = {os.path.dirname(document.path) for document in files.documents if document.role == "instructions"}
+    return LinkRules(
+        follows_imports=layout.follows_imports,
+        side_folder=layout.topic_folder(files.reader.root),
+        origin_folders=tuple(sorted(folders)),
+    )

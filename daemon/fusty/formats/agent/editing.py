@@ -1,6 +1,7 @@
 """Editing instruction files and memory. What is archived leaves the folders that an agent reads."""
 
 import os
+from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
 from posixpath import dirname, normpath
@@ -14,9 +15,9 @@ from fusty.formats.agent import layout
 from fusty.formats.editor import Part, SideFile
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.formats.shared import file_moves, section_edits
+from fusty.formats.shared import file_moves, item_edits, section_edits
 from fusty.formats.shared.note_edits import NoteEditor, refuse_if_retired
-from fusty.model import Document, Root
+from fusty.model import Document, Root, Shape
 from fusty.text.frontmatter import scalar
 
 # A section must name this many paths, all in one folder, to be taken for a rule about that folder.
@@ -27,6 +28,10 @@ class AgentEditor(NoteEditor):
     """Archives sections to a dated file and whole files to a folder, and keeps a memory index in step."""
 
     def archive(self, draft: Draft, item: EntryRef, now: datetime, replaced_by: str) -> None:
+        if item_edits.needs_context(item.entry):
+            archive = _items_archive(item.root, item.entry.path, now.date())
+            item_edits.archive_item(self, draft, item, archive, replaced_by)
+            return
         if not item.entry.is_file:
             archive = _sections_archive(item.root, item.entry.path, now.date())
             section_edits.archive_section(self, draft, item, archive, replaced_by)
@@ -47,7 +52,10 @@ class AgentEditor(NoteEditor):
 
     def _restore_section(self, draft: Draft, item: EntryRef) -> None:
         origin = section_edits.origin_of(draft, item, usual=item.root.file)
-        section_edits.restore_section(self, draft, item, origin)
+        if item_edits.needs_context(item.entry):
+            item_edits.restore_item(self, draft, item, origin)
+        else:
+            section_edits.restore_section(self, draft, item, origin)
 
     def move_root(self, draft: Draft, parsed: ParsedRoot, destination: Path) -> None:
         for document in parsed.live_documents():
@@ -62,7 +70,8 @@ class AgentEditor(NoteEditor):
                 draft.move(old, draft.unused_path(new))
 
     def can_split(self, item: EntryRef) -> bool:
-        return True
+        is_pointer = item.entry.shape is Shape.BULLET and item.entry.parent == "Topics"
+        return not is_pointer
 
     def side_file(self, part: Part) -> SideFile:
         first = part.members[0]
@@ -75,6 +84,12 @@ class AgentEditor(NoteEditor):
             globs = "".join(f"  - {scalar(glob)}\n" for glob in part.paths)
             return SideFile(folder=folder, header=f"---\npaths:\n{globs}---", pointer_file=path)
         return SideFile(folder=layout.topic_folder(first.root), pointer_file=path)
+
+    def move_to_side_file(self, draft: Draft, members: Sequence[EntryRef], side: Path, header: str) -> None:
+        if any(item_edits.needs_context(item.entry) for item in members):
+            item_edits.move_to_side_file(self, draft, members, side, header)
+        else:
+            super().move_to_side_file(draft, members, side, header)
 
     def pointer(self, part: Part, stem: str, link: str) -> str:
         if part.paths:
@@ -107,6 +122,11 @@ def _sections_archive(root: Root, origin: str, today: date) -> str:
     return f"{layout.archive_folder(root)}/{layout.SECTIONS_PREFIX}{today}-{flat}"
 
 
+def _items_archive(root: Root, origin: str, today: date) -> str:
+    """Return the path of today's archive for bullets that stood under a category in the file at `origin`."""
+    return _sections_archive(root, f"items/{origin}", today)
+
+
 def _archive_index_lines(draft: Draft, memory: EntryRef, today: date) -> None:
     """Archive the lines of a memory's index that link to it and to nothing else."""
     index_path = os.path.join(dirname(memory.entry.path), MEMORY_INDEX)
@@ -116,9 +136,14 @@ def _archive_index_lines(draft: Draft, memory: EntryRef, today: date) -> None:
     for line in _lines_linking_only_to(index, memory.entry.path):
         path, source = draft.open(memory.root, index)
         draft.replace_lines(path, line, line)
-        archive = draft.within(memory.root, _sections_archive(memory.root, index_path, today))
         block = replace(source, lines=source.between(line, line))
-        draft.append(archive, block, section_edits.archive_header(index_path))
+        entry = index.entry_at(line)
+        if entry and entry.line == line and item_edits.needs_context(entry):
+            archive = draft.within(memory.root, _items_archive(memory.root, index_path, today))
+            item_edits.append_item(draft, archive, entry, block)
+        else:
+            archive = draft.within(memory.root, _sections_archive(memory.root, index_path, today))
+            draft.append(archive, block, section_edits.archive_header(index_path))
 
 
 def _lines_linking_only_to(index: Document, path: str) -> list[int]:

@@ -3,9 +3,11 @@
 import os
 from posixpath import basename, dirname
 
+from msgspec.structs import replace
+
 from fusty.agents.base import MEMORY_INDEX
 from fusty.agents.loading import Import, InstructionFile
-from fusty.formats.agent import layout, parsing
+from fusty.formats.agent import layout, parsing, side_files
 from fusty.formats.markdown import parsing as note_parsing
 from fusty.model import Document, Root
 from fusty.reading.reader import Parser, Reader
@@ -19,9 +21,9 @@ def parser_for(root: Root, path: str) -> Parser[Document]:
         holds_sections = basename(path).startswith(layout.SECTIONS_PREFIX)
         return parsing.parse_archived_sections if holds_sections else note_parsing.parse_archived_note
     if layout.is_memory(root, path) and basename(path) != MEMORY_INDEX:
-        return note_parsing.parse_memory
-    if dirname(path) == layout.topic_folder(root):
-        return note_parsing.parse_side_file
+        return side_files.parse_memory
+    if dirname(path) == layout.topic_folder(root) and path.endswith(".md"):
+        return side_files.parse_instruction_topic
     if path.lower().endswith(layout.RULE_SUFFIXES) or layout.is_found_by_name(root, path):
         return parsing.parse_instructions
     return parsing.parse_imported
@@ -72,7 +74,11 @@ class AgentFiles:
         self._by_path[path] = self._by_inode.get(inode)
 
     def _parse(self, path: str) -> Document | None:
-        return self.reader.parse(path, parser_for(self.reader.root, path))
+        parser = parser_for(self.reader.root, path)
+        document = self.reader.parse(path, parser)
+        if document and parser is side_files.parse_instruction_topic:  # imported, so it never was one entry
+            return replace(document, former_entries=document.former_entries[1:])
+        return document
 
     def _follow_imports(self, document: Document) -> list[Import]:
         imports = []

@@ -52,7 +52,7 @@ def _project_memory_folders() -> list[str]:
 
 def is_memory(root: Root, path: str) -> bool:
     """Whether a file is one that an agent wrote for itself, or the index of such files."""
-    return memory_owner(root) is not None or _is_under(path, _project_memory_folders())
+    return root.file == MEMORY_INDEX or memory_owner(root) is not None or _is_under(path, _project_memory_folders())
 
 
 def follows_imports(path: str) -> bool:

@@ -7,7 +7,11 @@ from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX
 from fusty.agents.loading import InstructionFile, RunningSize, Statement
+from fusty.formats.agent.index_entries import with_bullets
+from fusty.formats.shared.former_entries import with_former_entries
+from fusty.formats.shared.headings import hash_headings, intended_headings
 from fusty.formats.shared.ignores import ignores
+from fusty.formats.shared.items import ITEMS_MARK, is_marked
 from fusty.formats.shared.mentions import mentions
 from fusty.formats.shared.sections import Parents, bullet_heading, sections
 from fusty.formats.shared.status_lines import status_lines
@@ -31,10 +35,18 @@ def parse_instructions(path: str, text: str) -> InstructionFile:
     found = outline(front.body, front.body_line)
     sizes = _running_sizes(lines, front.body_line, found)
     is_index = basename(path) == MEMORY_INDEX
-    return InstructionFile(
+    with_hash = hash_headings(found)
+    headings = intended_headings(found, lines)
+    plain = _entries(path, lines, found, with_hash, start=front.body_line, is_index=is_index)
+    entries = plain
+    if headings != with_hash:
+        entries = _entries(path, lines, found, headings, start=front.body_line, is_index=is_index)
+    if is_index:
+        entries = with_bullets(path, entries, lines, found, headings)
+    document = InstructionFile(
         path=path,
         role="memory" if is_index else "instructions",
-        entries=_entries(path, lines, found, start=front.body_line, is_index=is_index),
+        entries=entries,
         links=(*(link for link in found.links if link.kind == "path"), *_imports(lines, found)),
         mentions=() if is_index else mentions(text, found),
         ignores=ignores(found),
@@ -45,6 +57,24 @@ def parse_instructions(path: str, text: str) -> InstructionFile:
         statements=_statements(lines, front.body_line, found),
         running_sizes=sizes if is_index else (),
     )
+    return document if entries is plain else with_former_entries(document, plain)
+
+
+def index_entries(path: str, text: str) -> tuple[Entry, ...]:
+    """Return the entries of a file that was split from a memory index, as that index would have them."""
+    front = frontmatter.split(text)
+    lines = text.split("\n")
+    found = outline(front.body, front.body_line)
+    headings = intended_headings(found, lines)
+    start = _first_line_of_entries(found, front.body_line)
+    return with_bullets(
+        path, _entries(path, lines, found, headings, start=start, is_index=True), lines, found, headings
+    )
+
+
+def _first_line_of_entries(found: Outline, usual: int) -> int:
+    """Return the line below the mark of a file of items, or the usual one in any other file."""
+    return next((line + 1 for comment, line in found.comment_texts if comment == ITEMS_MARK), usual)
 
 
 def parse_imported(path: str, text: str) -> InstructionFile:
@@ -54,9 +84,21 @@ def parse_imported(path: str, text: str) -> InstructionFile:
 
 def parse_archived_sections(path: str, text: str) -> Document:
     """Parse an archive of sections or index lines. Its first line only says where they came from."""
-    entries = _entries(path, text.split("\n"), outline(text), start=2, is_index=MEMORY_INDEX in path)
-    archived = tuple(replace(entry, lifecycle="archived") for entry in entries)
-    return Document(path=path, role="entries", entries=archived, is_archive=True)
+    lines = text.split("\n")
+    found = outline(text)
+    former: tuple[Entry, ...] = ()
+    if is_marked(found):
+        entries = index_entries(path, text)
+    else:
+        is_index = MEMORY_INDEX in path
+        entries = _entries(path, lines, found, intended_headings(found, lines), start=2, is_index=is_index)
+        former = _entries(path, lines, found, hash_headings(found), start=2, is_index=is_index)
+    document = Document(path=path, role="entries", entries=_archived(entries), is_archive=True)
+    return with_former_entries(document, _archived(former))
+
+
+def _archived(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    return tuple(replace(entry, lifecycle="archived") for entry in entries)
 
 
 def _running_sizes(lines: list[str], body_line: int, found: Outline) -> tuple[RunningSize, ...]:
@@ -92,12 +134,14 @@ def _length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
 
 
-def _entries(path: str, lines: list[str], found: Outline, *, start: int, is_index: bool) -> tuple[Entry, ...]:
+def _entries(
+    path: str, lines: list[str], found: Outline, headings: list[Heading], *, start: int, is_index: bool
+) -> tuple[Entry, ...]:
     """Return the sections from line `start` on, with an introduction for the text that is outside them.
 
     A memory index without any sections has an entry per bullet.
     """
-    headings = [heading for heading in found.headings if not heading.underlined and heading.line >= start]
+    headings = [heading for heading in headings if heading.line >= start]
     starts, stops = _section_bounds(headings)
     if is_index and not starts:
         starts = [bullet_heading(lines, first) for first, _ in found.items]

@@ -22,6 +22,8 @@ _AROUND_REPLACEMENT = lazy(r"^\W*(?:by\b)?\s*|[~\s]+$")
 _LONGEST_REPLACEMENT = 300
 _INDEX_MARKER = lazy(r"\s*<!--\s*INDEX:(START|END)\s*-->")
 _PENDING_TASK = lazy(r"\s*[-*+] \[ ?\]")
+# What is left of an archive once its entries have been restored.
+_ARCHIVE_FRAME = lazy(r"\s*$|# Archived |## Group: |Originals replaced by consolidated entries in ")
 _THEMES = "themes"
 _GROUP = "group:"
 # In an archive, headings that start like this end an entry without being one.
@@ -225,7 +227,9 @@ def _has_real_date(heading: Heading) -> bool:
 
 
 def _undated_entries(path: str, lines: list[str], found: Outline) -> tuple[Entry, ...]:
-    """Return an archive's tasks or conventions. With neither bullets nor sections, all of it is one entry."""
+    """Return an archive's tasks or conventions. With neither bullets nor sections, any text is one entry."""
+    if all(_ARCHIVE_FRAME.match(line) for line in lines):
+        return ()
     holds_tasks = "tasks" in path
     if holds_tasks and found.items:
         starts = [bullet_heading(lines, first) for first, _ in found.items]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from fusty.formats.agent import layout
 from fusty.formats.base import FileNames, Format, Traits
 from fusty.formats.log import parsing
+from fusty.formats.log.topics import topic_files
 from fusty.formats.parsed_root import Limit, Measure, ParsedRoot, Trend, Unit
 from fusty.model import Document, Root
 from fusty.reading.reader import Parser, Reader
@@ -23,7 +24,7 @@ _FOLDERS = ("", "docs", "tasks", ".claude")
 
 
 class LogRoot(ParsedRoot, frozen=True, kw_only=True):
-    """A log, with the side files that it links to and its archives."""
+    """A log, with its side files, its topic files and its archives."""
 
     is_mentioned: bool  # by an instruction file, so that an agent really reads it
 
@@ -64,12 +65,12 @@ class LogFormat(Format):
 
     def read(self, reader: Reader) -> LogRoot:
         root = reader.root
-        log = next(iter(self.read_files(reader, [root.file], Document)), None)
-        topics = self.read_files(reader, reader.walk(topic_folder(root), deep=False), Document)
-        documents: list[Document] = []
+        logs = self.read_files(reader, [root.file], parsing.LogDocument)
+        log = logs[0] if logs else None
+        paths = reader.walk(topic_folder(root), deep=False)
         if log:
-            linked = {os.path.normpath(link.target) for link in log.links}
-            documents = [log, *(topic for topic in topics if topic.path in linked)]
+            paths += [path for path in topic_files(reader, log, stem(root)) if not _is_archive(root, path)]
+        documents: list[Document] = [*logs, *self.read_files(reader, paths, Document)]
         archives = [path for path in reader.walk("archive", deep=False) if _is_archive(root, path)]
         documents += self.read_files(reader, archives, Document)
         counts = {"entries": len(log.entries) if log else 0}

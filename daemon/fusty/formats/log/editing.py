@@ -1,28 +1,42 @@
 """Editing a log: its archives go in `archive/` and its side files in `NAME-topics/`, both beside it."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 
 from fusty.edits.draft import Draft
-from fusty.formats.editor import Editor, MergeLayout, Part, SideFile
+from fusty.formats.editor import Editor, EntryError, MergeLayout, Part, SideFile
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.log import stem, topic_folder
 from fusty.formats.log.parsing import LogDocument
-from fusty.formats.shared import section_edits
+from fusty.formats.shared import item_edits, section_edits
+from fusty.formats.shared.sections import BULLET_LEVEL
+from fusty.model import Shape
 
 
 class LogEditor(Editor):
     """Archives, restores, splits and merges the entries of a log."""
 
     def archive(self, draft: Draft, item: EntryRef, now: datetime, replaced_by: str) -> None:
+        is_topic = item.entry.path != item.root.file
         own = section_edits.flat_stem(item.entry.path)
         # Only an archive whose name starts with the log's own is found again.
-        name = own if own.startswith(stem(item.root)) else stem(item.root)
-        archive = section_edits.dated_archive(name, now.date(), replaced_by)
-        section_edits.archive_section(self, draft, item, archive, replaced_by)
+        name = stem(item.root)
+        if is_topic:
+            name = own if own.startswith(f"{name}-") else f"{name}-{own.lstrip('-')}"
+        if item_edits.needs_context(item.entry):
+            archive = section_edits.dated_archive(f"{name}-items", now.date(), replaced_by)
+            item_edits.archive_item(self, draft, item, archive, replaced_by)
+        else:
+            archive = section_edits.dated_archive(name, now.date(), replaced_by)
+            section_edits.archive_section(self, draft, item, archive, replaced_by)
 
     def restore(self, draft: Draft, item: EntryRef) -> None:
         origin = section_edits.origin_of(draft, item, usual=item.root.file)
-        section_edits.restore_section(self, draft, item, origin)
+        if item_edits.needs_context(item.entry):
+            item_edits.restore_item(self, draft, item, origin)
+        else:
+            section_edits.restore_section(self, draft, item, origin)
 
     def can_split(self, item: EntryRef) -> bool:
         return True
@@ -31,6 +45,15 @@ class LogEditor(Editor):
         root = part.members[0].root
         return SideFile(folder=topic_folder(root), header=f"# {part.name}", pointer_file=root.file)
 
+    def move_to_side_file(self, draft: Draft, members: Sequence[EntryRef], side: Path, header: str) -> None:
+        if any(item_edits.needs_context(item.entry) for item in members):
+            item_edits.move_to_side_file(self, draft, members, side, header)
+        else:
+            super().move_to_side_file(draft, members, side, header)
+
     def merge_layout(self, item: EntryRef) -> MergeLayout:
         assert isinstance(item.document, LogDocument)
-        return MergeLayout(heading_level=item.document.level, archive_stem=stem(item.root), keeps_categories=True)
+        if item.entry.shape is Shape.ROW:
+            raise EntryError(item, "is a table's row, and rows cannot be consolidated", "Edit the table yourself.")
+        level = BULLET_LEVEL if item.entry.shape is Shape.BULLET else item.document.level
+        return MergeLayout(heading_level=level, archive_stem=stem(item.root), keeps_categories=True)

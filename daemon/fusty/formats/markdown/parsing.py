@@ -32,8 +32,8 @@ def parse_memory(path: str, text: str) -> Document:
 
 
 def parse_side_file(path: str, text: str) -> Document:
-    """Parse a section that was split from an instruction file. Its links were written for where it stood."""
-    return replace(_parse(path, text, strict=False, describes_present=True), links=())
+    """Parse a file that was split from an instruction file as one note."""
+    return _parse(path, text, strict=False)
 
 
 def parse_project_memory(path: str, text: str) -> Document:

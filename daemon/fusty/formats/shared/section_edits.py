@@ -63,12 +63,13 @@ def restore_section(editor: Editor, draft: Draft, item: EntryRef, origin: str) -
     home = draft.within(item.root, origin)
     block = editor.cut(draft, item)
     if draft.exists(home):
-        draft.rewrite(home, lambda source: source.insert_block(_end_of_entries(source), block.lines))
+        draft.rewrite(home, lambda source: source.insert_block(end_of_entries(source), block.lines))
     else:
         draft.append(home, block)
 
 
-def _end_of_entries(source: Source) -> int:
+def end_of_entries(source: Source) -> int:
+    """Return the line below a file's entries: that of its list of side files, or else one past its last."""
     for number, line in enumerate(source.lines, 1):
         if line.strip().lower() in _POINTER_HEADINGS:
             return number

@@ -10,6 +10,7 @@ from fusty.model import Problem, Shape, malformed
 from fusty.text.markdown import Heading, Outline, item_text, last_filled
 
 BULLET_LEVEL = 0  # the level of a `Heading` that stands for a bullet
+ROW_LEVEL = -1  # the level of a `Section` that is a table's row
 _FENCES = ("```", "~~~")
 
 
@@ -22,10 +23,13 @@ class Section(Struct, frozen=True, gc=False):
     end: int
     key: str
     parent: str
+    name: str = ""  # the id that a row has in a cell of its own
 
     @property
     def shape(self) -> Shape:
         """The shape of the entry that it makes."""
+        if self.level == ROW_LEVEL:
+            return Shape.ROW
         return Shape.BULLET if self.level == BULLET_LEVEL else Shape.SECTION
 
     def body(self, lines: list[str]) -> list[str]:

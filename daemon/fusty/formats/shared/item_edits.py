@@ -1,0 +1,142 @@
+"""Moving bullets and table rows together with what gives them meaning: their category and their table's header."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fusty.edits.draft import Draft
+from fusty.formats.editor import Editor
+from fusty.formats.entry_ref import EntryRef
+from fusty.formats.shared.headings import intended_headings
+from fusty.formats.shared.items import ITEMS_MARK, NO_CATEGORY
+from fusty.formats.shared.section_edits import archive_header, end_of_entries
+from fusty.model import Entry, Shape
+from fusty.text import frontmatter
+from fusty.text.markdown import Span, last_filled, outline
+from fusty.text.source import Source
+from fusty.text.tables import Table, cells, tables
+
+
+class _Page(Struct, frozen=True):
+    """The headings, lists and tables of a file that is being edited."""
+
+    lines: list[str]
+    categories: list[tuple[str, Span]]  # each heading's title, with its lines down to the next heading
+    items: list[Span]
+    tables: list[Table]
+
+    @classmethod
+    def of(cls, source: Source) -> "_Page":
+        text = source.text
+        front = frontmatter.split(text)
+        lines = text.split("\n")
+        found = outline(front.body, front.body_line)
+        headings = intended_headings(found, lines)
+        ends = [heading.line - 1 for heading in headings[1:]] + [len(source.lines)]
+        categories = [(heading.title, (heading.line, end)) for heading, end in zip(headings, ends, strict=False)]
+        return cls(lines=lines, categories=categories, items=found.items, tables=tables(lines, found))
+
+    def category(self, title: str) -> Span | None:
+        return next((span for found, span in self.categories if found == title), None)
+
+
+def needs_context(entry: Entry) -> bool:
+    """Whether an entry would lose its meaning or its place if its own lines were all that moved."""
+    return entry.shape is Shape.ROW or (entry.shape is Shape.BULLET and bool(entry.parent))
+
+
+def archive_item(editor: Editor, draft: Draft, item: EntryRef, archive: str, replaced_by: str) -> None:
+    """Move an item to the end of the archive at this path in its root, which holds nothing but items."""
+    header = _table_header(draft, item)
+    block = editor.cut(draft, item).insert(1, header)
+    if replaced_by and item.document.role != "entries":
+        draft.notes.append("A bullet has nowhere to record what replaced it, so it is simply archived.")
+        replaced_by = ""
+    append_item(draft, draft.within(item.root, archive), item.entry, block, replaced_by)
+
+
+def append_item(draft: Draft, archive: Path, entry: Entry, block: Source, replaced_by: str = "") -> None:
+    """Add an item's lines to an archive of items, below the name of its category."""
+    block = block.insert_block(1, f"### {entry.parent or NO_CATEGORY}")
+    if replaced_by:
+        block = block.insert_block(1, f"## Group: {replaced_by}")
+    draft.append(archive, block, f"{archive_header(entry.path)}\n\n{ITEMS_MARK}")
+
+
+def restore_item(editor: Editor, draft: Draft, item: EntryRef, origin: str) -> None:
+    """Move an archived item back to the end of its table or its category, making either anew if it is gone."""
+    home = draft.within(item.root, origin)
+    header = _table_header(draft, item)
+    block = editor.cut(draft, item)
+    if not draft.exists(home):
+        draft.create(home, replace(block, lines=()).encode())
+    # The archive of a merge heads its originals with what replaced them, which is no category of theirs.
+    category = "" if item.entry.parent.startswith("Group: ") else item.entry.parent
+    draft.rewrite(home, partial(_with_item, block.lines, header, category))
+
+
+def move_to_side_file(editor: Editor, draft: Draft, members: Sequence[EntryRef], side: Path, header: str) -> None:
+    """Move entries of one file to a new side file, with the headings and table headers that they stand under."""
+    header = f"{header}\n\n{ITEMS_MARK}"
+    for (category, table_header), alike in groupby(members, key=partial(_context, draft)):
+        blocks = [editor.cut(draft, item) for item in alike]
+        block = replace(blocks[0], lines=()).insert(1, [line for each in blocks for line in each.lines])
+        block = block.insert(1, table_header)
+        draft.append(side, block.insert_block(1, f"## {category}") if category else block, header)
+    categories = {item.entry.parent for item in members}
+    draft.rewrite(members[0].file, partial(_without_emptied, categories))
+
+
+def _context(draft: Draft, item: EntryRef) -> tuple[str, tuple[str, ...]]:
+    """Return the category and the table header that must move with an entry."""
+    category = item.entry.parent if needs_context(item.entry) else ""
+    return category, _table_header(draft, item)
+
+
+def _table_header(draft: Draft, item: EntryRef) -> tuple[str, ...]:
+    """Return the two lines at the top of a row's table, and none for any other entry."""
+    if item.entry.shape is not Shape.ROW:
+        return ()
+    _, source = draft.open(item.root, item.document)
+    key = ("tables", str(item.file))
+    found = item.reader.cache.derived(key, hash(item.document.digest), lambda: _Page.of(source).tables)
+    table = next(table for table in found if item.entry.line in table.rows)
+    return source.between(table.line, table.line + 1)
+
+
+def _with_item(item: Sequence[str], header: Sequence[str], category: str, source: Source) -> Source:
+    """Return a file with an item at the end of its own table or list."""
+    page = _Page.of(source)
+    span = page.category(category) if category else (1, end_of_entries(source) - 1)
+    if span is None:
+        block = replace(source, lines=()).insert(1, [*header, *item]).insert_block(1, f"## {category}")
+        return source.insert_block(end_of_entries(source), block.lines)
+    first, last = span
+    if header:
+        columns = cells(replace(source, lines=tuple(header)).insert(1, ()).text.partition("\n")[0])
+        ends = [table.end for table in page.tables if table.columns == columns and first <= table.line <= last]
+    else:
+        ends = [end for line, end in page.items if first <= line <= last]
+    if ends:
+        return source.insert(ends[-1] + 1, item)
+    return source.insert_block(last_filled(page.lines, first, last) + 1, [*header, *item])
+
+
+def _without_emptied(categories: set[str], source: Source) -> Source:
+    """Return a file without those of these headings that have nothing below them, since the agent still loads them."""
+    page = _Page.of(source)
+    for title, (first, last) in reversed(page.categories):
+        is_blank = not any(line.strip() for line in page.lines[first:last])
+        if title in categories and is_blank and not _has_subheading(page.lines, first, last):
+            source = source.splice(first, last)
+    return source
+
+
+def _has_subheading(lines: list[str], first: int, last: int) -> bool:
+    """Whether the heading that follows line `last` is of a deeper level than the one on line `first`."""
+    hashes = lines[first - 1].split()[0]
+    return last < len(lines) and lines[last].startswith(f"{hashes}#")
