@@ -40,6 +40,7 @@ EXCEPTIONS = [
         "released setting and wording keys",
     ),
     ("cli/audit.py cli/options.py", "markdown", "a form of output, and not the format"),
+    ("evidence/git.py", "log", "a command of git, and not the format"),
 ]
 # Names that are also plain words count only as a whole string, or as a module that is imported.
 PLAIN_WORDS = {"agent", "log", "markdown", "malformed", "orphan", "truncated", "unreadable", "unverified"}
