@@ -11,7 +11,7 @@ import pytest
 
 from fusty.delivery import queue
 from fusty.edits import journal
-from fusty.history import vault
+from fusty.history import store
 from fusty.settings import schema
 from fusty.store import state
 from support.needs import REPOSITORY
@@ -62,7 +62,7 @@ def test_a_sample_of_each_stored_format_opens_whole(world, sample):
 
 
 def test_the_newest_sample_is_of_the_current_formats():
-    versions = (schema.VERSION, len(state.MIGRATIONS), len(vault.MIGRATIONS), journal.VERSION, queue.VERSION)
+    versions = (schema.VERSION, len(state.MIGRATIONS), len(store.MIGRATIONS), journal.VERSION, queue.VERSION)
     assert (SAMPLES / "-".join(map(str, versions))).is_dir()
 
 

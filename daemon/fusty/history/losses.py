@@ -41,13 +41,17 @@ def wiped_files(removals: Sequence[Removal]) -> set[str]:
         by_file[removal.path].append(removal)
     wiped: set[str] = set()
     for of_file in by_file.values():
-        large = [removal for removal in of_file if removal.characters >= LEAST_CHARACTERS or removal.emptied]
+        large = [removal for removal in of_file if not _is_small_edit(removal)]
         # A small edit belongs to a wipe only if it took many of those to make one.
         for candidates in (large, of_file):
             if candidates and _is_wipe(candidates):
                 wiped.update(removal.id for removal in candidates)
                 break
     return wiped
+
+
+def _is_small_edit(removal: Removal) -> bool:
+    return removal.characters < LEAST_CHARACTERS and not removal.entries and not removal.emptied
 
 
 def _is_wipe(removals: Sequence[Removal]) -> bool:

@@ -58,7 +58,7 @@ class _Merge:
         for number in range(1, len(self._source.lines) + 2):
             lines += self._within.get(number, ())
             if number in self._between:
-                self._add_blocks(lines, self._between[number], is_last=number > len(self._source.lines))
+                self._add_blocks(lines, self._between[number], above=number)
             lines += self._source.between(number, number)
         return self._source.splice(1, len(self._source.lines), lines)
 
@@ -70,13 +70,16 @@ class _Merge:
         line = self._old.line(number).strip()
         return bool(characters_in(line)) and self._new.repeats[line] < self._old.repeats[line]
 
-    def _to_put_back(self, numbers: Iterable[int]) -> list[str]:
-        """Return those of some old lines that are wanted and missing, with the headings and blank lines among them."""
+    def _to_put_back(self, numbers: Iterable[int], *, whole_entry: bool = False) -> list[str]:
+        """Return those of some old lines that are wanted and missing, with the headings and blank lines among them.
+
+        A whole entry keeps even a wanted line that another entry now has, such as a field.
+        """
         kept = []
         for number in numbers:
             line = self._old.line(number)
             is_frame = not characters_in(line) or self._old.is_heading(number) or self._old.repeats[line.strip()] > 1
-            if is_frame or (number in self._wanted and self._is_missing(number)):
+            if is_frame or (number in self._wanted and (whole_entry or self._is_missing(number))):
                 kept.append(self._old_source.lines[number - 1])
         return kept
 
@@ -131,27 +134,39 @@ class _Merge:
                 is_needed_below = True
         return returning
 
-    def _add_blocks(self, lines: list[str], blocks: Sequence[Block], *, is_last: bool) -> None:
-        """Add whole blocks below these lines, set off from their neighbours as they were before."""
+    def _add_blocks(self, lines: list[str], blocks: Sequence[Block], *, above: int) -> None:
+        """Add whole blocks below these lines and above a line of the file, set off as they were before."""
         newline = self._source.newline
         first = blocks[0].first
         followed_blank = first > 1 and not self._old.line(first - 1).strip()
-        spare_blanks = []
+        is_in_list = first > 1 and not followed_blank and not self._old.is_heading(first)
         # A bullet or a row rejoins its list, so the blank lines that end the list go below it.
-        while first > 1 and not followed_blank and lines and not lines[-1].strip():
-            spare_blanks.append(lines.pop())
+        list_ending = _pop_blanks(lines) if is_in_list else []
         if self._parts_by_rules and _needs_rule(lines):
             lines.append(_RULE + newline)
         elif followed_blank and lines and lines[-1].strip():
             lines.append(newline)
         for block in blocks:
-            lines += self._to_put_back(block.numbers)
-        if is_last or not lines[-1].strip():
+            lines += self._to_put_back(block.numbers, whole_entry=block.is_entry)
+        if above > len(self._source.lines):
             return
+        if is_in_list and all(block.is_entry for block in blocks):
+            _pop_blanks(lines)
+            lines += list_ending
         if self._parts_by_rules and _needs_rule(lines):
             lines.append(_RULE + newline)
-        elif spare_blanks or (blocks[-1].last == len(self._old_source.lines) and followed_blank):
-            lines.append(newline)
+        elif lines[-1].strip() and (followed_blank or list_ending) and self._new.line(above).strip():
+            is_list_going_on = blocks[-1].is_entry and not self._old.is_heading(blocks[-1].first)
+            if self._new.is_heading(above) or not is_list_going_on:
+                lines.append(newline)
+
+
+def _pop_blanks(lines: list[str]) -> list[str]:
+    """Take the blank lines off the end, and return them."""
+    blanks = []
+    while lines and not lines[-1].strip():
+        blanks.append(lines.pop())
+    return blanks
 
 
 def _needs_rule(lines: list[str]) -> bool:

@@ -145,6 +145,8 @@ class Database:
         except BaseException:
             with contextlib.suppress(sqlite3.Error):
                 self._connection.rollback()
+                # After a full disk, SQLite gives the room back only at the next read.
+                self._connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
             raise
 
     def close(self) -> None:

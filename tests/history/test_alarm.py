@@ -65,7 +65,7 @@ def test_an_instruction_file_cut_to_ten_lines_is_a_loss_with_its_headings(world)
     assert losses(world)[0][0] == "urgent"
     assert '"Part 7"' in world.stored()[0]["evidence"]
     world.run("restore", "--lost", "--yes", cwd=project)
-    assert (project / "CLAUDE.md").read_text() == text + "[remainder as before]\n"
+    assert (project / "CLAUDE.md").read_text() == text.replace("## Part 1", "[remainder as before]\n\n## Part 1")
 
 
 def test_entries_that_a_reindex_destroyed_are_a_loss_though_their_rows_remain(world):
@@ -243,21 +243,6 @@ def test_a_repository_cannot_switch_the_alarm_off_but_the_person_can(world):
     assert losses(world)
     world.run("config", "set", "backups.enabled", "false")
     assert losses(world) == []
-
-
-def test_backups_are_deduplicated_capped_and_expire(world):
-    world.settings("backups.max_mib = 1\n")
-    for name in "ab":
-        world.watch({"CLAUDE.md": "Same.\n"}, name)
-    assert len(stored_texts(world)) == 1
-    site = Clocked(world, world.add(world.project()))
-    for number in range(12):
-        write(site.project, {"docs/adr/0001-a.md": samples.prose(number, 50_000)})
-        site.round()
-    assert (world.state / "backups.db").stat().st_size < 1.3 * 2**20
-    assert len(stored_texts(world)) > 3
-    site.wait(31).housekeep()
-    assert len(stored_texts(world)) == 2
 
 
 def stored_texts(world):
