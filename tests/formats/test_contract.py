@@ -115,7 +115,7 @@ SAMPLES = {
     ),
     "memory": Sample(
         format="agent",
-        files={".claude/agent-memory/a/ports.md": note("ports")},
+        files={f".claude/agent-memory/a/{name}.md": note(name) for name in ("ports", "tone")},
         root="",
         file=".claude/agent-memory/a/ports.md",
         shape=Shape.FILE,

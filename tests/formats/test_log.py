@@ -94,10 +94,10 @@ def test_a_bullet_is_restored_under_its_own_category(world):
     assert (project / "lessons.md").read_text() == text
 
 
-def test_bullets_keep_their_category_in_a_side_file(world):
+def test_a_category_moves_whole_and_with_its_heading_to_a_side_file(world):
     project = world.project({"lessons.md": under(["Never do", "Always do"], 20)})
     world.run("split", "--yes", cwd=project)
-    assert f"## Never do\n\n{bullets('Never do', 5)}" in (project / "lessons-topics/never-do.md").read_text()
+    assert f"## Never do\n\n{bullets('Never do', 20)}" in (project / "lessons-topics/never-do.md").read_text()
 
 
 @pytest.mark.parametrize(

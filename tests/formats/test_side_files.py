@@ -1,5 +1,6 @@
 """Side files are read like the file that they left, and ids from before their entries were told apart still hold."""
 
+import json
 from hashlib import blake2b
 
 import pytest
@@ -85,6 +86,22 @@ def test_a_memory_index_side_file_is_told_from_a_memory(tmp_path, front_matter, 
     document = FORMATS["agent"].parse_file(root, ".claude/agent-memory/a/x.md", text)
     assert document.role == "memory"
     assert [entry.shape for entry in document.entries] == shapes
+
+
+def test_an_index_is_read_with_the_files_that_it_links_to_when_it_is_named_alone(world):
+    links = "- [A](topics/a.md)\n"
+    project = world.project(
+        {"notes/MEMORY.md": links, "notes/topics/a.md": "[b](gone.md)\n", "notes/b.md": "[b](c.md)\n"}
+    )
+    done = world.run("check", project / "notes/MEMORY.md", "--as", "agent", "--format", "json", expect=None)
+    assert {finding["path"] for finding in json.loads(done.stdout)["findings"]} == {"topics/a.md"}
+
+
+def test_a_side_file_that_is_named_whole_is_not_split_and_the_refusal_names_it(world):
+    project = world.project({"AGENTS.md": "# Guide\n", SIDE: "## One\n\ntext\n"})
+    plan = {"version": 1, "items": [{"action": "split", "title": "All", "entries": [first_id("agent:.", SIDE, "")]}]}
+    (project / "plan.json").write_text(json.dumps(plan))
+    assert '"build" is a whole file' in world.run("apply", "plan.json", "--yes", cwd=project, expect=None).stderr
 
 
 def test_a_memorys_index_line_returns_to_its_category(world):

@@ -70,8 +70,17 @@ def proposals(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Pa
     chosen = _enough([item for item in by_age if item.entry.type != "introduction"], sizes, share)
     chosen.sort(key=lambda item: item.entry.line)
     if any(item.entry.shape is Shape.BULLET and item.entry.parent for item in chosen):
-        return _by_category(chosen)
+        return _by_category(_with_their_categories(chosen, items))
     return list(_clustered(chosen, lines, sizes))
+
+
+def _with_their_categories(chosen: list[EntryRef], items: Sequence[EntryRef]) -> list[EntryRef]:
+    """Return the chosen entries with the rest of their categories, unless that would leave no category behind."""
+    ids = {item.id for item in chosen}
+    categories = {item.entry.parent for item in chosen} - {""}
+    if all(item.entry.parent in categories for item in items if item.entry.parent):
+        return chosen
+    return [item for item in items if item.id in ids or item.entry.parent in categories]
 
 
 def _by_category(items: Sequence[EntryRef]) -> list[Part]:
