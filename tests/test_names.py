@@ -18,6 +18,7 @@ from support.needs import REPOSITORY
 PACKAGE = REPOSITORY / "daemon/fusty"
 # Each names files, then what they may name, then why.
 EXCEPTIONS = [
+    ("cli/__init__.py", "log", "a command, and not the format"),
     ("checks/__init__.py checks/aria_*.py", "aria", "rules about ARIA's own backlogs, logs and index"),
     ("checks/code_maps.py checks/lesson_decay.py", "codemap playbook", "rules about facts that only one format has"),
     ("operations/aria/* operations/audit/* report/worksheet.py", "aria", "the audit is ARIA's own"),
@@ -27,7 +28,11 @@ EXCEPTIONS = [
         "too-many-* file-too-* audit-*",
         "what their own hooks repeat",
     ),
-    ("history/* operations/refresh.py", "knowledge-lost", "they raise it, since it takes two versions of a root"),
+    (
+        "history/* operations/refresh.py",
+        "knowledge-lost rule-changed",
+        "they raise these, which take two versions of a root",
+    ),
     (
         "formats/agent/layout.py formats/log/__init__.py",
         "claude",
@@ -39,7 +44,7 @@ EXCEPTIONS = [
         "codemap playbook",
         "released setting and wording keys",
     ),
-    ("cli/audit.py cli/options.py", "markdown", "a form of output, and not the format"),
+    ("cli/audit.py cli/log.py cli/options.py", "markdown", "a form of output, and not the format"),
     ("evidence/git.py", "log", "a command of git, and not the format"),
 ]
 # Names that are also plain words count only as a whole string, or as a module that is imported.

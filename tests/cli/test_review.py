@@ -50,6 +50,7 @@ OFFERS = {
     "codemap-stale": "[e] edit",
     "codemap-coverage": "[e] edit",
     "malformed": "[e] edit",
+    "rule-changed": "[e] edit",
     "unreadable": "",
 }
 # What is shown in place of a tool or a fix.
@@ -59,6 +60,7 @@ REMEDIES = {
     "age-unknown": "Fetch the history (`git fetch --unshallow`), or use `fusty verify`.",
     "codemap-stale": "Have your agent update the map and its date.",
     "codemap-coverage": "Have your agent add that section.",
+    "rule-changed": "See it with `fusty log -p`, and keep or revert it with `fusty review --changes`.",
     "malformed": "Write it as YYYY-MM-DD.",
     "unreadable": "Replace it with one, or exclude it.",
 }

@@ -22,6 +22,7 @@ _MODULES = (
     "duplicate_id",
     "damage",
     "knowledge_lost",
+    "rule_changed",
     "lifecycle",
     "size",
     "overlapping_entries",

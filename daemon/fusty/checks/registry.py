@@ -82,6 +82,7 @@ class Tag(Flag):
     NUDGES_AT_LIMIT = auto()  # listed one by one, but worth a nudge once there are `limit` of them
     MOVES_WITH_HISTORY = auto()  # other people's commits and passing days move it, so `--since` leaves it out
     NEEDS_STATE = auto()  # only a scan with the daemon's records can find it
+    ABOUT_A_CHANGE = auto()  # its key is a change's id. It is said once, and accepting it reviews that change
     LEFT_BEHIND = auto()  # runs on roots that a moved project left behind, where no other check does
     HIDES_FINDINGS = auto()  # while it stands, the absence of another finding proves nothing
     FINDS_SPENT = auto()  # its subjects are `SpentEntry`s, which `compact` offers

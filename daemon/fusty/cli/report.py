@@ -8,6 +8,7 @@ import click
 from fusty.cli.options import Output, format_option, paths_argument, today_option
 from fusty.cli.progress import progress
 from fusty.cli.session import open_session
+from fusty.operations.change_log import recent_changes
 from fusty.operations.report import scans_to_report
 from fusty.report import as_json
 from fusty.report.html.gather import gather_page
@@ -33,8 +34,9 @@ def report(paths: tuple[Path, ...], file: Path, output: Output, today: date | No
     """Write a health report, as one HTML file: of each PATH, or of this project and all that are watched."""
     session = open_session(today)
     scans = scans_to_report(session, paths)
+    changes = recent_changes(session, scans)
     with progress("Drawing"), State(session.locations) as state:
-        page = render(gather_page(scans, state, session.locations, session.today))
+        page = render(gather_page(scans, changes, state, session.locations, session.today))
     if str(file) == "-":
         click.echo(page.encode())
         return

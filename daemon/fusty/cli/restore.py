@@ -1,4 +1,4 @@
-"""`fusty restore`, from the archive or, with --lost, from the backups."""
+"""`fusty restore`, from the archive or, with --lost or --at, from the history."""
 
 import os
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from fusty.history.removals import Excuse
 from fusty.model import Scope
 from fusty.operations.named_entries import catalogue_for
 from fusty.operations.restore import draft_restoring
+from fusty.operations.restore_at import draft_restoring_at
 from fusty.operations.restore_lost import ListedRemoval, draft_putting_back, list_removals
 from fusty.operations.targets import scopes_for
 from fusty.report import as_json
@@ -40,10 +41,24 @@ _TITLES_WIDTH = 60
     "--lost", "from_backups", is_flag=True, help="Put back lost text from the backups: all, or those named by id."
 )
 @click.option("--list", "listing", is_flag=True, help="With --lost: list every removal that can be put back.")
+@click.option(
+    "--at", "when", metavar="WHEN", help="Put back a whole file as it was at a time, or before a change's id."
+)
 @change_options
-def restore(names: tuple[str, ...], from_backups: bool, listing: bool, options: ChangeOptions) -> None:
-    """Bring back each archived ENTRY, or with --lost, text that went missing. What was written since is kept."""
+def restore(
+    names: tuple[str, ...], from_backups: bool, listing: bool, when: str | None, options: ChangeOptions
+) -> None:
+    """Bring back each archived ENTRY, or with --lost, text that went missing. What was written since is kept.
+
+    `fusty restore PATH --at WHEN` puts back a whole file instead. WHEN is 2h, 3d, a date, a date and a time, or an id
+    from `fusty log`.
+    """
     approval = Approval(options)
+    if when is not None:
+        if len(names) != 1 or from_backups or listing:
+            raise UsageError("--at takes one file, and no --lost", "Run `fusty restore PATH --at WHEN`.")
+        approval.carry_out(draft_restoring_at(approval.changer, Path(names[0]), when), "It is already as it was then.")
+        return
     if not from_backups and not listing:
         _restore_archived(approval, names)
         return

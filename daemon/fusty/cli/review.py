@@ -12,12 +12,14 @@ from fusty.cli.approval import Approval, ChangeOptions
 from fusty.cli.aria_audit import run_audit
 from fusty.cli.console import say, say_error
 from fusty.cli.options import path_argument, today_option
+from fusty.cli.review_changes import ChangeDialogue
 from fusty.cli.review_offers import offers_for
 from fusty.delivery.lines import NudgeLine
 from fusty.errors import FustyError, Quit
 from fusty.operations.line_subject import LineSubject
 from fusty.operations.project_status import ProjectLine
 from fusty.operations.review import Offer, Review
+from fusty.operations.review_changes import ChangeReview
 from fusty.report.terminal import dim, finding_text, line_heading
 from fusty.system import terminal
 from fusty.text.words import plural, printable
@@ -28,14 +30,19 @@ _EXCERPT_WIDTH = 200
 
 @click.command()
 @path_argument
+@click.option("--changes", is_flag=True, help="Keep, revert or edit each change that nobody has reviewed.")
 @today_option
-def review(path: Path | None, today: date | None) -> None:
+def review(path: Path | None, changes: bool, today: date | None) -> None:
     """Walk through the findings, worst first, and fix each with a key. Quitting keeps what you approved."""
     if not terminal.can_ask():
-        raise FustyError("review needs a terminal", 'In an agent, say "tidy up". `fusty why` lists the findings.')
+        for_findings = 'In an agent, say "tidy up". `fusty why` lists the findings.'
+        raise FustyError("review needs a terminal", "`fusty log -p` shows the changes." if changes else for_findings)
     approval = Approval(ChangeOptions(today=today), reviewing=True)
     with contextlib.suppress(Quit):
-        _Dialogue(approval, Review(approval.changer, path)).run()
+        if changes:
+            ChangeDialogue(approval, ChangeReview(approval.changer, path)).run()
+        else:
+            _Dialogue(approval, Review(approval.changer, path)).run()
 
 
 class _Dialogue:

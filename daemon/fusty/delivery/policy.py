@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fusty.checks.registry import Tag, has_tag
 from fusty.delivery.lines import NudgeLine, lines_of, size_of
 from fusty.model import Finding, Level
 from fusty.settings.schema import Settings
@@ -94,6 +95,8 @@ class Policy(Struct, frozen=True):
         """Return whether a line that has been delivered may be said again."""
         if line.is_loss and line.level < Level.URGENT:
             return Verdict("a loss that git can undo is said once")
+        if has_tag(line.check, Tag.ABOUT_A_CHANGE):
+            return Verdict("a change is said once")
         if _has_grown(line.size, before=state.size, settings=self.settings):
             return Verdict(f"it has grown from {state.size} to {line.size}", due=True, listed=True)
         if self.discovered and state.on_arrival and line.level == Level.NOTICE:

@@ -8,6 +8,7 @@ from fusty.checks.knowledge_lost import LOSS
 from fusty.errors import FustyError
 from fusty.history.detector import LossDetector, Tracked
 from fusty.history.recorder import Recorder
+from fusty.history.reversed_rules import ReversedRules
 from fusty.history.store import History
 from fusty.scan import Scan
 from fusty.settings.layers import Config, Layered
@@ -22,6 +23,7 @@ class HistoryKeeper:
         self._locations = locations
         self._on_fault = on_fault
         self._told: set[str] = set()
+        self._reversed_rules = ReversedRules()
 
     def keep(self, scan: Scan, config: Config, state: State, now: float, former_paths: Sequence[Path]) -> Tracked:
         """Record what a scan read, and return the history's findings. If that fails, the known alarms stand."""
@@ -54,6 +56,7 @@ class HistoryKeeper:
             if recorder.is_full:
                 self._tell("the history has reached backups.max_mib, so some files' versions are not being kept")
             tracked = LossDetector(history, state, scan, own, now).run(roots)
+            tracked.findings += self._reversed_rules.findings(history, scan, own, now)
         tracked.unsure |= recorder.is_behind
         return tracked
 

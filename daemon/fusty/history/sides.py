@@ -105,8 +105,8 @@ def _scan_sides(
     then = Export(git, repository, then_files, top=folder / "then" / repository.top.name, commit=commit)
     now = Export(git, repository, now_files, top=folder / "now" / repository.top.name, commit=head)
     return Sides(
-        then=_scan(then, scanner, repository, target, today),
-        now=_scan(now, scanner, repository, target, today),
+        then=scan_export(then, scanner, repository, target, today),
+        now=scan_export(now, scanner, repository, target, today),
         commit=commit,
         repository=repository,
         now_repository=now.repository,
@@ -114,7 +114,7 @@ def _scan_sides(
     )
 
 
-def _scan(export: Export, scanner: Scanner, repository: Repository, target: Target, today: date) -> Scan:
+def scan_export(export: Export, scanner: Scanner, repository: Repository, target: Target, today: date) -> Scan:
     """Write an export and scan it, again and again until no file that the scan read was left empty."""
     export.write()
     top = export.repository.top

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.checks.registry import CHECKS, is_loss_alarm
+from fusty.checks.registry import CHECKS, Tag, has_tag, is_loss_alarm
 from fusty.delivery.lines import NudgeLine, line_id, lines_of
 from fusty.delivery.publisher import Publisher
 from fusty.delivery.queue import Queue, record_in
 from fusty.errors import FustyError
+from fusty.history.seen_changes import mark_reviewed
 from fusty.history.store import History
 from fusty.operations.catch_up import poke_daemon, refresh_watched
 from fusty.operations.project_status import ProjectLine, ProjectStatus, lines_named, require_lines_named, statuses_for
@@ -169,7 +170,11 @@ def _lines_left(nudge: NudgeRecord, statuses: Sequence[ProjectStatus]) -> list[P
 
 def record(refresher: Refresher, lines: Sequence[ProjectLine], *, until: float | None) -> None:
     """Snooze the lines until a time or, with None, accept them. A loss is accepted as meant."""
+    kept = [item for item in lines if until is None and has_tag(item.line.check, Tag.ABOUT_A_CHANGE)]
     with refresher.publisher() as publisher:
+        if kept:
+            with History(refresher.locations) as history:
+                mark_reviewed(history, [item.line.first.key for item in kept], publisher.now)
         for item in lines:
             line = item.line
             if line.is_loss:
@@ -185,8 +190,9 @@ def record(refresher: Refresher, lines: Sequence[ProjectLine], *, until: float |
                 )
                 _save_answer(publisher, item.status, line.id, answer)
         publisher.publish({item.status.record.throttle_key for item in lines})
-    # The finding of an accepted loss goes only with a refresh.
-    refresh_watched(refresher, {item.status.record.scope for item in lines if item.line.is_loss})
+    # The finding of an accepted loss or change goes only with a refresh.
+    losses = [item for item in lines if item.line.is_loss]
+    refresh_watched(refresher, {item.status.record.scope for item in (*losses, *kept)})
 
 
 def _snooze_check(refresher: Refresher, statuses: Sequence[ProjectStatus], check: str, until: float) -> None:

@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -11,8 +12,10 @@ from fusty.agents import AGENTS
 from fusty.delivery.lines import NudgeLine, lines_of
 from fusty.delivery.wording import Wording
 from fusty.evidence.snapshot import Snapshot
+from fusty.history.changes import Change
 from fusty.model import Finding, Level, short_id
 from fusty.projects.scopes import throttle_key_of
+from fusty.report.changes import former_text, rule_fate, when_text
 from fusty.report.growth import series_of
 from fusty.report.html import view
 from fusty.report.html.charts import Amount, Stack, bar_chart, line_chart
@@ -33,6 +36,7 @@ _UNKNOWN_AGE = _AGE_BANDS[-1]
 _DAYS_BETWEEN_BANDS = (30, 90, 182, 365)
 _MOST_TYPES = 10
 _MOST_NUDGES = 20
+_MOST_CHANGES = 30
 _FEWEST_FINDINGS_TO_FILTER = 4
 _CHARACTERS_PER_TOKEN = 4
 
@@ -57,8 +61,10 @@ class _ScanStatus(Struct, frozen=True, kw_only=True):
         return view.Outcome.SNOOZED if answer.kind == "snooze" else view.Outcome.ACCEPTED
 
 
-def gather_page(scans: Sequence[Scan], state: State, locations: Locations, today: date) -> view.Page:
-    """Return all that the report shows about these scans, with the worst project first."""
+def gather_page(
+    scans: Sequence[Scan], changes: Mapping[str, list[Change]], state: State, locations: Locations, today: date
+) -> view.Page:
+    """Return all that the report shows about these scans, with the worst project first. `changes` are by scope."""
     gatherer = _Gatherer(state, locations, today)
     statuses = [gatherer.status_of(scan) for scan in scans if scan.snapshots or scan.findings]
     attention = [row for status in statuses for row in gatherer.attention_rows(status)]
@@ -68,7 +74,7 @@ def gather_page(scans: Sequence[Scan], state: State, locations: Locations, today
         today=today,
         root_count=sum(len(scan.snapshots) for scan in scans),
         attention=attention,
-        projects=[gatherer.project(status) for status in statuses],
+        projects=[gatherer.project(status, changes[status.scan.scope.key]) for status in statuses],
     )
 
 
@@ -101,15 +107,32 @@ class _Gatherer:
                 answer=status.answer_to(line),
             )
 
-    def project(self, status: _ScanStatus) -> view.Project:
+    def project(self, status: _ScanStatus, changes: list[Change]) -> view.Project:
         """Return the part of the page about one scan."""
         scan = status.scan
+        shown = sorted(changes, key=lambda change: not change.touches_firm_rule)[:_MOST_CHANGES]
         return view.Project(
             name=scan.scope.path.name,
             path=self._locations.abbreviate(scan.scope.path),
             roots=[self._root_card(scan, snapshot) for snapshot in scan.snapshots],
             unread=_unread_card(scan),
+            changes=[self._change_row(change, scan.scope.path) for change in shown],
+            changes_left_out=len(changes) - len(shown),
             nudges=list(self._nudge_rows(status)),
+        )
+
+    def _change_row(self, change: Change, project: Path) -> view.ChangeRow:
+        def name(file: Path) -> str:
+            return str(file.relative_to(project)) if file.is_relative_to(project) else self._locations.abbreviate(file)
+
+        return view.ChangeRow(
+            id=change.id,
+            when=when_text(change.origin),
+            kind=change.kind,
+            file=name(change.place.file),
+            title=change.place.title,
+            former=former_text(change, name),
+            rule_fate=rule_fate(change),
         )
 
     def _root_card(self, scan: Scan, snapshot: Snapshot) -> view.RootCard:

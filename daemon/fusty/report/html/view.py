@@ -89,6 +89,18 @@ class NudgeRow(Struct, frozen=True, kw_only=True):
     size_now: int
 
 
+class ChangeRow(Struct, frozen=True, kw_only=True):
+    """One recent change to an entry."""
+
+    id: str
+    when: str
+    kind: str
+    file: str
+    title: str
+    former: str  # where it was, or what it was called
+    rule_fate: str  # what it did to a firm rule, if anything
+
+
 class Project(Struct, frozen=True, kw_only=True):
     """The part of the page about one project or global root."""
 
@@ -96,6 +108,8 @@ class Project(Struct, frozen=True, kw_only=True):
     path: str
     roots: list[RootCard]
     unread: UnreadCard | None
+    changes: list[ChangeRow]
+    changes_left_out: int
     nudges: list[NudgeRow]
 
 
