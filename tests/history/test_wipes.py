@@ -223,3 +223,16 @@ def test_many_small_removals_within_ten_minutes_add_up(world):
     counts = [len(site.put({"CLAUDE.md": bullets(1, left)}).alarms()) for left in (10, 8, 5)]
     assert counts == [0, 0, 1]
     assert site.restore().text("CLAUDE.md") == bullets(1, 12)
+
+
+def test_a_wipe_that_was_seen_only_once_is_still_announced_much_later(world):
+    site = Guarded(world, {LOG: log(range(9)), "CLAUDE.md": GUIDE}).watch()
+    site.put({LOG: log(range(5))}).round()
+    assert [alarm.value for alarm in site.wait(1).put({LOG: log(range(4))}).alarms()] == [4]
+
+
+def test_an_agent_that_goes_on_removing_does_not_put_the_alarm_off(world):
+    site = Guarded(world, {LOG: log(range(12))}).watch()
+    site.put({LOG: log(range(8))}).round()
+    findings = site.wait(1 / 86400).put({LOG: log(range(7))}).round()
+    assert [finding.value for finding in findings if finding.check == "knowledge-lost"] == [5]

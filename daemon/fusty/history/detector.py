@@ -1,9 +1,11 @@
 """Reading the history for losses: after each scan, raise, extend or withdraw each root's alarms."""
 
 import contextlib
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -85,13 +87,11 @@ class LossDetector:
                 self._old_texts[item.removal.source] = item.old
                 item.removal.seek_in(new_text, item.old)
                 fresh.append(item.removal)
-        waiting = [removal for removal in losses.unexcused(earlier) if not removal.confirmed]
         young = [removal for removal in earlier if removal.loss and self._is_recent(removal)]
         removals = [*earlier, *fresh]
         if young:
             self._search(tracked, young, thorough=False)
-        if fresh or waiting:
-            removals = self._look_for_loss(tracked, removals, fresh)
+        removals = self._look_for_losses(tracked, removals, fresh)
         _withdraw_alarms(removals, alarm_sizes)
         for removal in removals:
             self._history.save_removal(removal)
@@ -103,26 +103,37 @@ class LossDetector:
             found += self._history.removals_from(tracked.id, path)
         return _in_order(found)
 
-    def _look_for_loss(self, tracked: TrackedRoot, removals: list[Removal], fresh: list[Removal]) -> list[Removal]:
-        """Raise or extend an alarm if the unconfirmed removals call for one. Return all the removals that were read."""
-        waiting = [removal for removal in losses.unexcused(removals) if not removal.confirmed]
-        if not waiting:
+    def _look_for_losses(self, tracked: TrackedRoot, removals: list[Removal], fresh: list[Removal]) -> list[Removal]:
+        """Raise or extend an alarm where unconfirmed removals call for one. Return all the removals that were read."""
+        times = [removal.at for removal in losses.unexcused(removals) if not removal.confirmed]
+        if not times:
             return removals
-        newest = waiting[-1].at
-        week_start = newest - losses.SLOW_WINDOW_SECONDS
-        removals = _in_order([*removals, *self._history.removals(tracked.id, week_start)])
-        week = [removal for removal in removals if week_start <= removal.at <= newest]
+        removals = _in_order([*removals, *self._history.removals(tracked.id, times[0] - losses.SLOW_WINDOW_SECONDS)])
+        fresh_ids = {removal.id for removal in fresh}
+        # If the daemon was stopped between its two looks, what it saw then is judged at its own time.
+        for at, following in pairwise([*times, math.inf]):
+            if following - at > losses.WINDOW_SECONDS:
+                week = [removal for removal in removals if 0 <= at - removal.at <= losses.SLOW_WINDOW_SECONDS]
+                self._judge(tracked, week, fresh_ids)
+        return removals
+
+    def _judge(self, tracked: TrackedRoot, week: list[Removal], fresh_ids: set[str]) -> None:
+        """Decide on the newest of a week's removals, unless they would be a loss and have been seen only once."""
         suspects = self._suspects(tracked, week)
         if suspects:
             self._search(tracked, suspects, thorough=True)
             suspects = self._suspects(tracked, week)
-        if suspects and (fresh or abs(self._now - newest) < SECOND_LOOK / 2):
+        seen_twice = [
+            removal
+            for removal in suspects
+            if removal.confirmed or (removal.id not in fresh_ids and abs(self._now - removal.at) >= SECOND_LOOK / 2)
+        ]
+        if len(seen_twice) < len(suspects) and not losses.loss_in(seen_twice):
             self._result.unsure = True
-            return removals
-        for removal in waiting:
+            return
+        for removal in week:
             removal.confirmed = True
         _raise_alarm(suspects, _within_window(week))
-        return removals
 
     def _suspects(self, tracked: TrackedRoot, week: list[Removal]) -> list[Removal]:
         """Return the removals that are a loss, or that add to one which is under way, and are in no alarm yet."""
@@ -222,7 +233,7 @@ class LossDetector:
         return abs(self._now - removal.at) < losses.WINDOW_SECONDS
 
     def _report(self, tracked: TrackedRoot) -> None:
-        for members in _by_alarm(self._history.removals(tracked.id, since=float("inf"))).values():
+        for members in _by_alarm(self._history.removals(tracked.id, since=math.inf)).values():
             self._result.recent |= any(map(self._is_recent, members))
             self._result.findings += alarm_for(members, tracked.root, self._own, self._old_text)
 
