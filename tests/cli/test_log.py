@@ -213,3 +213,8 @@ def test_a_rule_reversed_in_an_instruction_file_raises_nothing(world, rememberin
     write(remembering, {"CLAUDE.md": RULES.replace("Never", "Always")})
     assert log(world, remembering)[0]["firm_rule"] == "reversed"
     assert world.stored("rule-changed") == []
+
+
+def test_wrapping_a_rule_differently_does_not_reverse_it(world, remembering):
+    reverse(world, remembering, "Never force-push to main.\nPlease do not\nmock the database.\n")
+    assert reverse(world, remembering, "Never force-push to main. Please\ndo not mock the database.\n") == []

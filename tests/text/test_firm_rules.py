@@ -11,7 +11,9 @@ def test_a_line_that_orders_or_forbids_is_firm(line):
     assert is_firm(line)
 
 
-@pytest.mark.parametrize("line", ["The tests don't run here.", "Pass `--color=always`.", "A must-have", "Use yarn."])
+@pytest.mark.parametrize(
+    "line", ["The tests don't run here.", "Pass `--color=always`.", "A must-have", "It is always in sync.", "Use yarn."]
+)
 def test_a_line_that_only_describes_is_not_firm(line):
     assert not is_firm(line)
 
@@ -50,6 +52,8 @@ def test_a_rule_that_gains_or_loses_its_negation_is_reversed(old, new):
         ("Always run tests.", "Never run tests in production."),
         ("Always commit with `--verify`.", "Always commit with `--no-verify`."),
         ("Never commit secrets.", "Keep secrets out of commits."),
+        ("Never use npm, yarn or bun.", "Never use yarn or bun, npm."),
+        ("Try the cache (`ls`).", "Try the cache, never `ls`."),
         ("The build does not work.", "The build works."),
     ],
 )

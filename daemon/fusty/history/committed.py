@@ -65,6 +65,7 @@ class Committed:
         self._git = scanner.git
         self._scope = scan.scope
         self._today = today
+        self._last_old: dict[str, FileText] = {}  # by git's name
         self._folder = repository.relative(scan.scope.path) or "."
         self.head = self._git.head(repository) or ""
         self.files = _files_in(scan, repository)  # by git's name; it grows as files that have gone are met
@@ -145,8 +146,14 @@ class Committed:
         }
 
     def _file_step(self, name: str, old: bytes | None, new: bytes | None) -> FileStep:
+        """Return a file's two versions. Steps come newest first, so the later one has mostly been parsed already."""
         file = self.files[name]
-        return FileStep(FileText(file.root, file.path, old), FileText(file.root, file.path, new))
+        step = FileStep(FileText(file.root, file.path, old), FileText(file.root, file.path, new))
+        parsed = self._last_old.get(name)
+        if parsed and parsed.exists and step.new.exists and parsed.text == step.new.text:
+            step = replace(step, new=parsed)
+        self._last_old[name] = step.old
+        return step
 
     def _place_gone_files(self, touches: Sequence[Touch]) -> None:
         """Find out which files that have gone were knowledge, by scanning a copy of the project that has them back."""

@@ -11,7 +11,7 @@ from fusty.history.new_text import NewText
 from fusty.history.passages import Pairing, Pairs, Passage, passages_of, whole_file
 from fusty.model import short_id
 from fusty.text.alignment import align
-from fusty.text.firm_rules import Reversal, is_firm, reversals
+from fusty.text.firm_rules import Reversal, continues_negation, is_firm, reversals
 
 
 class _Difference(Struct, frozen=True):
@@ -35,6 +35,18 @@ def changes_in(step: Step) -> list[Change]:
     describer = _Describer(step)
     changes = [describer.change_of(difference) for difference in differences]
     return sorted(changes, key=_order)
+
+
+def reversals_between(file: FileStep) -> list[Reversal]:
+    """Return the firm rules that a step reversed in one file."""
+    removed = _own_statements(file.old, file.new)
+    return reversals(removed, _own_statements(file.new, file.old)) if removed else []
+
+
+def _own_statements(text: FileText, other: FileText) -> list[str]:
+    """Return the lines that another version lacks, without those whose negation was wrapped onto the line above."""
+    numbers = text.numbers_not_in(other)
+    return [text.line(n) for n in numbers if n == 1 or not continues_negation(text.line(n - 1), text.line(n))]
 
 
 def _order(change: Change) -> tuple[bool, bool, str, int]:
@@ -120,14 +132,13 @@ class _Describer:
         self._versions: dict[FileText, int] = {}
         self._reversed: dict[FileText, dict[str, Reversal]] = {}
         self._removed: dict[FileText, set[str]] = {}
-        written = {file.new: file.new.lines_not_in(file.old) for file in step.files}
-        new_text = NewText([line for lines in written.values() for line in lines])
+        new_text = NewText([line for file in step.files for line in file.new.lines_not_in(file.old)])
         arrived = {line.strip() for line in new_text.lines}
         for file in step.files:
             self._versions |= {file.old: file.old_version, file.new: file.new_version}
             left = {number: file.old.line(number) for number in file.old.numbers_not_in(file.new)}
             gone = {number: line for number, line in left.items() if line.strip() not in arrived}
-            found = reversals(gone.values(), written[file.new]) if gone else []
+            found = reversals_between(file) if gone else []
             self._reversed[file.old] = {reversal.old.rstrip(): reversal for reversal in found}
             firm = {number: line for number, line in gone.items() if is_firm(line) and not file.old.is_heading(number)}
             reworded = new_text.rewordings(firm) if firm else set()

@@ -9,6 +9,7 @@ from fusty.checks.registry import CHECKS, Hit
 from fusty.checks.rule_changed import REVERSAL
 from fusty.checks.runner import complete
 from fusty.evidence.snapshot import Snapshot
+from fusty.history.entry_diff import reversals_between
 from fusty.history.file_text import FileKind, FileText, fingerprint_of
 from fusty.history.seen_changes import SeenChanges, reviewed_ids
 from fusty.history.store import History
@@ -17,7 +18,6 @@ from fusty.model import Finding
 from fusty.scan import Scan
 from fusty.settings.layers import Layered
 from fusty.store.state import DAY_SECONDS
-from fusty.text.firm_rules import reversals
 
 _DAYS_STANDING = 7
 
@@ -79,8 +79,7 @@ def _reversals_in(seen: SeenChanges, batch: list[Version], root_ids: set[int]) -
 def _reverses(seen: SeenChanges, version: Version) -> bool:
     """Whether a version of a memory reverses any rule. Few do, and only those are worth comparing by entry."""
     file = seen.file_step(version) if version.parent else None
-    gone = file.old.lines_not_in(file.new) if file else []
-    if not file or not gone or not reversals(gone, file.new.lines_not_in(file.old)):
+    if file is None or not reversals_between(file):
         return False
     return file.old.kind in (FileKind.MEMORY, FileKind.INDEX)
 

@@ -12,6 +12,7 @@ from click import style
 from fusty.history.changes import Change, Kind, Origin
 from fusty.report.terminal import dim
 from fusty.text.alignment import align
+from fusty.text.firm_rules import firm_sentences
 from fusty.text.words import plural, printable, shorten
 
 Namer = Callable[[Path], str]  # gives a file's name as it is shown
@@ -80,7 +81,7 @@ def former_text(change: Change, name: Namer) -> str:
 def _rule_lines(change: Change) -> list[str]:
     """Return the firm rules that a change did away with, as the lines of a diff."""
     rules = [[f"- {rule.old.strip()}", f"+ {rule.new.strip()}"] for rule in change.reversed_rules]
-    rules += [[f"- {line.strip()}"] for line in change.removed_rules]
+    rules += [[f"- {firm_sentences(line) or line}"] for line in change.removed_rules]
     lines = [shorten(line, _RULE_WIDTH) for rule in rules[:_MOST_RULES] for line in rule]
     return [*lines, f"  … and {len(rules) - _MOST_RULES:,} more"] if len(rules) > _MOST_RULES else lines
 

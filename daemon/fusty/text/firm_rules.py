@@ -18,25 +18,27 @@ def _any_of(spaced: str, unspaced: str = "(?!)") -> str:
 
 # Each has English first, then German, French, Spanish, Portuguese, Italian, Dutch, Polish and Russian.
 _FORBIDS = """
-    never mustn't shouldn't avoid forbidden prohibited banned disallowed not_allowed under_no_circumstances
+    mustn't shouldn't forbidden prohibited banned disallowed not_allowed under_no_circumstances
     nie niemals verboten vermeiden? keinesfalls jamais interdite?s? évite[rz]? ne_pas nunca jamás prohibid[oa]
     evit[ae]r? proibid[oa] mai vietato evitare nooit verboden vermijd nigdy unikaj никогда нельзя запрещено
     избегай(?:те)?
 """
 _FORBIDS_UNSPACED = "不要 禁止 不得 切勿 严禁 避免 不准 しないで してはいけ 決して 금지 마세요"
 _ORDERS = """
-    always must shall important mandatory
+    must shall mandatory
     immer stets muss müssen wichtig unbedingt toujours doit doivent obligatoire siempre deben? importante obligatorio
     sempre devem? obrigatório obbligatorio altijd moet belangrijk zawsze musi всегда должен обязательно важно
 """
 _ORDERS_UNSPACED = "必须 必須 务必 总是 始终 重要 必ず 常に 絶対 항상 반드시 절대"
 _DENIES = """
-    not no cannot dont \\w+n't nor stop refrain
+    never avoid not no cannot dont \\w+n't nor stop refrain
     nicht kein(?:e[mnrs]?)? pas aucune? não non niet geen не
 """
 _FIRM = lazy(_any_of(f"{_FORBIDS} {_ORDERS} should_not", f"{_FORBIDS_UNSPACED} {_ORDERS_UNSPACED}"))
-# "The tests don't run" only describes, so these count only where an order would begin.
-_FIRM_START = lazy(r"(?:^[\W\d_]*|[.,:;!—–(*] ?|- |\b(?:you|we|please|and|but|so) )(?:do not|don'?t)\b")
+# "The tests don't run" and "it is always in sync" only describe, so these count only where an order would begin.
+_OPENERS = _any_of("never always avoid important do_not don'?t")
+_FIRM_START = lazy(rf"(?:^[\W\d_]*|[.,:;!—–(*] ?|- |\b(?:you|we|user|please|should|and|but) )(?:{_OPENERS})")
+_FIRM_ANYWHERE = lazy(_any_of("never always"))
 _NEGATION = lazy(_any_of(f"{_FORBIDS} {_DENIES}", f"{_FORBIDS_UNSPACED} 不能 不可 ない ません"))
 # "Never skip the tests" asks for the same as "Always run the tests".
 _INVERSION = lazy(_any_of("without skip(?:ping)? forget omit ohne vergiss sans sin sem senza zonder bez без"))
@@ -45,10 +47,12 @@ _RESTRICTION = lazy(_any_of("only unless except instead rather out_of away off n
 _PERMISSION = lazy(
     _any_of("fine ok okay allowed permitted acceptable feel_free longer anymore erlaubt permis", "可以 允许")
 )
-_CLAUSE_END = lazy(r"[.,;:!?](?:\s|$)|[—–()。，；：！]|\s-+\s|\s(?:but|because|aber|mais|pero)\s")
+_SENTENCE_END = lazy(r"(?<=[.!?])\**\s+|(?<=[。！])")
+_ITEM_START = lazy(r"\s*(?:[-*+#|]|\d+[.)])")
+_CLAUSE_END = lazy(r"[,;:](?:\s|$)|[—–()，；：]|\s-+\s|\s(?:but|because|aber|mais|pero)\s")
 _CODE = lazy(r"`[^`]*`")
 _UNSPACED = lazy(f"[{UNSPACED}]")
-_SHORT_FILLERS = "a an as at be by do ever i in is it of on or please s so to we ne de la le el en um zu"
+_SHORT_FILLERS = "a an as at be by do ever i important in is it of on or please s so to we ne de la le el en um zu"
 _FILLERS = (STOP_WORDS | FOREIGN_STOP_WORDS | set(_SHORT_FILLERS.split())) - {"before", "after", "until", "new"}
 # Two subjects of at least this many words are still one if either has a word more.
 _LEAST_WORDS_TO_DIFFER = 3
@@ -68,12 +72,24 @@ class _Clause(Struct, frozen=True):
     line: str
     subject: _Subject
     is_negated: bool | None  # None if its words do not tell
+    is_firm: bool
 
 
 def is_firm(line: str) -> bool:
     """Whether a line orders or forbids."""
     prose = _CODE.sub(" ", _plain(line))
     return bool(_FIRM.search(prose) or _FIRM_START.search(prose))
+
+
+def firm_sentences(line: str) -> str:
+    """Return the sentences of a line that order or forbid, since one line may be a whole paragraph."""
+    return " ".join(filter(is_firm, _SENTENCE_END.split(line))).strip()
+
+
+def continues_negation(above: str, line: str) -> bool:
+    """Whether a line carries on a negated sentence from the line above, and so cannot be judged by itself."""
+    unfinished = _SENTENCE_END.split(f"{_CODE.sub(' ', _plain(above))} ")[-1]
+    return not _ITEM_START.match(line) and not above.startswith("#") and bool(_NEGATION.search(unfinished))
 
 
 def reversals(removed: Iterable[str], written: Iterable[str]) -> list[Reversal]:
@@ -90,7 +106,7 @@ def reversals(removed: Iterable[str], written: Iterable[str]) -> list[Reversal]:
         if old.is_negated is None or set(successors) != {not old.is_negated} or len(olds.like(old)) > 1:
             continue
         new = successors[not old.is_negated]
-        if old.line not in found and (is_firm(old.line) or is_firm(new.line)):
+        if old.line not in found and (old.is_firm or new.is_firm):
             found[old.line] = Reversal(old.line, new.line)
     return list(found.values())
 
@@ -125,10 +141,17 @@ def _plain(line: str) -> str:
 
 def _clauses(line: str, stems: Stems) -> Iterator[_Clause]:
     """Yield each clause by itself, since "Use pnpm, never yarn" does not forbid pnpm."""
-    for text in _CLAUSE_END.split(_plain(line)):
-        subject = _subject_of(text, stems)
-        if 0 < len(subject) <= _MOST_WORDS:
-            yield _Clause(line, subject, _is_negated(_CODE.sub(" ", text)))
+    for sentence in _SENTENCE_END.split(_plain(line)):
+        follows_negation = False
+        for text in _CLAUSE_END.split(sentence):
+            prose = _CODE.sub(" ", text)
+            firm = is_firm(text) or bool(_FIRM_ANYWHERE.search(prose))
+            # In "Never use npm, yarn" the negation carries on. A bare name says nothing either way.
+            is_unclear = not words(prose) or (follows_negation and not firm)
+            subject = _subject_of(text, stems)
+            if 0 < len(subject) <= _MOST_WORDS:
+                yield _Clause(line, subject, None if is_unclear else _is_negated(prose), firm)
+            follows_negation |= bool(_NEGATION.search(prose))
 
 
 def _is_negated(prose: str) -> bool | None:
