@@ -54,6 +54,7 @@ def test_a_rule_that_gains_or_loses_its_negation_is_reversed(old, new):
         ("Never commit secrets.", "Keep secrets out of commits."),
         ("Never use npm, yarn or bun.", "Never use yarn or bun, npm."),
         ("Try the cache (`ls`).", "Try the cache, never `ls`."),
+        ("The tool exits with 101.", "The tool never exits with 101."),
         ("The build does not work.", "The build works."),
     ],
 )

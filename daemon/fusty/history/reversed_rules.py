@@ -46,11 +46,9 @@ class ReversedRules:
         if not root_ids:
             return []
         known = self._known.get(scan.scope.key, {})
-        recent = {}
-        for batch in reversed(seen.batches(now - _DAYS_STANDING * DAY_SECONDS)):
-            at = batch[0].at
-            if batch[0].cause is not Cause.FUSTY:
-                recent[at] = known[at] if at in known else list(_reversals_in(seen, batch, root_ids))
+        times = seen.times_of_edits(root_ids, now - _DAYS_STANDING * DAY_SECONDS)
+        known |= _reversals_at(seen, set(times) - known.keys(), root_ids)
+        recent = {at: known[at] for at in times}
         self._known[scan.scope.key] = recent
         found = [item for items in recent.values() for item in items]
         reviewed = reviewed_ids(history) if found else set()
@@ -63,6 +61,14 @@ def _holds_memory_outside_git(snapshot: Snapshot, scan: Scan) -> bool:
     root = snapshot.root
     is_in_git = root.path.is_relative_to(scan.scope.path) and scan.finder.surroundings.repository(root.path)
     return not is_in_git and any(document.role == "memory" for document in snapshot.parsed.documents)
+
+
+def _reversals_at(seen: SeenChanges, times: set[float], root_ids: set[int]) -> dict[float, list[_Reversed]]:
+    found: dict[float, list[_Reversed]] = {at: [] for at in times}
+    for batch in seen.batches(min(times)) if times else ():
+        if batch[0].at in times and batch[0].cause is not Cause.FUSTY:
+            found[batch[0].at] += _reversals_in(seen, batch, root_ids)
+    return found
 
 
 def _reversals_in(seen: SeenChanges, batch: list[Version], root_ids: set[int]) -> Iterator[_Reversed]:

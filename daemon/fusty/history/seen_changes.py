@@ -33,6 +33,12 @@ class SeenChanges:
                 batches[version.at, version.cause is Cause.FUSTY].append(version)
         return list(batches.values())[::-1]
 
+    def times_of_edits(self, root_ids: Iterable[int], since: float) -> list[float]:
+        """Return when anyone but fusty changed these roots, oldest first. It is cheap enough for every scan."""
+        sql = "SELECT DISTINCT at FROM versions WHERE root = ? AND at >= ? AND judged AND cause IN (?, ?)"
+        found = (self.history.db.column(sql, root_id, since, Cause.EDIT, Cause.GIT) for root_id in root_ids)
+        return sorted({at for times in found for at in times})
+
     def changes_of(self, batch: list[Version]) -> list[Change]:
         """Return the changes that a batch made, in those files of which both versions were kept."""
         first = batch[0]

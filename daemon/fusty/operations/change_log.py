@@ -52,7 +52,7 @@ def list_changes(session: Session, path: Path | None, since: str | None, *, ci: 
 
 
 def recent_changes(session: Session, scans: Sequence[Scan]) -> dict[str, list[Change]]:
-    """Return the changes of the usual span in each scan's roots, by the scope's key. It stores nothing."""
+    """Return the changes of the usual span in each scan's scope, by its key. It stores nothing."""
     span = Span(session.now - DEFAULT_DAYS * DAY_SECONDS)
     watched = {record.scope.key for record in session.records()}
     recent: dict[str, list[Change]] = {}

@@ -13,6 +13,7 @@ from fusty.history.changes import Change, Kind, Origin
 from fusty.report.terminal import dim
 from fusty.text.alignment import align
 from fusty.text.firm_rules import firm_sentences
+from fusty.text.markdown import item_text
 from fusty.text.words import plural, printable, shorten
 
 Namer = Callable[[Path], str]  # gives a file's name as it is shown
@@ -40,7 +41,7 @@ def diff_lines(change: Change) -> list[str]:
     for old_end, new_end in [*align(old, new).items(), (len(old), len(new))]:
         lines += [f"- {line}" for line in old[old_start:old_end]]
         lines += [f"+ {line}" for line in new[new_start:new_end]]
-        lines += [f"  {line}" for line in new[new_end : new_end + 1]]
+        lines += [f"  {line}" for line in new[new_end : new_end + 1] if line]
         old_start = old_end + 1
         new_start = new_end + 1
     if old == new and not change.place.is_file:
@@ -80,8 +81,8 @@ def former_text(change: Change, name: Namer) -> str:
 
 def _rule_lines(change: Change) -> list[str]:
     """Return the firm rules that a change did away with, as the lines of a diff."""
-    rules = [[f"- {rule.old.strip()}", f"+ {rule.new.strip()}"] for rule in change.reversed_rules]
-    rules += [[f"- {firm_sentences(line) or line}"] for line in change.removed_rules]
+    rules = [[f"- {item_text(rule.old)}", f"+ {item_text(rule.new)}"] for rule in change.reversed_rules]
+    rules += [[f"- {item_text(firm_sentences(line) or line)}"] for line in change.removed_rules]
     lines = [shorten(line, _RULE_WIDTH) for rule in rules[:_MOST_RULES] for line in rule]
     return [*lines, f"  … and {len(rules) - _MOST_RULES:,} more"] if len(rules) > _MOST_RULES else lines
 

@@ -38,7 +38,8 @@ _FIRM = lazy(_any_of(f"{_FORBIDS} {_ORDERS} should_not", f"{_FORBIDS_UNSPACED} {
 # "The tests don't run" and "it is always in sync" only describe, so these count only where an order would begin.
 _OPENERS = _any_of("never always avoid important do_not don'?t")
 _FIRM_START = lazy(rf"(?:^[\W\d_]*|[.,:;!—–(*] ?|- |\b(?:you|we|user|please|should|and|but) )(?:{_OPENERS})")
-_FIRM_ANYWHERE = lazy(_any_of("never always"))
+# That a rule was reversed is evidence in itself, so there these count anywhere, apart from in "it never exits".
+_FIRM_ANYWHERE = lazy(r"\b(?:never|always)\b(?! \w+[^\Ws]s\b)")
 _NEGATION = lazy(_any_of(f"{_FORBIDS} {_DENIES}", f"{_FORBIDS_UNSPACED} 不能 不可 ない ません"))
 # "Never skip the tests" asks for the same as "Always run the tests".
 _INVERSION = lazy(_any_of("without skip(?:ping)? forget omit ohne vergiss sans sin sem senza zonder bez без"))

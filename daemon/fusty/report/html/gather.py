@@ -110,6 +110,8 @@ class _Gatherer:
     def project(self, status: _ScanStatus, changes: list[Change]) -> view.Project:
         """Return the part of the page about one scan."""
         scan = status.scan
+        roots = {snapshot.root.name for snapshot in scan.snapshots}
+        changes = [change for change in changes if change.place.root.name in roots]
         shown = sorted(changes, key=lambda change: not change.touches_firm_rule)[:_MOST_CHANGES]
         return view.Project(
             name=scan.scope.path.name,
