@@ -145,6 +145,14 @@ class Sandbox:
             raise RuntimeError(f"{command} failed:\n{done.stderr}")
         return done.stdout
 
+    def git(self, folder: Path, *arguments: str | Path) -> str:
+        """Return what git prints. Any failure is an error."""
+        command = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0", *arguments]
+        done = subprocess.run(command, cwd=folder, env=self.env, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"{command} failed:\n{done.stderr}")
+        return done.stdout
+
     def race(
         self, *commands: Command, runs: int = 15, cwd: Path | None = None, before: Callable[[], object] = lambda: None
     ) -> list[float]:

@@ -10,7 +10,19 @@ from importlib import import_module
 
 from measure import Figure
 
-BENCHMARKS = ("hook", "throttle", "commands", "searching", "grouping", "latency", "projects", "footprint")
+BENCHMARKS = (
+    "hook",
+    "throttle",
+    "commands",
+    "searching",
+    "grouping",
+    "latency",
+    "projects",
+    "footprint",
+    "removing",
+    "editing",
+    "replay",
+)
 
 
 def row(figure: Figure) -> str:
