@@ -1,4 +1,4 @@
-"""Whether removing ten times as many notes from a watched vault, and restoring them, costs ten times as much at most."""
+"""Whether the cost of removing notes from a watched vault, and of restoring them, follows their number."""
 
 import json
 import random
@@ -42,7 +42,7 @@ class Prose:
 
 
 def make_vault(box: Sandbox, count: int) -> Path:
-    """Return a committed vault with `count` notes in each of kept/ and removed/. Its branch `without` has only kept/."""
+    """Return a committed vault with `count` notes in each of kept/ and removed/. The branch `without` has kept/."""
     vault = box.folder / "vault"
     prose = Prose()
     for folder in (".obsidian", "kept", "removed"):

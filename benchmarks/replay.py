@@ -1,13 +1,12 @@
 """How many real commits to knowledge files raise a loss in `check --ci --since`.
 
-The repositories and their pinned commits are in replay.tsv. FUSTY_CLONES names a folder that has a full clone of each at
+The repositories and their pinned commits are in replay.tsv. FUSTY_CLONES names a folder with a full clone of each at
 OWNER/NAME, which is only read. FUSTY_REPLAYED names another `fusty` command to measure, such as an earlier release.
 """
 
 import csv
 import json
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
