@@ -5,6 +5,7 @@ import re
 import statistics
 import time
 from collections.abc import Iterator
+from itertools import cycle
 
 from fusty.history.store import History
 from fusty.model import Scope
@@ -18,7 +19,11 @@ LOG = "groups/learnings-2026-07-16/.context/LEARNINGS.md"
 EDITS = 1000
 TIMED_EDITS = 100
 SECONDS_BETWEEN_EDITS = 30
-WORDS_WRITTEN = 3
+WORDS_REWORDED = 3
+WORDS_ADDED = 15
+PROSE = re.compile(r"[\w*].{40}")
+# Comparing the entries with one another would be most of the time, and hide a slowing of the history.
+SETTINGS = b'checks.overlapping-entries = "off"'
 MOST_MEGABYTES = 10
 MOST_SLOWING = 1.5
 
@@ -33,22 +38,32 @@ class EditedLog:
         self._file.write_bytes((corpus() / LOG).read_bytes())
         self._scope = Scope(self._file.parent, "added")
         self._random = random.Random(1)
+        self._words = [word for word in self._file.read_text().split() if word.isalpha()]
+        self._kinds = cycle(("reword", "delete", "add"))
         self._now = time.time()
-        config = parse_config(b"", self._locations, known_names())
+        config = parse_config(SETTINGS, self._locations, known_names())
         self._refresher = Refresher(self._locations, config, lambda: self._now)
         self._refresher.refresh(self._scope)
 
     def edit(self) -> float:
-        """Replace one word, anywhere, with a few others. Return the processor time of the refresh, in ms."""
-        text = self._file.read_text()
-        words = list(re.finditer(r"(?<= )[a-z]{3,}(?= )", text))
-        old = self._random.choice(words)
-        new = " ".join(word[0] for word in self._random.sample(words, WORDS_WRITTEN))
-        self._file.write_text(text[: old.start()] + new + text[old.end() :])
+        """Reword, delete or add one line, anywhere. Return the processor time of the refresh, in ms."""
+        lines = self._file.read_text().split("\n")
+        place = self._random.choice([index for index, line in enumerate(lines) if PROSE.match(line)])
+        match next(self._kinds):
+            case "reword":
+                lines[place] = f"{lines[place].rpartition(' ')[0]} {self._new_words(WORDS_REWORDED)}"
+            case "delete":
+                del lines[place]
+            case "add":
+                lines.insert(place, self._new_words(WORDS_ADDED))
+        self._file.write_text("\n".join(lines))
         self._now += SECONDS_BETWEEN_EDITS
         start = time.process_time()
         self._refresher.refresh(self._scope)
         return (time.process_time() - start) * 1000
+
+    def _new_words(self, count: int) -> str:
+        return " ".join(self._random.sample(self._words, count))
 
     def history_megabytes(self) -> float:
         """Return the size of the history on disk, with any journal."""

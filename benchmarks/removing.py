@@ -4,19 +4,20 @@ import json
 import random
 import resource
 import shutil
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from measure import FUSTY, Figure, Sandbox, corpus, cpu_seconds, sandbox
+from measure import FUSTY, Figure, Sandbox, corpus, cpu_seconds, sandbox, wait_until
 
 FEW = 300
 MANY = 3000
 # Ten times the work, with room for the machine's drift. A cost that grew with the square would be a hundred times.
 MOST_TIMES = 15
-QUIET_SECONDS = 4
+# Longer than the daemon waits to update the search index, and shorter than it waits to look at an open alarm again.
+QUIET_SECONDS = 7
 QUIET_CPU_SECONDS = 0.05
 PARAGRAPHS = 4
 WORDS_IN_PARAGRAPH = 40
@@ -62,15 +63,19 @@ def make_vault(box: Sandbox, count: int) -> Path:
     return vault
 
 
+def has_worked(pid: int, used: float) -> bool:
+    """Whether a process has done more than next to nothing since it had used this many seconds."""
+    return cpu_seconds(pid) - used > QUIET_CPU_SECONDS
+
+
 def daemon_cost(pid: int, action: Callable[[], object] = lambda: None) -> float:
     """Return the processor seconds that the daemon and its children spend from an action until they are quiet."""
     start = cpu_seconds(pid)
     action()
-    while True:
+    used = cpu_seconds(pid)
+    while wait_until(partial(has_worked, pid, used), QUIET_SECONDS):
         used = cpu_seconds(pid)
-        time.sleep(QUIET_SECONDS)
-        if cpu_seconds(pid) - used < QUIET_CPU_SECONDS:
-            return used - start
+    return cpu_seconds(pid) - start
 
 
 def command_cost(box: Sandbox, vault: Path, *arguments: str) -> float:

@@ -1,6 +1,6 @@
 """How many real commits to knowledge files raise a loss in `check --ci --since`.
 
-The repositories and their pinned commits are in replay.tsv. FUSTY_CLONES names a folder with a full clone of each at
+The repositories and their pinned commits are in replay.tsv. FUSTY_CLONES names a folder with a clone of each at
 OWNER/NAME, which is only read. FUSTY_REPLAYED names another `fusty` command to measure, such as an earlier release.
 """
 
@@ -61,6 +61,16 @@ def chosen_commits(box: Sandbox, checkout: Path, pinned: str) -> list[str]:
     return box.git(checkout, "log", *options, pinned, "--", *KNOWLEDGE_FILES).split()[:COMMITS_OF_EACH]
 
 
+def fill_in_large_files(box: Sandbox, checkout: Path, commits: list[str]) -> None:
+    """Let an empty file stand for each one that the clone lacks, if it was made without its largest files."""
+    parents = [f"{commit}^" for commit in commits]
+    objects = box.git(checkout, "rev-list", "--objects", "--no-walk", "--missing=print", *commits, *parents)
+    empty = box.git(checkout, "hash-object", "-w", os.devnull).strip()
+    for line in objects.splitlines():
+        if line.startswith("?"):
+            box.git(checkout, "update-ref", f"refs/replace/{line.removeprefix('?')}", empty)
+
+
 def losses_in(box: Sandbox, checkout: Path, commit: str) -> list[str]:
     """Check a commit out, and return the message of each loss that it raises against its parent."""
     box.git(checkout, "checkout", "--force", "--detach", commit)
@@ -74,7 +84,9 @@ def replay(name: str, pinned: str) -> Iterator[bool]:
     with sandbox() as box:
         checkout = box.folder / "checkout"
         box.git(box.folder, "clone", "--shared", "--no-checkout", clone_of(name), checkout)
-        for commit in chosen_commits(box, checkout, pinned):
+        commits = chosen_commits(box, checkout, pinned)
+        fill_in_large_files(box, checkout, commits)
+        for commit in commits:
             messages = losses_in(box, checkout, commit)
             for message in messages:
                 print(f"     {name} {commit[:10]}: {message}", flush=True)
