@@ -24,6 +24,12 @@ def playbook(numbers):
     return samples.playbook(*map(samples.lesson, numbers))
 
 
+def dated(days):
+    return "".join(f"## 2026-03-{day:02} {prose(day, 3)}\n\n{prose((day, 1), 30)}\n\n" for day in days)
+
+
+TOP = "# Lessons\n\nAdd what surprised you.\n\n"
+LONG = TOP + dated(range(1, 8))
 NEW = "### A new one\n\nWritten after the wipe.\n\n"
 NOTE = "---\ntitle: Today\n---\n"
 # Each is a file, and its text at first, after the wipe, just before restoring, and after that.
@@ -76,6 +82,21 @@ CASES = {
         playbook([*range(6), 20]),
     ),
     "above a new file's text": ("CLAUDE.md", GUIDE, None, "Use tabs.\n", GUIDE + "Use tabs.\n"),
+    "apart from a new heading": ("CLAUDE.md", GUIDE.strip() + "\n", None, "# App\n", GUIDE.strip() + "\n\n# App\n"),
+    "below the newest when all were overwritten": (
+        LOG,
+        TOP + dated(range(9, 1, -1)),
+        dated([20]),
+        dated([20]),
+        TOP + dated([20, *range(9, 1, -1)]),
+    ),
+    "with the rest of a line that was cut": (LOG, LONG, *[(TOP + dated([1, 2]))[:-20]] * 2, LONG),
+    "with the rest of a cut line below new text": (
+        LOG,
+        LONG,
+        *[f"Hi.\n{TOP}{dated([1, 2])}"[:-20]] * 2,
+        f"Hi.\n{LONG}",
+    ),
     "below new front matter": (
         "docs/adr/0001-a.md",
         NOTE + bullets(1, 12),
@@ -138,3 +159,10 @@ def test_an_unknown_id_is_refused_with_the_nearest(world):
     (alarm,) = Guarded(world, {LOG: log(range(6))}).watch().put({LOG: ""}).alarms()
     refusal = world.run("restore", "--lost", f"{alarm.id[:-1]}x", "--yes", cwd=world.project(), expect=2).stderr
     assert f"The nearest: {alarm.id}" in refusal
+
+
+def test_the_introduction_of_a_wiped_log_comes_back_with_no_holes(world):
+    text = "# Lessons\n\nNote each surprise in debugging.\n" + prose("introduction", 20) + "\n\n" + dated(range(1, 6))
+    site = Guarded(world, {LOG: text, "CLAUDE.md": "Use tabs.\n"}).watch()
+    assert len(site.put({LOG: "", "CLAUDE.md": "Use tabs.\nDebugging holds a surprise.\n"}).alarms()) == 1
+    assert site.restore().text(LOG) == text

@@ -167,6 +167,16 @@ def test_the_upkeep_of_memory_is_no_loss(world, after):
     assert site.put(after, site.memory).alarms() == []
 
 
+@pytest.mark.parametrize(("is_in_memory", "alarms"), [(True, 0), (False, 1)])
+def test_index_lines_may_be_shortened_by_what_their_memories_say(world, is_in_memory, alarms):
+    site = Guarded(world)
+    files = {f"m{n}.md": memory(f"m{n}", prose(n if is_in_memory else (n, "other"), 30)) for n in range(6)}
+    long = "".join(f"- [m{n}](m{n}.md) — {prose(n, 30)}\n" for n in range(6))
+    site.put(files | {"MEMORY.md": long}, site.memory).watch()
+    short = "".join(f"- [m{n}](m{n}.md)\n" for n in range(6))
+    assert len(site.put({"MEMORY.md": short}, site.memory).alarms()) == alarms
+
+
 def test_memories_count_once_and_come_back_with_their_index_lines(world):
     site = Guarded(world)
     site.put(memories(6), site.memory).watch()

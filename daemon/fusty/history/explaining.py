@@ -1,13 +1,17 @@
 """The excuses that need neither git nor stored state, for the daemon and `check --since` alike."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Sequence
 
 from fusty.history.file_text import FileKind, FileText, fingerprints_of
 from fusty.history.losses import LEAST_CHARACTERS, LEAST_SLOW_CHARACTERS
 from fusty.history.removals import Fate, Removal
+from fusty.text.source import decode_text
+from fusty.text.words import Stems
 
 LEAST_STUBS = 3
+_MOST_BYTES_READ = 1 << 20
 _SHARE_LEFT_BY_TRIMMING = 0.1
 
 
@@ -32,19 +36,36 @@ def share_out(removals: Sequence[Removal], characters: int) -> None:
 
 
 def strike_pointers(removal: Removal, old: FileText) -> None:
-    """Strike the index lines whose memories have gone too. It is the memories that count."""
+    """Strike the index lines whose memories have gone too, and the shortened ones whose memories say the same.
+
+    It is the memories that count.
+    """
     if removal.kind is not FileKind.INDEX:
         return
-    root = old.root
-    pointers = {number for number, path in pointed_at(old).items() if not root.absolute(path).exists()}
-    removal.strike_numbers(pointers, Fate.POINTER)
+    gone = {number for number, path in old.pointers.items() if not old.root.absolute(path).exists()}
+    removal.strike_numbers(gone, Fate.POINTER)
+    linked = set(FileText(old.root, old.path, _read(old, old.path)).pointers.values())
+    shortened = [line.number for line in removal.lost if old.pointers.get(line.number) in linked]
+    summaries = {number for number in shortened if _sums_up(old.line(number), _read(old, old.pointers[number]))}
+    removal.strike_numbers(summaries, Fate.MOVED)
 
 
-def pointed_at(index: FileText) -> dict[int, str]:
-    """Return, for each line of an index that leads to a file, that file's path in the root."""
-    folder = os.path.dirname(index.path)
-    links = [link for link in index.document.links if link.kind == "path"]
-    return {link.line: os.path.normpath(os.path.join(folder, link.target)) for link in reversed(links)}
+def _read(index: FileText, path: str) -> bytes | None:
+    """Return the present bytes of a file in an index's root, or None if it is outside or cannot be read."""
+    if os.path.isabs(path) or path.startswith(os.pardir + os.sep):
+        return None
+    file = index.root.absolute(path)
+    with contextlib.suppress(OSError):
+        if file.is_file() and file.stat().st_size <= _MOST_BYTES_READ:
+            return file.read_bytes()
+    return None
+
+
+def _sums_up(line: str, memory: bytes | None) -> bool:
+    """Whether a memory has half of the keywords of its line in the index."""
+    stems = Stems()
+    said = set(stems.of(line))
+    return len(said.intersection(stems.of(decode_text(memory or b"")))) * 2 >= len(said)
 
 
 def strike_copies(removals: Sequence[Removal], files: Iterable[Sequence[str]]) -> None:

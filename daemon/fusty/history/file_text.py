@@ -1,5 +1,6 @@
 """One version of a file, read as the loss alarm reads it: by what its lines say."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum, auto
@@ -97,6 +98,13 @@ class FileText:
             case "note":
                 return FileKind.NOTE
         return FileKind.SCRATCH
+
+    @cached_property
+    def pointers(self) -> dict[int, str]:
+        """For each line that leads to a file, that file's path in the root."""
+        folder = os.path.dirname(self.path)
+        links = [link for link in self.document.links if link.kind == "path"]
+        return {link.line: os.path.normpath(os.path.join(folder, link.target)) for link in reversed(links)}
 
     @cached_property
     def repeats(self) -> Counter[str]:

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import takewhile
 
 from fusty.formats import format_of
 from fusty.history.blocks import Block, blocks_of, match_blocks
-from fusty.history.file_text import FileText, characters_in
+from fusty.history.file_text import FileText, characters_in, lines_of
 from fusty.model import Root
 from fusty.text.alignment import align
 from fusty.text.source import Source
@@ -23,6 +24,25 @@ def with_lines_back(root: Root, path: str, old: bytes, present: bytes, wanted: C
         return old
     source = merge.merged()
     return format_of(root).editor().after_edit(source).encode()
+
+
+def with_cut_line_whole(old: bytes, cut: bytes, present: bytes) -> bytes:
+    """Return the present file with the rest of the line in which a write broke off, if `cut` is such a write.
+
+    Most of that line may still be there, so that it passes for reworded.
+    """
+    cut_lines = lines_of(cut)
+    number = len(cut_lines)
+    if not cut_lines or not characters_in(cut_lines[-1]) or lines_of(present)[number - 1 : number] != cut_lines[-1:]:
+        return present
+    old_lines = lines_of(old)
+    matches = [index for index, line in enumerate(old_lines) if line.startswith(cut_lines[-1])]
+    if len(matches) != 1 or old_lines[matches[0]] == cut_lines[-1]:
+        return present
+    # The blank lines and the rule below it went too, and no other line would bring them back.
+    below = takewhile(lambda line: not characters_in(line), old_lines[matches[0] + 1 :])
+    whole = Source.of(old).between(matches[0] + 1, matches[0] + 1 + len(list(below)))
+    return Source.of(present).splice(number, number, whole).encode()
 
 
 class _Merge:
@@ -120,6 +140,20 @@ class _Merge:
                 above = block
                 at = matches[block].last + 1
         if run:
+            self._place_last(run, at, heads_list=not any(block.is_entry for block in matches))
+
+    def _place_last(self, run: list[Block], at: int, *, heads_list: bool) -> None:
+        """Place the blocks that ended the file. Where the newest come first, entries go below the new ones."""
+        days = [entry.created for entry in self._old.entries if entry.created]
+        written = [entry for entry in self._new.entries if entry.line >= at and not entry.is_file]
+        if heads_list and written and days and days[0] > days[-1]:
+            introduction = list(takewhile(lambda block: not block.is_entry, run))
+            if introduction:
+                self._between[at] += introduction
+            run = run[len(introduction) :]
+            news = blocks_of(self._new, len(self._source.lines))
+            at = max((block.last + 1 for block in news if block.is_entry), default=at)
+        if run:
             self._between[at] += run
 
     def _returning(self, olds: list[Block], matches: dict[Block, Block]) -> set[Block]:
@@ -159,6 +193,11 @@ class _Merge:
             is_list_going_on = blocks[-1].is_entry and not self._old.is_heading(blocks[-1].first)
             if self._new.is_heading(above) or not is_list_going_on:
                 lines.append(newline)
+        elif lines[-1].strip() and self._is_new_heading(above):
+            lines.append(newline)
+
+    def _is_new_heading(self, number: int) -> bool:
+        return self._new.is_heading(number) and self._new.line(number).strip() not in self._old.repeats
 
 
 def _pop_blanks(lines: list[str]) -> list[str]:

@@ -152,7 +152,18 @@ def removal_between(old: FileText, new: FileText) -> Removal | None:
     removal.written = new.characters_on(new.numbers_not_in(old))
     removal.deleted = not new.exists
     removal.emptied = new.is_empty
+    if old.kind is FileKind.INDEX:
+        _spare_relinked(removal, old, new)
     return removal
+
+
+def _spare_relinked(removal: Removal, old: FileText, new: FileText) -> None:
+    """Count index lines only by their size if the index still leads to their memories: those entries have not gone."""
+    targets = set(new.pointers.values())
+    for line in removal.lines:
+        if old.pointers.get(line.number) in targets:
+            line.is_telling = False
+    removal.recount()
 
 
 def removal_of(old: FileText, numbers: list[int]) -> Removal:

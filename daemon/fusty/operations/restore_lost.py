@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError, UsageError
-from fusty.history import explaining, losses
+from fusty.history import losses
 from fusty.history.file_text import FileKind
-from fusty.history.merging import with_lines_back
+from fusty.history.merging import with_cut_line_whole, with_lines_back
 from fusty.history.removals import Excuse, Fate, Removal
 from fusty.history.store import History
 from fusty.model import Root, Scope
@@ -128,7 +128,16 @@ def _wanted_lines(chosen: Sequence[Removal], *, named: Collection[str]) -> dict[
         is_named = removal.id in named and removal.id != removal.loss
         if removal.id in wiped or is_named or not removal.written or not removal.counted_entries:
             wanted[removal.id] |= {line.number for line in removal.lines if line.fate in (Fate.LOST, Fate.COPIED)}
+        if removal.id in wiped and removal.kind is FileKind.LOG and removal.touched:
+            wanted[removal.id] |= _introduction(removal)
     return wanted
+
+
+def _introduction(removal: Removal) -> set[int]:
+    """Return the removed lines above a log's first entry, if half of that is lost: it comes back with no holes."""
+    lines = [line for line in removal.lines if line.number < removal.touched[0].line]
+    lost = sum(line.characters for line in lines if line.fate is not Fate.MOVED)
+    return {line.number for line in lines} if lost * 2 >= sum(line.characters for line in lines) else set()
 
 
 def _pointers_to(
@@ -139,7 +148,7 @@ def _pointers_to(
     found = []
     for removal in removals if returning else ():
         if removal.kind is FileKind.INDEX and not removal.excuse:
-            targets = explaining.pointed_at(history.text_that_held(removal))
+            targets = history.text_that_held(removal).pointers
             absent = [line.number for line in removal.lines if line.fate is not Fate.MOVED]
             pointers = {number for number in absent if (removal.root, targets.get(number)) in returning}
             if pointers:
@@ -160,6 +169,7 @@ def _put_back(draft: Draft, history: History, removal: Removal, wanted: set[int]
     if is_binary(present, decode_text(present)):
         present = b""
     try:
+        present = with_cut_line_whole(old, history.bytes_of(history.version(removal.version)) or b"", present)
         merged = with_lines_back(root, removal.path, old, present, wanted)
     except UnicodeError:
         cause = "it is damaged UTF-16, so an edit would change other bytes"
