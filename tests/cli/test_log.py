@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from fusty.agents.claude import project_folder_name
 from support import samples
+from support.samples import prose
 from support.world import write
 
 RULES = "# Rules\n\n## Git\n\nNever push to main.\n\n## Tools\n\nUse yarn for every package.\n"
@@ -218,3 +219,13 @@ def test_a_rule_reversed_in_an_instruction_file_raises_nothing(world, rememberin
 def test_wrapping_a_rule_differently_does_not_reverse_it(world, remembering):
     reverse(world, remembering, "Never force-push to main.\nPlease do not\nmock the database.\n")
     assert reverse(world, remembering, "Never force-push to main. Please\ndo not mock the database.\n") == []
+
+
+def test_after_a_wipe_the_firm_rules_on_top_are_few_and_none_is_from_a_comment(world):
+    rules = "".join(f"## Part {number}\n\nNever touch {prose(number, 4)}.\n\n" for number in range(13))
+    project = world.watch({"CLAUDE.md": f"# Guide\n\n<!--\nAlways fill this in.\n-->\n\n{rules}"})
+    (project / "CLAUDE.md").write_text("# Guide\n")
+    shown = world.run("log", cwd=project).stdout
+    assert shown.count("Never touch") == 10
+    assert "and 3 more" in shown
+    assert "Always fill" not in shown

@@ -203,3 +203,16 @@ def test_random_git_operations_on_committed_knowledge_raise_no_alarm(site, seed)
                 assert site.alarms() == [], site.git("reflog", "-8")
         (site.project / "web").mkdir(exist_ok=True)
     assert Cause.SWITCH in [version.cause for version, _ in site.versions()]
+
+
+def test_a_new_file_in_another_folder_is_no_rewrite(site):
+    site.commit({"web/AGENTS.md": bullets(1, 20)}).watch()
+    assert levels(site.put({"web/AGENTS.md": bullets(1, 2), "api/AGENTS.md": bullets(2, 20)})) == [("notice", 18)]
+
+
+def test_git_still_has_the_text_of_a_side_file_that_was_split_from_a_committed_one(site, world):
+    site.commit({"CLAUDE.md": samples.sections(6, lines=130)}).watch()
+    world.run("split", "--yes", cwd=site.project)
+    side_file = next(site.project.glob("docs/agent-topics/*.md"))
+    side_file.write_text("")
+    assert [level for level, _ in levels(site.wait(1 / 1440))] == ["notice"]

@@ -166,3 +166,19 @@ def test_the_introduction_of_a_wiped_log_comes_back_with_no_holes(world):
     site = Guarded(world, {LOG: text, "CLAUDE.md": "Use tabs.\n"}).watch()
     assert len(site.put({LOG: "", "CLAUDE.md": "Use tabs.\nDebugging holds a surprise.\n"}).alarms()) == 1
     assert site.restore().text(LOG) == text
+
+
+def test_fields_that_were_only_emptied_come_back(world):
+    site = Guarded(world)
+    whole = {f"m{n}.md": f"---\ndescription: {prose(n, 5)}\n---\n{prose((n, 1), 20)}\n" for n in range(4)}
+    site.put(whole, site.memory).watch().put(dict.fromkeys(whole, "---\ndescription:\n---\n"), site.memory).alarms()
+    site.restore()
+    assert {path.name: path.read_text() for path in site.memory.iterdir()} == whole
+
+
+def test_refilling_entries_leaves_an_index_that_was_worded_by_hand(world):
+    head = "# Learnings\n\n<!-- INDEX:START -->\n| Date | Learning |\n|---|---|\n| 2026-01-01 | Mine |\n<!-- INDEX:END -->\n\n"
+    entries = "".join(map(samples.ctx_entry, range(5)))
+    site = Guarded(world, samples.ctx() | {".context/LEARNINGS.md": head + entries}).watch()
+    site.put({".context/LEARNINGS.md": head + headings(entries) + samples.ctx_entry(9)}).alarms()
+    assert site.restore().text(".context/LEARNINGS.md") == head + entries + samples.ctx_entry(9)

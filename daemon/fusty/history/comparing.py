@@ -43,8 +43,8 @@ class Comparer:
         """Settle the cause of each of a root's versions, and return what each added and removed."""
         comparisons = [self._compare(tracked, version) for version in versions]
         self.consult_git(tracked, [item for item in comparisons if item.version.cause is Cause.EDIT])
-        in_new_files = [item.version.written for item in comparisons if not item.old.exists]
-        explaining.share_out([item.removal for item in comparisons if item.removal], sum(in_new_files))
+        in_new_files = {item.version.path: item.version.written for item in comparisons if not item.old.exists}
+        explaining.share_out([item.removal for item in comparisons if item.removal], in_new_files)
         for item in comparisons:
             item.version.judged = True
             self._history.save_version(item.version)

@@ -28,6 +28,7 @@ from fusty.store.state import State
 
 # An editor's save and a checkout both leave files briefly absent, so one look proves nothing.
 SECOND_LOOK = 0.6
+_MOST_ORIGINS = 50
 
 
 class Tracked(Struct):
@@ -216,7 +217,10 @@ class LossDetector:
             removal.committed = False
             by_path[removal.path].append(removal)
         git = self._scan.finder.surroundings.git
-        for path, activity, name in activity_by_file(git, tracked.root, by_path, tracked.state):
+        # The text may have come, since the last commit, from a file that fusty has changed.
+        versions = self._history.versions_since(0, tracked.id) if removals else []
+        origins = [version.path for version in versions if version.cause is Cause.FUSTY][-_MOST_ORIGINS:]
+        for path, activity, name in activity_by_file(git, tracked.root, {*by_path, *origins}, tracked.state):
             for removal in by_path[path]:
                 with contextlib.suppress(GitError):
                     removal.committed = activity.holds(name, [line.fingerprint for line in removal.lost])

@@ -12,6 +12,7 @@ from fusty.history.passages import Pairing, Pairs, Passage, passages_of, whole_f
 from fusty.model import short_id
 from fusty.text.alignment import align
 from fusty.text.firm_rules import Reversal, continues_negation, is_firm, reversals
+from fusty.text.markdown import outline
 
 
 class _Difference(Struct, frozen=True):
@@ -140,7 +141,7 @@ class _Describer:
             gone = {number: line for number, line in left.items() if line.strip() not in arrived}
             found = reversals_between(file) if gone else []
             self._reversed[file.old] = {reversal.old.rstrip(): reversal for reversal in found}
-            firm = {number: line for number, line in gone.items() if is_firm(line) and not file.old.is_heading(number)}
+            firm = _firm_rules_among(gone, file.old)
             reworded = new_text.rewordings(firm) if firm else set()
             self._removed[file.old] = {line.rstrip() for number, line in firm.items() if number not in reworded}
 
@@ -176,3 +177,10 @@ class _Describer:
             title=passage.title,
             lines=passage.lines,
         )
+
+
+def _firm_rules_among(lines: dict[int, str], text: FileText) -> dict[int, str]:
+    """Return those of a version's lines that order or forbid. A heading, a comment or a code sample does neither."""
+    firm = {number: line for number, line in lines.items() if is_firm(line) and not text.is_heading(number)}
+    literal = outline(text.text).literal_lines() if firm else set()
+    return {number: line for number, line in firm.items() if number not in literal}

@@ -1,12 +1,14 @@
 """The excuses that need neither git nor stored state, for the daemon and `check --since` alike."""
 
 import contextlib
-import os
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from posixpath import dirname
 
 from fusty.history.file_text import FileKind, FileText, fingerprints_of
 from fusty.history.losses import LEAST_CHARACTERS, LEAST_SLOW_CHARACTERS
 from fusty.history.removals import Fate, Removal
+from fusty.system.locations import resolved
 from fusty.text.source import decode_text
 from fusty.text.words import Stems
 
@@ -28,11 +30,21 @@ def is_trimming(removal: Removal, old: FileText, new: FileText) -> bool:
     return not (new.is_empty or is_stump or is_gutted)
 
 
-def share_out(removals: Sequence[Removal], characters: int) -> None:
-    """Count what was written in new files as written in place of these removals, each by its size."""
-    total = sum(removal.characters for removal in removals)
+def share_out(removals: Sequence[Removal], new_files: Mapping[str, int]) -> None:
+    """Count each new file's characters as written in place of what left the files beside it, or else above it."""
+    by_folder: dict[str, list[Removal]] = defaultdict(list)
     for removal in removals:
-        removal.written += characters * removal.characters // max(total, 1)
+        by_folder[dirname(removal.path)].append(removal)
+    written: Counter[str] = Counter()
+    for path, characters in new_files.items():
+        folder = dirname(path)
+        while folder not in by_folder and folder != dirname(folder):
+            folder = dirname(folder)
+        written[folder] += characters
+    for folder, of_folder in by_folder.items():
+        total = sum(removal.characters for removal in of_folder)
+        for removal in of_folder:
+            removal.written += written[folder] * removal.characters // max(total, 1)
 
 
 def strike_pointers(removal: Removal, old: FileText) -> None:
@@ -52,9 +64,9 @@ def strike_pointers(removal: Removal, old: FileText) -> None:
 
 def _read(index: FileText, path: str) -> bytes | None:
     """Return the present bytes of a file in an index's root, or None if it is outside or cannot be read."""
-    if os.path.isabs(path) or path.startswith(os.pardir + os.sep):
+    file = resolved(index.root.absolute(path))
+    if not file.is_relative_to(resolved(index.root.path)):
         return None
-    file = index.root.absolute(path)
     with contextlib.suppress(OSError):
         if file.is_file() and file.stat().st_size <= _MOST_BYTES_READ:
             return file.read_bytes()

@@ -71,6 +71,7 @@ class GitActivity:
     def __init__(self, git: Git, repository: Repository, paths: Collection[str], before: RootState) -> None:
         self._git = git
         self._repository = repository
+        self._paths = paths
         self._before = before
         self._copies = GitCopies(git, repository, paths)
 
@@ -108,7 +109,12 @@ class GitActivity:
         """Whether each of these lines of a file is in a commit or a stash."""
         if self._copies.held(self._head, path).issuperset(fingerprints):
             return True
-        return self._copies.held(self._all_commits, path).issuperset(fingerprints)
+        return (self._at_head | self._copies.held(self._all_commits, path)).issuperset(fingerprints)
+
+    @cached_property
+    def _at_head(self) -> frozenset[int]:
+        """What HEAD has in any of the files. Text that has since been moved to another is still there."""
+        return frozenset().union(*(self._copies.held(self._head, path) for path in self._paths))
 
     def _cause_of_clean(self, path: str) -> Cause:
         """Return what made a file the same as in HEAD: the last run of moves that changed it, if any did."""

@@ -10,6 +10,7 @@ from fusty.history.file_text import FileText, characters_in, lines_of
 from fusty.model import Root
 from fusty.text.alignment import align
 from fusty.text.source import Source
+from fusty.text.words import words
 
 _RULE = "---"
 
@@ -19,11 +20,14 @@ def with_lines_back(root: Root, path: str, old: bytes, present: bytes, wanted: C
 
     It raises UnicodeError if either cannot be edited.
     """
+    present = _with_fields_back(FileText(root, path, old), old, present, wanted)
     merge = _Merge(root, path, old, present, wanted)
     if merge.undoes_all():
         return old
     source = merge.merged()
-    return format_of(root).editor().after_edit(source).encode()
+    if merge.adds_blocks:  # otherwise the entries are the same ones, and an index of them may be worded by hand
+        source = format_of(root).editor().after_edit(source)
+    return source.encode()
 
 
 def with_cut_line_whole(old: bytes, cut: bytes, present: bytes) -> bytes:
@@ -45,6 +49,18 @@ def with_cut_line_whole(old: bytes, cut: bytes, present: bytes) -> bytes:
     return Source.of(present).splice(number, number, whole).encode()
 
 
+def _with_fields_back(old_text: FileText, old: bytes, present: bytes, wanted: Collection[int]) -> bytes:
+    """Return the present file with its old front matter, if that was only emptied and nothing new stands in it."""
+    new_text = FileText(old_text.root, old_text.path, present)
+    old_end = old_text.body_line - 1
+    new_end = new_text.body_line - 1
+    if not new_end or not any(number in wanted for number in range(1, old_end)):
+        return present
+    if set(words(" ".join(new_text.lines[:new_end]))) - set(words(" ".join(old_text.lines[:old_end]))):
+        return present
+    return Source.of(present).splice(1, new_end, Source.of(old).between(1, old_end)).encode()
+
+
 class _Merge:
     """The lines to insert in the present file, gathered by the line above which they go."""
 
@@ -57,6 +73,11 @@ class _Merge:
         self._parts_by_rules = format_of(root).editor().parts_entries_by_rules
         self._within: dict[int, list[str]] = defaultdict(list)  # lines that rejoin a block
         self._between: dict[int, list[Block]] = defaultdict(list)  # whole blocks
+
+    @property
+    def adds_blocks(self) -> bool:
+        """Whether `merged` has put back any whole block."""
+        return bool(self._between)
 
     def undoes_all(self) -> bool:
         """Whether nothing has been written since, and all that is missing is wanted: then the old bytes are right."""

@@ -32,7 +32,7 @@ class _RootChange(Struct):
     removals: list[Removal] = []
     old_texts: dict[str, FileText] = {}  # by path
     new_lines: list[str] = []
-    in_new_files: int = 0  # characters
+    new_files: dict[str, int] = {}  # the characters in each
 
 
 def lost_between(then: Scan, now: Scan, repository: Repository) -> Iterator[Finding]:
@@ -46,7 +46,8 @@ def lost_between(then: Scan, now: Scan, repository: Repository) -> Iterator[Find
     for change in changes:
         for removal in change.removals:
             removal.seek_in(new_text, change.old_texts[removal.path])
-        explaining.share_out(change.removals, change.in_new_files + sum(map(characters_in, in_new_roots)))
+        # A new root may be the old one in another format, so it counts as a new file at the top.
+        explaining.share_out(change.removals, change.new_files | {"": sum(map(characters_in, in_new_roots))})
         yield from _alarm(change, now, repository)
 
 
@@ -77,9 +78,10 @@ def _change_of(then: Scan, old: Snapshot, now: Scan, new: Snapshot | None) -> _R
         removal.trimmed = path in oversized and explaining.is_trimming(removal, old_text, new_text)
         change.removals.append(removal)
         change.old_texts[path] = old_text
-    in_new_files = [line for path in unmatched for line in lines_of(reader.read(path))]
-    change.new_lines += in_new_files
-    change.in_new_files = sum(map(characters_in, in_new_files))
+    for path in unmatched:
+        lines = lines_of(reader.read(path))
+        change.new_lines += lines
+        change.new_files[path] = sum(map(characters_in, lines))
     return change
 
 

@@ -24,6 +24,7 @@ _KIND_WIDTH = max(map(len, Kind))
 _TITLE_WIDTH = 80
 _RULE_WIDTH = 160
 _MOST_RULES = 5  # of one change
+_FIRM_CHANGES_ON_TOP = 10
 _CONTEXT_LINES = 1
 _SHORT_COMMIT = 7
 # GitHub takes 65,536 characters in a comment.
@@ -102,10 +103,12 @@ def as_text(changes: Sequence[Change], name: Namer, *, with_text: bool) -> Itera
     firm = [change for change in changes if change.touches_firm_rule]
     if firm:
         yield style("Firm rules removed or reversed", bold=True, fg="red")
-        for change in firm:
+        for change in firm[:_FIRM_CHANGES_ON_TOP]:
             where = printable(name(change.sides[0].file))
             yield f"  {dim(change.id)}  {rule_fate(change)} in {where}  {dim(when_text(change.origin))}"
             yield from coloured(_rule_lines(change), indent=6)
+        if len(firm) > _FIRM_CHANGES_ON_TOP:
+            yield dim(f"  … and {len(firm) - _FIRM_CHANGES_ON_TOP:,} more, which `-p` shows below")
         yield ""
     for index, (origin, step) in enumerate(groupby(changes, key=lambda change: change.origin)):
         if index:
