@@ -177,7 +177,8 @@ def test_fields_that_were_only_emptied_come_back(world):
 
 
 def test_refilling_entries_leaves_an_index_that_was_worded_by_hand(world):
-    head = "# Learnings\n\n<!-- INDEX:START -->\n| Date | Learning |\n|---|---|\n| 2026-01-01 | Mine |\n<!-- INDEX:END -->\n\n"
+    rows = "| Date | Learning |\n|---|---|\n| 2026-01-01 | Mine |\n"
+    head = f"# Learnings\n\n<!-- INDEX:START -->\n{rows}<!-- INDEX:END -->\n\n"
     entries = "".join(map(samples.ctx_entry, range(5)))
     site = Guarded(world, samples.ctx() | {".context/LEARNINGS.md": head + entries}).watch()
     site.put({".context/LEARNINGS.md": head + headings(entries) + samples.ctx_entry(9)}).alarms()

@@ -48,8 +48,8 @@ class HistoryKeeper:
         with History(self._locations) as history:
             if history.db.was_damaged:
                 self._tell(
-                    f"{history.db.path} was corrupt and has been set aside, so earlier versions of your files cannot be "
-                    "restored. The history starts afresh from now."
+                    f"{history.db.path} was corrupt and has been set aside, so earlier versions of your files "
+                    "cannot be restored. The history starts afresh from now."
                 )
             recorder = Recorder(history, scan, own.values.backups, now)
             roots = recorder.record(former_paths)

@@ -100,7 +100,7 @@ class Recorder:
         self._add(version, latest)
 
     def _record_absences(self, tracked: TrackedRoot, paths: Iterable[str], parsed: ParsedRoot, reader: Reader) -> None:
-        """Deal with the files that the scan did not read: each has lost its text, is unreadable, or has left its root."""
+        """Deal with the files that were not read: each has lost its text, is unreadable, or has left its root."""
         unreadable = {problem.path for problem in parsed.problems if not problem.missing}
         for path in paths:
             latest = self._history.latest(tracked.id, path)

@@ -75,7 +75,7 @@ class Sides(Struct, frozen=True, kw_only=True):
 
 @contextlib.contextmanager
 def both_sides(revision: str, scanner: Scanner, target: Target, today: date) -> Iterator[Sides]:
-    """Scan a target as a commit has it, and as the work tree has it. Neither scan sees knowledge that is not tracked."""
+    """Scan a target as a commit has it, and as the work tree has it. Neither scan sees untracked knowledge."""
     repository = repository_of(target.scope.path)
     if repository is None:
         raise UsageError("--since needs a git repository", "Run it inside one.", path=target.scope.path)

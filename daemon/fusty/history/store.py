@@ -173,7 +173,8 @@ class History(Store):
     def removals(self, root_id: int, since: float = 0) -> list[Removal]:
         """Return a root's removals since a time, oldest first. Those still to be settled come whatever their age."""
         sql = """SELECT record FROM removals WHERE root = ?1 AND at >= ?2
-            UNION SELECT record FROM removals INDEXED BY open_removals WHERE root = ?1 AND (loss != '' OR awaits_look)"""
+            UNION SELECT record FROM removals INDEXED BY open_removals
+                WHERE root = ?1 AND (loss != '' OR awaits_look)"""
         return self._removals(sql, root_id, since)
 
     def removals_from(self, root_id: int, path: str) -> list[Removal]:
