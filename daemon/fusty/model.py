@@ -100,6 +100,7 @@ class Mention(Struct, frozen=True, gc=False):
 
     path: str
     line: int
+    is_declared: bool = False  # front matter says that the entry is about it
 
 
 class ProblemKind(Enum):
@@ -188,6 +189,7 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
     status_lines: tuple[int, ...] = ()  # where it says "pending" and the like
     is_archive: bool = False
     describes_present: bool = False  # says how things are now, whatever its type
+    is_often_borrowed: bool = False  # files of its kind are copied from other projects, with those projects' names
     # The reader fills in the rest.
     digest: str = ""
     lf_digest: str = ""  # as git would store it with line ends converted; empty if the same
@@ -195,6 +197,10 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
     lines: int = 0
     mtime: float = 0
     mode: int = 0
+
+    def __hash__(self) -> int:
+        """Hash the path alone, which is quick, and tells apart the files of one root."""
+        return hash(self.path)
 
     def entry_at(self, line: int) -> Entry | None:
         """Return the entry that takes in this line, if any does."""

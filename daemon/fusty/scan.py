@@ -142,7 +142,10 @@ class Scanner:
         parsed, reader = finder.read(root)
         settings = finder.settings.of(root.project, parsed.layer)
         repository = finder.surroundings.repository(root.path)
-        return Snapshot(parsed, reader, settings, repository, self.histories, left_behind)
+        # Memory that is kept outside the project is about the project all the same.
+        is_outside = not root.path.is_relative_to(root.project)
+        described = finder.surroundings.repository(root.project) if is_outside else repository
+        return Snapshot(parsed, reader, settings, repository, self.histories, left_behind, described=described)
 
     def _loose_faults(self, finder: RootFinder, project: Path) -> Iterator[Snapshot]:
         """Return a stand-in root for a project's faults that belong to no real one, such as a broken settings file."""

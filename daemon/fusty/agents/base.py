@@ -53,6 +53,8 @@ class Agent:
 
     instruction_names: tuple[str, ...] = ()  # files that it reads at the top of a project, and in folders below
     project_files: tuple[str, ...] = ()  # files that it reads at one place in a project
+    skill_folders: tuple[str, ...] = (".agents/skills",)  # in a project. Several agents share the default
+    definition_folders: tuple[str, ...] = ()  # in a project, for its subagents and commands
     rule_folders: tuple[str, ...] = ()
     user_files: tuple[str, ...] = ()  # in its own folder, for every project
     user_rule_folders: tuple[str, ...] = ()

@@ -27,6 +27,8 @@ class ClaudeCode(Agent):
     instruction_names = ("CLAUDE.md", "CLAUDE.local.md")
     project_files = (".claude/CLAUDE.md",)
     rule_folders = (".claude/rules",)
+    skill_folders = (".claude/skills",)
+    definition_folders = (".claude/agents", ".claude/commands")
     user_files = ("CLAUDE.md",)
     user_rule_folders = ("rules",)
     import_depth = 4

@@ -14,6 +14,8 @@ class Copilot(RulesAgent):
 
     project_files = (".github/copilot-instructions.md",)
     rule_folders = (".github/instructions",)
+    skill_folders = (".github/skills",)
+    definition_folders = (".github/agents", ".github/prompts")
 
     def always_loads(self, rule: InstructionFile) -> bool:
         return rule.front_matter.text("applyto") in ("**", "**/*")

@@ -13,6 +13,8 @@ class Cursor(RulesAgent):
 
     project_files = (".cursorrules",)
     rule_folders = (".cursor/rules",)
+    skill_folders = (".cursor/skills",)
+    definition_folders = (".cursor/commands",)
 
     def always_loads(self, rule: InstructionFile) -> bool:
         return rule.front_matter.word("alwaysapply") == "true"

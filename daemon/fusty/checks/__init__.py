@@ -18,7 +18,7 @@ _MODULES = (
     "code_maps",
     "hidden_entries",
     "broken_link",
-    "dead_path",
+    "dead_claims",
     "duplicate_id",
     "damage",
     "knowledge_lost",

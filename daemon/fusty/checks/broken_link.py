@@ -1,5 +1,6 @@
 """`broken-link`: a link, import or reference that leads to nothing."""
 
+import os
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -9,9 +10,10 @@ from msgspec import Struct
 
 from fusty.checks.registry import Fix, Hit, Sentence, Tag, check
 from fusty.edits.draft import Draft
+from fusty.evidence.links import BrokenLink
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.shared.notes import REPLACED_BY
-from fusty.model import Document, Level, Link
+from fusty.model import Document, Entry, Level, Link, Shape
 from fusty.settings.schema import Settings
 from fusty.text.markdown import is_literal_at
 from fusty.text.patterns import lazy
@@ -30,9 +32,48 @@ class BrokenTarget(Struct, frozen=True):
     document: Document
     target: str
     links: list[Link]
+    new_target: str = ""  # where git shows that it is now, as these links would give it
+
+
+def _relink(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:
+    """Point the links at the new target, and mend their words where those were the old one."""
+    path, _ = draft.open(snapshot.root, broken.document)
+    old = re.compile(rf"(?<![\w/.-]){re.escape(broken.target)}(?![\w/-]|\.\w)")
+    for line in {link.line for link in broken.links}:
+        draft.rewrite_line(path, line, lambda text: old.sub(lambda _: broken.new_target, text))
+
+
+def _can_relink(snapshot: Snapshot, broken: BrokenTarget) -> bool:
+    """Whether there is a new target, and each link has the old one on its own line, unlike one by reference."""
+    if not broken.new_target:
+        return False
+    lines = snapshot.text_of(broken.document.path).split("\n")
+    return all(link.line <= len(lines) and broken.target in lines[link.line - 1] for link in broken.links)
+
+
+def _index_entries(broken: BrokenTarget) -> list[Entry]:
+    """Return the bullets of a memory index that do nothing but lead to the target."""
+    document = broken.document
+    if document.role != "memory":
+        return []
+    others = {link.line for link in document.links if link.target != broken.target}
+    entries = (document.entry_at(link.line) for link in broken.links if link.line not in others)
+    return [entry for entry in entries if entry and entry.shape is Shape.BULLET and entry.line == entry.end]
+
+
+def _can_remove(snapshot: Snapshot, broken: BrokenTarget) -> bool:
+    return not broken.new_target and len(_index_entries(broken)) == len(broken.links)
+
+
+def _remove(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:
+    for entry in set(_index_entries(broken)):
+        draft.cut(snapshot.root, broken.document, entry)
 
 
 def _can_unlink(snapshot: Snapshot, broken: BrokenTarget) -> bool:
+    """Whether the words can stand alone. It is the last resort, so not where another fix would do."""
+    if _can_relink(snapshot, broken) or _can_remove(snapshot, broken):
+        return False
     unlinkable = _unlinkable_links(snapshot, broken.document)
     return any((link.line, broken.target) in unlinkable for link in broken.links)
 
@@ -83,8 +124,12 @@ def _without_links_to(target: str, line: str) -> str:
     remedy="Correct or remove the link.",
     nudge=Sentence("A link points nowhere.", "$size links point nowhere."),
     tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,
-    # The link may only need correcting, which takes someone who knows what was meant.
-    fixes=[Fix("unlink", "unlink, keeping the words", _unlink, safe=False, applies=_can_unlink)],
+    fixes=[
+        Fix("rename", "use the new name", _relink, safe=True, applies=_can_relink),
+        # The link may only need correcting, or its target restoring, which takes someone who knows what was meant.
+        Fix("remove", "remove its line from the index", _remove, safe=False, applies=_can_remove),
+        Fix("unlink", "unlink, keeping the words", _unlink, safe=False, applies=_can_unlink),
+    ],
 )
 def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[BrokenTarget]]:
     """Find what a file links to, imports or cites that does not exist. Each target is reported once for each file."""
@@ -119,10 +164,34 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
 
 def _broken_targets(snapshot: Snapshot) -> list[BrokenTarget]:
     targets: dict[tuple[str, str], BrokenTarget] = {}
+    new_places = snapshot.claims.new_places(
+        [broken.looked_for for broken in snapshot.broken_links if broken.looked_for]
+    )
     for broken in snapshot.broken_links:
         key = (broken.document.path, broken.link.target)
-        targets.setdefault(key, BrokenTarget(broken.document, broken.link.target, [])).links.append(broken.link)
+        if key not in targets:
+            new_target = _as_target(broken, new_places.get(broken.looked_for, ""))
+            targets[key] = BrokenTarget(broken.document, broken.link.target, [], new_target)
+        targets[key].links.append(broken.link)
     return list(targets.values())
+
+
+def _as_target(broken: BrokenLink, new_place: str) -> str:
+    """Return an absolute path as a link would give it, from the folder that its old target started from."""
+    target = broken.link.target
+    if not new_place or re.search(r"[\s()%~]", target + os.path.basename(new_place)):
+        return ""
+    steps = os.path.normpath(target).lstrip("/").split("/")
+    names = [step for step in steps if step != os.pardir]
+    if not broken.looked_for.endswith("/".join(["", *names])):
+        return ""
+    common = broken.looked_for.removesuffix("/".join(["", *names]))
+    relative = os.path.normpath("../" * (len(steps) - len(names)) + os.path.relpath(new_place, common))
+    if target.endswith("/"):
+        relative += "/"
+    if target.startswith(("/", "./")) and not relative.startswith("../"):
+        relative = target[: target.index("/") + 1] + relative
+    return "" if " " in relative else relative
 
 
 def _what_it_does(link: Link) -> str:

@@ -65,7 +65,8 @@ def run_check(check: Check, snapshot: Snapshot, today: date) -> list[HeldFinding
     hits = list(check.rule(snapshot, snapshot.settings.values, today))
     if not hits:
         return []
-    commented = {document.path: document for document in snapshot.parsed.documents if document.ignores}
+    documents = (*snapshot.parsed.documents, *snapshot.parsed.procedures)
+    commented = {document.path: document for document in documents if document.ignores}
     hits = [hit for hit in hits if hit.path not in commented or not _is_ignored_in(commented[hit.path], check, hit)]
     return complete(check, hits, snapshot.root, snapshot.settings, snapshot)
 

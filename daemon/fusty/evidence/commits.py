@@ -3,10 +3,10 @@
 import contextlib
 import time
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from posixpath import basename
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -15,7 +15,10 @@ from fusty.model import short_id
 from fusty.store import codec
 from fusty.system.files import private_folder, replace_file
 
+T = TypeVar("T")
+
 _VERSION = 1
+_MOST_ANSWERS = 1000
 _MOST_COMMITS = 10_000
 _COMMITS_IN_A_BATCH = 2000
 _HISTORIES_KEPT_IN_MEMORY = 4
@@ -46,6 +49,7 @@ class _Record(Struct):
     tree: dict[str, str] = {}  # the object id of each path at HEAD
     submodules: list[str] = []
     renames: dict[str, Renames] = {}  # by commit, for those that have been asked about
+    answers: dict[str, str] = {}  # as JSON, by the question; they hold for this HEAD alone
 
 
 class CommitHistory:
@@ -56,6 +60,7 @@ class CommitHistory:
         self.record = record
         self.commits = record.commits
         self.tree = record.tree
+        self.has_unsaved_answers = False
         self.positions_by_path: dict[str, list[int]] = {}  # positions in `commits`, and so newest first
         for position, commit in enumerate(record.commits):
             for path in commit.paths:
@@ -66,20 +71,28 @@ class CommitHistory:
         return sorted(self.positions_by_path)
 
     @cached_property
-    def names(self) -> frozenset[str]:
-        """The name of every file and folder at HEAD."""
-        folders = {path.rpartition("/")[0] for path in self.tree}
-        folder_names = {name for folder in folders for name in folder.split("/")}
-        return frozenset(map(basename, self.tree)) | folder_names
+    def _sorted_tree(self) -> list[str]:
+        return sorted(self.tree)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {commit.id: position for position, commit in enumerate(self.commits)}
+
+    def position_of(self, commit: Commit) -> int:
+        """Return how many of the commits are newer than this one."""
+        return self._positions[commit.id]
+
+    def at_head_under(self, path: str) -> list[str]:
+        """Return the path itself if HEAD has such a file, or else the files that HEAD has in a folder of that name."""
+        return [path] if path in self.tree else _in_folder(self._sorted_tree, path)
+
+    def is_at_head(self, path: str) -> bool:
+        """Whether HEAD has a file or folder."""
+        return bool(self.at_head_under(path))
 
     def paths_under(self, path: str) -> list[str]:
         """Return the path itself, or else everything ever recorded in a folder of that name."""
-        if path in self.positions_by_path:
-            return [path]
-        prefix = f"{path}/" if path else ""
-        start = bisect_left(self._sorted_paths, prefix)
-        end = bisect_left(self._sorted_paths, prefix + _LAST_CHARACTER)
-        return self._sorted_paths[start:end]
+        return [path] if path in self.positions_by_path else _in_folder(self._sorted_paths, path)
 
     def submodule_of(self, path: str) -> str | None:
         """Return the submodule that is, or holds, this path."""
@@ -130,6 +143,25 @@ class CommitHistories:
                 known[commit_id] = _parse_renames(found[commit_id].paths) if commit_id in found else {}
             self._save(history.repository, history.record)
         return known
+
+    def remembered(self, history: CommitHistory, question: str, kind: type[T], work_out: Callable[[], T]) -> T:
+        """Return an answer that depends only on HEAD and the question, working it out at most once for each HEAD."""
+        answers = history.record.answers
+        if question in answers:
+            with contextlib.suppress(ValueError):  # another release may have cached another shape
+                return codec.loads(answers[question].encode(), kind)
+        answer = work_out()
+        if len(answers) >= _MOST_ANSWERS:
+            del answers[next(iter(answers))]
+        answers[question] = codec.dumps(answer).decode()
+        history.has_unsaved_answers = True
+        return answer
+
+    def save_answers(self, history: CommitHistory) -> None:
+        """Put any new answers in the cache on disk."""
+        if history.has_unsaved_answers:
+            history.has_unsaved_answers = False
+            self._save(history.repository, history.record)
 
     def _keep_in_memory(self, history: CommitHistory) -> None:
         self._recent[history.repository] = history
@@ -200,6 +232,11 @@ class CommitHistories:
         with contextlib.suppress(OSError):  # it is only a cache
             private_folder(self._folder.parent)
             replace_file(self._cache_file(repository), codec.dumps(record), durable=False)
+
+
+def _in_folder(sorted_paths: list[str], folder: str) -> list[str]:
+    prefix = f"{folder}/" if folder else ""
+    return sorted_paths[bisect_left(sorted_paths, prefix) : bisect_left(sorted_paths, prefix + _LAST_CHARACTER)]
 
 
 def _parse_commit(header: str, paths: list[str]) -> Commit:

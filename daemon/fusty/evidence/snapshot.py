@@ -7,11 +7,11 @@ from functools import cached_property
 from fusty.agents.loading import Load
 from fusty.evidence import named_paths, similarity
 from fusty.evidence.ages import Age, FileAges, freshness_matters, own_age
+from fusty.evidence.claims.root_claims import RootClaims
 from fusty.evidence.commits import CommitHistories
 from fusty.evidence.git import Repository
 from fusty.evidence.graph import Graph, graph_of
 from fusty.evidence.links import BrokenLink
-from fusty.evidence.named_paths import DeadPath
 from fusty.evidence.similarity import Group
 from fusty.formats import format_of
 from fusty.formats.base import LeftBehindRoot
@@ -34,6 +34,8 @@ class Snapshot:
         repository: Repository | None,
         histories: CommitHistories,
         left_behind: LeftBehindRoot | None = None,
+        *,
+        described: Repository | None = None,
     ) -> None:
         self.parsed = parsed
         self.root = parsed.root
@@ -43,11 +45,20 @@ class Snapshot:
         self.settings = settings
         self.left_behind = left_behind  # set if the root is only here because its project moved away from it
         self._repository = repository
+        self._described = described  # the repository that its claims are about
         self._histories = histories
 
     def variation(self, parsed: ParsedRoot, settings: Layered) -> "Snapshot":
         """Return a snapshot of the same files, to see what the checks would say of other facts or settings."""
-        return Snapshot(parsed, self.reader, settings, self._repository, self._histories, self.left_behind)
+        return Snapshot(
+            parsed,
+            self.reader,
+            settings,
+            self._repository,
+            self._histories,
+            self.left_behind,
+            described=self._described,
+        )
 
     def ref(self, document: Document, entry: Entry) -> EntryRef:
         """Return an entry of this root in the form that edits take."""
@@ -96,9 +107,11 @@ class Snapshot:
         return named_paths.files_changed_since(self.ages, document, day)
 
     @cached_property
-    def dead_paths(self) -> list[DeadPath]:
-        """The paths that the present documents name, and that git saw deleted or renamed."""
-        return named_paths.dead_paths(self.ages, self.present_documents)
+    def claims(self) -> RootClaims:
+        """What the files that speak of the present, and the memories, say about the project's repository."""
+        memories = [document for document in self.parsed.live_documents() if document.role == "memory"]
+        documents = {document.path: document for document in (*self.present_documents, *memories)}
+        return RootClaims(self.reader, [*documents.values(), *self.parsed.procedures], self._described, self._histories)
 
     @cached_property
     def graph(self) -> Graph:

@@ -80,6 +80,8 @@ class ParsedRoot(Struct, frozen=True, kw_only=True):
 
     root: Root
     documents: list[Document] = []
+    # Skills, commands and subagent definitions. What they claim is checked, and nothing else is.
+    procedures: list[Document] = []
     counts: dict[str, int] = {}  # empty if the root could not be read
     problems: list[Problem] = []
     layer: Layer | None = None  # from the format's own settings file

@@ -74,6 +74,15 @@ class ScanCache:
             self.stamps[path] = PRESENT if os.path.lexists(path) else ABSENT
         return self.stamps[path] != ABSENT
 
+    def glance_at_contents(self, path: str) -> None:
+        """Record that the scan depends on a file's contents, as `note` does, but without having it watched."""
+        if path not in self.stamps:
+            self.glanced.add(path)
+        try:
+            self.note(path, os.lstat(path))
+        except (OSError, ValueError):
+            self.stamps[path] = ABSENT
+
     def derived(self, key: Hashable, stamp: int, compute: Callable[[], T]) -> T:
         """Return a costly result, computing it only if none is known for this stamp."""
         known = self.parsed.get(key) or self.earlier.get(key)

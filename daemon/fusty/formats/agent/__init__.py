@@ -13,6 +13,7 @@ from fusty.agents.base import MEMORY_INDEX
 from fusty.formats.agent import layout
 from fusty.formats.agent.files import AgentFiles, parser_for
 from fusty.formats.agent.loading import loading_of
+from fusty.formats.agent.procedures import read_procedures
 from fusty.formats.base import FileNames, Format, LeftBehindRoot, Traits
 from fusty.formats.parsed_root import Limit, LinkRules, Measure, ParsedRoot, Trend, Unit
 from fusty.formats.shared.topic_links import linked_files
@@ -115,6 +116,7 @@ class AgentFormat(Format):
         return AgentRoot(
             root=reader.root,
             documents=[*files.documents, *side_files, *archives],
+            procedures=read_procedures(reader),
             counts={"files": len(files.documents), "lines": sum(document.lines for document in files.documents)},
             link_rules=_link_rules(files),
             side_files=frozenset(document.path for document in side_files),

@@ -143,7 +143,7 @@ def _declared_paths(fields: Fields) -> list[Mention]:
     for key in _PATH_KEYS:
         for pattern in fields.list_of(key):
             if path := pattern.partition("*")[0]:
-                declared.append(Mention(path, fields.lines[key]))
+                declared.append(Mention(path, fields.lines[key], is_declared=True))
     return declared
 
 

@@ -1,0 +1,194 @@
+"""`dead-path`, `dead-command`, `dead-symbol` and `wrong-version`: what was true of the repository, and no longer is."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+from fusty.checks.registry import Fix, Hit, Sentence, Tag, check
+from fusty.edits.draft import Draft
+from fusty.evidence.claims.commands import DeadCommand
+from fusty.evidence.claims.paths import DeadPath
+from fusty.evidence.claims.symbols import DeadSymbol
+from fusty.evidence.claims.versions import WrongVersion
+from fusty.evidence.snapshot import Snapshot
+from fusty.model import Document, Level
+from fusty.settings.schema import Settings
+from fusty.text.claims.claim import PathForm
+
+_TAGS = Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY
+
+
+def _level_in(document: Document) -> Level | None:
+    """Return `info` for a file that may be about another project, and otherwise leave the level to the check."""
+    return Level.INFO if document.is_often_borrowed else None
+
+
+def _replace(draft: Draft, snapshot: Snapshot, document: Document, lines: Iterable[int], old: str, new: str) -> None:
+    """Replace each match of a pattern on some lines. A group called `before` is kept in front of the new text."""
+    path, _ = draft.open(snapshot.root, document)
+    pattern = re.compile(old)
+
+    def replacement(match: re.Match[str]) -> str:
+        return match.groupdict().get("before", "") + new
+
+    for line in set(lines):
+        draft.rewrite_line(path, line, lambda text: pattern.sub(replacement, text))
+
+
+def _has_new_path(snapshot: Snapshot, dead: DeadPath) -> bool:
+    """Whether there is a path to write. One with a space would break a link or a command, so a person must do it."""
+    return bool(dead.replacement) and not re.search(r"\s", dead.replacement)
+
+
+def _use_new_path(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
+    """Mend every line that names the path as existing. What tells of its past, or is retired, stays true as it is."""
+    name = dead.claim.name
+    alike = (other for other in snapshot.claims.dead_paths if other.document is dead.document)
+    lines = [other.claim.line for other in alike if (other.claim.name, other.replacement) == (name, dead.replacement)]
+    # A folder may be followed by a pattern. A path is otherwise not replaced within a longer one.
+    ending = r"(?![\w/-]|\.\w)" if dead.claim.form is not PathForm.GLOB else r"(?=[\w.-]*[*{])"
+    _replace(draft, snapshot, dead.document, lines, rf"(?<![\w/.-]){re.escape(name)}{ending}", dead.replacement)
+
+
+@check(
+    "dead-path",
+    Level.NOTICE,
+    remedy="Correct the path, or remove what is said about it.",
+    nudge=Sentence(
+        "A path that your notes name was deleted or renamed.",
+        "$size paths that your notes name were deleted or renamed.",
+    ),
+    tags=_TAGS,
+    fixes=[Fix("rename", "use the new name", _use_new_path, safe=True, applies=_has_new_path)],
+)
+def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[DeadPath]]:
+    """Find each place that names a path which is gone, on lines that have no broken link to report it already."""
+    dead_paths = snapshot.claims.dead_paths
+    with_broken_link = {(broken.document.path, broken.link.line) for broken in snapshot.broken_links if dead_paths}
+    for dead in dead_paths:
+        if (dead.document.path, dead.claim.line) not in with_broken_link:
+            yield Hit(
+                path=dead.document.path,
+                line=dead.claim.line,
+                message=f'It names "{dead.claim.name}", which was {dead.fate.story}.',
+                key=dead.claim.name,
+                evidence=dead.fate.breakage.evidence,
+                level=_level_in(dead.document),
+                subject=dead,
+            )
+
+
+def _use_new_script(draft: Draft, snapshot: Snapshot, dead: DeadCommand) -> None:
+    claim = dead.claim
+    alike = (other.claim for other in snapshot.claims.dead_commands if other.document is dead.document)
+    lines = [other.line for other in alike if (other.runner, other.name) == (claim.runner, claim.name)]
+    after_runner = rf"(?P<before>\b{claim.runner} (?:[^`&;|#]*? )??){re.escape(claim.name)}(?![\w:/-]|\.\w)"
+    _replace(draft, snapshot, dead.document, lines, after_runner, dead.new_name)
+
+
+def _has_new_script(snapshot: Snapshot, dead: DeadCommand) -> bool:
+    """Whether one word would do. `npm test` has a short form that its new name may lack."""
+    return bool(re.fullmatch(r"[\w:./-]+", dead.new_name)) and not dead.claim.is_shorthand
+
+
+@check(
+    "dead-command",
+    Level.NOTICE,
+    remedy="Correct the command, or remove what is said about it.",
+    nudge=Sentence(
+        "A command that your notes give no longer exists.", "$size commands that your notes give no longer exist."
+    ),
+    tags=_TAGS,
+    fixes=[Fix("rename", "use the new name", _use_new_script, safe=True, applies=_has_new_script)],
+)
+def dead_command(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[DeadCommand]]:
+    """Find each place that runs a script, target or recipe which its manifest once had and has no more."""
+    for dead in snapshot.claims.dead_commands:
+        claim = dead.claim
+        heir = f', and is now "{dead.new_name}"' if dead.new_name else ""
+        yield Hit(
+            path=dead.document.path,
+            line=claim.line,
+            message=f'It runs "{claim.name}" with {claim.runner}, which left {dead.manifest} {dead.breakage.when}{heir}.',
+            key=f"{claim.runner} {claim.name}",
+            evidence=dead.breakage.evidence,
+            level=_level_in(dead.document),
+            subject=dead,
+        )
+
+
+def _use_new_symbol(draft: Draft, snapshot: Snapshot, dead: DeadSymbol) -> None:
+    alike = (other.claim for other in snapshot.claims.dead_symbols if other.document is dead.document)
+    lines = [other.line for other in alike if other.name == dead.claim.name]
+    _replace(draft, snapshot, dead.document, lines, rf"\b{dead.claim.name}\b", dead.ending.new_name)
+
+
+@check(
+    "dead-symbol",
+    Level.NOTICE,
+    remedy="Correct the name, or remove what is said about it.",
+    nudge=Sentence("A name in your notes has left the code.", "$size names in your notes have left the code."),
+    tags=_TAGS,
+    # Another name on the same line of code is a good guess, but no proof that it means the same.
+    fixes=[
+        Fix(
+            "rename",
+            "use the new name",
+            _use_new_symbol,
+            safe=False,
+            applies=lambda _, dead: bool(dead.ending.new_name),
+        )
+    ],
+)
+def dead_symbol(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[DeadSymbol]]:
+    """Find each place that names an identifier which the code had when the line was written, and has no more."""
+    for dead in snapshot.claims.dead_symbols:
+        ending = dead.ending
+        heir = f', where "{ending.new_name}" took its place' if ending.new_name else ""
+        yield Hit(
+            path=dead.document.path,
+            line=dead.claim.line,
+            message=f'It names "{dead.claim.name}", which left {ending.path} {ending.breakage.when}{heir}.',
+            key=dead.claim.name,
+            evidence=ending.breakage.evidence,
+            level=_level_in(dead.document),
+            subject=dead,
+        )
+
+
+def _use_new_version(draft: Draft, snapshot: Snapshot, wrong: WrongVersion) -> None:
+    old = ".".join(map(str, wrong.claim.version))
+    after_name = rf"(?P<before>{re.escape(wrong.name)}\D{{1,18}}){re.escape(old)}(?!\.?\d)"
+    _replace(draft, snapshot, wrong.document, [wrong.claim.line], after_name, wrong.replacement)
+
+
+@check(
+    "wrong-version",
+    Level.NOTICE,
+    remedy="Correct the version, and see whether what is said about it still holds.",
+    nudge=Sentence("A version in your notes is out of date.", "$size versions in your notes are out of date."),
+    tags=_TAGS,
+    # What the line says of the old version may not be true of the new one.
+    fixes=[
+        Fix(
+            "update",
+            "use the manifest's version",
+            _use_new_version,
+            safe=False,
+            applies=lambda _, wrong: bool(wrong.replacement),
+        )
+    ],
+)
+def wrong_version(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[WrongVersion]]:
+    """Find each place that gives a version of a tool or dependency from which its manifest has moved on."""
+    for wrong in snapshot.claims.wrong_versions:
+        now = f'has "{wrong.requirement}"' if wrong.requirement else "has dropped it"
+        yield Hit(
+            path=wrong.document.path,
+            line=wrong.claim.line,
+            message=f'It says "{wrong.name} {wrong.claim.written}", but {wrong.manifest} {now}; that changed {wrong.breakage.when}.',
+            key=f"{wrong.name} {wrong.claim.written}",
+            evidence=wrong.breakage.evidence,
+            level=_level_in(wrong.document),
+            subject=wrong,
+        )

@@ -1,0 +1,171 @@
+"""The paths that knowledge names, and that are gone."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from posixpath import basename, dirname, join, normpath, relpath, splitext
+
+from msgspec import Struct
+
+from fusty.evidence.claims.checkout import Checkout
+from fusty.evidence.claims.fates import Fate, Fates
+from fusty.evidence.commits import Commit
+from fusty.model import Document
+from fusty.text.claims.claim import PathClaim, PathForm
+
+
+class DeadPath(Struct, frozen=True):
+    """A claim of a path that is gone."""
+
+    document: Document
+    claim: PathClaim
+    fate: Fate
+    replacement: str = ""  # the present name, as the claim's author would write it
+
+
+class _Suspect(Struct, frozen=True):
+    """A claim, and the path that it meant if git has seen that go."""
+
+    document: Document
+    claim: PathClaim
+    path: str  # from the top of the repository
+    base: str  # the folder from which the claim is written
+    is_weak: bool  # a bare name or the end of a path, which counts only if that existed when it was written
+
+
+def dead_paths(checkout: Checkout, claims: Mapping[Document, Sequence[PathClaim]]) -> list[DeadPath]:
+    """Return the claims of paths that git saw go. One that never existed may be an example, a branch or a media type."""
+    fates = Fates(checkout)
+    suspects = [
+        suspect
+        for document, of_file in claims.items()
+        for claim in of_file
+        if (suspect := _suspect(checkout, fates, document, claim))
+    ]
+    suspects = _once_true(checkout, fates, _on_every_branch(checkout, suspects))
+    known = fates.of({suspect.path for suspect in suspects})
+    return [
+        DeadPath(suspect.document, suspect.claim, fate, _replacement(suspect, fate))
+        for suspect in _without_contents_of_dead_folders(suspects)
+        if (fate := known.get(suspect.path))
+    ]
+
+
+def _suspect(checkout: Checkout, fates: Fates, document: Document, claim: PathClaim) -> _Suspect | None:
+    name = normpath(claim.name)
+    # A lone `projects/` is as likely a kind of folder as one in this repository.
+    is_generic = claim.name.endswith("/") and "/" not in name and claim.form is not PathForm.TREE
+    if is_generic or basename(name) not in checkout.by_name:
+        return None
+    candidates = _candidates(checkout, document, claim)
+    if any(checkout.has(path) for path in candidates):
+        return None
+    longer = [] if claim.form is PathForm.LINK else _ending_in(checkout, claim)
+    if any(checkout.has(path) for path in longer) or _lacks_only_its_suffix(checkout, candidates):
+        return None
+    for path, base in candidates.items():
+        if fates.is_gone(path):
+            return _Suspect(document, claim, path, base, is_weak="/" not in name and claim.form is PathForm.PLAIN)
+    gone = [path for path in longer if fates.is_gone(path)]
+    if not gone:
+        return None
+    latest = max(gone, key=lambda path: getattr(fates.commit_that_removed(path), "at", float("inf")))
+    return _Suspect(document, claim, latest, latest.removesuffix(name).rstrip("/"), is_weak=True)
+
+
+def _candidates(checkout: Checkout, document: Document, claim: PathClaim) -> dict[str, str]:
+    """Return the paths that the author may have meant, each with the folder that it starts from."""
+    names = [claim.name]
+    if claim.form is PathForm.TREE and "/" in claim.name.rstrip("/"):
+        names.append(claim.name.partition("/")[2])  # a tree often starts with the project's own name
+    folders = checkout.folders_for(document)
+    bases = [*(normpath(join(folder, claim.folder)) for folder in folders if claim.folder), *folders]
+    candidates: dict[str, str] = {}
+    for name in names:
+        for base in bases:
+            path = normpath(join(base, name))
+            if not path.startswith(("../", "/")) and path not in (".", ".."):
+                candidates.setdefault(path, base)
+    return candidates
+
+
+def _ending_in(checkout: Checkout, claim: PathClaim) -> list[str]:
+    """Return the paths, past and present, that a claim could be short for."""
+    name = normpath(claim.name)
+    return [path for path in checkout.by_name[basename(name)] if path.endswith(f"/{name}")]
+
+
+def _lacks_only_its_suffix(checkout: Checkout, candidates: Mapping[str, str]) -> bool:
+    """Whether a file exists that an import or a command would find under one of these names, like `tool.js`."""
+    for path in candidates:
+        if not splitext(path)[1]:
+            beside = checkout.history.at_head_under(dirname(path))
+            if any(splitext(file)[0] == path and checkout.has(file) for file in beside):
+                return True
+    return False
+
+
+def _on_every_branch(checkout: Checkout, suspects: list[_Suspect]) -> list[_Suspect]:
+    """Leave out what memory outside git says of a path that only this branch has lost."""
+    shared = [suspect for suspect in suspects if not checkout.speaks_of_this_branch(suspect.document)]
+    if not shared:
+        return suspects
+    asked = [f"{checkout.default_branch}:{suspect.path}" for suspect in shared]
+    answers = checkout.git.run(checkout.repository, "cat-file", "--batch-check=found", lines=asked).splitlines()
+    alive = {suspect for suspect, answer in zip(shared, answers, strict=False) if answer == b"found"}
+    return [suspect for suspect in suspects if suspect not in alive]
+
+
+def _once_true(checkout: Checkout, fates: Fates, suspects: list[_Suspect]) -> list[_Suspect]:
+    """Leave out the weak claims whose path did not exist when they were written."""
+    names: dict[Document, set[str]] = defaultdict(set)
+    for suspect in suspects:
+        if suspect.is_weak:
+            names[suspect.document].add(_as_it_stands(suspect.claim))
+    written = checkout.written_at(names) if names else {}
+
+    def existed(suspect: _Suspect) -> bool:
+        commit = written.get((suspect.document.path, _as_it_stands(suspect.claim)))
+        return commit is not None and _existed_at(checkout, fates, suspect.path, commit)
+
+    return [suspect for suspect in suspects if not suspect.is_weak or existed(suspect)]
+
+
+def _as_it_stands(claim: PathClaim) -> str:
+    """Return the text of a claim as its line has it. A tree's line has only the last name."""
+    return basename(normpath(claim.name)) if claim.form is PathForm.TREE else claim.name
+
+
+def _existed_at(checkout: Checkout, fates: Fates, path: str, commit: Commit) -> bool:
+    history = checkout.history
+    position = history.position_of(commit)
+    removal = fates.commit_that_removed(path)
+    added = max((history.positions_by_path[file][-1] for file in history.paths_under(path)), default=position)
+    return added >= position and (removal is None or history.position_of(removal) < position)
+
+
+def _without_contents_of_dead_folders(suspects: list[_Suspect]) -> list[_Suspect]:
+    """Leave out the lines of a tree that stand below a folder which is reported, and repeats on one line."""
+    in_trees = {(suspect.document.path, suspect.path) for suspect in suspects if suspect.claim.form is PathForm.TREE}
+    kept: dict[tuple[str, int, str], _Suspect] = {}
+    for suspect in suspects:
+        is_inside = suspect.claim.form is PathForm.TREE and (suspect.document.path, dirname(suspect.path)) in in_trees
+        if not is_inside:
+            kept.setdefault((suspect.document.path, suspect.claim.line, suspect.path), suspect)
+    return list(kept.values())
+
+
+def _replacement(suspect: _Suspect, fate: Fate) -> str:
+    """Return the present name as the claim's author would write it: from the same folder, and with any `./`."""
+    claim = suspect.claim
+    present = fate.present_name
+    if not present or claim.form is PathForm.TREE:
+        return ""
+    base = suspect.base
+    if suspect.is_weak and not present.startswith(f"{base}/"):
+        base = ""  # it has left the folder that the short name took for granted
+    written = relpath(f"/{present}", f"/{base}")
+    if claim.name.endswith("/"):
+        written += "/"
+    if claim.name.startswith("./") and not written.startswith("../"):
+        written = f"./{written}"
+    return written

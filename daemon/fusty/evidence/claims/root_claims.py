@@ -1,0 +1,121 @@
+"""A root's claims, and the verdicts on them. Each kind is judged when a check first asks."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import TypeVar
+
+from fusty.evidence.claims.checkout import Checkout
+from fusty.evidence.claims.commands import DeadCommand, dead_commands
+from fusty.evidence.claims.fates import Fates
+from fusty.evidence.claims.manifest_history import Manifests
+from fusty.evidence.claims.paths import DeadPath, dead_paths
+from fusty.evidence.claims.symbols import DeadSymbol, dead_symbols
+from fusty.evidence.claims.versions import WrongVersion, wrong_versions
+from fusty.evidence.commits import CommitHistories
+from fusty.evidence.git import GitError, Repository
+from fusty.model import Document
+from fusty.reading.reader import Reader
+from fusty.text.claims.claim import Claims, PathClaim
+from fusty.text.claims.reader import claims_in
+from fusty.text.patterns import lazy
+from fusty.text.source import decode_text
+
+T = TypeVar("T")
+
+# These record past work in the names of its time, or speak of somebody else's project.
+_NOT_ABOUT_THIS_PRESENT = lazy(
+    r"(?:^|/)(?:assets|templates?|examples?|samples?|fixtures)/"
+    r"|(?:^|[/_-])(?:progress|changelog|history|journal|sessions?)(?:[_-][^/]*)?\.\w+$|\d{4}[-_]\d\d[-_]\d\d",
+    re.IGNORECASE,
+)
+
+
+class RootClaims:
+    """What some of a root's files claim. If git fails, or lacks the history, a claim is unknown and never dead."""
+
+    def __init__(
+        self, reader: Reader, documents: Sequence[Document], repository: Repository | None, histories: CommitHistories
+    ) -> None:
+        self._reader = reader
+        self._documents = [document for document in documents if not _NOT_ABOUT_THIS_PRESENT.search(document.path)]
+        self._repository = repository
+        self._histories = histories
+
+    @cached_property
+    def _claims(self) -> dict[Document, Claims]:
+        claims = {}
+        for document in self._documents if self._repository else ():
+            key = ("claims", self._reader.absolute(document.path))
+            claims[document] = self._reader.cache.derived(key, hash(document.digest), partial(self._read, document))
+        return claims
+
+    def _read(self, document: Document) -> Claims:
+        """Return a file's claims that are in force, with the paths that its front matter says it is about."""
+        found = claims_in(decode_text(self._reader.read(document.path) or b""))
+        declared = [PathClaim(mention.line, mention.path) for mention in document.mentions if mention.is_declared]
+        return Claims(
+            paths=tuple(claim for claim in (*declared, *found.paths) if document.is_in_force(claim.line)),
+            commands=tuple(claim for claim in found.commands if document.is_in_force(claim.line)),
+            symbols=tuple(claim for claim in found.symbols if document.is_in_force(claim.line)),
+            versions=tuple(claim for claim in found.versions if document.is_in_force(claim.line)),
+        )
+
+    @cached_property
+    def _checkout(self) -> Checkout | None:
+        if self._repository is None:
+            return None
+        try:
+            return Checkout(self._reader, self._histories.of(self._repository), self._histories)
+        except GitError:
+            return None
+
+    @cached_property
+    def _manifests(self) -> Manifests:
+        assert self._checkout is not None
+        return Manifests(self._checkout)
+
+    def _judged(self, has_claims: bool, judge: Callable[[Checkout], list[T]]) -> list[T]:
+        if not has_claims or self._checkout is None:
+            return []
+        try:
+            return judge(self._checkout)
+        except GitError:
+            return []
+        finally:
+            self._histories.save_answers(self._checkout.history)
+
+    @cached_property
+    def dead_paths(self) -> list[DeadPath]:
+        """The named paths that were deleted or renamed."""
+        claims = {document: found.paths for document, found in self._claims.items() if found.paths}
+        return self._judged(bool(claims), lambda checkout: dead_paths(checkout, claims))
+
+    @cached_property
+    def dead_commands(self) -> list[DeadCommand]:
+        """The named scripts, targets and recipes that their manifests no longer have."""
+        claims = {document: found.commands for document, found in self._claims.items() if found.commands}
+        return self._judged(bool(claims), lambda checkout: dead_commands(checkout, self._manifests, claims))
+
+    @cached_property
+    def dead_symbols(self) -> list[DeadSymbol]:
+        """The named identifiers and environment variables that the code no longer has."""
+        claims = {document: found.symbols for document, found in self._claims.items() if found.symbols}
+        return self._judged(bool(claims), lambda checkout: dead_symbols(checkout, claims))
+
+    @cached_property
+    def wrong_versions(self) -> list[WrongVersion]:
+        """The versions that the manifests have moved on from."""
+        claims = {document: found.versions for document, found in self._claims.items() if found.versions}
+        return self._judged(bool(claims), lambda checkout: wrong_versions(checkout, self._manifests, claims))
+
+    def new_places(self, files: Sequence[str]) -> dict[str, str]:
+        """Return where those of some missing files are now that git shows were renamed. All paths are absolute."""
+
+        def judge(checkout: Checkout) -> list[tuple[str, str]]:
+            fates = Fates(checkout)
+            paths = {path for file in files if (path := checkout.repository.relative(file)) and fates.is_gone(path)}
+            moved = {path: fate.present_name for path, fate in fates.of(paths).items() if fate.present_name}
+            return [(checkout.absolute(old), checkout.absolute(new)) for old, new in moved.items()]
+
+        return dict(self._judged(bool(files), judge))

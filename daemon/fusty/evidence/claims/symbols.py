@@ -1,0 +1,197 @@
+"""The identifiers that knowledge names, that the code had when the line was written, and that it has no more.
+
+The names that are still in the work tree are struck out first. For the few that are left, only the old source files that
+differ from HEAD are searched, each once, which is many times faster than asking git to search for them.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+
+from msgspec import Struct
+
+from fusty.evidence.claims.checkout import Breakage, Checkout, breakage_of
+from fusty.model import Document, short_id
+from fusty.text.claims.claim import SymbolClaim
+from fusty.text.patterns import lazy
+
+# Prose and records keep dead names alive, so they are not the code.
+_NOT_CODE = lazy(
+    r"\.(?:md|mdc|mdx|txt|rst|adoc|lock|svg|png|jpe?g|gif|ico|pdf|woff2?|ttf|mp\d|map|min\.js|jsonl|csv|snap|log|db|zip)$"
+    r"|(?:^|/)(?:\.cursorrules|\.clinerules|\.windsurfrules|changelog[^/]*|(?:package|pnpm)-lock[^/]*|tasks?[^/]*\.json)$",
+    re.IGNORECASE,
+)
+_SOURCE = lazy(
+    r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|swift|cs|[ch](?:pp|c)?|exs?|dart|vue|svelte|sh|sql|prisma|lua)$"
+)
+# A name that only these had is poor evidence that it was the project's own.
+_NOT_OWN_SOURCE = lazy(
+    r"(?:^|[/_.-])(?:tests?|specs?|mocks?|fixtures?|examples?|vendor|node_modules|dist|generated)[/_.-]"
+)
+_COMMENT = lazy(r"\s*(?://|#|\*|/\*|--|import\b|from\b|use\b)")
+_TO_WORDS = bytes(byte if chr(byte).isalnum() or chr(byte) == "_" else ord(" ") for byte in range(256))
+_MOST_OLD_FILES = 5000
+_MOST_VERSIONS = 60
+
+
+class Ending(Struct, frozen=True):
+    """Where a symbol was defined, and the commit that took it out of that file."""
+
+    path: str
+    breakage: Breakage
+    new_name: str = ""  # the name that the same line had after that commit
+
+
+class DeadSymbol(Struct, frozen=True):
+    """A claim of a symbol that is gone."""
+
+    document: Document
+    claim: SymbolClaim
+    ending: Ending
+
+
+def dead_symbols(checkout: Checkout, claims: Mapping[Document, Sequence[SymbolClaim]]) -> list[DeadSymbol]:
+    """Return the claims of symbols that a commit has removed. An uncommitted removal waits for its commit."""
+    names = {
+        document: {claim.name for claim in of_file}
+        for document, of_file in claims.items()
+        if of_file and checkout.speaks_of_this_branch(document)
+    }
+    if not names:
+        return []
+    asked = sorted(f"{document.path} {name}" for document, of_file in names.items() for name in of_file)
+    question = f"symbols {checkout.reader.root.name} {short_id(*asked)}"
+    endings = checkout.remembered(question, dict[str, Ending], partial(_endings, checkout, names))
+    return [
+        DeadSymbol(document, claim, ending)
+        for document in names
+        for claim in claims[document]
+        if (ending := endings.get(f"{document.path} {claim.name}"))
+    ]
+
+
+def _endings(checkout: Checkout, names: Mapping[Document, set[str]]) -> dict[str, Ending]:
+    """Return the ending of each dead symbol, by its file's path and its name."""
+    absent = _absent(checkout, {name for of_file in names.values() for name in of_file})
+    doubtful = {document: of_file & absent for document, of_file in names.items() if of_file & absent}
+    if not doubtful:
+        return {}
+    written = checkout.written_at(doubtful)
+    by_commit: dict[str, set[str]] = defaultdict(set)
+    for (_, name), commit in written.items():
+        by_commit[commit.id].add(name)
+    homes = _homes(checkout, by_commit)
+    removals = _removals(checkout, {(name, path) for (_, name), path in homes.items()})
+    endings = {}
+    for (file, name), commit in written.items():
+        if ending := removals.get((name, homes.get((commit.id, name), ""))):
+            endings[f"{file} {name}"] = ending
+    return endings
+
+
+def _words_in(data: bytes) -> list[bytes]:
+    return data.translate(_TO_WORDS).split()
+
+
+def _absent(checkout: Checkout, names: Collection[str]) -> set[str]:
+    """Return the names that are in no code file of the work tree, whole or as the end of a name that is built."""
+    spellings: dict[bytes, set[str]] = defaultdict(set)
+    for name in names:
+        spellings[name.encode()].add(name)
+        # `OLLAMA_BASE_URL` still works if the code builds it as `${provider}_BASE_URL`.
+        if name.isupper() and name.count("_") > 1:
+            spellings[name[name.index("_") :].encode()].add(name)
+    absent = set(names)
+    wanted = set(spellings)
+    for path in checkout.history.tree:
+        if _NOT_CODE.search(path):
+            continue
+        for word in wanted.intersection(_words_in(checkout.read_unwatched(path) or b"")):
+            absent -= spellings[word]
+            wanted.discard(word)
+        if not absent:
+            break
+    return absent
+
+
+def _homes(checkout: Checkout, names: Mapping[str, set[str]]) -> dict[tuple[str, str], str]:
+    """Return the source file that defined each name at each commit, by the commit and the name."""
+    files = _changed_since(checkout, list(names))
+    blobs = checkout.contents(
+        list(dict.fromkeys(blob for of_commit in files.values() for blob in of_commit.values()))[:_MOST_OLD_FILES]
+    )
+    wanted = {name.encode() for of_commit in names.values() for name in of_commit}
+    defined = {blob: _defined_in(data, wanted) for blob, data in blobs.items()}
+    homes: dict[tuple[str, str], str] = {}
+    for commit, of_commit in files.items():
+        for path, blob in of_commit.items():
+            for name in defined.get(blob, set()) & names[commit]:
+                homes.setdefault((commit, name), path)
+    return homes
+
+
+def _changed_since(checkout: Checkout, commits: list[str]) -> dict[str, dict[str, str]]:
+    """Return, for each commit, the blob that it had of each source file which HEAD has changed or lost."""
+    options = ("--stdin", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--diff-filter=MA")
+    head = checkout.history.record.head
+    # Each commit is given HEAD as its parent, so that git names it above its rows, and its own blobs are the new ones.
+    fields = iter(
+        checkout.git.fields(checkout.repository, "diff-tree", *options, lines=[f"{c} {head}" for c in commits])
+    )
+    changed: dict[str, dict[str, str]] = defaultdict(dict)
+    commit = ""
+    for field in fields:
+        if not field.startswith(":"):
+            commit = field.strip()
+            continue
+        path = next(fields)
+        if _SOURCE.search(path) and not _NOT_OWN_SOURCE.search(path):
+            changed[commit][path] = field.split()[3]
+    return changed
+
+
+def _defined_in(data: bytes, wanted: set[bytes]) -> set[str]:
+    """Return those of the names that some source defines, or holds as a field or a whole string."""
+    present = [word.decode() for word in wanted.intersection(_words_in(data))]
+    return {name for name in present if _defining_line(name, data)}
+
+
+def _defining_line(name: str, data: bytes) -> str:
+    keyword = r"(?:def|class|func(?:tion)?\*?|fn|const|let|var|type|interface|struct|enum|trait|model|static|mod)"
+    definition = re.compile(
+        rf"\b{keyword}\s+(?:\([^)]*\)\s*)?{name}\b(?!\s*=\s*(?:require|await import)\b)"
+        rf"|^\s*(?:(?:pub|export|public|private|readonly|async|static)\s+)*(?:self\.)?{name}\??(?:\s*:\s|\s*=[^=]|\([^()]*\)\s*[{{:])"
+        rf"|[\"']{name}[\"']|\benv\.{name}\b"
+    )
+    lines = (line for line in data.decode(errors="replace").split("\n") if name in line)
+    return next((line for line in lines if not _COMMENT.match(line) and definition.search(line)), "")
+
+
+def _removals(checkout: Checkout, homes: Collection[tuple[str, str]]) -> dict[tuple[str, str], Ending]:
+    """Return the commit that took each name out of the file that defined it, by the name and the file."""
+    commits = {path: checkout.commits_to(path)[:_MOST_VERSIONS] for _, path in homes}
+    blobs = checkout.contents(f"{commit.id}:{path}" for path, of_file in commits.items() for commit in of_file)
+    endings = {}
+    for name, path in homes:
+        word = re.compile(rf"\b{name}\b".encode())
+        versions = [(commit, blobs.get(f"{commit.id}:{path}", b"")) for commit in commits[path]]
+        for (commit, after), (_, before) in pairwise(versions):
+            if word.search(after):
+                break
+            if word.search(before):
+                endings[name, path] = Ending(path, breakage_of(commit), _new_name(name, before, after))
+                break
+    return endings
+
+
+def _new_name(name: str, before: bytes, after: bytes) -> str:
+    """Return the one new name that stands on an otherwise unchanged line of definition, or "" if there is none."""
+    start, _, end = _defining_line(name, before).strip().partition(name)
+    if not start + end:
+        return ""
+    same_line = re.compile(rf"^\s*{re.escape(start)}(\w+){re.escape(end)}\s*$", re.MULTILINE)
+    old_words = set(_words_in(before))
+    heirs = {heir for heir in same_line.findall(after.decode(errors="replace")) if heir.encode() not in old_words}
+    return heirs.pop() if len(heirs) == 1 else ""

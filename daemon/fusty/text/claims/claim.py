@@ -1,0 +1,60 @@
+"""What a text can say about its repository."""
+
+from enum import Enum, auto
+
+from msgspec import Struct
+
+
+class PathForm(Enum):
+    """How a path is written, which decides what it may be short for and how it can be mended."""
+
+    PLAIN = auto()  # in prose, a code span or a command
+    GLOB = auto()  # the folders at the start of a pattern
+    TREE = auto()  # put together from the indentation of a directory tree
+    LINK = auto()  # the target of an `mdc:` link, which is short for nothing
+
+
+class PathClaim(Struct, frozen=True, gc=False):
+    """That a file or folder exists."""
+
+    line: int
+    name: str
+    form: PathForm = PathForm.PLAIN
+    folder: str = ""  # where a command that names it is run
+
+
+class CommandClaim(Struct, frozen=True, gc=False):
+    """That a manifest has a script, a target or a recipe."""
+
+    line: int
+    name: str
+    runner: str  # the program, such as `npm` or `make`
+    folder: str = ""  # where it is run
+    in_workspace: bool = False  # an option says which packages it is run in
+    is_shorthand: bool = False  # it is one of the few that npm runs without the word `run`
+
+
+class SymbolClaim(Struct, frozen=True, gc=False):
+    """That the code has an identifier or an environment variable."""
+
+    line: int
+    name: str
+
+
+class VersionClaim(Struct, frozen=True, gc=False):
+    """That a tool or a dependency has a version."""
+
+    line: int
+    name: str  # as it is written, without the version
+    written: str  # the version, as it is written
+    version: tuple[int, ...]
+    or_later: bool = False
+
+
+class Claims(Struct, frozen=True):
+    """All that one text says about its repository as it is now."""
+
+    paths: tuple[PathClaim, ...] = ()
+    commands: tuple[CommandClaim, ...] = ()
+    symbols: tuple[SymbolClaim, ...] = ()
+    versions: tuple[VersionClaim, ...] = ()

@@ -1,0 +1,118 @@
+"""Finding the scripts, targets and paths that a line of shell names. Nothing is run."""
+
+import re
+from collections.abc import Iterator
+from posixpath import join, normpath
+
+from fusty.text.claims.claim import CommandClaim, PathClaim
+from fusty.text.claims.paths import path_in
+from fusty.text.patterns import lazy
+
+# Quoted text is data, and is full of made-up paths. What follows `>` is about to be made.
+_NOT_CLAIMED = lazy(r"""'[^']*'|"[^"]*"|(?:^|\s)#.*|>+\s*\S+|\s(?:-o|--out\S*)[ =]\S+""")
+_BETWEEN_COMMANDS = lazy(r"&&|\|\||[;|]")
+_ASSIGNMENT = lazy(r"\w+=\S*")
+_NAME = lazy(r"[A-Za-z][\w:./-]*")
+# What these name need not exist.
+_MAKERS = frozenset({"mkdir", "touch", "rm", "mv", "cp", "ln", "echo", "git", "tee", "curl", "wget", "test", "docker"})
+
+_PACKAGE_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun"})
+_TASK_RUNNERS = frozenset({"make", "just", "task", "poe"})
+_PYTHON_RUNNERS = frozenset({"uv", "poetry", "pdm", "hatch", "rye"})
+_NPM_SHORTHANDS = frozenset({"test", "start", "stop", "restart"})
+# A package manager does these itself, whatever scripts there are.
+_BUILT_IN = frozenset(
+    [
+        "add",
+        "audit",
+        "ci",
+        "create",
+        "dlx",
+        "exec",
+        "init",
+        "install",
+        "link",
+        "outdated",
+        "pack",
+        "publish",
+        "remove",
+        "update",
+        "upgrade",
+        "version",
+        "x",
+    ]
+)
+_BUILT_INTO_BUN = frozenset({"test", "build"})
+_FOLDER_OPTIONS = frozenset({"-C", "--dir", "--cwd", "--prefix", "--directory", "--project", "-d"})
+_WORKSPACE_OPTIONS = frozenset({"--filter", "-F", "--workspace", "-w", "workspace", "--package"})
+_ALL_WORKSPACES = frozenset({"-r", "--recursive", "--workspaces", "-ws"})
+_OTHER_MANIFEST_OPTIONS = frozenset({"-f", "--file", "--justfile", "-t", "--taskfile"})
+
+
+class Shell:
+    """Reads the lines of one code block or span in turn, following each `cd`."""
+
+    def __init__(self) -> None:
+        self._folder = ""
+
+    def claims_on(self, line: str, number: int) -> Iterator[CommandClaim | PathClaim]:
+        """Yield what one line claims."""
+        line = _NOT_CLAIMED.sub(" ", line.strip().removeprefix("$ "))
+        for command in _BETWEEN_COMMANDS.split(line):
+            words = [word for word in command.strip(" (").split() if not _ASSIGNMENT.fullmatch(word)]
+            if not words or words[0] in _MAKERS or not re.fullmatch(r"[\w./-]+", words[0]):
+                continue
+            yield from self._paths(words, number)
+            if words[0] == "cd":
+                self._folder = normpath(join(self._folder, words[-1]))
+            elif claim := self._command(words, number):
+                yield claim
+
+    def _paths(self, words: list[str], number: int) -> Iterator[PathClaim]:
+        for word in words:
+            # Go writes a folder with all below it as `./folder/...`, and pytest one test as `file::test`.
+            path = path_in(word.removesuffix("..."))
+            if "/" in path and not path.startswith("-"):
+                yield PathClaim(number, path, folder=self._folder)
+
+    def _command(self, words: list[str], number: int) -> CommandClaim | None:
+        runner, *arguments = words
+        if runner not in _PACKAGE_RUNNERS | _TASK_RUNNERS | _PYTHON_RUNNERS or _OTHER_MANIFEST_OPTIONS & {
+            *arguments[:1]
+        }:
+            return None
+        folder = self._folder
+        in_workspace = False
+        plain = []
+        remaining = iter(arguments)
+        for word in remaining:
+            option, _, value = word.partition("=")
+            if word == "--":
+                break
+            if option in _FOLDER_OPTIONS:
+                folder = normpath(join(folder, value or next(remaining, "")))
+            elif option in _WORKSPACE_OPTIONS:
+                in_workspace = bool(value or next(remaining, ""))
+            elif option in _ALL_WORKSPACES:
+                in_workspace = True
+            elif not word.startswith("-"):
+                plain.append(word)
+        name = _script_among(runner, plain)
+        if not _NAME.fullmatch(name):
+            return None
+        return CommandClaim(
+            number, name, runner, folder, in_workspace, is_shorthand=runner == "npm" and plain[0] == name
+        )
+
+
+def _script_among(runner: str, words: list[str]) -> str:
+    """Return the script that a runner's arguments name, or nothing if they name none."""
+    first, second, *_ = [*words, "", ""]
+    if runner in _TASK_RUNNERS:
+        return first
+    if first in ("run", "run-script"):
+        return second
+    if runner == "npm":
+        return first if first in _NPM_SHORTHANDS else ""
+    is_built_in = first in _BUILT_IN or (runner == "bun" and first in _BUILT_INTO_BUN)
+    return "" if is_built_in or runner in _PYTHON_RUNNERS else first
