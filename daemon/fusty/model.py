@@ -255,6 +255,10 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     wording_key: str = field(default="", name="phrase")
     wait_seconds: int = field(default=0, name="wait")
     reset_key: str = field(default="", name="epoch")
+    agent: str = ""
+    unit: str = ""
+    brief: str = ""
+    broken_at: int | None = None
     level: Level = Level.INFO
     check: str = ""
     id: str = ""

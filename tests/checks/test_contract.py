@@ -20,7 +20,7 @@ from support import examples
 from support.scanned import TODAY, snapshots
 from support.world import write
 
-PLACEHOLDERS = {"size", "value", "limit", "file", "id"}
+PLACEHOLDERS = {"size", "value", "limit", "unit", "agent", "file", "line", "place", "id"}
 SHIPPED_WORDING = tomllib.loads(shipped("nudges/wording.toml").read_text("utf-8"))
 # The keys under [lines] in the first release. People have them in their own wording.toml, so none may go.
 RELEASED_KEYS = """

@@ -93,7 +93,7 @@ def test_a_root_that_appears_later_is_watched(world, healthy):
     write(healthy.project, {"docs/adr/0001-a.md": "# A\n"})
     until(lambda: len(world.json("status")["projects"][0]["roots"]) == 2)
     write(healthy.project, {"docs/adr/0001-a.md": "# A\n[b](b.md)\n"})
-    healthy.queues("A link points nowhere")
+    healthy.queues("has a link that points nowhere")
 
 
 def test_a_project_is_discovered_when_an_agent_starts_in_it_unless_it_was_removed(world, watched):

@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from fusty.checks.registry import Fix, Hit, Sentence, Tag, check
+from fusty.checks.registry import Fix, Hit, Sentence, Tag, Topic, check
 from fusty.edits.draft import Draft
 from fusty.evidence.links import BrokenLink
 from fusty.evidence.snapshot import Snapshot
@@ -122,7 +122,8 @@ def _without_links_to(target: str, line: str) -> str:
     "broken-link",
     Level.NOTICE,
     remedy="Correct or remove the link.",
-    nudge=Sentence("A link points nowhere.", "$size links point nowhere."),
+    nudge=Sentence("$place has a link that points nowhere.", "$size links point nowhere. $place has one of them."),
+    topic=Topic.TRUTH,
     tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,
     fixes=[
         Fix("rename", "use the new name", _relink, safe=True, applies=_can_relink),
@@ -145,6 +146,10 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
                 line=link.line,
                 message=f'{_what_it_does(link)} "{link.target}", which does not exist.',
                 key=link.target,
+                brief=f"links to {link.target}, now {broken.new_target}"
+                if broken.new_target
+                else f"links to {link.target}, which does not exist",
+                broken_at=0 if broken.new_target else None,  # only a rename shows that the link was once right
                 tools=snapshot.parsed.tools_for_links_in(document),
                 subject=broken,
             )
@@ -157,6 +162,7 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
                 line=reference.line,
                 message=reference.message,
                 key=reference.target,
+                brief=f"refers to {reference.target}, which does not exist",
                 remedy=reference.remedy,
                 tools=snapshot.parsed.tools_for_links_in(document),
             )

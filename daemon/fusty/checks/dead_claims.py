@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from fusty.checks.registry import Fix, Hit, Sentence, Tag, check
+from fusty.checks.registry import Fix, Hit, Sentence, Tag, Topic, check
 from fusty.edits.draft import Draft
 from fusty.evidence.claims.commands import DeadCommand
 from fusty.evidence.claims.paths import DeadPath
@@ -55,9 +55,10 @@ def _use_new_path(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
     Level.NOTICE,
     remedy="Correct the path, or remove what is said about it.",
     nudge=Sentence(
-        "A path that your notes name was deleted or renamed.",
-        "$size paths that your notes name were deleted or renamed.",
+        "$place names a path that was deleted or renamed.",
+        "$place names a path that was deleted or renamed ($size in all).",
     ),
+    topic=Topic.TRUTH,
     tags=_TAGS,
     fixes=[Fix("rename", "use the new name", _use_new_path, safe=True, applies=_has_new_path)],
 )
@@ -73,6 +74,8 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
                 message=f'It names "{dead.claim.name}", which was {dead.fate.story}.',
                 key=dead.claim.name,
                 evidence=dead.fate.breakage.evidence,
+                brief=f"names {dead.claim.name}, now {dead.replacement or dead.fate.present_name or 'gone'}",
+                broken_at=dead.fate.breakage.at,
                 level=_level_in(dead.document),
                 subject=dead,
             )
@@ -96,8 +99,9 @@ def _has_new_script(snapshot: Snapshot, dead: DeadCommand) -> bool:
     Level.NOTICE,
     remedy="Correct the command, or remove what is said about it.",
     nudge=Sentence(
-        "A command that your notes give no longer exists.", "$size commands that your notes give no longer exist."
+        "$place gives a command that no longer exists.", "$place gives a command that no longer exists ($size in all)."
     ),
+    topic=Topic.TRUTH,
     tags=_TAGS,
     fixes=[Fix("rename", "use the new name", _use_new_script, safe=True, applies=_has_new_script)],
 )
@@ -112,6 +116,8 @@ def dead_command(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
             message=f'It runs "{claim.name}" with {claim.runner}, which left {dead.manifest} {dead.breakage.when}{heir}.',
             key=f"{claim.runner} {claim.name}",
             evidence=dead.breakage.evidence,
+            brief=f"runs {claim.name} with {claim.runner}, now {dead.new_name or 'gone'}",
+            broken_at=dead.breakage.at,
             level=_level_in(dead.document),
             subject=dead,
         )
@@ -127,7 +133,10 @@ def _use_new_symbol(draft: Draft, snapshot: Snapshot, dead: DeadSymbol) -> None:
     "dead-symbol",
     Level.NOTICE,
     remedy="Correct the name, or remove what is said about it.",
-    nudge=Sentence("A name in your notes has left the code.", "$size names in your notes have left the code."),
+    nudge=Sentence(
+        "$place has a name that has left the code.", "$place has a name that has left the code ($size in all)."
+    ),
+    topic=Topic.TRUTH,
     tags=_TAGS,
     # Another name on the same line of code is a good guess, but no proof that it means the same.
     fixes=[
@@ -151,6 +160,8 @@ def dead_symbol(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
             message=f'It names "{dead.claim.name}", which left {ending.path} {ending.breakage.when}{heir}.',
             key=dead.claim.name,
             evidence=ending.breakage.evidence,
+            brief=f"names {dead.claim.name}, now {ending.new_name or 'gone'}",
+            broken_at=ending.breakage.at,
             level=_level_in(dead.document),
             subject=dead,
         )
@@ -166,7 +177,10 @@ def _use_new_version(draft: Draft, snapshot: Snapshot, wrong: WrongVersion) -> N
     "wrong-version",
     Level.NOTICE,
     remedy="Correct the version, and see whether what is said about it still holds.",
-    nudge=Sentence("A version in your notes is out of date.", "$size versions in your notes are out of date."),
+    nudge=Sentence(
+        "$place gives a version that is out of date.", "$place gives a version that is out of date ($size in all)."
+    ),
+    topic=Topic.TRUTH,
     tags=_TAGS,
     # What the line says of the old version may not be true of the new one.
     fixes=[
@@ -189,6 +203,8 @@ def wrong_version(snapshot: Snapshot, settings: Settings, today: date) -> Iterat
             message=f'It says "{wrong.name} {wrong.claim.written}", but {wrong.manifest} {now}; that changed {wrong.breakage.when}.',
             key=f"{wrong.name} {wrong.claim.written}",
             evidence=wrong.breakage.evidence,
+            brief=f"says {wrong.name} {wrong.claim.written}, now {wrong.requirement or 'gone'}",
+            broken_at=wrong.breakage.at,
             level=_level_in(wrong.document),
             subject=wrong,
         )

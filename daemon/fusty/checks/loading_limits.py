@@ -18,7 +18,7 @@ _TITLES_NAMED = 5
     "heavy-context",
     Level.NOTICE,
     remedy=_REMEDY,
-    nudge=Sentence("An agent loads $value characters at every start (recommended: ≤$limit)."),
+    nudge=Sentence("$agent loads $value $unit at every start (recommended: ≤$limit). $file is the largest here."),
     topic=Topic.GROWTH,
     tags=Tag.FILE_SIZE | Tag.VALUE_SPANS_FILES,
     tools=[Tool.SPLIT],
@@ -42,6 +42,8 @@ def heavy_context(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
             value=load.total,
             limit=limit,
             key=load.agent,
+            agent=agent,
+            unit="characters",
             evidence=", ".join(sizes),
             setting="limits.context_characters",
         )
@@ -57,7 +59,7 @@ def _is_too_heavy_here(load: Load, limit: int) -> bool:
     "truncated",
     Level.WARNING,
     remedy=_REMEDY,
-    nudge=Sentence("$file is cut off: the agent does not load all of it (size $value, limit $limit)."),
+    nudge=Sentence("$file is cut off: $agent stops reading it at line $line ($value $unit, limit $limit)."),
     topic=Topic.GROWTH,
     tags=Tag.FILE_SIZE,
     tools=[Tool.SPLIT],
@@ -78,6 +80,8 @@ def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
             value=cut.size,
             limit=cut.limit,
             key=cut.agent,
+            agent=AGENTS[cut.agent].title,
+            unit=cut.unit,
             evidence="; ".join(filter(None, (_lost_sections(snapshot, cut), cut.why))),
         )
 
@@ -97,7 +101,7 @@ def _lost_sections(snapshot: Snapshot, cut: Cut) -> str:
     "near-limit",
     Level.NOTICE,
     remedy=_REMEDY,
-    nudge=Sentence("$file is near the point where the agent stops loading it (size $value, limit $limit)."),
+    nudge=Sentence("$file is near the point where $agent stops reading it ($value of $limit $unit)."),
     topic=Topic.GROWTH,
     tags=Tag.FILE_SIZE,
     tools=[Tool.SPLIT],
@@ -108,7 +112,16 @@ def near_limit(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
         if not cut.first_lost_line and cut.size >= NEAR_LIMIT * cut.limit:
             agent = AGENTS[cut.agent].title
             message = f"{cut.path} is at {cut.size:,} of the {cut.limit:,} {cut.unit} that {agent} loads."
-            yield Hit(path=cut.path, message=message, value=cut.size, limit=cut.limit, key=cut.agent, evidence=cut.why)
+            yield Hit(
+                path=cut.path,
+                message=message,
+                value=cut.size,
+                limit=cut.limit,
+                key=cut.agent,
+                agent=agent,
+                unit=cut.unit,
+                evidence=cut.why,
+            )
 
 
 def _cuts(snapshot: Snapshot) -> list[Cut]:

@@ -32,6 +32,10 @@ class Hit(Struct, Generic[T], frozen=True, kw_only=True):
     tools: tuple[Tool, ...] = ()
     wait_seconds: int = 0  # how long it must last before it may nudge
     reset_key: str = ""  # a new value starts its back-off afresh
+    agent: str = ""  # the title of the agent that it is about. A model reads this and the unit
+    unit: str = ""  # of the value and the limit
+    brief: str = ""  # what is wrong, to follow the file and line. Only the person sees it, so it may quote the file
+    broken_at: int | None = None  # for a claim: the time of the commit that broke it, or 0 if none is known
     subject: T | None = None  # what the rule held when it found this, for a fix to work on
 
 
@@ -54,7 +58,7 @@ class Fix(Struct, Generic[T], frozen=True):
 
 
 class Sentence(Struct, frozen=True):
-    """A nudge's line about a check. It may use $size, $value, $limit, $file and $id, and nothing from a repository."""
+    """A nudge's line about a check. It may use the placeholders in `nudges/wording.toml`, and nothing else."""
 
     text: str
     plural: str = ""  # for when $size is not 1, if that reads differently
@@ -68,6 +72,7 @@ class Topic(StrEnum):
     GROWTH = auto()
     AUDIT = auto()
     HEALTH = auto()
+    TRUTH = auto()
     LOSS = auto()
 
 

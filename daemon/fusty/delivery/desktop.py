@@ -70,10 +70,10 @@ def _compose(lines: list[DesktopLine]) -> DesktopMessage:
     names = {line.scope.key: printable(line.scope.path.name) for line in lines}
     if len(names) == 1:
         title = f"fusty: {names[lines[0].scope.key]}"
-        rows = [line.spoken.text for line in lines]
+        rows = [line.text for line in lines]
     else:
         title = f"fusty: {plural(len(names), 'project')} need attention"
-        rows = [f"{names[line.scope.key]}: {line.spoken.text}" for line in lines]
+        rows = [f"{names[line.scope.key]}: {line.text}" for line in lines]
     if len(rows) > _MOST_ROWS:
         kept = _MOST_ROWS - 1
         rows = [*rows[:kept], f"… and {len(rows) - kept} more."]

@@ -1,8 +1,9 @@
 """From findings to the lines of a nudge, which are what is throttled, delivered and answered."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.checks.registry import CHECKS, Sentence, Tag, Topic, has_tag
 from fusty.model import Finding, Level, short_id
@@ -15,6 +16,7 @@ class NudgeLine(Struct, frozen=True):
     level: Level
     size: int  # what must grow for it to speak again: a file's measure, or the number of findings
     findings: tuple[Finding, ...]
+    just_broken: tuple[str, ...] = ()  # the ids of those findings that are, which then come first
 
     @property
     def first(self) -> Finding:
@@ -30,6 +32,11 @@ class NudgeLine(Struct, frozen=True):
     def topic(self) -> Topic:
         """What it is about."""
         return CHECKS[self.check].topic
+
+    @property
+    def has_claims(self) -> bool:
+        """Whether it tells of claims that a change to the repository broke."""
+        return any(finding.broken_at is not None for finding in self.findings)
 
     @property
     def is_loss(self) -> bool:
@@ -55,8 +62,8 @@ def size_of(finding: Finding) -> int:
     return 0 if has_tag(finding.check, Tag.VALUE_IS_AGE) else finding.value or 0
 
 
-def lines_of(findings: Iterable[Finding]) -> list[NudgeLine]:
-    """Return the lines that these findings make, worst first."""
+def lines_of(findings: Iterable[Finding], just_broken: Collection[str] = ()) -> list[NudgeLine]:
+    """Return the lines that these findings make, worst first. Within a level, the ids in `just_broken` lead."""
     groups: dict[str, list[Finding]] = {}
     counted: dict[tuple[str, str, str], list[Finding]] = {}  # the same lists, found without working out an id
     for finding in findings:
@@ -69,7 +76,16 @@ def lines_of(findings: Iterable[Finding]) -> list[NudgeLine]:
             if has_tag(finding.check, Tag.PER_ENTRY):
                 counted[kind] = group
     lines = [_line(group_id, group) for group_id, group in groups.items()]
-    return sorted(lines, key=lambda line: (-line.level, not line.is_loss))
+    if just_broken:
+        lines = [_led_by(just_broken, line) for line in lines]
+    return sorted(lines, key=lambda line: (-line.level, not line.is_loss, not line.just_broken))
+
+
+def _led_by(just_broken: Collection[str], line: NudgeLine) -> NudgeLine:
+    """Return a line with the findings that were just broken in front, so that its words are about one of them."""
+    findings = sorted(line.findings, key=lambda finding: finding.id not in just_broken)
+    own_ids = tuple(finding.id for finding in findings if finding.id in just_broken)
+    return replace(line, findings=tuple(findings), just_broken=own_ids)
 
 
 def _line(group_id: str, group: list[Finding]) -> NudgeLine:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty.checks.registry import Tag, has_tag
+from fusty.delivery import breakages
 from fusty.delivery.lines import NudgeLine, lines_of, size_of
 from fusty.model import Finding, Level
 from fusty.settings.schema import Settings
@@ -39,15 +41,18 @@ class Policy(Struct, frozen=True):
     foreign: bool = False  # a discovered repository in which the person has no commit
     pause: Answer | None = None
     ration_spent: bool = False  # discovered projects have had all of today's nudges
+    mid_operation: bool = False  # a merge, rebase or bisect is under way
 
     def lines(self, findings: Sequence[Finding]) -> list[NudgeLine]:
         """Return the lines that the findings make. One that was answered by itself does not count towards its line."""
         answers = self.throttle.answers
+        just_broken = breakages.just_broken(self.throttle)
         if not answers:
-            return lines_of(findings)
+            return lines_of(findings, just_broken)
         # A finding that is a whole line stays, so that the line can say why it is quiet.
         line_ids = {line.id for line in lines_of(findings)}
-        return lines_of(finding for finding in findings if finding.id not in answers or finding.id in line_ids)
+        kept = (finding for finding in findings if finding.id not in answers or finding.id in line_ids)
+        return lines_of(kept, just_broken)
 
     def silence(self, line: NudgeLine) -> Verdict | None:
         """Return what keeps a line off every channel, if anything does."""
@@ -63,7 +68,11 @@ class Policy(Struct, frozen=True):
         if self.pause:
             return Verdict("fusty is paused", until=self.pause.until)
         answer = self.throttle.answers.get(line.id) or self.throttle.answers.get(line.check)
-        return answered(answer) if answer else None
+        if answer:
+            return answered(answer)
+        if self.mid_operation and line.has_claims:
+            return Verdict("a merge, rebase or bisect is under way")
+        return None
 
     def judge(self, line: NudgeLine) -> Verdict:
         """Return whether the hook may say a line now: by its silences, then its history, then the daily limits."""
@@ -87,9 +96,18 @@ class Policy(Struct, frozen=True):
                 return Verdict("it is a new loss", due=True, listed=True, skips_daily_limit=True)
             if line.level >= Level.WARNING:
                 return Verdict(f"it has reached {line.level}", due=True, listed=True, skips_daily_limit=True)
+        if line.just_broken:
+            return Verdict(
+                "it has just been broken", due=True, listed=True, skips_daily_limit=self._may_tell_breakage()
+            )
         if state.delivered is None:
             return Verdict("it was never delivered", due=True, listed=True)
         return self._on_repeating(line, state, last_told=day_of(state.delivered))
+
+    def _may_tell_breakage(self) -> bool:
+        """Whether a claim that has just been broken may still pass the daily limit today."""
+        today = day_of(self.now)
+        return sum(day_of(at) == today for at in self.throttle.breakage_nudges) < breakages.PER_DAY
 
     def _on_repeating(self, line: NudgeLine, state: LineState, *, last_told: date) -> Verdict:
         """Return whether a line that has been delivered may be said again."""
@@ -187,6 +205,7 @@ def observe(
     lines = [line for findings in findings_by_scope for line in lines_of(findings)]
     for line in lines:
         _record_present(throttle, line, now)
+    breakages.observe(throttle, chain.from_iterable(findings_by_scope), now, whole=whole)
     _cap_times(throttle, now)
     if whole:
         _record_cleared(throttle, {line.id for line in lines}, now)
@@ -279,6 +298,7 @@ def record_delivery(throttle: ThrottleRecord, nudge: NudgeRecord, at: float) -> 
     """Update a throttle record with a nudge that the hook has printed."""
     throttle.last_nudge = at
     throttle.nudges += 1
+    breakages.record_delivery(throttle, nudge, at)
     for line in nudge.lines:
         state = throttle.lines.setdefault(line.id, LineState(first_seen=at, reset_key=line.reset_key))
         if state.reset_key == line.reset_key:

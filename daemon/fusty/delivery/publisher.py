@@ -16,6 +16,7 @@ from fusty.delivery.policy import Policy
 from fusty.delivery.queue import Queue, Receipt
 from fusty.delivery.wording import Wording
 from fusty.errors import NewerFormatError
+from fusty.evidence.git import repository_of
 from fusty.model import Finding, Level, Scope, short_id
 from fusty.settings.layers import Config
 from fusty.store.state import Answer, NudgeRecord, ScopeRecord, SpokenLine, State, ThrottleRecord
@@ -33,6 +34,7 @@ class DesktopLine(Struct, frozen=True, kw_only=True):
     scope: Scope
     throttle_key: str
     spoken: SpokenLine
+    text: str  # for the person alone, so it may quote the repository
     not_before: float
 
     @property
@@ -88,6 +90,7 @@ class Publisher:
             foreign=discovered and record.foreign,
             pause=self.pause,
             ration_spent=discovered and self._is_ration_spent(),
+            mid_operation=bool(throttle.claims) and _is_mid_operation(record.scope),
         )
 
     def _is_ration_spent(self) -> bool:
@@ -192,7 +195,13 @@ class Publisher:
                 not_before += settings.loss_wait_seconds
             spoken = _spoken(line, self._wording.text(line))
             waiting.append(
-                DesktopLine(scope=record.scope, throttle_key=record.throttle_key, spoken=spoken, not_before=not_before)
+                DesktopLine(
+                    scope=record.scope,
+                    throttle_key=record.throttle_key,
+                    spoken=spoken,
+                    text=self._wording.text_for_person(line),
+                    not_before=not_before,
+                )
             )
         return waiting
 
@@ -256,6 +265,12 @@ class Publisher:
         return is_recent and has_same_clock and queue.would_print(path, nudge.words)
 
 
+def _is_mid_operation(scope: Scope) -> bool:
+    """Whether a merge, rebase or bisect is under way in a scope's repository."""
+    repository = repository_of(scope.path)
+    return repository is not None and any(map(os.path.lexists, repository.operation_marks))
+
+
 def _is_whole_view(records: list[ScopeRecord], findings_by_scope: list[list[Finding]]) -> bool:
     """Whether a missing finding has really cleared: some folder is still there, and all was read and checked."""
     if all(record.retired for record in records) or any(record.failed_checks for record in records):
@@ -268,5 +283,11 @@ def _is_whole_view(records: list[ScopeRecord], findings_by_scope: list[list[Find
 
 def _spoken(line: NudgeLine, text: str) -> SpokenLine:
     return SpokenLine(
-        id=line.id, check=line.check, size=line.size, level=line.level, text=text, reset_key=line.first.reset_key
+        id=line.id,
+        check=line.check,
+        size=line.size,
+        level=line.level,
+        text=text,
+        reset_key=line.first.reset_key,
+        just_broken=line.just_broken,
     )

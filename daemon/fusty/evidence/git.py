@@ -72,6 +72,11 @@ class Repository(Struct, frozen=True):
         """The work tree that this one was added to, or else this one."""
         return self.common_dir.parent if self.common_dir.name == ".git" else self.top
 
+    @property
+    def operation_marks(self) -> list[str]:
+        """The paths of which one exists while a merge, rebase or bisect is under way."""
+        return [f"{self.git_dir}/{name}" for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG")]
+
     def relative(self, path: str | Path) -> str | None:
         """Return git's name for an absolute path: "" for the top itself, and None for a path outside it."""
         prefix = f"{self.top}/"

@@ -44,12 +44,13 @@ class ScanSurroundings:
             return self.export
         repository = repository_of(resolved(folder))
         if repository:
-            # The log is appended to whenever HEAD moves, so a rescan notices a commit that sent no event.
-            log = str(repository.git_dir / "logs/HEAD")
-            self.cache.glanced.add(log)
+            # The log is appended to whenever HEAD moves, so a tick notices a commit that sent no event.
+            self.cache.glance_at_contents(str(repository.git_dir / "logs/HEAD"))
+            for mark in repository.operation_marks:  # nudges about claims wait for these to go
+                self.cache.glance(mark)
             # With reftable there is no such log and HEAD never changes, but this list does whenever a ref moves.
             tables = str(repository.git_dir / "reftable/tables.list")
-            for path in (str(repository.git_dir / "HEAD"), log, tables):
+            for path in (str(repository.git_dir / "HEAD"), tables):
                 with contextlib.suppress(OSError):
                     self.cache.note(path, os.lstat(path))
         return repository

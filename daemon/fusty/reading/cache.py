@@ -56,6 +56,7 @@ class ScanCache:
         self.stamps: dict[str, int] = {}  # by absolute path
         self.listed: set[str] = set()  # folders in which a new file matters
         self.glanced: set[str] = set()  # looked at, but not worth a watch
+        self.claimed: set[str] = set()  # what the truth of a claim or link rests on, so worth a `stat` at each tick
         self._started_ns = time.time_ns()
 
     def note(self, path: str, status: os.stat_result) -> int:
@@ -69,6 +70,7 @@ class ScanCache:
 
     def glance(self, path: str) -> bool:
         """Whether a link's target or a named path exists. The answer is recorded, but the path is not watched."""
+        self.claimed.add(path)
         if path not in self.stamps:
             self.glanced.add(path)
             self.stamps[path] = PRESENT if os.path.lexists(path) else ABSENT
@@ -76,6 +78,7 @@ class ScanCache:
 
     def glance_at_contents(self, path: str) -> None:
         """Record that the scan depends on a file's contents, as `note` does, but without having it watched."""
+        self.claimed.add(path)
         if path not in self.stamps:
             self.glanced.add(path)
         try:

@@ -87,6 +87,13 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     level: Level = Level.INFO
 
 
+class ClaimState(Struct, omit_defaults=True):
+    """What is remembered of one broken claim."""
+
+    just_broken: bool = False  # it broke while fusty watched, and the person has yet to be told
+    told: float | None = None  # when they were
+
+
 class ThrottleRecord(Struct, omit_defaults=True):
     """What a project has been told and has answered. The worktrees of a repository share one."""
 
@@ -96,6 +103,8 @@ class ThrottleRecord(Struct, omit_defaults=True):
     nudges: int = 0
     # False until its first scan, whose lines were there on arrival.
     was_scanned: bool = field(default=False, name="settled")
+    claims: dict[str, ClaimState] | None = None  # by finding id; None until a scan has looked for any
+    breakage_nudges: list[float] = []  # the times of the latest nudges that told of a claim just broken
 
 
 class SpokenLine(Struct, frozen=True):
@@ -107,6 +116,7 @@ class SpokenLine(Struct, frozen=True):
     level: Level
     text: str
     reset_key: str = field(default="", name="epoch")
+    just_broken: tuple[str, ...] = ()  # the ids of its findings that were
 
 
 class NudgeRecord(Struct, frozen=True):

@@ -28,6 +28,7 @@ class WatchSet(Struct, frozen=True, kw_only=True):
 
     folders: Collection[WatchedFolder] = ()
     stamps: dict[str, int] = {}  # each path that was looked at, and what it was like
+    claimed: dict[str, int] = {}  # those of the stamps that have no watch, and are compared at each tick
     listed: Collection[str] = ()  # folders in which a new file matters
     awaited: Collection[str] = ()  # absent folders on the way to a file that would matter
     any_event: bool = False  # whatever happens in its folders matters
@@ -60,7 +61,7 @@ def for_files(paths: Collection[str]) -> WatchSet:
     return WatchSet(folders=folders, stamps=dict.fromkeys(paths, ABSENT))
 
 
-def for_scan(cache: ScanCache, roots: Iterable[Root], home: Path) -> WatchSet:
+def for_scan(cache: ScanCache, roots: Iterable[Root], home: Path, *, has_broken_claims: bool = False) -> WatchSet:
     """Return the watch set for everything that a scan looked at."""
     needed, awaited = _needed_and_awaited_folders(cache)
     # The home folder, and those above it, are too busy to be worth it.
@@ -70,10 +71,17 @@ def for_scan(cache: ScanCache, roots: Iterable[Root], home: Path) -> WatchSet:
     return WatchSet(
         folders=folders[:_MOST_WATCHES],
         stamps=cache.stamps,
+        claimed=_claimed_stamps(cache, with_absent=has_broken_claims),
         listed=cache.listed,
         awaited=awaited,
         polled=len(folders) > _MOST_WATCHES,
     )
+
+
+def _claimed_stamps(cache: ScanCache, *, with_absent: bool) -> dict[str, int]:
+    """Return the stamps of the unwatched paths that claims rest on. An absent one can mend a claim, but break none."""
+    stamps = {path: cache.stamps[path] for path in cache.claimed & cache.glanced}
+    return {path: stamp for path, stamp in stamps.items() if with_absent or stamp != ABSENT}
 
 
 def _needed_and_awaited_folders(cache: ScanCache) -> tuple[set[str], set[str]]:

@@ -11,6 +11,7 @@ from fusty.history.detector import SECOND_LOOK
 from fusty.model import Scope
 from fusty.operations.refresh import Refresher, UnsavedScan
 from fusty.projects.scopes import Target
+from fusty.reading.cache import unchanged
 from fusty.scan import LARGE_ROOT_FILES
 from fusty.search.index import SearchIndex
 from fusty.settings.schema import DaemonSettings
@@ -81,6 +82,12 @@ class WatchedScopes:
             if os.path.isdir(self.by_key[key].path):
                 self.schedule(key)
 
+    def look_at_claims(self) -> None:
+        """Plan a refresh of each scope in which a claimed path or a manifest has changed. It uses `stat` alone."""
+        for key, watched in self._watcher.watch_sets.items():
+            if key in self.by_key and not unchanged(watched.claimed):
+                self.schedule(key)
+
     # When they are scanned
 
     def schedule(self, key: str, *, delay: float = 0, deadline: float | None = None) -> None:
@@ -137,7 +144,10 @@ class WatchedScopes:
         for warning in scan.warnings:
             log.warning("%s", warning)
         roots = [snapshot.root for snapshot in scan.snapshots]
-        self._watcher.follow_scan(key, watch_set.for_scan(scan.finder.cache, roots, self._refresher.locations.home))
+        has_broken_claims = any(finding.broken_at is not None for finding in scan.findings)
+        home = self._refresher.locations.home
+        watched = watch_set.for_scan(scan.finder.cache, roots, home, has_broken_claims=has_broken_claims)
+        self._watcher.follow_scan(key, watched)
         if result.tracked.unsure:
             self.schedule(key, delay=SECOND_LOOK)
         elif result.tracked.recent:

@@ -161,6 +161,7 @@ class Worker:
         may_have_missed_events = self._watcher.repair()
         self._poll(self._watcher.watch_sets if self.timing.poll else may_have_missed_events)
         self._scopes.look_for_gone()
+        self._scopes.look_at_claims()
         self.deliveries.tick()
         with State(self._locations) as state:
             state.save_watch_limit_reached(self._watcher.limit_reached)
