@@ -48,7 +48,7 @@ EXCEPTIONS = [
     ("evidence/git.py", "log", "a command of git, and not the format"),
 ]
 # Names that are also plain words count only as a whole string, or as a module that is imported.
-PLAIN_WORDS = {"agent", "log", "markdown", "malformed", "orphan", "truncated", "unreadable", "unverified"}
+PLAIN_WORDS = {"agent", "log", "markdown", "malformed", "orphan", "secret", "truncated", "unreadable", "unverified"}
 
 
 def module_of(thing):

@@ -127,6 +127,29 @@ def malformed(path: str, line: int | None, cause: str, remedy: str) -> Problem:
     return Problem(ProblemKind.MALFORMED, path, line, cause, remedy)
 
 
+class Leak(Struct, frozen=True, gc=False):
+    """A credential in a file. Its value is not kept."""
+
+    line: int
+    kind: str  # with its article, such as "a GitHub token"
+
+
+class HiddenCharacters(Struct, frozen=True, gc=False):
+    """The characters of one line that a model reads and a person does not see."""
+
+    line: int
+    count: int
+
+
+class Damage(Struct, frozen=True, kw_only=True, gc=False):
+    """What is wrong with a file's text, whatever its format."""
+
+    problems: tuple[Problem, ...]
+    leaks: tuple[Leak, ...]
+    hidden: tuple[HiddenCharacters, ...]
+    wide_encoding: str  # "UTF-16" or "UTF-32", which only some readers mind; otherwise empty
+
+
 class Ignore(Struct, frozen=True, gc=False):
     """A `fusty: ignore` comment. No checks means all of them."""
 
@@ -197,6 +220,7 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
     lines: int = 0
     mtime: float = 0
     mode: int = 0
+    damage: Damage | None = None
 
     def __hash__(self) -> int:
         """Hash the path alone, which is quick, and tells apart the files of one root."""

@@ -42,6 +42,7 @@ OFFERS = {
     "dead-path": "[f] use the new name  [e] edit",
     "duplicate-id": "[x] archive  [e] edit",
     "hidden-entries": "[f] move out of hiding  [e] edit",
+    "hidden-text": "[f] remove the invisible characters  [e] edit",
     "knowledge-lost": "[r] restore  [e] edit",
     # These have no tool and no fix.
     "duplicate-instruction": "[e] edit",
@@ -51,6 +52,7 @@ OFFERS = {
     "codemap-coverage": "[e] edit",
     "malformed": "[e] edit",
     "rule-changed": "[e] edit",
+    "secret": "[e] edit",
     "unreadable": "",
 }
 # What is shown in place of a tool or a fix.
@@ -61,6 +63,7 @@ REMEDIES = {
     "codemap-stale": "Have your agent update the map and its date.",
     "codemap-coverage": "Have your agent add that section.",
     "rule-changed": "See it with `fusty log -p`, and keep or revert it with `fusty review --changes`.",
+    "secret": "Revoke it and take it out of the file. Then `fusty purge --text -` removes it from fusty's backups.",
     "malformed": "Write it as YYYY-MM-DD.",
     "unreadable": "Replace it with one, or exclude it.",
 }

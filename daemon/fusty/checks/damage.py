@@ -1,12 +1,17 @@
-"""`malformed` and `unreadable`: files that were read only by being forgiving, or could not be read at all."""
+"""`malformed`, `unreadable`, `secret` and `hidden-text`: what is wrong with a file itself, whatever it claims."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 
-from fusty.checks.registry import Hit, Hits, Sentence, Tag, check
+from msgspec import Struct
+
+from fusty.checks.registry import Fix, Hit, Hits, Sentence, Tag, check
+from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
-from fusty.model import Level, Problem, ProblemKind
+from fusty.model import Damage, Document, Level, Problem, ProblemKind
 from fusty.settings.schema import Settings
+from fusty.text.invisible import without_invisible
+from fusty.text.words import plural
 
 
 @check(
@@ -26,6 +31,7 @@ def malformed(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
         # A broken entry is one finding, however much of it the first fault spoils.
         problems += document.problems[:1] if len(document.entries) == 1 else document.problems
     problems += snapshot.parsed.problems_on(today)
+    problems += _problems_of_text(snapshot)
     for problem in _distinct(problems, ProblemKind.MALFORMED):
         yield Hit(
             path=problem.path,
@@ -60,6 +66,74 @@ def unreadable(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
             wording_key="missing" if problem.missing else "",
             wait_seconds=settings.daemon.missing_root_seconds if problem.missing else 0,
         )
+
+
+@check(
+    "secret",
+    Level.WARNING,
+    remedy="Revoke it and take it out of the file. Then `fusty purge --text -` removes it from fusty's backups.",
+    nudge=Sentence("A knowledge file holds a credential.", "Knowledge files hold $size credentials.", advice="purge"),
+    tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,
+)
+def secret(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+    """Find credentials in a well-known form, and URLs with a real password. No hit holds any part of the value."""
+    for document, damage in _damaged(snapshot):
+        for leak in damage.leaks:
+            yield Hit(path=document.path, line=leak.line, message=f"{document.path} holds {leak.kind}.", key=leak.kind)
+
+
+class _HidingLine(Struct, frozen=True):
+    """A line with invisible characters."""
+
+    document: Document
+    line: int
+
+
+def _remove_invisible(draft: Draft, snapshot: Snapshot, hiding: _HidingLine) -> None:
+    path, _ = draft.open(snapshot.root, hiding.document)
+    draft.rewrite_line(path, hiding.line, without_invisible)
+
+
+@check(
+    "hidden-text",
+    Level.WARNING,
+    remedy="Remove them, and find out where the line came from.",
+    nudge=Sentence(
+        "A line in a knowledge file has characters that a person cannot see.",
+        "$size lines in knowledge files have characters that a person cannot see.",
+    ),
+    tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,
+    fixes=[Fix("remove", "remove the invisible characters", _remove_invisible, safe=True)],
+)
+def hidden_text(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[_HidingLine]]:
+    """Find characters that a model reads and a person does not see. What they spell is never quoted."""
+    for document, damage in _damaged(snapshot):
+        for hidden in damage.hidden:
+            yield Hit(
+                path=document.path,
+                line=hidden.line,
+                message=f"{document.path} has {plural(hidden.count, 'invisible character')} that a model would read.",
+                subject=_HidingLine(document, hidden.line),
+            )
+
+
+def _damaged(snapshot: Snapshot) -> Iterable[tuple[Document, Damage]]:
+    """Return each damaged file once, archives and skills included."""
+    documents = (*snapshot.parsed.procedures, *snapshot.parsed.documents)
+    return {document.path: (document, document.damage) for document in documents if document.damage}.values()
+
+
+def _problems_of_text(snapshot: Snapshot) -> Iterator[Problem]:
+    """Yield the faults that a file of any format can have. In an archive they mislead nobody."""
+    procedures = {document.path for document in snapshot.parsed.procedures}
+    for document, damage in _damaged(snapshot):
+        if document.is_archive:
+            continue
+        yield from damage.problems
+        is_loaded = document.role in ("instructions", "memory") or document.path in procedures
+        if damage.wide_encoding and is_loaded:
+            cause = f"it is saved as {damage.wide_encoding}, and agents read only UTF-8"
+            yield Problem(ProblemKind.MALFORMED, document.path, line=None, cause=cause, remedy="Save it as UTF-8.")
 
 
 def _distinct(problems: Iterable[Problem], kind: ProblemKind) -> list[Problem]:

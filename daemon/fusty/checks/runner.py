@@ -14,6 +14,7 @@ from fusty.model import Document, Finding, Ignore, Level, OfferedFix, Root, shor
 from fusty.settings.layers import Layer, Layered
 from fusty.settings.schema import IgnoreRule
 from fusty.settings.validation import unknown
+from fusty.text.credentials import masked
 from fusty.text.globs import matches
 
 _LINES_BELOW_A_COMMENT = 2
@@ -80,6 +81,8 @@ def complete(
     levels = _levels_in_force(check, settings)
     rules = [rule for rule in settings.values.ignore if rule.check in ("", check.name)]
     repeats: Counter[tuple[str, str]] = Counter()
+    # A key may hold a credential in a form that masking would miss, such as in lower case.
+    leaking = _paths_with_credentials(snapshot) if snapshot else set()
     result = []
     for hit in hits:
         if (hit.wording_key or check.name) not in check.wording:
@@ -88,13 +91,13 @@ def complete(
         finding = Finding(
             path=hit.path,
             line=hit.line,
-            message=hit.message,
+            message=masked(hit.message),
             value=hit.value,
             limit=hit.limit,
-            key=hit.key,
-            evidence=hit.evidence,
+            key=short_id(hit.key) if hit.path in leaking else masked(hit.key),
+            evidence=masked(hit.evidence),
             setting=hit.setting,
-            remedy=hit.remedy or check.remedy,
+            remedy=masked(hit.remedy) if hit.remedy else check.remedy,
             wording_key=hit.wording_key,
             wait_seconds=hit.wait_seconds,
             reset_key=hit.reset_key,
@@ -113,6 +116,11 @@ def complete(
         if not rules or not any(_rule_covers(rule, finding, root) for rule in rules):
             result.append(HeldFinding(finding, hit.subject))
     return result
+
+
+def _paths_with_credentials(snapshot: Snapshot) -> set[str]:
+    documents = (*snapshot.parsed.documents, *snapshot.parsed.procedures)
+    return {document.path for document in documents if document.damage and document.damage.leaks}
 
 
 def _levels_in_force(check: Check, settings: Layered) -> dict[Level, Level]:

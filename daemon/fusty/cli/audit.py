@@ -4,6 +4,7 @@ from datetime import date
 from pathlib import Path
 
 import click
+from msgspec import to_builtins
 from msgspec.structs import asdict
 
 from fusty.cli.options import Output, format_option, path_argument, today_option
@@ -12,6 +13,7 @@ from fusty.operations.audit.subject import read_subject
 from fusty.operations.audit.worksheet import worksheet_for
 from fusty.report import as_json
 from fusty.report.worksheet import markdown
+from fusty.text.credentials import masked_within
 
 
 @click.command()
@@ -23,4 +25,8 @@ def audit(path: Path | None, digest: bool, output: Output, today: date | None) -
     """Print the audit worksheet, as Markdown or JSON. It changes nothing."""
     session = open_session(today)
     sheet = worksheet_for(session, read_subject(session, path), digests=digest)
-    click.echo(as_json.document(**asdict(sheet)) if output == "json" else markdown(sheet))
+    if output == "json":
+        sections = masked_within(to_builtins(sheet.sections, enc_hook=str))
+        click.echo(as_json.document(**asdict(sheet) | {"sections": sections}))
+    else:
+        click.echo(markdown(sheet))

@@ -115,7 +115,7 @@ class _Dialogue:
         if len(findings) == 1:
             for row in self._review.excerpt(item.status.scan, findings[0]):
                 margin = dim(f"{row.number:>5} │")
-                click.echo(f"  {margin} {printable(row.text[:_EXCERPT_WIDTH])}", err=True)
+                click.echo(f"  {margin} {printable(row.text)[:_EXCERPT_WIDTH]}", err=True)
 
 
 def _choices(line: NudgeLine, offers: Sequence[Offer]) -> dict[str, str]:

@@ -14,6 +14,7 @@ from fusty.operations.changing import Changer
 from fusty.operations.project_status import ProjectLine, ProjectStatus, line_alone, statuses_for
 from fusty.operations.targets import existing
 from fusty.scan import Scan
+from fusty.text.credentials import masked
 
 _EXCERPT_LINES = 12
 
@@ -145,7 +146,7 @@ class Review:
         else:
             first = max(finding.line - 1, 1)
             last = finding.line + 1
-        lines = snapshot.text_of(finding.path).split("\n")
+        lines = masked(snapshot.text_of(finding.path)).split("\n")
         return [ExcerptLine(number, text) for number, text in enumerate(lines[first - 1 : last], first)]
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from fusty.model import Document, Root, digest_of
 from fusty.reading.cache import UNSETTLED, ScanCache, stamp_of
+from fusty.reading.damage import damage_in
 from fusty.reading.root_files import MAX_FILE_BYTES, MAX_FILES, Found, RootFiles
 from fusty.reading.walk import NEVER_KNOWLEDGE, FolderWalk
 from fusty.system.locations import Locations
@@ -142,7 +143,7 @@ class Reader(RootFiles):
 
 
 def _with_file_facts(document: D, data: bytes, text: str, status: os.stat_result) -> D:
-    """Return the document with what its parser could not know: its digests, size, age and mode."""
+    """Return the document with what its parser could not know: its digests, size, age, mode and damage."""
     lf_digest = digest_of(data.replace(b"\r\n", b"\n")) if b"\r\n" in data else ""
     return replace(
         document,
@@ -152,6 +153,7 @@ def _with_file_facts(document: D, data: bytes, text: str, status: os.stat_result
         lines=count_lines(text),
         mtime=status.st_mtime,
         mode=stat.S_IMODE(status.st_mode),
+        damage=damage_in(document.path, data, text),
     )
 
 

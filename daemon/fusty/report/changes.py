@@ -12,6 +12,7 @@ from click import style
 from fusty.history.changes import Change, Kind, Origin
 from fusty.report.terminal import dim
 from fusty.text.alignment import align
+from fusty.text.credentials import masked, masked_lines
 from fusty.text.firm_rules import firm_sentences
 from fusty.text.markdown import item_text
 from fusty.text.words import plural, printable, shorten
@@ -36,13 +37,15 @@ def diff_lines(change: Change) -> list[str]:
     """Return the lines that a change removed and wrote, each behind its sign, with a little of what is around them."""
     old = change.before.lines if change.before else []
     new = change.after.lines if change.after else []
+    shown_old = masked_lines(old)
+    shown_new = masked_lines(new)
     lines = []
     old_start = 0
     new_start = 0
     for old_end, new_end in [*align(old, new).items(), (len(old), len(new))]:
-        lines += [f"- {line}" for line in old[old_start:old_end]]
-        lines += [f"+ {line}" for line in new[new_start:new_end]]
-        lines += [f"  {line}" for line in new[new_end : new_end + 1] if line]
+        lines += [f"- {line}" for line in shown_old[old_start:old_end]]
+        lines += [f"+ {line}" for line in shown_new[new_start:new_end]]
+        lines += [f"  {line}" for line in shown_new[new_end : new_end + 1] if line]
         old_start = old_end + 1
         new_start = new_end + 1
     if old == new and not change.place.is_file:
@@ -154,7 +157,7 @@ def as_keys(change: Change, *, with_text: bool) -> dict[str, object]:
         "root": str(place.root.path),
         "path": place.path,
         "kind": str(change.kind),
-        "title": place.title,
+        "title": masked(place.title),
         "line": place.block.first,
         "by_fusty": change.origin.by_fusty,
         "commit": change.origin.commit or None,
@@ -163,8 +166,8 @@ def as_keys(change: Change, *, with_text: bool) -> dict[str, object]:
     if change.before and change.kind is Kind.MOVED:
         keys["from"] = {"root": str(change.before.root.path), "path": change.before.path}
     if with_text:
-        keys["before"] = "\n".join(change.before.lines) if change.before else None
-        keys["after"] = "\n".join(change.after.lines) if change.after else None
+        keys["before"] = masked("\n".join(change.before.lines)) if change.before else None
+        keys["after"] = masked("\n".join(change.after.lines)) if change.after else None
     return keys
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from fusty.operations.audit.items import Facts, Item, Section, Worksheet
+from fusty.text.credentials import masked
 from fusty.text.words import plural, printable
 
 _FACTS_NOT_SHOWN = ("stale", "age_days", "bytes", "check")  # an item's summary says as much
@@ -49,7 +50,7 @@ def _section_lines(section: Section) -> Iterator[str]:
             yield from _fact_lines(item.facts)
         if item.text:
             # Quoted, so that a heading in an entry cannot pass for a section of the worksheet.
-            yield from (f"  > {line}".rstrip() for line in item.text.split("\n"))
+            yield from (f"  > {line}".rstrip() for line in masked(item.text).split("\n"))
 
 
 def _headline(item: Item) -> str:

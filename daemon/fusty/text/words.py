@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from fusty.text.credentials import masked
 from fusty.text.patterns import lazy
 
 _STOP_WORDS = """
@@ -89,15 +90,22 @@ def plural(count: int, noun: str) -> str:
 
 
 def shorten(text: str, width: int) -> str:
-    """Return the text on one line of at most `width` characters, ending in an ellipsis if it was cut."""
-    text = " ".join(text.split())
+    """Return the text on one line of at most `width` characters, ending in an ellipsis if it was cut.
+
+    Credentials are masked first, since a part of one could no longer be recognised.
+    """
+    text = " ".join(masked(text).split())
     if len(text) <= width:
         return text
     return text[: width - 1].rstrip() + "…"
 
 
 def printable(text: str) -> str:
-    """Return text that cannot steer a terminal: controls, direction overrides and stray bytes are spelt out."""
+    """Return text that cannot steer a terminal: controls, direction overrides and stray bytes are spelt out.
+
+    Credentials are masked, because all that is shown to a person passes through here.
+    """
+    text = masked(text)
     if text.isprintable():
         return text
     return "".join(map(_visible, text.replace("\t", " ")))

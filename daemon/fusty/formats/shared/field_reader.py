@@ -5,6 +5,7 @@ import re
 from datetime import date
 
 from fusty.model import Problem, malformed
+from fusty.text.credentials import masked
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.fields import Fields
 
@@ -50,7 +51,7 @@ class FieldReader:
         if low <= value <= high:
             return value
         wanted = f"a number from {low:g} to {high:g}" if high < _LARGEST_NUMBER else "a number"
-        self.complain(key, f'`{key}`: "{text[:_QUOTED_CHARACTERS]}" is not {wanted}', f"Write {wanted}.")
+        self.complain(key, f'`{key}`: "{masked(text)[:_QUOTED_CHARACTERS]}" is not {wanted}', f"Write {wanted}.")
         return None
 
     def limits(self, names: dict[str, str]) -> dict[str, int]:
