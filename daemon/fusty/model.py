@@ -103,6 +103,20 @@ class Mention(Struct, frozen=True, gc=False):
     is_declared: bool = False  # front matter says that the entry is about it
 
 
+class StatusWording(Struct, frozen=True, gc=False):
+    """A line that says "pending" or the like."""
+
+    line: int
+    is_status: bool  # otherwise the words are only a part of a sentence
+
+
+class DateOrder(Enum):
+    """Which comes first in a date that ends with its year."""
+
+    DAY_FIRST = auto()
+    MONTH_FIRST = auto()
+
+
 class ProblemKind(Enum):
     """Whether a file was read by being forgiving, or could not be read at all."""
 
@@ -120,6 +134,7 @@ class Problem(Struct, frozen=True, gc=False):
     remedy: str
     missing: bool = False  # the file is not there at all
     minor: bool = False  # worth listing, but not worth a nudge
+    is_ambiguous_date: bool = False  # so the other dates of its root may settle it
 
 
 def malformed(path: str, line: int | None, cause: str, remedy: str) -> Problem:
@@ -209,7 +224,8 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
     mentions: tuple[Mention, ...] = ()
     problems: tuple[Problem, ...] = ()
     ignores: tuple[Ignore, ...] = ()
-    status_lines: tuple[int, ...] = ()  # where it says "pending" and the like
+    status_lines: tuple[StatusWording, ...] = ()
+    date_orders: tuple[DateOrder, ...] = ()  # those that the dates in its front matter can only be read in
     is_archive: bool = False
     describes_present: bool = False  # says how things are now, whatever its type
     is_often_borrowed: bool = False  # files of its kind are copied from other projects, with those projects' names

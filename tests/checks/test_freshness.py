@@ -2,6 +2,7 @@
 
 import pytest
 
+from fusty.model import Level, short_id
 from support import samples
 from support.samples import kb, note
 from support.scanned import days_ago, fields, hits
@@ -76,3 +77,75 @@ def test_a_pending_status_is_stale_once_its_file_is_past_the_limit(world, line, 
     project = world.project()
     world.commit(project, {"CLAUDE.md": f"# Guide\n\n{line}\n"}, day=days_ago(days))
     assert fields(hits(world, "stale-status", project), "line", "value") == expected
+
+
+MEMORY = ".serena/memories/style.md"
+
+
+def old_memory(world, front_matter=""):
+    project = world.project()
+    text = f"{front_matter}# Style\n\nHandlers live in `src/api.py`. See `docs/api.md`.\n"
+    world.commit(project, {MEMORY: text, "src/api.py": "1", "docs/api.md": "1"}, day=days_ago(200))
+    return project
+
+
+@pytest.mark.parametrize(
+    ("changed", "level"), [("src/other.py", "info"), ("docs/api.md", "info"), ("src/api.py", "notice")]
+)
+@pytest.mark.parametrize("front_matter", ["", f"---\nupdated: {days_ago(201)}\n---\n"])
+def test_an_old_memory_nudges_only_once_the_code_that_it_names_has_changed(world, front_matter, changed, level):
+    project = old_memory(world, front_matter)
+    world.commit(project, {changed: "2"}, day=days_ago(5))
+    (finding,) = world.findings(project, "unverified")
+    assert finding["level"] == level
+    assert finding["id"] == short_id("markdown:.serena/memories", "unverified", "style.md", "", "1")
+
+
+@pytest.mark.parametrize("field", ["type: component", f"last_verified: {days_ago(200)}"])
+def test_a_memory_that_asks_to_be_verified_nudges_on_age_alone(world, field):
+    (hit,) = hits(world, "unverified", old_memory(world, f"---\n{field}\n---\n"))
+    assert hit.level is not Level.INFO
+
+
+def test_the_findings_and_verify_name_the_code_that_changed(world):
+    world.settings("limits.drift_commits = 1")
+    project = old_memory(world)
+    world.commit(project, {"src/api.py": "2"}, day=days_ago(5))
+    assert hits(world, "unverified", project)[0].evidence.endswith("since then, 1 commit has touched src/api.py")
+    assert hits(world, "code-drift", project)[0].message == "1 commit has touched src/api.py since it last changed."
+    assert "src/api.py: 1 commit" in world.run("verify", MEMORY, "--yes", cwd=project).stderr
+
+
+def stale_statuses(world, *lines):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": "# Guide\n\n" + "\n\n".join(lines) + "\n"}, day=days_ago(99))
+    return world.findings(project, "stale-status")
+
+
+def test_a_status_is_told_from_the_same_words_in_a_sentence(world):
+    statuses = [
+        "**Status:** In Progress",
+        "- Billing (blocked on legal)",
+        "- `main` protection — pending",
+        "| Export (in progress) | Ann |",
+        "Waiting for review.",
+        "- PR 12: approved, not yet merged",
+        "The fix is still pending.",
+    ]
+    others = [
+        "Tell users to wait while the operation is in progress.",
+        "Direct pushes are blocked.",
+        "Note: pending migrations run first.",
+        "- Order states (pending, paid, failed)",
+        "- `status` (pending/done)",
+        "- `[ ]`: pending",
+        "- The queue lists items awaiting review",
+        "- When you start, set Status: in progress",
+    ]
+    lines = statuses + others
+    assert [lines[(finding["line"] - 3) // 2] for finding in stale_statuses(world, *lines)] == statuses
+
+
+def test_a_status_keeps_its_id_below_a_sentence_that_was_once_taken_for_one(world):
+    (finding,) = stale_statuses(world, "Wait while it is in progress.", "Billing: pending")
+    assert finding["id"] == short_id("agent:.", "stale-status", "CLAUDE.md", "Guide", "2")

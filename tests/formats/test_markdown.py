@@ -34,7 +34,7 @@ def test_top_level_memories_go_stale_and_journals_do_not(world):
     project = world.project({f"memory-bank/{name}": "# Notes\n" for name in names})
     for name in names:
         os.utime(project / "memory-bank" / name, (1.7e9, 1.7e9))
-    assert [finding["path"] for finding in world.findings(project)] == ["techContext.md"]
+    assert [finding["path"] for finding in world.findings(project, "unverified")] == ["techContext.md"]
 
 
 def test_a_declared_root_honours_its_patterns(world):
@@ -42,3 +42,62 @@ def test_a_declared_root_honours_its_patterns(world):
     project = world.project({".fusty.toml": declared, "wiki/a.md": note("a"), "wiki/drafts/b.md": "[x](gone.md)"})
     result = world.check(project)
     assert (result["roots"][0]["counts"], result["findings"]) == ({"entries": 1}, [])
+
+
+VAULT = {".obsidian/app.json": "{}"}
+MINOR = "---\nimportance: 1\n---\nText.\n"
+
+
+def reported(world, files):
+    return sorted((finding["check"], finding["path"]) for finding in world.findings(world.project(VAULT | files)))
+
+
+@pytest.mark.parametrize(
+    ("source", "link", "meant"),
+    [
+        ("Home.md", "[[b/Plan]]", "b/Plan.md"),
+        ("Home.md", "[[deep/plan]]", "c/deep/Plan.md"),
+        ("Home.md", "[the plan](deep/Plan.md)", "c/deep/Plan.md"),
+        ("b/Home.md", "[[Plan]]", "b/Plan.md"),
+        ("c/Home.md", "[[Plan]]", "c/deep/Plan.md"),
+        ("a/Home.md", "[[../b/Plan]]", "b/Plan.md"),
+        ("Home.md", "One.[^1]\n\n[^1]: [[b/Plan]]", "b/Plan.md"),
+        ("Board.canvas", '{"nodes": [{"type": "file", "file": "b/Plan.md"}]}', "b/Plan.md"),
+        ("Board.canvas", '{"nodes": [{"type": "text", "text": "See [[b/Plan]]"}]}', "b/Plan.md"),
+        ("Board.canvas", '{"nodes": [', None),
+    ],
+)
+def test_a_link_in_a_vault_leads_to_the_namesake_that_obsidian_opens(world, source, link, meant):
+    plans = ["a/Plan.md", "b/Plan.md", "c/deep/Plan.md"]
+    orphans = [("orphan", path) for path in plans if path != meant]
+    assert reported(world, dict.fromkeys(plans, MINOR) | {source: link}) == orphans
+
+
+def test_a_link_through_the_wrong_folder_is_broken(world):
+    assert reported(world, {"a/Plan.md": "Text.\n", "Home.md": "[[b/Plan]]\n"}) == [("broken-link", "Home.md")]
+
+
+@pytest.mark.parametrize("link", ["[[Caf\u00e9]]", "[it](Caf%C3%A9.md)"])
+def test_a_link_finds_a_name_whose_accents_are_encoded_otherwise(world, link):
+    assert reported(world, {"Cafe\u0301.md": MINOR, "Home.md": link}) == []
+
+
+def test_formulas_and_footnotes_are_no_links_and_prices_hide_none(world):
+    text = "$A=[[1,2]]$ one[^1]\n\n$$\n[[3]]\n$$\n\nFrom $5 [[Gone]] to $6.\n\n[^1]: Wikipedia.de\n"
+    (finding,) = world.findings(world.project(VAULT | {"Home.md": text}))
+    assert "Gone" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        (["28/10/2026"], [("unverified", "note.md", 325)]),
+        (["10/28/2026"], [("unverified", "note.md", 298)]),
+        (["28/10/2026", "10/28/2026"], [("malformed", "note.md", None)]),
+        (["04/04/2026"], [("malformed", "note.md", None)]),
+    ],
+)
+def test_the_order_of_day_and_month_is_taken_from_the_other_notes(world, others, expected):
+    files = {f"{number}.md": f"---\ncreated: {day}\n---\n" for number, day in enumerate(others)}
+    project = world.project(VAULT | files | {"note.md": "---\nlast_verified: 03/02/2026\n---\n"})
+    assert [(found["check"], found["path"], found["value"]) for found in world.findings(project)] == expected

@@ -129,3 +129,15 @@ def test_age_alone_makes_no_candidate(world):
 
 def test_an_archived_entrys_replacement_must_exist(world):
     assert found(world, kb(note("a", lifecycle="superseded", superseded_by="gone"))) == [("broken-link", "a.md")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "roots"),
+    [
+        ("name: search\ndatabase: dbname=app\n", "# Notes\n", 0),
+        ("name: search\ndatabase: dbname=app\n", note("a"), 1),
+        ("kb_type: software\nowner: ann\n", "# Notes\n", 1),
+    ],
+)
+def test_a_kb_yaml_with_strange_keys_needs_another_sign_of_pyrite(world, settings, text, roots):
+    assert len(world.check(world.project({"kb.yaml": settings, "a.md": text}))["roots"]) == roots

@@ -2,10 +2,13 @@
 
 from datetime import date
 
+from msgspec.structs import replace
+
 from fusty.checks.registry import Hit, Hits, Sentence, Tag, check
+from fusty.evidence.ages import is_plain_memory
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.parsed_root import Limit
-from fusty.model import Level, Tool
+from fusty.model import Document, Level, Tool
 from fusty.settings.schema import Settings
 from fusty.text.words import plural
 
@@ -32,7 +35,7 @@ def unverified(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
         days = (today - age.day).days
         if 0 < window.value < days:
             kind = entry.type.replace("_", " ") or "entry"
-            yield Hit(
+            hit: Hit[None] = Hit(
                 path=document.path,
                 line=1,
                 message=f'The {kind} "{entry.title}" has not been verified for {days} days.',
@@ -41,6 +44,15 @@ def unverified(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
                 evidence=age.evidence,
                 setting=window.setting,
             )
+            yield _judged_by_its_code(hit, snapshot, document) if is_plain_memory(document, settings) else hit
+
+
+def _judged_by_its_code(hit: Hit[None], snapshot: Snapshot, memory: Document) -> Hit[None]:
+    """Return an old memory's hit with the changes to the code that it names, or as `info`: age alone proves nothing."""
+    changes = snapshot.changes_since(memory, snapshot.age_of(memory))
+    if not changes.touch_code:
+        return replace(hit, level=Level.INFO)
+    return replace(hit, evidence=f"{hit.evidence}; since then, {changes.summary}")
 
 
 def _window_of_type(entry_type: str, settings: Settings) -> Limit | None:
@@ -82,11 +94,20 @@ def code_drift(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     if not snapshot.traits.describes_code or limit <= 0:
         return
     for document in snapshot.present_documents:
-        commits = snapshot.commits_since_change(document)
-        if commits >= limit:
-            message = f"{commits} commits have touched the paths it names since it last changed."
+        if not document.mentions:
+            continue
+        last_change = snapshot.ages.changed(document)
+        if not last_change.position:  # it is being edited, or nothing was committed after it
+            continue
+        changes = snapshot.changes_since(document, last_change)
+        if changes.commits >= limit:
             yield Hit(
-                path=document.path, line=1, message=message, value=commits, limit=limit, setting="limits.drift_commits"
+                path=document.path,
+                line=1,
+                message=f"{changes.summary} since it last changed.",
+                value=changes.commits,
+                limit=limit,
+                setting="limits.drift_commits",
             )
 
 
@@ -104,22 +125,23 @@ def stale_status(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find lines that call something pending, in files that have not changed for a long time."""
     limit = settings.limits.status_days
     for document in snapshot.parsed.live_documents():
-        if not document.status_lines:
+        if not any(wording.is_status for wording in document.status_lines):
             continue
         age = snapshot.age_of(document)
         days = (today - age.day).days if age.day else 0
         if not 0 < limit < days:
             continue
-        for line in document.status_lines:
-            entry = document.former_entry_at(line) or document.entry_at(line)
+        for wording in document.status_lines:
+            entry = document.former_entry_at(wording.line) or document.entry_at(wording.line)
             if entry and entry.lifecycle == "active":
                 yield Hit(
                     path=document.path,
-                    line=line,
+                    line=wording.line,
                     message=f"This called something pending or in progress at least {days} days ago.",
                     value=days,
                     limit=limit,
                     key=entry.key,
                     evidence=age.evidence,
                     setting="limits.status_days",
+                    is_placeholder=not wording.is_status,
                 )

@@ -71,7 +71,7 @@ def _why_spent(snapshot: Snapshot, document: Document, rules: Compact, unchanged
     elif entry.status in DONE:
         is_spent = rules.done_items and not _open_referrers(snapshot, entry)
         return _Reason("is done, and no open entry links to it") if is_spent else None
-    if entry.path in snapshot.graph.inbound or entry.type == "collection":
+    if snapshot.graph.is_linked(entry.path) or entry.type == "collection":
         return None
     return _why_unlinked_is_spent(snapshot, document, rules, unchanged_since)
 
@@ -120,7 +120,7 @@ def orphan(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     for document in _active_notes(snapshot):
         entry = document.entries[0]
         is_minor = entry.importance is not None and entry.importance <= settings.compact.note_importance
-        if is_minor and entry.type not in HISTORICAL_TYPES and entry.path not in snapshot.graph.inbound:
+        if is_minor and entry.type not in HISTORICAL_TYPES and not snapshot.graph.is_linked(entry.path):
             message = f'Nothing links to "{entry.title}", and its importance is {entry.importance:g}.'
             yield Hit(path=entry.path, line=1, message=message, setting="compact.note_importance")
 

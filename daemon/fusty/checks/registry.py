@@ -36,6 +36,7 @@ class Hit(Struct, Generic[T], frozen=True, kw_only=True):
     unit: str = ""  # of the value and the limit
     brief: str = ""  # what is wrong, to follow the file and line. Only the person sees it, so it may quote the file
     broken_at: int | None = None  # for a claim: the time of the commit that broke it, or 0 if none is known
+    is_placeholder: bool = False  # no finding, but it once was, and the later hits with its key keep their ids
     subject: T | None = None  # what the rule held when it found this, for a fix to work on
 
 

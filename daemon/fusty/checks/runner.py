@@ -88,6 +88,8 @@ def complete(
         if (hit.wording_key or check.name) not in check.wording:
             raise LookupError(f"it has no wording for `{hit.wording_key or check.name}`")
         repeats[hit.path, hit.key] += 1
+        if hit.is_placeholder:
+            continue
         finding = Finding(
             path=hit.path,
             line=hit.line,

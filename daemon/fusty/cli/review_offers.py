@@ -67,7 +67,7 @@ def _verify(approval: Approval, subject: LineSubject) -> Offer | None:
     if not subject.can_verify():
         return None
     label = _for_each_entry("renew" if subject.renews() else "verify", subject)
-    return Offer("v", label, partial(verify.verify_entries, approval, subject.entries))
+    return Offer("v", label, partial(verify.verify_entries, approval, subject.whole_root, subject.entries))
 
 
 def _archive(approval: Approval, subject: LineSubject) -> Offer | None:

@@ -51,6 +51,13 @@ def freshness_matters(document: Document, settings: Settings) -> bool:
     return document.describes_present or entry.type in _PRESENT_TYPES or entry.verified is not None
 
 
+def is_plain_memory(document: Document, settings: Settings) -> bool:
+    """Whether a file is a memory that nobody has asked to have verified, by its type or with `last_verified`."""
+    entry = document.entries[0]
+    is_typed = entry.type in _PRESENT_TYPES or entry.type in settings.types
+    return document.role in ("memory", "scratch") and not is_typed and entry.verified is None
+
+
 def own_age(entry: Entry) -> Age | None:
     """Return the day on which an entry itself says that it was verified or updated."""
     if entry.verified:

@@ -1,9 +1,11 @@
 """The link graph: one for all formats. After an edit, only the links that it may have changed are resolved again."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
 from fusty.evidence.links import BrokenLink, Edge, LinkResolver, NoteNames, ResolvedLinks
-from fusty.formats.parsed_root import ParsedRoot
+from fusty.formats.parsed_root import LinkRules, ParsedRoot
 from fusty.model import Document
 from fusty.reading.reader import Reader
 
@@ -16,6 +18,11 @@ class Graph(Struct, frozen=True):
     inbound: EdgesByPath
     outbound: EdgesByPath
     broken: list[BrokenLink]
+    on_boards: frozenset[str]  # the files that a board links to
+
+    def is_linked(self, path: str) -> bool:
+        """Whether another file or a board links to this one."""
+        return path in self.inbound or path in self.on_boards
 
 
 class _Resolution(Struct, frozen=True):
@@ -32,23 +39,34 @@ class _Resolution(Struct, frozen=True):
 def graph_of(parsed: ParsedRoot, reader: Reader) -> Graph:
     """Return a root's graph, starting from the last scan's where that still holds."""
     documents = parsed.documents
-    key = ("graph", parsed.root, _shared_context(parsed, reader))
+    all_files = reader.walk("", ("",)) if parsed.link_rules.matches_path_endings else []
+    key = ("graph", parsed.root, _shared_context(parsed.link_rules, all_files))
     earlier = reader.cache.recall(key, _Resolution)
     outdated = _outdated_positions(earlier, documents, reader) if earlier else None
     if earlier is None or outdated is None:
-        earlier = _Resolution(documents, NoteNames.of(documents))
+        earlier = _Resolution(documents, NoteNames.of(documents, all_files))
         outdated = set(range(len(documents)))
-    current = _resolved_again(earlier, documents, outdated, LinkResolver(parsed, reader, earlier.names))
+    resolver = LinkResolver(parsed, reader, earlier.names)
+    current = _resolved_again(earlier, documents, outdated, resolver)
     reader.cache.remember(key, current)
     broken = [link for position in sorted(current.doubtful) for link in current.doubtful[position].broken]
-    return Graph(current.inbound, current.outbound, broken)
+    boards = _boards(parsed.link_rules, all_files, reader)
+    on_boards = frozenset(edge.target.path for board in boards for edge in resolver.resolve(board).edges)
+    return Graph(current.inbound, current.outbound, broken, on_boards)
 
 
-def _shared_context(parsed: ParsedRoot, reader: Reader) -> tuple[str, int]:
+def _shared_context(rules: LinkRules, all_files: list[str]) -> tuple[str, int]:
     """Return what every link depends on, besides the names of the documents."""
-    rules = parsed.link_rules
-    all_files = hash(tuple(reader.walk("", ("",)))) if rules.matches_path_endings else 0
-    return rules.own_prefix, hash((all_files, rules.origin_folders))
+    return rules.own_prefix, hash((tuple(all_files), rules.origin_folders))
+
+
+def _boards(rules: LinkRules, all_files: list[str], reader: Reader) -> Iterator[Document]:
+    """Yield each of a root's boards as a document that has only links."""
+    if rules.links_on_board is None:
+        return
+    for path in all_files:
+        if path.endswith(rules.board_suffix) and (links := reader.parse(path, rules.links_on_board)):
+            yield Document(path=path, role="other", links=tuple(links))
 
 
 def _names_of(document: Document) -> object:

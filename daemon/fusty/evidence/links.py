@@ -2,13 +2,14 @@
 
 import os
 import re
-from functools import cache, cached_property
+from functools import cache
 from posixpath import basename, dirname, normpath
 from typing import Self
 from urllib.parse import unquote
 
 from msgspec import Struct
 
+from fusty.evidence.path_endings import PathEndings, folded
 from fusty.formats.parsed_root import ParsedRoot
 from fusty.formats.shared.notes import REPLACED_BY
 from fusty.model import Document, Link
@@ -27,11 +28,12 @@ class NoteNames(Struct, frozen=True):
     """The paths of a root's single-entry files, by what links may call them."""
 
     by_id: dict[str, list[str]]  # where two files claim one id, a link counts for both: neither should look unwanted
-    by_other_name: dict[str, str]  # in lower case: by id, then file name, then title, then alias
+    by_other_name: dict[str, str]  # folded: by id, then file name, then title, then alias
+    endings: PathEndings  # empty unless the root's links may name a file by the end of its path
 
     @classmethod
-    def of(cls, documents: list[Document]) -> Self:
-        """Collect the names of these documents."""
+    def of(cls, documents: list[Document], all_files: list[str]) -> Self:
+        """Collect the names of these documents, and the endings of these files' paths."""
         notes = [document.entries[0] for document in documents if len(document.entries) == 1]
         by_id: dict[str, list[str]] = {}
         for note in notes:
@@ -39,11 +41,11 @@ class NoteNames(Struct, frozen=True):
                 by_id.setdefault(note.name, []).append(note.path)
         # What is added last wins: the first file among equals, and the stronger kind of name.
         notes.reverse()
-        others = {alias.lower(): note.path for note in notes for alias in note.aliases}
-        others |= {note.title.lower(): note.path for note in notes}
-        others |= {note.path.rpartition("/")[2][: -len(".md")].lower(): note.path for note in notes}
-        others |= {note.name.lower(): note.path for note in notes}
-        return cls(by_id, others)
+        others = {folded(alias): note.path for note in notes for alias in note.aliases}
+        others |= {folded(note.title): note.path for note in notes}
+        others |= {folded(note.path.rpartition("/")[2][: -len(".md")]): note.path for note in notes}
+        others |= {folded(note.name): note.path for note in notes}
+        return cls(by_id, others, PathEndings(all_files))
 
 
 class Edge(Struct, frozen=True, gc=False):
@@ -89,7 +91,7 @@ class LinkResolver:
         result = ResolvedLinks()
         for link in source.links:
             if link.kind == "wiki" or link.kind == "id":
-                paths = self._names.by_id.get(link.target) or self._follow_name(source, link, result)
+                paths = self._follow_name(source, link, result)
             else:
                 paths = self._follow_path(source, link, result)
             for path in paths:
@@ -98,7 +100,16 @@ class LinkResolver:
         return result
 
     def _follow_name(self, source: Document, link: Link, result: ResolvedLinks) -> list[str]:
-        """Return the files that a wikilink or id names loosely. If it should name one and does not, it is broken."""
+        """Return the files that a wikilink or id names. If it should name one and does not, it is broken."""
+        if self._rules.matches_path_endings and (file := self._names.endings.find(link.target, source.path)):
+            return self._if_document(file)
+        return self._names.by_id.get(link.target) or self._follow_loose_name(source, link, result)
+
+    def _if_document(self, path: str) -> list[str]:
+        return [path] if path in self._by_path else []
+
+    def _follow_loose_name(self, source: Document, link: Link, result: ResolvedLinks) -> list[str]:
+        """Return the files that a link names in another case, or by a title, an alias or a number."""
         name = self._own_name(link.target)
         if not name:
             return []
@@ -107,7 +118,7 @@ class LinkResolver:
         numbered = self._rules.numbered_id(source.path, name) if self._rules.numbered_id else ""
         if numbered in self._names.by_id:
             return self._names.by_id[numbered]
-        if self._must_resolve(link, name, is_number=bool(numbered)) and not self._ends_a_path(name):
+        if self._must_resolve(link, name, is_number=bool(numbered)):
             result.broken.append(BrokenLink(source, link))
         return []
 
@@ -121,9 +132,9 @@ class LinkResolver:
         return "" if "/" in target or "\\" in target else target
 
     def _by_loose_name(self, name: str) -> str | None:
-        name = name.lower().removesuffix(".md")
+        name = folded(name).removesuffix(".md")
         found = self._names.by_other_name.get(name)
-        if not found and "/" in name:
+        if not found and "/" in name and not self._rules.matches_path_endings:
             return self._names.by_other_name.get(basename(name))
         return found
 
@@ -136,16 +147,6 @@ class LinkResolver:
         names_a_replacement = link.relation == REPLACED_BY and " " not in name
         return self._rules.has_ids or is_number or names_a_replacement
 
-    def _ends_a_path(self, name: str) -> bool:
-        """Whether the rules let a link name a file by the end of its path, and some file ends in this."""
-        return self._rules.matches_path_endings and name.lower().removesuffix(".md").lstrip("./") in self._endings
-
-    @cached_property
-    def _endings(self) -> frozenset[str]:
-        """Every way to name one of the root's files, attachments included, by the end of its path."""
-        paths = (path.lower().removesuffix(".md").split("/") for path in self._reader.walk("", ("",)))
-        return frozenset("/".join(parts[at:]) for parts in paths for at in range(len(parts)))
-
     def _follow_path(self, source: Document, link: Link, result: ResolvedLinks) -> list[str]:
         """Return the document that a path or import leads to. If nothing at all is there, it is broken."""
         target = unquote(link.target) if "%" in link.target else link.target
@@ -153,6 +154,13 @@ class LinkResolver:
         for path in (beside, beside + ".md", target):
             if path in self._by_path:
                 return [path]
+        if self._rules.matches_path_endings and (file := self._names.endings.find(target, source.path)):
+            return self._if_document(file)
+        return self._look_on_disk(source, link, target, result)
+
+    def _look_on_disk(self, source: Document, link: Link, target: str, result: ResolvedLinks) -> list[str]:
+        """Follow a path that is not plainly a document's, trying each place that it may have been written from."""
+        beside = normpath(f"{dirname(source.path) or '.'}/{target}")
         candidates = self._places_meant(target, beside) if self._names_a_file(source, link, target) else []
         if not candidates or not self._is_inside(candidates[0]):
             return []
@@ -160,9 +168,9 @@ class LinkResolver:
             candidates += [self._reader.absolute(f"./{folder}/{target}") for folder in self._rules.origin_folders]
         for candidate in filter(self._is_inside, dict.fromkeys(candidates)):
             if self._exists(candidate, result):
-                path = os.path.relpath(candidate, self._root.path)
-                return [path] if path in self._by_path else []
-        if not self._ends_a_path(target):
+                return self._if_document(os.path.relpath(candidate, self._root.path))
+        # A false alarm is worse than a missed one, so a path that only climbs too far is let through.
+        if not self._names.endings.find(target.lstrip("./"), source.path):
             result.broken.append(BrokenLink(source, link, looked_for=candidates[0]))
         return []
 

@@ -1,12 +1,37 @@
 """How much the paths that entries name have changed."""
 
 import os
+from collections import Counter
 from datetime import date
 from posixpath import dirname
 
-from fusty.evidence.ages import FileAges, local_day
+from msgspec import Struct
+
+from fusty.evidence.ages import Age, FileAges, local_day
+from fusty.evidence.commits import CommitHistory
 from fusty.evidence.git import Repository
 from fusty.model import Document, Mention
+from fusty.text.words import plural
+
+_PATHS_LISTED = 3
+
+
+class PathChanges(Struct, frozen=True):
+    """The commits that have touched the paths that a file names."""
+
+    commits: int = 0
+    by_path: dict[str, int] = {}  # how many touched each path, the most changed first
+    touch_code: bool = False  # as opposed to other notes alone
+
+    @property
+    def summary(self) -> str:
+        """A clause that counts the commits and names the most changed paths."""
+        listed = ", ".join(list(self.by_path)[:_PATHS_LISTED])
+        others = len(self.by_path) - _PATHS_LISTED
+        if others > 0:
+            listed += f" and {plural(others, 'other path')}"
+        verb = "has" if self.commits == 1 else "have"
+        return f"{plural(self.commits, 'commit')} {verb} touched {listed}"
 
 
 def _candidates(document: Document, mention: Mention, ages: FileAges, repository: Repository) -> dict[str, str]:
@@ -19,16 +44,33 @@ def _candidates(document: Document, mention: Mention, ages: FileAges, repository
     return candidates
 
 
-def commits_since_change(ages: FileAges, document: Document) -> int:
-    """Return how many commits have touched the paths that a file names since it last changed."""
-    if not document.mentions or not ages.repository:
-        return 0
-    own_position = ages.changed(document).position
-    if not own_position or not (history := ages.history):
-        return 0
+def changes_since(ages: FileAges, document: Document, age: Age) -> PathChanges:
+    """Return the commits to the paths that a file names, after the commit or the day that an age gives."""
+    if not document.mentions or not ages.repository or not (history := ages.history):
+        return PathChanges()
     named = {path for mention in document.mentions for path in _candidates(document, mention, ages, ages.repository)}
-    files = {file for path in named for file in history.paths_under(path)}
-    return len({position for file in files for position in history.positions_by_path[file] if position < own_position})
+    own_commits = set(history.positions_by_path.get(ages.in_repository(document.path), ()))
+    commits_by_path: dict[str, set[int]] = {}
+    touch_code = False
+    for path in sorted(named):
+        for file in history.paths_under(path):
+            # Whoever changed the code and the file together has seen both.
+            if later := _commits_after(history, file, age) - own_commits:
+                commits_by_path.setdefault(path, set()).update(later)
+                touch_code = touch_code or not file.endswith(".md")
+    counts = Counter({path: len(commits) for path, commits in commits_by_path.items()})
+    all_commits = {position for commits in commits_by_path.values() for position in commits}
+    return PathChanges(commits=len(all_commits), by_path=dict(counts.most_common()), touch_code=touch_code)
+
+
+def _commits_after(history: CommitHistory, file: str, age: Age) -> set[int]:
+    """Return the positions of the commits to a file that came after an age's commit, or else after its day."""
+    positions = history.positions_by_path[file]
+    if age.position is not None:
+        return {position for position in positions if position < age.position}
+    if age.day is None:
+        return set()
+    return {position for position in positions if local_day(history.commits[position].at) > age.day}
 
 
 def files_changed_since(ages: FileAges, document: Document, day: date) -> int:

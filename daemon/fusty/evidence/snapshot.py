@@ -98,9 +98,9 @@ class Snapshot:
         own = own_age(document.entries[0]) if document.entries else None
         return own or self.ages.changed(document)
 
-    def commits_since_change(self, document: Document) -> int:
-        """Return how many commits have touched the paths that a file names since it last changed."""
-        return named_paths.commits_since_change(self.ages, document)
+    def changes_since(self, document: Document, age: Age) -> named_paths.PathChanges:
+        """Return the commits that have touched the paths that a file names, since one of its ages."""
+        return named_paths.changes_since(self.ages, document, age)
 
     def files_changed_since(self, document: Document, day: date) -> int:
         """Return how many files in a document's folder, or below it, have been committed since a day."""

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty.formats.parsed_root import ParsedRoot
+from fusty.formats.shared.date_order import agreed_order, read_in_order
 from fusty.model import Document, Entry, Root, Shape
 from fusty.reading.reader import Parser, Reader, Surroundings
 from fusty.reading.search_folder import SearchFolder
@@ -116,6 +117,11 @@ class Format:
         documents: list[Document] = []
         for parser, alike in groupby(paths, key=partial(self.parser_for, reader.root)):
             documents += reader.documents(alike, parser)
+        if order := agreed_order(documents):
+            documents = [
+                read_in_order(reader, document, self.parser_for(reader.root, document.path), order)
+                for document in documents
+            ]
         return cast(list[D], documents)
 
     def parse_file(self, root: Root, path: str, text: str) -> Document:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 
 from fusty.agents.loading import Loading
-from fusty.model import Document, Problem, Root, Tool
+from fusty.model import Document, Link, Problem, Root, Tool
 from fusty.settings.layers import Layer
 from fusty.settings.schema import Limits
 
@@ -57,6 +57,9 @@ class LinkRules(Struct, frozen=True, kw_only=True):
     has_wikilinks: bool = False  # otherwise `[[x]]` is as likely plain text, or a note that is yet to be written
     own_prefix: str = ""  # in `prefix:id`, any other prefix means another root, and an id is never a path
     matches_path_endings: bool = False  # a link may name any file, attachments too, by the end of its path
+    # Boards are files that link to notes and are none themselves. They count only where path endings match.
+    board_suffix: str = ""
+    links_on_board: Callable[[str, str], list[Link]] | None = None  # from its path and its text
     # From the linking file's path and a link's text, the id that a bare number stands for; "" if it is no number.
     numbered_id: Callable[[str, str], str] | None = None
     follows_imports: Callable[[str], bool] | None = None  # whether `@file` is an import in the file at this path

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, timedelta
 
+from fusty.model import DateOrder
 from fusty.text.patterns import lazy
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -28,7 +29,7 @@ class BadDateError(ValueError):
     """A text is no date. The message says why, in a form that follows the name of the field."""
 
 
-class _AmbiguousError(Exception):
+class AmbiguousDateError(BadDateError):
     """Either of two numbers could be the month."""
 
 
@@ -39,11 +40,29 @@ def parse_date(text: str) -> date:
         if day := _leading_date(" ".join(bare.split())):
             return day
         fault = "is not a date"
-    except _AmbiguousError:
-        fault = "is ambiguous: the day or the month could come first"
+    except AmbiguousDateError:
+        raise AmbiguousDateError(f"{_quoted(text)} is ambiguous: the day or the month could come first") from None
     except (ValueError, OverflowError):
         fault = "is not a day in the calendar"
-    raise BadDateError(f'"{text.strip()[:_CHARACTERS_QUOTED]}" {fault}')
+    raise BadDateError(f"{_quoted(text)} {fault}")
+
+
+def _quoted(text: str) -> str:
+    return f'"{text.strip()[:_CHARACTERS_QUOTED]}"'
+
+
+def order_shown_by(text: str) -> DateOrder | None:
+    """Return the order of the date that the text starts with, if its year comes last and only one order fits."""
+    match = _YEAR_LAST.match(text)
+    if not match or match[1].lstrip("0") == match[2].lstrip("0") or not date_or_none(text):
+        return None
+    return DateOrder.DAY_FIRST if int(match[1]) > len(_MONTHS) else DateOrder.MONTH_FIRST
+
+
+def with_year_first(line: str, order: DateOrder) -> str:
+    """Return a line with its first date that ends in a year rewritten as YYYY-MM-DD."""
+    template = r"\3-\2-\1" if order is DateOrder.DAY_FIRST else r"\3-\1-\2"
+    return _YEAR_LAST.sub(template, line, count=1)
 
 
 def _leading_date(text: str) -> date | None:
@@ -57,7 +76,7 @@ def _leading_date(text: str) -> date | None:
         first, second, year = map(int, match.groups())
         month, day = sorted((first, second))
         if month != day and day <= len(_MONTHS):
-            raise _AmbiguousError
+            raise AmbiguousDateError
         return date(year, month, day)
     if match := _DAY_MONTH.match(text.lower()) or _MONTH_DAY.match(text.lower()):
         return date(int(match["year"]), _month_number(match["month"]), int(match["day"]))

@@ -12,6 +12,7 @@ from fusty.text.patterns import lazy
 _ATX = lazy(r" {0,3}(#{1,6})(?:[ \t]+(.*?))?[ \t]*$")
 _LONGEST_HEADING = 1000
 _URL = lazy(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_BRACKET = re.compile(rb"\[")
 _BULLET = lazy(r"(?:[-*+]|\d{1,9}[.)])\s")
 
 # The parser's names for the elements that go into an outline, besides text.
@@ -75,6 +76,7 @@ def outline(text: str, first_line: int = 1, *, brief: bool = False) -> Outline:
     data = text.encode()
     line = first_line
     counted_to = 0
+    in_maths = _brackets_in_maths(text)
     for kind, value, place in _elements(text, brief=brief):
         start = place["start"]
         if start >= counted_to:
@@ -89,7 +91,8 @@ def outline(text: str, first_line: int = 1, *, brief: bool = False) -> Outline:
             if not result.code or line > result.code[-1][1]:  # not in the latest code block
                 result.prose.append((value, line))
         elif kind == "Link" or kind == "Image":
-            _add_link(result, value, line)
+            if start not in in_maths:
+                _add_link(result, value, line)
         elif kind == "InlineHtml":
             if value.startswith("<!--"):
                 result.comment_texts.append((value, line))
@@ -124,17 +127,36 @@ def _elements(text: str, *, brief: bool) -> Iterator[_Element]:
             yield kind, value, place
 
 
-def _events(text: str) -> Any:
+def _brackets_in_maths(text: str) -> set[int]:
+    """Return the byte offsets of the brackets in formulas, where `[[1,2],[3,4]]` is a matrix and no link.
+
+    This takes a parse of its own, since one that knows maths would also hide the paths between two shell variables.
+    """
+    first_dollar = text.find("$")
+    if first_dollar < 0 or text.find("[[", first_dollar, text.rfind("$")) < 0:
+        return set()
+    data = text.encode()
+    offsets: set[int] = set()
+    for event, place in _events(text, with_maths=True):
+        if "InlineMath" in event or "DisplayMath" in event:
+            offsets.update(match.start() for match in _BRACKET.finditer(data, place["start"], place["end"]))
+    return offsets
+
+
+def _events(text: str, *, with_maths: bool = False) -> Any:
     """Return the parser's events, each with its place in the text's UTF-8 bytes."""
     import pyromark
 
+    options = pyromark.Options.ENABLE_FOOTNOTES
+    if with_maths:
+        options |= pyromark.Options.ENABLE_MATH
     try:
-        return pyromark.events_with_range(text, options=pyromark.Options.ENABLE_WIKILINKS)
+        return pyromark.events_with_range(text, options=options | pyromark.Options.ENABLE_WIKILINKS)
     except BaseException as error:
         # The wikilink extension panics on some nested brackets, and a Rust panic is no Exception.
         if type(error).__name__ != "PanicException":
             raise
-        return pyromark.events_with_range(text)
+        return pyromark.events_with_range(text, options=options)
 
 
 def _add_block(result: Outline, kind: str, data: bytes, place: dict[str, int], line: int) -> None:

@@ -75,6 +75,7 @@ def parse_note(path: str, text: str) -> Note:
         mentions=mentions(text, found) if describes_present else (),
         problems=tuple(typed.problems),
         ignores=ignores(found),
+        date_orders=typed.date_orders(),
         describes_present=describes_present,
         rules=_rules_defined(found),
         citations=() if is_source else _citations(text, found),

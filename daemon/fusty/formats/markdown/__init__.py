@@ -8,7 +8,7 @@ from posixpath import basename
 from typing import TYPE_CHECKING
 
 from fusty.formats.base import FileNames, Format, Traits
-from fusty.formats.markdown import adr, parsing
+from fusty.formats.markdown import adr, canvas, parsing
 from fusty.formats.markdown.dialects import ADR, DIALECTS, PLAIN, VAULT, Dialect, dialect_of
 from fusty.formats.shared.notes import NotesRoot, names_of_non_entries
 from fusty.model import Document, Root
@@ -37,7 +37,11 @@ class MarkdownFormat(Format):
     )
 
     def file_names(self) -> FileNames:
-        return FileNames(root_marks=(_VAULT_MARK,), weak_project_marks=(_VAULT_MARK, ".serena", "memory-bank"))
+        return FileNames(
+            root_marks=(_VAULT_MARK,),
+            weak_project_marks=(_VAULT_MARK, ".serena", "memory-bank"),
+            watched_suffixes=(".md", canvas.SUFFIX),
+        )
 
     def find(self, search: SearchFolder) -> Iterator[Root]:
         for dialect in DIALECTS.values():

@@ -6,7 +6,7 @@ from posixpath import basename
 
 from msgspec import Struct
 
-from fusty.formats.markdown import adr, parsing
+from fusty.formats.markdown import adr, canvas, parsing
 from fusty.formats.parsed_root import LinkRules
 from fusty.model import Document, Root
 
@@ -38,7 +38,12 @@ class Dialect(Struct, frozen=True, kw_only=True):
 
 
 PLAIN = Dialect(variant="", usual_folder="docs/solutions", link_rules=LinkRules(has_wikilinks=True))
-VAULT = Dialect(variant="vault", link_rules=LinkRules(has_wikilinks=True, matches_path_endings=True))
+VAULT = Dialect(
+    variant="vault",
+    link_rules=LinkRules(
+        has_wikilinks=True, matches_path_endings=True, board_suffix=canvas.SUFFIX, links_on_board=canvas.parse_links
+    ),
+)
 ADR = Dialect(
     variant="adr", parser=adr.parse_record, is_entry=_is_record, link_rules=LinkRules(numbered_id=adr.numbered_id)
 )

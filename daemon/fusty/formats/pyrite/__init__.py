@@ -8,6 +8,7 @@ from fusty.formats.base import FileNames, Format, Traits
 from fusty.formats.parsed_root import LinkRules
 from fusty.formats.pyrite import parsing
 from fusty.formats.pyrite.parsing import COLLECTION, SETTINGS, as_table
+from fusty.formats.pyrite.recognition import is_knowledge_base
 from fusty.formats.shared.notes import NotesRoot, names_of_non_entries
 from fusty.model import Document, Root
 from fusty.reading.reader import Parser, Reader
@@ -36,7 +37,7 @@ class PyriteRoot(NotesRoot, frozen=True, kw_only=True):
 
 
 class PyriteFormat(Format):
-    """Any folder with a `kb.yaml`."""
+    """Any folder with Pyrite's `kb.yaml`."""
 
     name = "pyrite"
     traits = Traits(
@@ -57,8 +58,11 @@ class PyriteFormat(Format):
 
     def find(self, search: SearchFolder) -> Iterator[Root]:
         for folder, names in search.folders.items():
-            if SETTINGS in names:
-                yield search.root(folder, self.name)
+            if SETTINGS not in names:
+                continue
+            root = search.root(folder, self.name)
+            if is_knowledge_base(Reader(root, search.reader.cache, search.surroundings)):
+                yield root
 
     def parser_for(self, root: Root, path: str) -> Parser[Document]:
         return parsing.parse_entry

@@ -4,13 +4,16 @@ import math
 import re
 from datetime import date
 
-from fusty.model import Problem, malformed
+from msgspec.structs import replace
+
+from fusty.model import DateOrder, Problem, malformed
 from fusty.text.credentials import masked
-from fusty.text.dates import BadDateError, parse_date
+from fusty.text.dates import AmbiguousDateError, BadDateError, order_shown_by, parse_date
 from fusty.text.fields import Fields
 
 _LARGEST_NUMBER = 10**9
 _QUOTED_CHARACTERS = 40
+_DATE_REMEDY = "Write it as YYYY-MM-DD."
 
 
 class FieldReader:
@@ -36,9 +39,18 @@ class FieldReader:
             try:
                 return parse_date(text)
             except BadDateError as error:
-                self.complain(key, f"`{key}`: {error}", "Write it as YYYY-MM-DD.")
+                problem = malformed(self.path, self.fields.lines.get(key, 1), f"`{key}`: {error}", _DATE_REMEDY)
+                self.problems.append(replace(problem, is_ambiguous_date=isinstance(error, AmbiguousDateError)))
                 return None
         return None
+
+    def date_orders(self) -> tuple[DateOrder, ...]:
+        """Return the orders of day and month that the dates under any key show."""
+        orders = []
+        for value in self.fields.values.values():
+            if type(value) is str and value[:1].isdigit() and (order := order_shown_by(value)):
+                orders.append(order)
+        return tuple(orders)
 
     def number(self, key: str, low: float = -_LARGEST_NUMBER, high: float = _LARGEST_NUMBER) -> float | None:
         """Return the number under a key, if it has one from `low` to `high`."""

@@ -90,6 +90,7 @@ def note_document(
         mentions=(*_declared_paths(fields), *mentions(text, found)) if is_open else (),
         problems=tuple(typed.problems),
         ignores=ignores(found),
+        date_orders=typed.date_orders(),
         describes_present=describes_present,
     )
 
