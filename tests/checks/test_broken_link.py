@@ -59,3 +59,8 @@ def test_unlinking_leaves_an_example_on_the_same_line_alone(world, example):
     (finding,) = world.findings(project, "broken-link")
     world.run("fix", finding["id"], "--yes", cwd=project)
     assert (project / "CLAUDE.md").read_text() == f"Voilà a, written {example}, and `b`.\n"
+
+
+def test_a_link_that_is_given_as_an_example_is_left_alone(world):
+    files = {"CLAUDE.md": "- Example: [a rule](rules/yours.md)\n- See [the plan](plan.md).\n"}
+    assert fields(hits(world, "broken-link", files), "line") == [2]

@@ -72,7 +72,7 @@ def test_the_shell_completes_commands_and_their_choices(world):
 
     assert completions("fusty sn") == ["snooze"]
     assert completions("fusty hook install co") == ["codex"]
-    assert completions("fusty why dead") == ["dead-path"]
+    assert completions("fusty why dead-p") == ["dead-path"]
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,7 @@ def test_a_path_is_dead_only_if_git_saw_it_go(world):
     assert [finding["message"] for finding in world.findings(project)] == [
         f'It names "src/gone.py", which was deleted in commit {commit[:7]}.',
         f'It names "src/old.py", which was renamed to "src/new.py" in commit {commit[:7]}.',
+        f'It names "src/moved.py", which was renamed to "moved.py" in commit {commit[:7]}.',
     ]
 
 

@@ -65,6 +65,44 @@ def shadowed_instructions(world):
     return project, {project / ".claude/CLAUDE.md": b"Be brief.\n\n@../AGENTS.md\n"}
 
 
+def after_a_change(world, guide, before, after):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": guide, **before})
+    world.commit(project, after)
+    return project
+
+
+def renamed_script(world):
+    project = after_a_change(
+        world, "To lint: `make lint`.\n", {"Makefile": "lint:\n\tx\n"}, {"Makefile": "vet:\n\tx\n"}
+    )
+    return project, {project / "CLAUDE.md": b"To lint: `make vet`.\n"}
+
+
+def renamed_symbol(world):
+    project = after_a_change(world, "Call `load_all()`.\n", {"a.py": "def load_all():\n"}, {"a.py": "def load():\n"})
+    return project, {project / "CLAUDE.md": b"Call `load()`.\n"}
+
+
+def newer_version(world):
+    project = after_a_change(world, "Go 1.21+, in 1.21 s.\n", {"go.mod": "go 1.21\n"}, {"go.mod": "go 1.26.1\n"})
+    return project, {project / "CLAUDE.md": b"Go 1.26+, in 1.21 s.\n"}
+
+
+def renamed_target(world):
+    project = world.project()
+    world.commit(project, {"web/CLAUDE.md": "See [the guide](../docs/guide.md#part).\n", "docs/guide.md": "Text.\n"})
+    world.rename(project, {"docs": "handbook"})
+    return project, {project / "web/CLAUDE.md": b"See [the guide](../handbook/guide.md#part).\n"}
+
+
+def dead_index_line(world):
+    folder = ".claude/agent-memory/reviewer"
+    index = "- [Tabs](tabs.md) are used\n- [Gone](gone.md) is not here\n"
+    project = world.project({f"{folder}/MEMORY.md": index, f"{folder}/tabs.md": "Use tabs.\n"})
+    return project, {project / folder / "MEMORY.md": b"- [Tabs](tabs.md) are used\n"}
+
+
 class Case(NamedTuple):
     check: str
     name: str
@@ -76,6 +114,11 @@ class Case(NamedTuple):
 CASES = [
     Case("hidden-entries", "unhide", "move out of hiding", safe=True, make=hidden_entry),
     Case("dead-path", "rename", "use the new name", safe=True, make=renamed_path),
+    Case("dead-command", "rename", "use the new name", safe=True, make=renamed_script),
+    Case("dead-symbol", "rename", "use the new name", safe=False, make=renamed_symbol),
+    Case("wrong-version", "update", "use the manifest's version", safe=False, make=newer_version),
+    Case("broken-link", "rename", "use the new name", safe=True, make=renamed_target),
+    Case("broken-link", "remove", "remove its line from the index", safe=False, make=dead_index_line),
     Case("broken-link", "unlink", "unlink, keeping the words", safe=False, make=broken_link),
     Case("stranded-memory", "move", "move the memory here", safe=True, make=stranded_memory),
     Case("shadowed-instructions", "import", "import it", safe=False, make=shadowed_instructions),
@@ -103,7 +146,7 @@ def knowledge(world, project):
 
 
 @pytest.mark.parametrize("carry_out", [through_review, through_the_command, through_a_plan])
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.check)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.check} {case.name}")
 def test_a_fix_leaves_exactly_these_bytes_and_undo_gives_the_old_ones_back(world, case, carry_out):
     project, changes = case.make(world)
     before = knowledge(world, project)

@@ -24,6 +24,7 @@ _INLINE_LINK = lazy(
     r'(?<!!)\[(?P<words>[^][]*+)\]\(<?(?P<target>(?:(?! ")[^()#?<>]|\([^()]*+\))++)(?:[#?][^)]{0,500}+)?>?'
     r'(?: "[^"]{0,500}+")?\)'  # a title
 )
+_EXAMPLE = lazy(r"\W*+(?:for )?examples?[*_]*:", re.IGNORECASE)
 
 
 class BrokenTarget(Struct, frozen=True):
@@ -47,7 +48,11 @@ def _can_relink(snapshot: Snapshot, broken: BrokenTarget) -> bool:
     """Whether there is a new target, and each link has the old one on its own line, unlike one by reference."""
     if not broken.new_target:
         return False
-    lines = snapshot.text_of(broken.document.path).split("\n")
+    document = broken.document
+    key = ("lines", snapshot.reader.absolute(document.path))
+    lines = snapshot.reader.cache.derived(
+        key, hash(document.digest), lambda: snapshot.text_of(document.path).split("\n")
+    )
     return all(link.line <= len(lines) and broken.target in lines[link.line - 1] for link in broken.links)
 
 
@@ -139,7 +144,8 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
         document = broken.document
         # What replaced a retired entry still matters, though its other links do not.
         matter = (link for link in broken.links if link.relation == REPLACED_BY or document.is_in_force(link.line))
-        if link := next(matter, None):
+        link = next(matter, None)
+        if link and not _is_illustration(snapshot, broken, link):
             reported.add((document.path, link.target))
             yield Hit(
                 path=document.path,
@@ -166,6 +172,18 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
                 remedy=reference.remedy,
                 tools=snapshot.parsed.tools_for_links_in(document),
             )
+
+
+def _is_illustration(snapshot: Snapshot, broken: BrokenTarget, link: Link) -> bool:
+    """Whether a link only shows what one looks like, on a line that begins "Example:"."""
+    document = broken.document
+
+    def find() -> set[int]:
+        lines = snapshot.text_of(document.path).split("\n")
+        return {number for number, line in enumerate(lines, 1) if _EXAMPLE.match(line)}
+
+    key = ("examples", snapshot.reader.absolute(document.path))
+    return not broken.new_target and link.line in snapshot.reader.cache.derived(key, hash(document.digest), find)
 
 
 def _broken_targets(snapshot: Snapshot) -> list[BrokenTarget]:

@@ -89,7 +89,22 @@ class Fates:
             else:
                 files = self._history.at_head_under(path)
                 names[path] = _new_name(path, files, self._uncommitted_renames(files))
+            if self._was_a_folder_before(names[path], path):
+                names[path] = ""
         return names
+
+    def commits_since_removal(self, path: str) -> int:
+        """Return how many commits came after the one that removed a path, or -1 if its removal is not committed."""
+        commit = self.commit_that_removed(path)
+        return self._history.position_of(commit) if commit else -1
+
+    def _was_a_folder_before(self, new_name: str, old_name: str) -> bool:
+        """Whether a folder's files went into one that was there already. That is a merge, and no new name."""
+        history = self._history
+        if not new_name or new_name in history.positions_by_path:
+            return False
+        removal = self.commits_since_removal(old_name)
+        return any(history.positions_by_path[file][-1] > removal for file in history.paths_under(new_name))
 
     def _uncommitted_renames(self, files: Collection[str]) -> Renames:
         """Return, for each missing file, the one new file that has its bytes or, failing that, its name."""

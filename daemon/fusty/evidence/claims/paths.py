@@ -66,9 +66,10 @@ def _suspect(checkout: Checkout, fates: Fates, document: Document, claim: PathCl
         if fates.is_gone(path):
             return _Suspect(document, claim, path, base, is_weak="/" not in name and claim.form is PathForm.PLAIN)
     gone = [path for path in longer if fates.is_gone(path)]
-    if not gone:
+    # A short name that could as well be a branch or a phrase, such as `origin/main`, is no evidence.
+    if not gone or not (splitext(name)[1] or claim.name.endswith("/")):
         return None
-    latest = max(gone, key=lambda path: getattr(fates.commit_that_removed(path), "at", float("inf")))
+    latest = min(gone, key=fates.commits_since_removal)
     return _Suspect(document, claim, latest, latest.removesuffix(name).rstrip("/"), is_weak=True)
 
 

@@ -18,15 +18,20 @@ _LONGEST_SUFFIX = 8  # with its dot
 
 
 def named_paths(found: Outline) -> Iterator[Snippet]:
-    """Yield what looks like a path, with its line. Outside code it needs a suffix, or "and/or" would be one."""
+    """Yield what looks like a path, in a code span or in prose, with its line."""
     for code, line in found.inline_code:
         if path := path_in(code):
             yield path, line
     for prose, line in found.prose:
-        for written in _PATH_IN_PROSE.findall(prose):
-            path = written.rstrip(".")
-            if "." in path[-_LONGEST_SUFFIX:] or (path.endswith("/") and path.count("/") > 1):
-                yield path, line
+        yield from ((path, line) for path in paths_in_prose(prose))
+
+
+def paths_in_prose(prose: str) -> Iterator[str]:
+    """Yield the paths in some plain text. Each needs a suffix or a closing slash, or "and/or" would be one."""
+    for written in _PATH_IN_PROSE.findall(prose):
+        path = written.rstrip(".")
+        if "." in path[-_LONGEST_SUFFIX:] or (path.endswith("/") and path.count("/") > 1):
+            yield path
 
 
 def path_in(code: str) -> str:

@@ -23,7 +23,9 @@ _SHORTEST_SYMBOL = 6
 _ILLUSTRATION = lazy(
     r"\b(?:like|naming|named|convention|prefix|suffix|\w+_?case|etc|instead|avoid|not)\b", re.IGNORECASE
 )
+_DENIAL = lazy(r"\b(?:no|without|over|than)\s+$", re.IGNORECASE)
 _CODE_SPAN = lazy(r"`[^`]*`")
+_CODE_OR_LINK = lazy(r"`[^`]*+`|\[[^][]*+\]\([^ ]*\)|<!--.*|^\s*\[[^]]*+\]:.*")
 _VERSION = lazy(
     r"(?<![\w./-])((?:[A-Za-z][\w.-]*+ )?@?[A-Za-z][\w./-]*+)[*`]*+(?:[ :(|*`]{1,6}|@)(?:version )?[v^~]?"
     r"((>= ?)?(\d{1,3}(?:\.\d+){0,2})(?:\.x)?(\+| or (?:later|newer|higher|above))?)(?![\w%/-]|\.\d)"
@@ -37,7 +39,7 @@ def claims_in(text: str) -> Claims:
     body_line = frontmatter.body_line(text)
     found = outline("\n".join(lines[body_line - 1 :]), body_line)
     tense = Tense(lines, found)
-    in_prose = [claim for claim in _in_prose(lines, found, body_line) if tense.is_present(claim.line)]
+    in_prose = [claim for claim in _in_prose(lines, found, body_line) if tense.is_present(claim.line, claim.name)]
     every = sorted(dict.fromkeys([*in_prose, *_in_fences(lines, found, tense)]), key=lambda claim: claim.line)
     return Claims(
         paths=tuple(claim for claim in every if isinstance(claim, PathClaim)),
@@ -48,18 +50,25 @@ def claims_in(text: str) -> Claims:
 
 
 def _in_prose(lines: list[str], found: Outline, body_line: int) -> Iterator[_Claim]:
-    for path, number in paths.named_paths(found):
-        yield PathClaim(number, path)
     yield from paths.globs_in(found)
     for code, number in found.inline_code:
-        if " " in code and len(code) < _LONGEST_LINE:
+        if path := paths.path_in(code):
+            yield PathClaim(number, path)
+        elif " " in code and len(code) < _LONGEST_LINE:
             yield from Shell().claims_on(code, number)
         yield from _symbols(code, number, lines[number - 1])
     literal = found.literal_lines()
     for number, line in enumerate(lines[body_line - 1 :], body_line):
         if number not in literal and len(line) < _LONGEST_LINE:
-            yield from paths.cursor_links_in(line, number)
+            yield from _paths_on(line, number)
             yield from _versions(line, number)
+
+
+def _paths_on(line: str, number: int) -> Iterator[PathClaim]:
+    """Yield the paths in a line's own words. The Markdown parser would cut one at a bracket, so the line is read."""
+    if "/" in line:
+        yield from (PathClaim(number, path) for path in paths.paths_in_prose(_CODE_OR_LINK.sub(" ", line)))
+    yield from paths.cursor_links_in(line, number)
 
 
 def _in_fences(lines: list[str], found: Outline, tense: Tense) -> Iterator[_Claim]:
@@ -69,13 +78,14 @@ def _in_fences(lines: list[str], found: Outline, tense: Tense) -> Iterator[_Clai
             continue
         block = [line[:_LONGEST_LINE] for line in lines[first : last - 1]]
         claims: list[_Claim] = []
-        if paths.is_tree(block):
+        is_tree = paths.is_tree(block)
+        if is_tree:
             claims += paths.paths_in_tree(block, first + 1)
         else:
             shell = Shell()
             for number, line in enumerate(block, first + 1):
                 claims += shell.claims_on(line, number)
-        yield from (claim for claim in claims if tense.is_present_in_fence(claim.line, first))
+        yield from (claim for claim in claims if tense.is_present_in_fence(claim.line, first, is_tree=is_tree))
 
 
 def _symbols(code: str, number: int, line: str) -> Iterator[SymbolClaim]:
@@ -86,7 +96,13 @@ def _symbols(code: str, number: int, line: str) -> Iterator[SymbolClaim]:
     parts = re.split(r"\.|::|#", match[1])
     is_file_name = len(parts) == 2 and parts[1].isalnum() and len(parts[1]) <= len("json") and "(" not in code
     names = [part for part in parts if len(part) >= _SHORTEST_SYMBOL and _COMPOUND.search(part)]
-    if names and not is_file_name and not _ILLUSTRATION.search(_CODE_SPAN.sub(" ", line[:_LONGEST_LINE])):
+    is_denied = _DENIAL.search(line[:_LONGEST_LINE].partition(f"`{code}`")[0])
+    if (
+        names
+        and not is_file_name
+        and not is_denied
+        and not _ILLUSTRATION.search(_CODE_SPAN.sub(" ", line[:_LONGEST_LINE]))
+    ):
         yield from (SymbolClaim(number, name) for name in names)
 
 

@@ -7,11 +7,15 @@ from collections.abc import Iterator
 from fusty.text.markdown import Outline
 from fusty.text.patterns import lazy
 
-# A sentence that tells of a path's past, or of one yet to be made, is right not to find it.
-_NOT_THE_PRESENT = lazy(
+# Talk of the past often spans sentences, as in "See `a.py`. It was removed in March."
+_THE_PAST = lazy(
     r"\b(?:was|were|had|remov\w+|delet\w+|renam\w+|moved|migrat\w+ (?:from|to)|replace[sd]|former\w*|previous\w*"
-    r"|no longer|used to|legacy|old|obsolete|deprecated|retired|dropped|gone|superseded|instead of|creat\w+"
-    r"|generat\w+|writes?|written|if (?:it |one )?(?:exists|present)|optional\w*|there is no|not exist"
+    r"|no longer|used to|legacy|old|obsolete|deprecated|retired|dropped|gone|superseded|not exist)\b",
+    re.IGNORECASE,
+)
+# What is yet to be made, need not exist, must not, or is only an example.
+_NOT_A_FACT = lazy(
+    r"\b(?:instead of|creat\w+|generat\w+|writes?|written|if (?:it |one )?(?:exists|present)|optional\w*|there is no"
     r"|(?:do not|don't|never) (?:add|use|commit|reintroduce)|e\.g|for example|such as|if you (?:add|have|need)"
     r"|will (?:be|have|add)|planned|proposed|todo|not yet|or (?:earlier|older|below)|prior to)\b|\bexamples?[*_]*:",
     re.IGNORECASE,
@@ -23,6 +27,9 @@ _GONE_ELSEWHERE = lazy(
 )
 # `src/legacy/` says nothing of the past, though "retired/removed" does.
 _PATHS_AND_CODE = lazy(r"`[^`]*`|(?<!\S)[^\s/]*+/(?=\S*?(?:\.\w|/)|\s|$)\S*+")
+# In "`mail.py` - Creates drafts" the verb says what the code does, and not that it is yet to be made.
+_WHAT_IT_DOES = lazy(r"(`[*\s]*+[-–—:|#]\s*+)(?:create|generate|write|remove|delete|rename|replace)s?\b", re.IGNORECASE)
+_BETWEEN_SENTENCES = lazy(r"(?<!e\.g\.)(?<=[.!?])\s+(?=[A-Z])")
 _SENTENCE_END = lazy(r"[.!?。][*_)]*(?:\s|$)")
 _RUNS_ON = lazy(r"[>\s]*+[*_]{0,2}[a-z`(]")
 _MOST_WRAPPED_LINES = 2  # on either side
@@ -63,20 +70,17 @@ class Tense:
             title = _words(heading.title)
             open_headings.append((heading.level, bool(_RECORD_HEADING.search(title) or _GONE_ELSEWHERE.search(title))))
             self._is_record_below.append(any(is_record for _, is_record in open_headings))
-        self._known: dict[int, bool] = {}
 
-    def is_present(self, number: int) -> bool:
-        """Whether a line of prose does: by its sentence, the line that leads in to it, and its headings."""
-        if number not in self._known:
-            self._known[number] = not (
-                self._is_under_record(number)
-                or _RECORD_LINE.match(self._lines[number - 1][:_LONGEST_LINE])
-                or tells_of_another_time(self._lines, number)
-                or self._is_led_in_otherwise(number)
-            )
-        return self._known[number]
+    def is_present(self, number: int, name: str = "") -> bool:
+        """Whether what a line of prose says of a name does: by its sentence, its lead-in, and its headings."""
+        return not (
+            self._is_under_record(number)
+            or _RECORD_LINE.match(self._lines[number - 1][:_LONGEST_LINE])
+            or tells_of_another_time(self._lines, number, name)
+            or self._is_led_in_otherwise(number)
+        )
 
-    def is_present_in_fence(self, number: int, fence: int) -> bool:
+    def is_present_in_fence(self, number: int, fence: int, *, is_tree: bool) -> bool:
         """Whether a line in the code block that opens at line `fence` does: by its comments and the words above."""
         if self._is_under_record(number):
             return False
@@ -85,10 +89,14 @@ class Tense:
         comments = f"{own_comment} {above if above.startswith('#') else ''}"
         if _GONE_IN_COMMENT.search(comments) or _GONE_ELSEWHERE.search(comments):
             return False
-        lead_in = next(
-            (line for line in range(fence - 1, max(fence - 3, 0), -1) if self._lines[line - 1].strip()), None
-        )
-        return lead_in is None or lead_in in self._heading_lines or self.is_present(lead_in)
+        nearest = range(fence - 1, max(fence - 3, 0), -1)
+        lead_in = next((line for line in nearest if self._lines[line - 1].strip()), None)
+        if lead_in is None or self._lines[lead_in - 1].startswith("#"):
+            return True
+        if is_tree:
+            return self.is_present(lead_in)
+        words = _words(self._lines[lead_in - 1])  # like a comment, these say what the commands do
+        return not any(pattern.search(words) for pattern in (_GONE_IN_COMMENT, _THE_PAST, _GONE_ELSEWHERE))
 
     def _is_under_record(self, number: int) -> bool:
         at = bisect_right(self._heading_lines, number)
@@ -113,10 +121,19 @@ class Tense:
         return False
 
 
-def tells_of_another_time(lines: list[str], number: int) -> bool:
-    """Whether the sentences on a line tell of the past, of what is yet to be made, or of an example."""
+def tells_of_another_time(lines: list[str], number: int, name: str = "") -> bool:
+    """Whether a line tells of the past or, in the sentence that has a name, of a plan or an example."""
     sentences = _whole_sentences(lines, number - 1)
-    return bool(_NOT_THE_PRESENT.search(sentences) or _GONE_ELSEWHERE.search(sentences))
+    if _THE_PAST.search(sentences) or _GONE_ELSEWHERE.search(sentences):
+        return True
+    if not _NOT_A_FACT.search(sentences):
+        return False
+    on_the_line = _BETWEEN_SENTENCES.split(lines[number - 1][:_LONGEST_LINE])
+    others = [sentence for sentence in on_the_line if name not in sentence]
+    if not name or len(others) == len(on_the_line):
+        return True
+    in_others = sum(len(_NOT_A_FACT.findall(_words(sentence))) for sentence in others)
+    return len(_NOT_A_FACT.findall(sentences)) > in_others
 
 
 def _whole_sentences(lines: list[str], index: int) -> str:
@@ -156,4 +173,5 @@ def _continues_sentence(lines: list[str], index: int) -> bool:
 
 def _words(line: str) -> str:
     """Return a line without its paths and code."""
-    return _PATHS_AND_CODE.sub(" ", line[:_LONGEST_LINE])
+    described = _WHAT_IT_DOES.sub(r"\1", line[:_LONGEST_LINE])
+    return _PATHS_AND_CODE.sub(" ", described)

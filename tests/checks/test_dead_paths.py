@@ -1,8 +1,12 @@
 """`dead-path`."""
 
+import shutil
+
 import pytest
 
+from fusty.agents.claude import project_folder_name
 from support.scanned import fields, hits, scan
+from support.world import write
 
 GUIDE = "# Guide\n\nRoutes are in `src/app.py`.\n"
 
@@ -82,11 +86,11 @@ def test_there_is_no_fix_if_the_renamed_file_is_gone_too(world, is_committed):
     assert fixed(world, project) == GUIDE
 
 
-def test_one_finding_mends_every_line_but_those_about_the_past(world):
+def test_every_line_is_reported_and_mended_but_those_about_the_past(world):
     guide = "See `{0}`.\n\nEdit {0}, at `{0}:12`.\n\nIt was `src/app.py` at first.\n"
     project = repository(world, guide.format("src/app.py"))
     world.rename(project, {"src/app.py": "src/server.py"})
-    assert fields(hits(world, "dead-path", project), "line") == [1]
+    assert fields(hits(world, "dead-path", project), "line") == [1, 3]
     assert fixed(world, project) == guide.format("src/server.py")
 
 
@@ -128,3 +132,88 @@ def test_a_new_name_with_a_space_is_not_written(world):
     project = repository(world)
     world.rename(project, {"src/app.py": "src/my app.py"})
     assert fixed(world, project) == GUIDE
+
+
+def lines_reported(world, guide, files, removed, where="CLAUDE.md"):
+    project = world.project()
+    world.commit(project, {where: guide, "main.py": "", **dict.fromkeys(files, "code\n")})
+    world.git(project, "rm", "-qr", *removed)
+    world.commit(project)
+    return fields(hits(world, "dead-path", project), "line")
+
+
+@pytest.mark.parametrize(
+    ("guide", "lines"),
+    [
+        ("Run `node web/old/a.ts --check` first.\n", [1]),
+        ("```sh\ncd web\nnode old/a.ts\necho 'web/old/a.ts'\n```\n", [3]),
+        ("```\nweb/\n├── new/\n└── old/   # try things here\n    └── a.ts\n```\n", [4]),
+        ("```\napp/\n  web/\n    new/\n    old/\n```\n", [5]),
+        ("Tests match `web/old/**/*.ts`.\n", [1]),
+        ("See [it](mdc:web/old/a.ts).\n", [1]),
+        ("Start from `old/a.ts`, in the package.\n", [1]),
+        ("Start from `a.ts`.\n", []),
+        ("```js\nrequire(web/old/a.ts)\n```\n", []),
+    ],
+    ids=["command", "fence", "tree", "indented tree", "glob", "mdc", "from a package", "short for another", "sample"],
+)
+def test_a_path_is_found_however_it_is_written(world, guide, lines):
+    assert lines_reported(world, guide, ["web/old/a.ts", "web/new/a.ts"], ["web/old"]) == lines
+
+
+def test_a_namesake_that_it_cannot_be_short_for_hides_nothing(world):
+    assert lines_reported(world, "- `ci/AGENTS.md` explains it.\n", ["ci/AGENTS.md"], ["ci"], "AGENTS.md") == [1]
+
+
+def test_a_bare_name_that_had_gone_before_its_line_was_written_is_no_claim(world):
+    project = world.project()
+    world.commit(project, {"setup.py": "code\n", "CLAUDE.md": "Be brief.\n"})
+    world.git(project, "rm", "-q", "setup.py")
+    world.commit(project)
+    world.commit(project, {"CLAUDE.md": "We keep no `setup.py`.\n"})
+    assert hits(world, "dead-path", project) == []
+
+
+def test_a_rename_that_is_not_committed_is_reported_and_mended(world):
+    project = repository(world)
+    (project / "src/app.py").rename(project / "src/server.py")
+    (hit,) = hits(world, "dead-path", project)
+    assert hit.message.endswith('renamed to "src/server.py" in a change that is not committed yet.')
+    assert fixed(world, project) == GUIDE.replace("app", "server")
+
+
+@pytest.mark.parametrize(
+    ("path", "level"),
+    [
+        (".claude/skills/routes/SKILL.md", "notice"),
+        (".agents/skills/a/b.md", "notice"),
+        (".claude/agents/a.md", "info"),
+    ],
+)
+def test_skills_are_read_and_definitions_are_only_listed(world, path, level):
+    project = repository(world, "Be brief.\n")
+    world.commit(project, {path: GUIDE})
+    delete_the_routes(world, project)
+    assert [(finding.path, str(finding.level)) for finding in scan(world, project).findings] == [(path, level)]
+
+
+@pytest.mark.parametrize(("branch", "paths"), [("main", ["MEMORY.md"]), ("feature", [])])
+def test_memory_outside_git_is_judged_by_the_default_branch(world, branch, paths):
+    project = repository(world, "Be brief.\n")
+    write(world.home / ".claude/projects" / project_folder_name(project), {"memory/MEMORY.md": GUIDE})
+    world.git(project, "checkout", "-qB", branch)
+    delete_the_routes(world, project)
+    assert fields(hits(world, "dead-path", project), "path") == paths
+
+
+def test_a_folder_whose_files_joined_another_is_not_renamed_to_it(world):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": "See `a/notes/`.\n", "a/notes/one.txt": "one\n", "specs/two.txt": "two\n"})
+    world.rename(project, {"a/notes/one.txt": "specs/one.txt"})
+    shutil.rmtree(project / "a", ignore_errors=True)
+    (hit,) = hits(world, "dead-path", project)
+    assert "which was deleted" in hit.message
+
+
+def test_a_branch_is_not_taken_for_the_end_of_a_path(world):
+    assert lines_reported(world, "Tag `origin/main`.\n", ["data/refs/origin/main"], ["data"]) == []

@@ -1,0 +1,170 @@
+"""`dead-command`, `dead-symbol` and `wrong-version`. test_dead_paths.py has `dead-path`."""
+
+import json
+from unittest import mock
+
+import pytest
+
+from fusty.evidence.git import Git, GitError
+from support.scanned import hits, scan
+from support.world import write
+
+
+def package(**keys):
+    return {"package.json": json.dumps({"name": "app", **keys})}
+
+
+def changed(world, guide, before, after, commit=True, name="app"):
+    """A repository in which a guide was written, and then some files changed."""
+    project = world.project(name=name)
+    world.commit(project, {"CLAUDE.md": guide, **before})
+    write(project, {path: text for path, text in after.items() if text is not None})
+    for path in (path for path, text in after.items() if text is None):
+        (project / path).unlink()
+    if commit:
+        world.commit(project)
+    return project
+
+
+SCRIPTS = {
+    "npm run lint": (package(scripts={"lint": "a"}), package(scripts={}, dependencies={"lint": "1"})),
+    "pnpm lint": (package(scripts={"lint": "a"}), package(scripts={})),
+    "pnpm --filter web lint": ({"web/package.json": '{"scripts": {"lint": "a"}}'}, {"web/package.json": "{}"}),
+    "cd web && yarn lint": ({"web/package.json": '{"scripts": {"lint": "a"}}'}, {"web/package.json": "{}"}),
+    "make lint": ({"Makefile": "lint docs:\n\ttrue\n"}, {"Makefile": ".PHONY: lint\ndocs:\n\ttrue\n"}),
+    "make -j4 lint": ({"Makefile": "lint:\n\ttrue\n"}, {"Makefile": None}),
+    "just lint": ({"justfile": "lint *args:\n  true\n"}, {"justfile": "docs:\n  false\n"}),
+    "task lint": ({"Taskfile.yml": "tasks:\n  lint: a\n"}, {"Taskfile.yml": "tasks:\n  docs: b\n"}),
+    "uv run lint": ({"pyproject.toml": '[project.scripts]\nlint = "a:b"\n'}, {"pyproject.toml": "[project]\n"}),
+}
+
+
+@pytest.mark.parametrize("command", SCRIPTS)
+@pytest.mark.parametrize("commit", [True, False], ids=["committed", "not yet"])
+def test_a_script_that_left_its_manifest_is_reported(world, command, commit):
+    project = changed(world, f"# Guide\n\nRun `{command}`, and make sure it passes.\n", *SCRIPTS[command], commit)
+    (hit,) = hits(world, "dead-command", project)
+    assert (hit.line, hit.evidence.startswith("commit")) == (3, commit)
+
+
+@pytest.mark.parametrize(
+    ("command", "before", "after"),
+    [
+        pytest.param("npm run other", package(scripts={"lint": "a"}), package(), id="it never existed"),
+        pytest.param("npm run lint", package(scripts={"lint": "a"}), {"package.json": "{"}, id="it does not parse"),
+        pytest.param("pnpm lint", package(scripts={"lint": "a"}), package(dependencies={"lint": "1"}), id="a program"),
+        pytest.param("make lint", {"Makefile": "lint:\n"}, {"Makefile": "%:\n\ttrue\n"}, id="a rule for any name"),
+        pytest.param("make lint", {"Makefile": "lint:\n"}, {"Makefile": "", "a/Makefile": "lint:\n"}, id="elsewhere"),
+    ],
+)
+def test_a_script_is_not_reported_if(world, command, before, after):
+    assert hits(world, "dead-command", changed(world, f"Run `{command}`.\n", before, after)) == []
+
+
+def test_a_script_is_followed_through_its_renames_and_mended_on_every_line(world):
+    guide = "Run `npm run {0}` to lint.\n\n```sh\nnpm run {0} -- --fix\nnpm run lint:css\n```\n"
+    css = {"lint:css": "b"}
+    project = changed(
+        world, guide.format("lint"), package(scripts={"lint": "a"} | css), package(scripts={"vet": "a"} | css)
+    )
+    world.commit(project, package(scripts={"check": "a"} | css))
+    world.run("fix", "--yes", cwd=project)
+    assert (project / "CLAUDE.md").read_text() == guide.format("check")
+
+
+DB = "def open_session():\n    pass\n\ndef close_session():\n    pass\n"
+RENAMED = {"db.py": DB.replace("open_session", "connect")}
+
+
+def test_a_symbol_that_left_the_code_is_reported_with_what_took_its_place(world):
+    guide = "Call `open_session()` first.\n\nThen `close_session()`, and never `os.system()` or `some_library_call`.\n"
+    project = changed(world, guide, {"db.py": DB}, RENAMED | {"NOTES.md": "open_session\n"})
+    (hit,) = hits(world, "dead-symbol", project)
+    commit = world.git(project, "rev-parse", "--short=7", "HEAD")
+    assert (
+        hit.message == f'It names "open_session", which left db.py in commit {commit}, where "connect" took its place.'
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "count"),
+    [
+        pytest.param("MAIL_API_URL", 'environ["MAIL_API_URL"]', "", 1, id="a variable"),
+        pytest.param("MAIL_API_URL", 'environ["MAIL_API_URL"]', 'environ[f"{x}_API_URL"]', 0, id="built at run time"),
+        pytest.param("open_session", "from library import open_session", "", 0, id="only ever imported"),
+        pytest.param("open_session", "# open_session = 1", "", 0, id="only in a comment"),
+    ],
+)
+def test_only_what_the_code_itself_defined_can_die(world, name, before, after, count):
+    project = changed(world, f"Use `{name}`.\n", {"db.py": f"{before}\n"}, {"db.py": f"{after}\n"})
+    assert len(hits(world, "dead-symbol", project)) == count
+
+
+def test_a_symbol_that_had_gone_before_its_line_was_written_is_no_claim(world):
+    project = changed(world, "Be brief.\n", {"db.py": DB}, RENAMED)
+    world.commit(project, {"CLAUDE.md": "We have no `open_session()`.\n"})
+    assert hits(world, "dead-symbol", project) == []
+
+
+def react(version):
+    return package(dependencies={"react": version})
+
+
+def python(requirement):
+    return {"pyproject.toml": f'[project]\nrequires-python = "{requirement}"\n'}
+
+
+@pytest.mark.parametrize(
+    ("line", "before", "after", "count"),
+    [
+        ("React 18", react("^18.2.0"), react("^19.1.0"), 1),
+        ("**React**: v18.2", react("^18.2.0"), react("^19.1.0"), 1),
+        ("React 18", react("^18.2.0"), package(), 1),
+        ("React 18.2", react("^18.2.0"), react("^18.3.0"), 0),
+        ("React 17", react("^18.2.0"), react("^19.1.0"), 0),
+        ("Wrap it on React 18 or earlier", react("^18.2.0"), react("^19.1.0"), 0),
+        ("React 18", react("^18.2.0"), react("^19.1.0") | {"old/package.json": react("18.2.0")["package.json"]}, 0),
+        ("Go 1.21+", {"go.mod": "go 1.21\n"}, {"go.mod": "go 1.26\n"}, 1),
+        ("Python 3.11", python(">=3.11"), python(">=3.12"), 1),
+        ("Python 3.11", python(">=3.11"), python(">=3.10"), 0),
+        ("Node.js 18", {".nvmrc": "18\n"}, {".nvmrc": "22\n"}, 1),
+        ("Node.js 18+", {".nvmrc": "18\n"}, {".nvmrc": "22\n"}, 0),
+        (
+            "Axum 0.7",
+            {"Cargo.toml": '[dependencies]\naxum = "0.7"\n'},
+            {"Cargo.toml": '[dependencies]\naxum = "0.8"\n'},
+            1,
+        ),
+    ],
+)
+def test_a_version_is_wrong_once_no_manifest_bears_it_out(world, line, before, after, count):
+    assert len(hits(world, "wrong-version", changed(world, f"- {line}\n", before, after))) == count
+
+
+def many_claims(world, count):
+    names = [f"name_{number}x" for number in range(count)]
+    guide = "".join(
+        f"Use `do_{name}` in `src/{name}.py`, by `make {name}`, with {name.title()} 1.0.\n\n" for name in names
+    )
+    sources = {f"src/{name}.py": f"def do_{name}(): ...\n" for name in names}
+    manifests = package(dependencies=dict.fromkeys(names, "1.0.0")) | {"Makefile": f"{' '.join(names)}:\n"}
+    after = dict.fromkeys(sources) | package(dependencies=dict.fromkeys(names, "2.0.0")) | {"Makefile": ""}
+    return changed(world, guide, sources | manifests, after, name=f"app{count}")
+
+
+def test_the_number_of_git_calls_does_not_grow_with_the_number_of_claims(world):
+    calls = []
+    for count in (2, 30):
+        project = many_claims(world, count)
+        with mock.patch.object(Git, "run", autospec=True, side_effect=Git.run) as run:
+            assert len(scan(world, project).findings) == 4 * count
+        calls.append(run.call_count)
+    assert calls[0] == calls[1]
+
+
+def test_when_git_fails_or_the_history_is_cut_off_no_claim_is_dead(world):
+    project = many_claims(world, 2)
+    with mock.patch.object(Git, "run", side_effect=GitError("git took over 20 seconds")):
+        assert scan(world, project).findings == []
+    world.git(project, "clone", "-q", "--depth", "1", f"file://{project}", world.folder / "shallow")
+    assert scan(world, world.folder / "shallow").findings == []
