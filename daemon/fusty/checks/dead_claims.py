@@ -109,11 +109,13 @@ def dead_command(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
     """Find each place that runs a script, target or recipe which its manifest once had and has no more."""
     for dead in snapshot.claims.dead_commands:
         claim = dead.claim
-        heir = f', and is now "{dead.new_name}"' if dead.new_name else ""
+        story = f"left {dead.manifest} {dead.breakage.when}"
+        if dead.new_name:
+            story += f', and is now "{dead.new_name}"'
         yield Hit(
             path=dead.document.path,
             line=claim.line,
-            message=f'It runs "{claim.name}" with {claim.runner}, which left {dead.manifest} {dead.breakage.when}{heir}.',
+            message=f'It runs "{claim.name}" with {claim.runner}, which {story}.',
             key=f"{claim.runner} {claim.name}",
             evidence=dead.breakage.evidence,
             brief=f"runs {claim.name} with {claim.runner}, now {dead.new_name or 'gone'}",
@@ -196,12 +198,13 @@ def _use_new_version(draft: Draft, snapshot: Snapshot, wrong: WrongVersion) -> N
 def wrong_version(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[WrongVersion]]:
     """Find each place that gives a version of a tool or dependency from which its manifest has moved on."""
     for wrong in snapshot.claims.wrong_versions:
+        said = f"{wrong.name} {wrong.claim.written}"
         now = f'has "{wrong.requirement}"' if wrong.requirement else "has dropped it"
         yield Hit(
             path=wrong.document.path,
             line=wrong.claim.line,
-            message=f'It says "{wrong.name} {wrong.claim.written}", but {wrong.manifest} {now}; that changed {wrong.breakage.when}.',
-            key=f"{wrong.name} {wrong.claim.written}",
+            message=f'It says "{said}", but {wrong.manifest} {now}; that changed {wrong.breakage.when}.',
+            key=said,
             evidence=wrong.breakage.evidence,
             brief=f"says {wrong.name} {wrong.claim.written}, now {wrong.requirement or 'gone'}",
             broken_at=wrong.breakage.at,

@@ -1,1 +1,1 @@
-"""Holding claims against the repository. One is dead when git shows that it was true, and the work tree that it is not."""
+"""Holding claims against the repository. A dead one was true, as git shows, and in the work tree is not."""

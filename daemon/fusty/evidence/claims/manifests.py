@@ -49,7 +49,7 @@ def sections_in(path: str) -> frozenset[str]:
 
 
 def package_name(name: str) -> str:
-    """Return a package's name as it is compared: `Next.js` and `next` are alike, as are `Tailwind CSS` and its package."""
+    """Return a package's name as it is compared, so that `Next.js` and `next` are alike."""
     plain = re.sub(r"[^a-z0-9]", "", name.lower().removesuffix(".js"))
     return _TOOL_NAMES.get(plain, plain)
 
@@ -86,14 +86,16 @@ def _package_json(text: str) -> Iterator[_Fact]:
 def _makefile(text: str) -> Iterator[_Fact]:
     for targets, recipe in _MAKE_RULE.findall(text.replace("\\\n", " ")):
         for target in targets.split():
-            is_computed = target == ".DEFAULT" or (("%" in target or "$" in target) and not re.search("[./]", target))
-            yield (
-                MAKE,
-                re.sub(r"%|\$[({].*", ANY_NAME, target).replace(".DEFAULT", ANY_NAME) if is_computed else target,
-                recipe,
-            )
+            yield MAKE, _as_pattern(target), recipe
     if _MAKE_INCLUDE.search(text):
         yield MAKE, ANY_NAME, ""
+
+
+def _as_pattern(target: str) -> str:
+    """Return a make target with a wildcard for any part that is computed. A rule for files is left as it is."""
+    if target == ".DEFAULT":
+        return ANY_NAME
+    return target if re.search("[./]", target) else re.sub(r"%|\$[({].*", ANY_NAME, target)
 
 
 def _justfile(text: str) -> Iterator[_Fact]:

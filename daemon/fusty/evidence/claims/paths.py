@@ -33,7 +33,7 @@ class _Suspect(Struct, frozen=True):
 
 
 def dead_paths(checkout: Checkout, claims: Mapping[Document, Sequence[PathClaim]]) -> list[DeadPath]:
-    """Return the claims of paths that git saw go. One that never existed may be an example, a branch or a media type."""
+    """Return the claims of paths that git saw go. One that never existed may be an example or a branch."""
     fates = Fates(checkout)
     suspects = [
         suspect

@@ -1,7 +1,7 @@
 """The identifiers that knowledge names, that the code had when the line was written, and that it has no more.
 
-The names that are still in the work tree are struck out first. For the few that are left, only the old source files that
-differ from HEAD are searched, each once, which is many times faster than asking git to search for them.
+The names that are still in the work tree are struck out first. For the few that are left, only the old source files
+that differ from HEAD are searched, each once, which is many times faster than asking git to search for them.
 """
 
 import re
