@@ -13,7 +13,8 @@ from fusty.text.patterns import lazy
 
 _MARKDOWN_SUFFIXES = ("", ".md", ".mdc", ".mdx", ".markdown")  # an import may bring in a file of any kind
 _CONFLICT_MARKER = lazy(r"(?:<{7}|>{7})(?: [^<>\s]|$)")
-_FROM_BACKTICKS = lazy(r"```.*")
+_BACKTICKS = lazy(r"(?P<ticks>````*)(?P<rest>.*)")
+_ON_A_BULLET = lazy(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+`")  # after any other text, backticks open nothing to close here
 _OPENING_FENCE = lazy(r" ?(`{3,}|~{3,})")  # one that is indented further may end with its list item
 _TWO_BLOCKS_IN_A_ROW = lazy(r"\n---[ \t]*\n\s*+(?<=\n)---[ \t]*\n[a-z_]")
 
@@ -106,11 +107,21 @@ def _open_fence(path: str, text: str) -> list[Problem]:
 
 
 def _backticks_pair_up(text: str) -> bool:
-    """Whether every second run of backticks plainly closes the one before, which spares parsing the text again."""
+    """Whether every second fence plainly closes the one before, which spares parsing the text again."""
     if "```" not in text:
         return True
-    fences = _FROM_BACKTICKS.findall(text)
-    if len(fences) % 2 or text.count("\n```") != len(fences):
-        return False
-    pairs = zip(fences[::2], fences[1::2], strict=True)
-    return all(closing == "```" and opening.count("`") == len(closing) for opening, closing in pairs)
+    opening = ""
+    for match in _BACKTICKS.finditer(text):
+        line_start = text.rfind("\n", 0, match.start()) + 1
+        fence = text[line_start : match.end("ticks")]  # with its indent
+        rest = match["rest"].strip()
+        if fence.strip(" \t`") or "`" in rest:
+            if _ON_A_BULLET.match(fence):
+                return False
+        elif not opening:
+            opening = fence
+        elif fence == opening and not rest:
+            opening = ""
+        else:
+            return False
+    return not opening

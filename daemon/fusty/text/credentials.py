@@ -26,7 +26,7 @@ _MADE_UP_HOST = lazy(r"[^.]*$|127\.|0\.0\.0\.0|host\.|your|.*(?:example|localhos
 _URL_WITH_PASSWORD = lazy(r"://(?P<user>[^\s:/?#]{0,128}):(?P<value>[^\s/`\"']{1,256})@(?P<host>[\w.\[$<{-]{1,255})")
 # The lines of a key may be indented or quoted, or joined by an escaped line end, as in JSON.
 _PRIVATE_KEY = lazy(
-    r"PRIVATE KEY(?: BLOCK)?-----(?:[\s>]|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n]{0,80})++"
+    r"PRIVATE KEY(?: BLOCK)?-----(?:[\s>]|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n]{0,80}){1,200}+"
     r"(?P<value>[A-Za-z0-9+/=]{60,}+(?:(?:[\s>]|\\[rn])++[A-Za-z0-9+/=]{16,}+)++"
     r"(?:(?:[\s>]|\\[rn])++[A-Za-z0-9+/=]++(?=(?:[\s>]|\\[rn])*+-----END))?"
     r"|[A-Za-z0-9+/=]{64,}+(?=(?:[\s>]|\\[rn])*+-----END))"

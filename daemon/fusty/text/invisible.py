@@ -14,6 +14,13 @@ _EMOJI_GLUE = frozenset("\ufe0f\u200d")
 # An emoji or a conjunct needs up to two in a row, and text pasted from the web often has one or two.
 _SHORTEST_RUN = 3
 
+# Whatever is hidden shows one of these. Each starts with a fixed byte, which is many times quicker to seek than a set.
+_SIGNS_IN_UTF8 = (
+    rb"\xe2(?:\x80[\x8b-\x8f\xaa-\xae]|\x81[\xa0-\xa9])",  # most zero-width characters, and direction controls
+    rb"\xf3\xa0",  # tags, and the later variation selectors
+    rb"\xef(?:\xb8.|\xbb\xbf)\xef",  # a run of the first variation selectors, or of BOMs
+    rb"\xe1\xa0\x8e",  # U+180E
+)
 _ANY = lazy(f"[{_ZERO_WIDTH}{_VARIATION_SELECTORS}{_TAGS}{_DIRECTION_CONTROLS}]")
 # A region's flag is a black flag, the region's code in tags, and a closing tag.
 _FLAG = "\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,4}\U000e007f"
@@ -28,11 +35,15 @@ _DIRECTION_CONTROL = lazy(f"[{_DIRECTION_CONTROLS}]")
 
 def invisible_counts(text: str) -> Iterator[tuple[int, int]]:
     """Yield the number of each line that hides something, with how many characters it hides."""
-    if text.isascii() or not _ANY.search(text):
+    if text.isascii() or not _may_hide_something(text.encode()):
         return
     for number, line in enumerate(text.split("\n"), 1):
         if not line.isascii() and (count := len(line) - len(without_invisible(line))):
             yield number, count
+
+
+def _may_hide_something(data: bytes) -> bool:
+    return any(re.search(sign, data) for sign in _SIGNS_IN_UTF8)
 
 
 def without_invisible(line: str) -> str:
