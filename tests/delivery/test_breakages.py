@@ -127,8 +127,8 @@ def test_wording_written_for_the_first_release_still_applies(world, project):
     ("brief", "shown"),
     [
         ("names a\x1b\u202e\nb.py", "names ab.py"),
-        ("names ghp_" + "a1B2" * 9, "names ***"),
-        ("links to db://me:pass@host/x?key=abc", "links to db://me:***@host/x?***"),
+        ("names ghp_" + "a1B2" * 9, "names ****"),
+        ("links to db://me:pass@host/x?key=abc", "links to db://me:****@host/x?****"),
         ("names docs/2024-01-05-use-postgres.md", "names docs/2024-01-05-use-postgres.md"),
         ("a/" * 200, "a/" * 69 + "a…"),
     ],

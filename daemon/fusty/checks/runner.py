@@ -105,7 +105,7 @@ def complete(
             reset_key=hit.reset_key,
             agent=hit.agent,
             unit=hit.unit,
-            brief=hit.brief,
+            brief="" if hit.path in leaking else masked(hit.brief),
             broken_at=hit.broken_at,
             level=levels[check.level if hit.level is None else hit.level],
             check=check.name,

@@ -3,12 +3,14 @@
 import re
 
 from fusty.model import Finding
+from fusty.text.credentials import masked
 from fusty.text.patterns import lazy
 from fusty.text.words import shorten
 
 _LONGEST_PATH = 60
 _LONGEST_BRIEF = 140
-_MASK = "***"
+_MASK = "****"
+# These go beyond the well-known forms: masking too much costs little here, and a lock screen may show the text.
 _PASSWORD_OR_QUERY = lazy(r"(?<=:)[^\s:@]++(?=@)|(?<=\?)[^\s,]++")
 _LONG_WORD = lazy(r"[\w+=-]{16,}")
 # What no name that a person chose would hold: a long unbroken run, or a shorter one with a digit.
@@ -26,7 +28,7 @@ def describe(finding: Finding) -> str:
 
 def _cleaned(text: str) -> str:
     """Return text without control characters or credentials. Shorten it afterwards, since half a key is not known."""
-    visible = "".join(filter(str.isprintable, text))
+    visible = masked("".join(filter(str.isprintable, text)))
     return _LONG_WORD.sub(_masked_if_random, _PASSWORD_OR_QUERY.sub(_MASK, visible))
 
 

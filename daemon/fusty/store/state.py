@@ -107,7 +107,7 @@ class ThrottleRecord(Struct, omit_defaults=True):
     breakage_nudges: list[float] = []  # the times of the latest nudges that told of a claim just broken
 
 
-class SpokenLine(Struct, frozen=True):
+class SpokenLine(Struct, frozen=True, omit_defaults=True):
     """One line of a nudge, as it was worded and measured then."""
 
     id: str
