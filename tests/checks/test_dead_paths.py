@@ -217,3 +217,16 @@ def test_a_folder_whose_files_joined_another_is_not_renamed_to_it(world):
 
 def test_a_branch_is_not_taken_for_the_end_of_a_path(world):
     assert lines_reported(world, "Tag `origin/main`.\n", ["data/refs/origin/main"], ["data"]) == []
+
+
+@pytest.mark.parametrize("by", ["id", "comment"])
+def test_ignoring_the_first_line_that_names_a_path_ignores_the_others(world, by):
+    guide = f"{GUIDE}\n## Tests\n\nThey cover `src/app.py`.\n"
+    project = repository(world, guide)
+    delete_the_routes(world, project)
+    first, _ = scan(world, project).findings
+    ignoring = {
+        "id": {".fusty.toml": f'[[ignore]]\nid = "{first.id}"\n'},
+        "comment": {"CLAUDE.md": guide.replace("Routes", "<!-- fusty: ignore dead-path -->\nRoutes")},
+    }
+    assert scan(world, write(project, ignoring[by])).findings == []

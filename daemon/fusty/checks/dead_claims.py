@@ -59,7 +59,7 @@ def _use_new_path(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
         "$place names a path that was deleted or renamed ($size in all).",
     ),
     topic=Topic.TRUTH,
-    tags=_TAGS,
+    tags=_TAGS | Tag.IGNORED_AS_ONE,  # an ignore that a person has written names only the first line
     fixes=[Fix("rename", "use the new name", _use_new_path, safe=True, applies=_has_new_path)],
 )
 def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[DeadPath]]:

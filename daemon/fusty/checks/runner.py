@@ -68,8 +68,17 @@ def run_check(check: Check, snapshot: Snapshot, today: date) -> list[HeldFinding
         return []
     documents = (*snapshot.parsed.documents, *snapshot.parsed.procedures)
     commented = {document.path: document for document in documents if document.ignores}
-    hits = [hit for hit in hits if hit.path not in commented or not _is_ignored_in(commented[hit.path], check, hit)]
-    return complete(check, hits, snapshot.root, snapshot.settings, snapshot)
+    heeded = [hit for hit in hits if hit.path not in commented or not _is_ignored_in(commented[hit.path], check, hit)]
+    held = complete(check, heeded, snapshot.root, snapshot.settings, snapshot)
+    return _without_ignored_keys(held, hits) if Tag.IGNORED_AS_ONE in check.tags else held
+
+
+def _without_ignored_keys(held: list[HeldFinding], hits: list[Hit[Any]]) -> list[HeldFinding]:
+    """Keep the findings of each key in a file only if its first hit was not ignored."""
+    keys = {id(hit.subject): (hit.path, hit.key) for hit in hits}
+    first_subjects = {(hit.path, hit.key): hit.subject for hit in reversed(hits)}
+    reported = {id(item.subject) for item in held}
+    return [item for item in held if id(first_subjects[keys[id(item.subject)]]) in reported]
 
 
 def complete(
