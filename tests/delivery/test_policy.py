@@ -211,4 +211,5 @@ def test_a_simulated_year_leaves_the_state_folder_bounded(world):
         files = [path for path in world.state.rglob("*") if path.is_file()]
         sizes.append((len(files), sum(path.stat().st_size for path in files)))
     assert sizes[365][0] <= sizes[90][0] + 1
-    assert sizes[365][1] < 1.25 * sizes[90][1]
+    # The history swells and shrinks with where its chunks happen to be cut, so peaks are compared.
+    assert max(size for _, size in sizes[183:]) < 1.25 * max(size for _, size in sizes[:183])

@@ -177,7 +177,7 @@ class Committed:
         with tempfile.TemporaryDirectory(dir=private_folder(self._scanner.locations.cache), prefix="log-") as folder:
             top = resolved(Path(folder)) / self.repository.top.name
             tracked = TrackedFiles(files, dispensable=frozenset(files))
-            export = Export(self._git, self.repository, tracked, top=top, commit=self.head)
+            export = Export(self._git, self.repository, tracked, top=top, commit=self.head, cache=Path(folder).parent)
             scan = scan_export(export, self._scanner, self.repository, Target(self._scope), self._today)
             found = _files_in(scan, export.repository)
         for name in gone.keys() & found.keys():

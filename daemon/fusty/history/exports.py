@@ -114,8 +114,11 @@ class Export:
     Most files are only ever linked to or named, so they stay empty until `fill` is told that they are read.
     """
 
-    def __init__(self, git: Git, source: Repository, tracked: TrackedFiles, *, top: Path, commit: str | None) -> None:
+    def __init__(
+        self, git: Git, source: Repository, tracked: TrackedFiles, *, top: Path, commit: str | None, cache: Path
+    ) -> None:
         self.repository = replace(source, top=top, pinned=commit or "")
+        self._cache = cache  # a failed write names this, since the export is gone by the time that anyone looks
         self._git = git
         self._source = source
         self._files = {path: file for path, file in tracked.files.items() if _is_safe(path)}
@@ -129,7 +132,7 @@ class Export:
         links = [path for path, file in self._files.items() if file.mode == _LINK]
         self._empty = {path for path, file in self._files.items() if file.mode not in (_LINK, _SUBMODULE)}
         folders = {os.path.dirname(path) for path in self._files} | set(TrackedFiles(self._files).submodules)
-        with blaming_path(top.parent):
+        with blaming_path(self._cache):
             for folder in folders:
                 (top / folder).mkdir(parents=True, exist_ok=True)
             for path in self._empty:
@@ -153,7 +156,7 @@ class Export:
             except PermissionError:
                 copy.chmod(0)  # so that the scan finds it unreadable, and not emptied
                 continue
-            with blaming_path(self.repository.top.parent):
+            with blaming_path(self._cache):
                 _write(copy, data)
         return bool(wanted)
 

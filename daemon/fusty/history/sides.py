@@ -102,8 +102,10 @@ def _scan_sides(
     settings_file = str(target.scope.path.relative_to(repository.top) / PROJECT_FILE)
     then_files, now_files = tracked_sides(git, repository, commit, settings_file=settings_file)
     # Each copy has the work tree's name, in case a finding gives it.
-    then = Export(git, repository, then_files, top=folder / "then" / repository.top.name, commit=commit)
-    now = Export(git, repository, now_files, top=folder / "now" / repository.top.name, commit=head)
+    then = Export(
+        git, repository, then_files, top=folder / "then" / repository.top.name, commit=commit, cache=folder.parent
+    )
+    now = Export(git, repository, now_files, top=folder / "now" / repository.top.name, commit=head, cache=folder.parent)
     return Sides(
         then=scan_export(then, scanner, repository, target, today),
         now=scan_export(now, scanner, repository, target, today),
