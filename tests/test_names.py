@@ -127,7 +127,7 @@ def test_each_exception_is_still_needed(uses, exception):
         ("class CodexOnly: ...", "codex"),
         ('folder = home / f".claude/{name}"', "claude"),
         ('SIZES = ("near-limit",)', "near-limit"),
-        ("from fusty.checks.dead_claims import dead_path", "dead-path"),
+        ("from fusty.checks.broken_link import broken_link", "broken-link"),
     ],
 )
 def test_a_name_is_noticed_however_it_is_written(source, name):

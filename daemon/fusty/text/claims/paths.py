@@ -10,7 +10,7 @@ _NAME = r"[\w.@+\[\]()-]"
 _PATH_IN_CODE = lazy(rf"((?:{_NAME}++/)++{_NAME}*+|[\w.-]+\.[A-Za-z]\w{{0,7}})(?:[:#]\S*|\*\*?)?")
 _PATH_IN_PROSE = lazy(r"(?<![\w/:.@~$()\[\]-])[\w.-]++(?:/(?:[\w.@+-]++|\([\w-]++\)|\[[\w.-]++\]))++/?")
 _GLOB = lazy(rf"((?:{_NAME}++/)++)[\w.-]*+[*{{]\S*")
-_CURSOR_LINK = lazy(r"\]\(mdc:((?:[^\s()#]|\([^\s()]*\))++)")
+_MDC_LINK = lazy(r"\]\(mdc:((?:[^\s()#]|\([^\s()]*\))++)")
 _TREE_LINE = lazy(rf"([\s│├└─|`+\\]*+(?:(?<=[|`+\\])-++\s*+)?)((?:{_NAME}++/)*+{_NAME}*+)(?:\s|$)")
 _BRANCH = lazy(r"[├└]|[|`+]--")
 _LONGEST_PATH = 300
@@ -47,9 +47,9 @@ def globs_in(found: Outline) -> Iterator[PathClaim]:
             yield PathClaim(line, match[1], PathForm.GLOB)
 
 
-def cursor_links_in(line: str, number: int) -> Iterator[PathClaim]:
+def mdc_links_in(line: str, number: int) -> Iterator[PathClaim]:
     """Yield the target of each `mdc:` link on a line."""
-    for target in _CURSOR_LINK.findall(line):
+    for target in _MDC_LINK.findall(line):
         if ":" not in target:
             yield PathClaim(number, target, PathForm.LINK)
 

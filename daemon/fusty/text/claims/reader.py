@@ -68,7 +68,7 @@ def _paths_on(line: str, number: int) -> Iterator[PathClaim]:
     """Yield the paths in a line's own words. The Markdown parser would cut one at a bracket, so the line is read."""
     if "/" in line:
         yield from (PathClaim(number, path) for path in paths.paths_in_prose(_CODE_OR_LINK.sub(" ", line)))
-    yield from paths.cursor_links_in(line, number)
+    yield from paths.mdc_links_in(line, number)
 
 
 def _in_fences(lines: list[str], found: Outline, tense: Tense) -> Iterator[_Claim]:
