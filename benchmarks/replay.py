@@ -38,18 +38,18 @@ KNOWLEDGE_FILES = (
 )
 
 
-def pinned_commits() -> dict[str, str]:
+def pinned_commits(repositories: Path = REPOSITORIES) -> dict[str, str]:
     """Return each repository's pinned commit, by its name on GitHub."""
-    with open(REPOSITORIES) as table:
+    with open(repositories) as table:
         return {row["repository"]: row["commit"] for row in csv.DictReader(table, delimiter="\t")}
 
 
-def clone_of(name: str) -> Path:
+def clone_of(name: str, repositories: Path = REPOSITORIES) -> Path:
     """Return where a repository's clone is, or exit and say how to get it."""
     folder = os.environ.get("FUSTY_CLONES")
     if not folder or not Path(folder, name).is_dir():
         sys.exit(
-            f"This benchmark needs the repositories in {REPOSITORIES}. Set FUSTY_CLONES to a folder, and clone each:\n"
+            f"This benchmark needs the repositories in {repositories}. Set FUSTY_CLONES to a folder, and clone each:\n"
             f'git clone --bare https://github.com/{name} "$FUSTY_CLONES/{name}"'
         )
     return Path(folder, name).resolve()

@@ -22,6 +22,7 @@ BENCHMARKS = (
     "removing",
     "editing",
     "replay",
+    "claims",
 )
 
 
