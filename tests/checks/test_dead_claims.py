@@ -168,3 +168,20 @@ def test_when_git_fails_or_the_history_is_cut_off_no_claim_is_dead(world):
         assert scan(world, project).findings == []
     world.git(project, "clone", "-q", "--depth", "1", f"file://{project}", world.folder / "shallow")
     assert scan(world, world.folder / "shallow").findings == []
+
+
+def since(world, project):
+    return [finding["check"] for finding in world.findings(project, None, "--ci", "--since", "HEAD^")]
+
+
+def test_in_ci_a_symbol_that_moved_and_a_new_line_that_is_true_pass(world):
+    guide = "Call `open_session()`.\n"
+    before = {"db.py": DB, "Makefile": "lint:\n\ttrue\n"}
+    after = {"db.py": "", "session.py": DB, "CLAUDE.md": f"{guide}\nRun `make lint`.\n"}
+    assert since(world, changed(world, guide, before, after)) == []
+
+
+def test_in_ci_the_commit_that_breaks_a_claim_fails(world):
+    before = {"db.py": DB, "Makefile": "lint:\n\ttrue\n"}
+    project = changed(world, "Call `open_session()`.\n\nRun `make lint`.\n", before, RENAMED | {"Makefile": "a:\n"})
+    assert since(world, project) == ["dead-command", "dead-symbol"]

@@ -6,7 +6,7 @@ that differ from HEAD are searched, each once, which is many times faster than a
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -105,15 +105,28 @@ def _absent(checkout: Checkout, names: Collection[str]) -> set[str]:
             spellings[name[name.index("_") :].encode()].add(name)
     absent = set(names)
     wanted = set(spellings)
-    for path in checkout.history.tree:
-        if _NOT_CODE.search(path):
-            continue
-        for word in wanted.intersection(_words_in(checkout.read_unwatched(path) or b"")):
+    for data in _code_files(checkout):
+        for word in wanted.intersection(_words_in(data)):
             absent -= spellings[word]
             wanted.discard(word)
         if not absent:
             break
     return absent
+
+
+def _code_files(checkout: Checkout) -> Iterator[bytes]:
+    """Yield the bytes of each code file, from git where the work tree lacks it. An export has only placeholders."""
+    in_git = []
+    for path, blob in checkout.history.tree.items():
+        if _NOT_CODE.search(path):
+            continue
+        data = None if checkout.repository.pinned else checkout.read_unwatched(path)
+        if data is None:
+            in_git.append(blob)
+        else:
+            yield data
+    for start in range(0, len(in_git), _MOST_OLD_FILES):
+        yield from checkout.contents(in_git[start : start + _MOST_OLD_FILES]).values()
 
 
 def _homes(checkout: Checkout, names: Mapping[str, set[str]]) -> dict[tuple[str, str], str]:
