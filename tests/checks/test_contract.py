@@ -149,10 +149,11 @@ def test_its_bad_example_is_reported_and_its_good_one_is_not(world, check):
     assert reported(world, check.name, project) == []
 
 
-@pytest.mark.parametrize(("name", "fix"), FIXES)
-def test_each_fix_makes_the_finding_in_its_checks_example_go_away(world, name, fix):
+@pytest.mark.parametrize("name", dict(FIXES))
+def test_the_fix_that_a_checks_example_is_offered_makes_its_finding_go_away(world, name):
     project = examples.make_reported(world, name)
     (finding,) = reported(world, name, project)
-    plan = {"items": [{"action": "fix", "id": finding["id"], "name": fix}]}
+    (fix,) = finding["fixes"]
+    plan = {"items": [{"action": "fix", "id": finding["id"], "name": fix["name"]}]}
     world.run("apply", "-", "--yes", cwd=project, input=json.dumps(plan))
     assert reported(world, name, project) == []

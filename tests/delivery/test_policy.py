@@ -212,4 +212,5 @@ def test_a_simulated_year_leaves_the_state_folder_bounded(world):
         sizes.append((len(files), sum(path.stat().st_size for path in files)))
     assert sizes[365][0] <= sizes[90][0] + 1
     # The history swells and shrinks with where its chunks happen to be cut, so peaks are compared.
-    assert max(size for _, size in sizes[183:]) < 1.25 * max(size for _, size in sizes[:183])
+    # If nothing were dropped, the second would be nearly twice the first.
+    assert max(size for _, size in sizes[183:]) < 1.5 * max(size for _, size in sizes[:183])

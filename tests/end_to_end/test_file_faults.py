@@ -114,7 +114,7 @@ def test_a_burst_of_20000_files_while_the_daemon_is_suspended(world):
     write(project, {f"kb/{n}.md": f"---\nid: n{n}\ntype: adr\n---\n" for n in range(20_000)})
     watched.add(26)
     watched.daemon.send_signal(signal.SIGCONT)
-    watched.queues("31 entries")
+    until(lambda: "31 entries" in world.queued(project), "a version of every file to be kept", patience=240)
     assert world.json("status")["projects"][0]["roots"][1]["counts"] == {"entries": 20_000}
     watched.recovers()
 

@@ -52,7 +52,7 @@ class Comparer:
 
     def _compare(self, tracked: TrackedRoot, version: Version) -> Comparison:
         root = tracked.root
-        parent = self._history.version(version.parent)
+        parent = self._history.version(version.parent) if version.parent else None
         old = FileText(root, version.path, self._history.bytes_of(parent))
         new = self._history.text_of(root, version)
         if version.digest and not new.exists:  # there was no room for it, and that is no reason to think it gone
@@ -60,8 +60,7 @@ class Comparer:
             new = old if data is None else FileText(root, version.path, data)
         new_lines = new.lines_not_in(old)
         version.written = sum(map(characters_in, new_lines))
-        own_change = key_of(root.absolute(version.path), parent.digest if parent else "", version.digest)
-        announced = self._state.marked_at("own-change", own_change)
+        announced = self._announced_at(tracked, version, parent)
         if announced and not self._history.has_used(version, announced):
             version.cause = Cause.FUSTY
             version.own_change = announced
@@ -69,6 +68,17 @@ class Comparer:
         if comparison.removal and parent:
             self._describe(comparison.removal, comparison, tracked, parent)
         return comparison
+
+    def _announced_at(self, tracked: TrackedRoot, version: Version, parent: Version | None) -> float | None:
+        """Return when fusty said that it would write just this version, if it did."""
+        if not self._has_own_changes:
+            return None
+        key = key_of(tracked.root.absolute(version.path), parent.digest if parent else "", version.digest)
+        return self._state.marked_at("own-change", key)
+
+    @cached_property
+    def _has_own_changes(self) -> bool:
+        return bool(self._state.marks("own-change"))
 
     def _describe(self, removal: Removal, comparison: Comparison, tracked: TrackedRoot, parent: Version) -> None:
         """Give a removal its place in the history, and any excuse that is plain at once."""

@@ -9,7 +9,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 
@@ -225,14 +225,15 @@ def activity_by_file(
 ) -> Iterator[tuple[str, GitActivity, str]]:
     """Yield each of a root's files that is in a repository, with that repository's activity and git's name for it."""
     names: dict[Repository, dict[str, str]] = defaultdict(dict)
-    repositories: dict[Path, Repository | None] = {}
+    real_folder = cache(resolved)
+    holder_of = cache(_holder_of)
     for path in paths:
-        file = root.absolute(path)
-        file = resolved(file) if file.exists() else resolved(file.parent) / file.name
-        if file.parent not in repositories:
-            repositories[file.parent] = _holder_of(file.parent)
-        repository = repositories[file.parent]
-        if repository and (name := repository.relative(file)):
+        file = os.path.join(root.path, path)
+        if os.path.islink(file) and os.path.exists(file):
+            file = os.path.realpath(file)
+        folder = real_folder(os.path.dirname(file))
+        repository = holder_of(folder)
+        if repository and (name := repository.relative(f"{folder}/{os.path.basename(file)}")):
             names[repository][path] = name
     for repository, named in names.items():
         activity = GitActivity(git, repository, set(named.values()), before)

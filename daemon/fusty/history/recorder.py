@@ -21,6 +21,7 @@ from fusty.text.source import decode_text, is_binary
 
 # Text takes about this share of its size once it is compressed.
 _COMPRESSED_SHARE = 0.5
+_BYTES_FOR_A_RECORD = 1000
 
 
 class Recorder:
@@ -31,6 +32,7 @@ class Recorder:
         self._scan = scan
         self._most_bytes = settings.max_mib << 20
         self._now = now
+        self._known_room = 0  # bytes that are sure to be free
         self.is_full = False  # there was no room for some file
         self.is_behind = False  # a file has changed again since the scan
 
@@ -112,7 +114,12 @@ class Recorder:
 
     def _keep(self, digest: str, data: bytes) -> bool:
         """Store a version's bytes, and return whether there was room."""
-        has_room = self._history.make_room(self._most_bytes - int(len(data) * _COMPRESSED_SHARE), self._now)
+        # Measuring the database for each of thousands of small files would cost more than storing them.
+        self._known_room -= len(data) + _BYTES_FOR_A_RECORD
+        has_room = self._known_room >= 0
+        if not has_room:
+            has_room = self._history.make_room(self._most_bytes - int(len(data) * _COMPRESSED_SHARE), self._now)
+            self._known_room = self._most_bytes - self._history.size - len(data)
         if has_room:
             self._history.contents.keep(digest, data)
         self.is_full |= not has_room
