@@ -84,6 +84,10 @@ class Repository(Struct, frozen=True):
             return None
         return str(path)[len(prefix) :]
 
+    def is_sparse(self) -> bool:
+        """Whether a file that HEAD has may be absent because it was never checked out. An export has them all."""
+        return not self.pinned and os.path.exists(self.git_dir / "info/sparse-checkout")
+
     def is_busy(self, now: float) -> bool:
         """Whether git is in the middle of rewriting the files."""
         with contextlib.suppress(OSError):

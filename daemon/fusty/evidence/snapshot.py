@@ -1,6 +1,5 @@
 """A root with the evidence about it. Each kind is gathered when a check first asks, so none can be forgotten."""
 
-import os
 from datetime import date
 from functools import cached_property
 
@@ -134,8 +133,7 @@ class Snapshot:
         if not names or not (history := self.ages.history):
             return set()
         excused = {name for name in names.values() if history.submodule_of(name)}
-        # An export has the files that a sparse checkout hides.
-        if not repository.pinned and os.path.exists(repository.git_dir / "info/sparse-checkout"):
+        if repository.is_sparse():
             excused |= history.tree.keys() & names.values()
         excused |= self._histories.git.ignored(repository, set(names.values()) - excused)
         return {path for path, name in names.items() if name in excused}

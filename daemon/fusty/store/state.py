@@ -258,10 +258,6 @@ class State(Store):
             for key in keys:
                 self.db.run("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", kind, key, at)
 
-    def marked(self, kind: MarkKind, key: str) -> bool:
-        """Whether the key has a mark of this kind."""
-        return bool(self.db.value("SELECT 1 FROM marks WHERE kind = ? AND key = ?", kind, key))
-
     def marked_at(self, kind: MarkKind, key: str) -> float | None:
         """Return when the key was last given a mark of this kind, if it ever was."""
         at: float | None = self.db.value("SELECT at FROM marks WHERE kind = ? AND key = ?", kind, key)

@@ -85,11 +85,6 @@ class Checkout:
                     return file.read()
         return None
 
-    @cached_property
-    def is_sparse(self) -> bool:
-        """Whether a file that HEAD has may be absent because it was never checked out."""
-        return not self.repository.pinned and os.path.exists(self.repository.git_dir / "info/sparse-checkout")
-
     def knows(self, question: str) -> bool:
         """Whether `remembered` has an answer already."""
         return question in self.history.record.answers

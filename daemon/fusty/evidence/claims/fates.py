@@ -45,7 +45,7 @@ class Fates:
         if self._checkout.has(path) or self._history.submodule_of(path):
             return False
         if self._history.is_at_head(path):
-            return not self._checkout.is_sparse
+            return not self._checkout.repository.is_sparse()
         return bool(self._history.paths_under(path))
 
     def commit_that_removed(self, path: str) -> Commit | None:

@@ -57,7 +57,8 @@ class Manifests:
             if data is not None:
                 self._present[path] = facts_in(path, decode_text(data))
             else:
-                self._present[path] = None if self._checkout.has(path) or self._checkout.is_sparse else {}
+                is_unknown = self._checkout.has(path) or self._checkout.repository.is_sparse()
+                self._present[path] = None if is_unknown else {}
         return self._present[path]
 
     def read_past(self, paths: Collection[str]) -> None:
