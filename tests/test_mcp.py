@@ -4,7 +4,7 @@ from datetime import date
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from support.samples import kb, note
+from support.samples import TOKEN, TOKEN_VALUE, kb, note
 from support.world import FUSTY, tree
 
 
@@ -41,3 +41,21 @@ def test_an_agent_can_search_read_and_list_but_not_write_or_look_elsewhere(world
 
     asyncio.run(converse())
     assert tree(project) == before
+
+
+def test_no_tool_shows_a_credential(world):
+    project = world.project(kb(note("a", "component", f"needle {TOKEN}", title=TOKEN, last_verified="2020-01-01")))
+
+    async def converse():
+        server = StdioServerParameters(command=FUSTY, args=["mcp"], env=world.env, cwd=project)
+        with open(world.folder / "mcp.err", "w") as errors:
+            async with stdio_client(server, errors) as streams, ClientSession(*streams) as session:
+                await session.initialize()
+                found = await session.call_tool("search", {"query": "needle"})
+                entry = await session.call_tool("read_entry", {"id": found.structured_content["results"][0]["id"]})
+                findings = await session.call_tool("list_findings")
+                return found, entry, findings, await session.call_tool("audit_worksheet")
+
+    found, entry, findings, worksheet = asyncio.run(converse())
+    assert "needle ghp_****" in entry.structured_content["text"]
+    assert TOKEN_VALUE not in repr((found, entry, findings, worksheet))

@@ -22,6 +22,7 @@ from fusty.operations.session import Session
 from fusty.projects.scopes import Target
 from fusty.report import as_json
 from fusty.search import query as searching
+from fusty.text.credentials import masked_within
 
 _INSTRUCTIONS = (
     "Search and read the decisions, lessons and notes that this project keeps. Each result gives its age and "
@@ -137,5 +138,6 @@ class _Tools:
 
 
 def _result(**keys: object) -> dict[str, Any]:
-    """Return the keys as plain JSON values, exactly as the command line would print them."""
-    return dict(json.loads(as_json.document(**keys).encode("utf-8", "replace")))
+    """Return the keys as plain JSON values, as the command line would print them, with every credential masked."""
+    plain = json.loads(as_json.document(**keys).encode("utf-8", "replace"))
+    return {key: masked_within(value) for key, value in plain.items()}

@@ -168,3 +168,19 @@ def test_the_index_is_rebuilt_if_it_is_missing_or_corrupt(world, damage):
     titles(world, project, "needle")
     index.write_bytes(index.read_bytes()[:4096] + b"\xff" * 40960 if damage is None else damage)
     assert len(titles(world, project, "needle")) == 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param(note("a", title=f"needle {samples.TOKEN}"), id="in the title"),
+        pytest.param(note("a", body="needle", tags=f"[{samples.TOKEN}]"), id="in a tag"),
+        pytest.param(note("a", body=f"needle {samples.TOKEN}"), id="in the snippet"),
+        pytest.param(note("a", body=f"needle {'word ' * 26}{samples.TOKEN}"), id="cut by the snippet's end"),
+    ],
+)
+@pytest.mark.parametrize("output", ["text", "json"])
+def test_no_part_of_a_credential_is_shown(world, text, output):
+    printed = world.run("search", "needle", "--format", output, cwd=world.project(kb(text))).stdout
+    assert "needle" in printed
+    assert samples.TOKEN_VALUE[:8].lower() not in printed.lower()

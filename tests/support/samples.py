@@ -97,3 +97,8 @@ def overlapping(count=12):
         for n, word in enumerate(("quickly", "politely", "forever"), 1)
     )
     return ctx_file(count - 3) + "".join(alike)
+
+
+# A made-up credential, in pieces so that no scanner takes this file for a leak.
+TOKEN_VALUE = "r8Wq2nVx7KdL" + "m4Ts9BhY6cJe" + "u3Gz5PfN1aXo"
+TOKEN = "ghp_" + TOKEN_VALUE

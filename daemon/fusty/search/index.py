@@ -15,6 +15,7 @@ from fusty.store import codec
 from fusty.store.database import Database, Store
 from fusty.system.locations import Locations
 from fusty.text import frontmatter
+from fusty.text.credentials import masked
 from fusty.text.source import decode_text
 from fusty.text.words import UNSPACED
 
@@ -30,6 +31,8 @@ MIGRATIONS = (
     CREATE VIRTUAL TABLE words USING fts5 (title, tags, body, tokenize = 'porter unicode61 remove_diacritics 2')
     """,
     # Files that have not changed are now divided into other entries, so all are read again.
+    "DELETE FROM sources; DELETE FROM files; DELETE FROM entries; DELETE FROM words",
+    # Credentials are now masked before they are indexed.
     "DELETE FROM sources; DELETE FROM files; DELETE FROM entries; DELETE FROM words",
 )
 # Invisible, and a word break to the tokenizer, so that each Chinese or Japanese character is a word.
@@ -145,14 +148,16 @@ class SearchIndex(Store):
         # If it changed since it was parsed, no digest will match and it is read again next time.
         digest = document.digest if len(data) == document.size else ""
         file_id = self.db.insert("INSERT INTO files VALUES (NULL, ?, ?, ?)", root_key, document.path, digest)
-        text = decode_text(data)
+        # Masked whole and in advance, since a snippet may hold too little of a credential to recognise it.
+        text = masked(decode_text(data))
         lines = text.split("\n")
         for entry in document.entries:
             body = _body_of_file(entry, text, lines) if entry.is_file else _body_of_part(entry, lines)
             self._add_entry(file_id, root, entry, body)
 
     def _add_entry(self, file_id: int, root: Root, entry: Entry, body: _Body) -> None:
-        tags = "".join(map(stored_tag, entry.tags))
+        tags = "".join(stored_tag(masked(tag)) for tag in entry.tags)
+        title = masked(entry.title)
         number = self.db.insert(
             "INSERT INTO entries (file, id, line, body_line, title, type, tags, lifecycle, superseded_by)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -160,16 +165,16 @@ class SearchIndex(Store):
             entry_id(root, entry),
             entry.line,
             body.first_line,
-            entry.title,
+            title,
             entry.type,
             tags,
             entry.lifecycle,
-            entry.superseded_by,
+            masked(entry.superseded_by),
         )
         self.db.run(
             "INSERT INTO words (rowid, title, tags, body) VALUES (?, ?, ?, ?)",
             number,
-            indexable(entry.title),
+            indexable(title),
             indexable(tags),
             indexable(body.text),
         )
@@ -198,7 +203,7 @@ def _body_of_file(entry: Entry, text: str, lines: list[str]) -> _Body:
     front_matter = lines[: first_line - 1]
     descriptions = [line.partition(":")[2] for line in front_matter if line.lower().startswith(_DESCRIBING_KEYS)]
     about = " ".join([entry.name, *entry.aliases, *descriptions])
-    return _body(lines, first_line=first_line, last_line=entry.end, about=about)
+    return _body(lines, first_line=first_line, last_line=entry.end, about=masked(about))
 
 
 def _body_of_part(entry: Entry, lines: list[str]) -> _Body:
