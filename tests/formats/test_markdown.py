@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -71,6 +72,30 @@ def test_a_link_in_a_vault_leads_to_the_namesake_that_obsidian_opens(world, sour
     plans = ["a/Plan.md", "b/Plan.md", "c/deep/Plan.md"]
     orphans = [("orphan", path) for path in plans if path != meant]
     assert reported(world, dict.fromkeys(plans, MINOR) | {source: link}) == orphans
+
+
+def test_the_broken_links_of_a_canvas_are_reported_at_their_cards_with_no_fix(world):
+    cards = [
+        {"type": "file", "file": "pics/\u00e9.png"},
+        {"type": "file", "file": "Gone.md"},
+        {"type": "link", "url": "https://example.org"},
+        {"type": "text", "text": "# Plan\n\n[[Home]] and [[Lost]], but not `[[code]]`"},
+    ]
+    board = '{"nodes": [\n' + ",\n".join(json.dumps(card, ensure_ascii=False) for card in cards) + "\n]}"
+    project = world.project(VAULT | {"Home.md": "Text.\n", "pics/\u00e9.png": b"\x89", "Board.canvas": board})
+    assert [(found["path"], found["line"], found["message"], found["fixes"]) for found in world.findings(project)] == [
+        ("Board.canvas", 3, 'It links to "Gone.md", which does not exist.', []),
+        ("Board.canvas", 5, 'It links to "Lost", which does not exist.', []),
+    ]
+
+
+def test_a_canvas_link_that_was_already_broken_is_not_new_since_a_commit(world):
+    project = world.project()
+    board = '{"nodes": [{"file": "Gone.md"}, {"file": "Plan.md"}]}'
+    world.commit(project, VAULT | {"Home.md": "Text.\n", "Plan.md": "Text.\n", "Board.canvas": board})
+    (project / "Plan.md").unlink()
+    (finding,) = world.findings(project, "broken-link", "--since", "HEAD")
+    assert "Plan.md" in finding["message"]
 
 
 def test_a_link_through_the_wrong_folder_is_broken(world):

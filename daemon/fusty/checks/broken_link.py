@@ -157,7 +157,7 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
                 else f"links to {link.target}, which does not exist",
                 broken_at=0 if broken.new_target else None,  # only a rename shows that the link was once right
                 tools=snapshot.parsed.tools_for_links_in(document),
-                subject=broken,
+                subject=None if _is_board(snapshot, document) else broken,
             )
     for reference in snapshot.parsed.dangling_references():
         document = reference.document
@@ -172,6 +172,12 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
                 remedy=reference.remedy,
                 tools=snapshot.parsed.tools_for_links_in(document),
             )
+
+
+def _is_board(snapshot: Snapshot, document: Document) -> bool:
+    """Whether a file is a board. No fix is offered for one, since the fixes edit Markdown."""
+    suffix = snapshot.parsed.link_rules.board_suffix
+    return bool(suffix) and document.path.endswith(suffix)
 
 
 def _is_illustration(snapshot: Snapshot, broken: BrokenTarget, link: Link) -> bool:

@@ -50,8 +50,9 @@ def graph_of(parsed: ParsedRoot, reader: Reader) -> Graph:
     current = _resolved_again(earlier, documents, outdated, resolver)
     reader.cache.remember(key, current)
     broken = [link for position in sorted(current.doubtful) for link in current.doubtful[position].broken]
-    boards = _boards(parsed.link_rules, all_files, reader)
-    on_boards = frozenset(edge.target.path for board in boards for edge in resolver.resolve(board).edges)
+    boards = [resolver.resolve(board) for board in _boards(parsed.link_rules, all_files, reader)]
+    on_boards = frozenset(edge.target.path for board in boards for edge in board.edges)
+    broken += [link for board in boards for link in board.broken if reader.wanted(link.document.path)]
     return Graph(current.inbound, current.outbound, broken, on_boards)
 
 

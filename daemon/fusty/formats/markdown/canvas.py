@@ -1,7 +1,8 @@
 """Obsidian's canvases: boards in JSON, whose cards show notes or hold Markdown of their own."""
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from fusty.model import Link
 from fusty.text.markdown import outline
@@ -19,19 +20,25 @@ class _Card(Struct):
 class _Canvas(Struct):
     """The part of a canvas that can link to notes."""
 
-    nodes: list[_Card] = []
+    nodes: list[Raw] = []  # left as they are written, so that each can be found in the text
 
 
 def parse_links(path: str, text: str) -> list[Link]:
-    """Return the links on a canvas. One that Obsidian could not open has none."""
+    """Return the links on a canvas, each at its card's first line. One that Obsidian could not open has none."""
     try:
-        canvas = msgspec.json.decode(text, type=_Canvas)
+        nodes = msgspec.json.decode(text, type=_Canvas).nodes
+        cards = [msgspec.json.decode(node, type=_Card) for node in nodes]
     except (ValueError, msgspec.DecodeError, RecursionError):
         return []
     links = []
-    for card in canvas.nodes:
+    line = 1
+    counted_to = 0
+    for node, card in zip(nodes, cards, strict=True):
+        start = text.index(bytes(node).decode(), counted_to)
+        line += text.count("\n", counted_to, start + 1)
+        counted_to = start + 1
         if card.file:
-            links.append(Link("wiki", card.file, line=1))
+            links.append(Link("wiki", card.file, line=line))
         if card.text:
-            links += outline(card.text, brief=True).links
+            links += [replace(link, line=line) for link in outline(card.text, brief=True).links]
     return links
