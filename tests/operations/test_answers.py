@@ -120,3 +120,22 @@ def test_check_ignores_answers(world, project):
 )
 def test_a_wrong_answer_says_what_to_do(world, arguments, status, said):
     assert said in world.run(*arguments, cwd=world.watch(samples.ctx()), expect=status).stderr
+
+
+@pytest.mark.parametrize("accepted", [0, 1], ids=["the first", "the second"])
+def test_accepting_a_dead_path_covers_each_line_of_its_file_that_names_it(world, accepted):
+    project = world.project()
+    guide = "Routes are in `src/app.py`.\n\nStart from `src/app.py`.\n\nModels are in `src/db.py`.\n"
+    world.commit(project, {"CLAUDE.md": guide, "src/app.py": "a\n", "src/db.py": "b\n", "src/main.py": "c\n"})
+    world.git(project, "rm", "src/app.py", "src/db.py")
+    world.commit(project)
+    world.watch(project)
+    ids = [finding["id"] for finding in world.findings(project, "dead-path")]
+    other = ids[1 - accepted]
+
+    world.run("accept", ids[accepted], cwd=project)
+    assert "accepted" in world.run("why", other, cwd=project).stdout
+    assert "CLAUDE.md line 5 names a path that was deleted or renamed." in world.nudge(project)
+
+    world.run("resume", other, cwd=project)
+    assert "accepted" not in world.run("why", ids[accepted], cwd=project).stdout

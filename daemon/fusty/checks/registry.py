@@ -91,7 +91,7 @@ class Tag(Flag):
     ABOUT_A_CHANGE = auto()  # its key is a change's id. It is said once, and accepting it reviews that change
     LEFT_BEHIND = auto()  # runs on roots that a moved project left behind, where no other check does
     HIDES_FINDINGS = auto()  # while it stands, the absence of another finding proves nothing
-    IGNORED_AS_ONE = auto()  # ignoring the first hit that has a key ignores the others with it in that file
+    IGNORED_AS_ONE = auto()  # in a file, the hits with one key are ignored with the first, and answered with any
     FINDS_SPENT = auto()  # its subjects are `SpentEntry`s, which `compact` offers
     # Where the audit worksheet lists it.
     AUDIT_STRUCTURE = auto()

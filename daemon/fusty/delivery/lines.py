@@ -1,6 +1,6 @@
 """From findings to the lines of a nudge, which are what is throttled, delivered and answered."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -55,6 +55,21 @@ def line_id(finding: Finding) -> str:
     if has_tag(finding.check, Tag.PER_ENTRY):
         return short_id(finding.root_name, finding.check, finding.wording_key)
     return finding.id
+
+
+def answered_alone(findings: Sequence[Finding], answered_ids: Collection[str]) -> dict[str, str]:
+    """Return, for each finding that an answer to a single finding covers, the id that the answer was given to.
+
+    A check may report one thing on each line of a file that names it. An answer to any of those covers them all.
+    """
+    answered = [finding for finding in findings if finding.id in answered_ids]
+    shared = {_subject_of(finding): finding.id for finding in answered if has_tag(finding.check, Tag.IGNORED_AS_ONE)}
+    covered = {finding.id: shared[_subject_of(finding)] for finding in findings if _subject_of(finding) in shared}
+    return covered | {finding.id: finding.id for finding in answered}
+
+
+def _subject_of(finding: Finding) -> tuple[str, str, str, str]:
+    return finding.root_name, finding.check, finding.path, finding.key
 
 
 def size_of(finding: Finding) -> int:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from fusty.checks.registry import Tag, has_tag
 from fusty.delivery import breakages
-from fusty.delivery.lines import NudgeLine, lines_of, size_of
+from fusty.delivery.lines import NudgeLine, answered_alone, lines_of, size_of
 from fusty.model import Finding, Level
 from fusty.settings.schema import Settings
 from fusty.store.state import DAY_SECONDS, Answer, LineState, NudgeRecord, ThrottleRecord
@@ -51,7 +51,8 @@ class Policy(Struct, frozen=True):
             return lines_of(findings, just_broken)
         # A finding that is a whole line stays, so that the line can say why it is quiet.
         line_ids = {line.id for line in lines_of(findings)}
-        kept = (finding for finding in findings if finding.id not in answers or finding.id in line_ids)
+        covered = answered_alone(findings, answers)
+        kept = (finding for finding in findings if finding.id not in covered or finding.id in line_ids)
         return lines_of(kept, just_broken)
 
     def silence(self, line: NudgeLine) -> Verdict | None:

@@ -110,9 +110,10 @@ def take_back(session: Session, name: str) -> bool:
 def _answer_keys(status: ProjectStatus, name: str) -> set[str]:
     """Return every key under which an answer to this name may be stored."""
     keys = {name}
+    answered_ids = status.answered_ids
     for line in status.named(name):
         for finding in line.findings:
-            keys |= {finding.id, line_id(finding)}
+            keys |= {answered_ids.get(finding.id, finding.id), line_id(finding)}
     return keys
 
 

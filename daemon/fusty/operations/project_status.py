@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty.checks.registry import CHECKS, Tag, has_tag
-from fusty.delivery.lines import NudgeLine, line_id, lines_of, size_of
+from fusty.delivery.lines import NudgeLine, answered_alone, line_id, lines_of, size_of
 from fusty.delivery.policy import Policy, observe
 from fusty.delivery.publisher import Publisher
 from fusty.errors import UsageError
@@ -41,6 +41,11 @@ class ProjectStatus(Struct, frozen=True):
     def lines(self) -> list[NudgeLine]:
         """Its findings as the lines of a nudge, worst first, without those that were answered by themselves."""
         return self.policy.lines(self.scan.findings)
+
+    @property
+    def answered_ids(self) -> dict[str, str]:
+        """For each finding that an answer to a single finding covers, the id that the answer was given to."""
+        return answered_alone(self.scan.findings, self.policy.throttle.answers)
 
     def named(self, name: str) -> list[NudgeLine]:
         """Return the lines of a check, the line with an id, or the finding with an id as a line by itself."""

@@ -54,7 +54,8 @@ def _every_line(status: ProjectStatus) -> list[NudgeLine]:
     """Return its lines, and a line for each finding that left its own by being answered alone."""
     lines = status.lines
     listed = {finding.id for line in lines for finding in line.findings}
-    answered = [finding for finding in status.scan.findings if finding.id in status.policy.throttle.answers]
+    covered = status.answered_ids
+    answered = [finding for finding in status.scan.findings if finding.id in covered]
     return lines + [line_alone(finding) for finding in answered if finding.id not in listed]
 
 
@@ -63,7 +64,8 @@ def timing_of(item: ProjectLine) -> Timing:
     status = item.status
     throttle = status.policy.throttle
     whole_line = status.line_of(item.line.first)
-    answer = throttle.answers.get(item.line.id) or throttle.answers.get(whole_line.id)
+    answered_id = status.answered_ids.get(item.line.id, item.line.id)
+    answer = throttle.answers.get(answered_id) or throttle.answers.get(whole_line.id)
     if not status.watched:
         verdict = None
     elif answer:
