@@ -263,6 +263,7 @@ class Tool(StrEnum):
     """A command that helps with a finding, but needs the person's judgement. `review` offers these in this order."""
 
     RESTORE = auto()
+    PURGE = auto()
     CONSOLIDATE = auto()
     SPLIT = auto()
     COMPACT = auto()

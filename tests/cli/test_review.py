@@ -6,6 +6,8 @@ import pytest
 
 from fusty.agents.claude import project_folder_name
 from fusty.checks.registry import CHECKS
+from fusty.operations.traces import find_traces
+from fusty.system.locations import Locations
 from support import examples, samples
 from support.terminal import Terminal
 from support.world import write
@@ -46,6 +48,7 @@ OFFERS = {
     "duplicate-id": "[x] archive  [e] edit",
     "hidden-entries": "[f] move out of hiding  [e] edit",
     "hidden-text": "[f] remove the invisible characters  [e] edit",
+    "secret": "[p] edit it out, then purge  [e] edit",
     "knowledge-lost": "[r] restore  [e] edit",
     # These have no tool and no fix.
     "duplicate-instruction": "[e] edit",
@@ -55,7 +58,6 @@ OFFERS = {
     "codemap-coverage": "[e] edit",
     "malformed": "[e] edit",
     "rule-changed": "[e] edit",
-    "secret": "[e] edit",
     "unreadable": "",
 }
 # What is shown in place of a tool or a fix.
@@ -66,7 +68,6 @@ REMEDIES = {
     "codemap-stale": "Have your agent update the map and its date.",
     "codemap-coverage": "Have your agent add that section.",
     "rule-changed": "See it with `fusty log -p`, and keep or revert it with `fusty review --changes`.",
-    "secret": "Revoke it and take it out of the file. Then `fusty purge --text -` removes it from fusty's backups.",
     "malformed": "Write it as YYYY-MM-DD.",
     "unreadable": "Replace it with one, or exclude it.",
 }
@@ -125,6 +126,19 @@ def test_it_shows_the_entry_and_offers_edit_snooze_accept_and_skip(world):
     terminal.finish()
     assert world.nudge(project).count("recommended") == 1
     assert (project / "CLAUDE.md").read_text() == "fixed\n"
+
+
+def test_a_secret_is_edited_out_and_then_purged_from_the_backups(world):
+    project = world.watch({"CLAUDE.md": f"# Guide\n\nThe token is {samples.TOKEN} here.\n"})
+    assert find_traces(Locations(world.env), [samples.TOKEN_VALUE], []).backups
+    editor = write(world.folder, {"editor": '#!/bin/sh\nsed -i "s/ghp_[^ ]*/in the vault/" "$1"\n'}) / "editor"
+    editor.chmod(0o755)
+    terminal = Terminal(world, "review", cwd=project, env={"EDITOR": str(editor)})
+    terminal.press("p", after="then purge")
+    terminal.press("y\n", after="in 1 backup")
+    assert samples.TOKEN_VALUE not in terminal.finish()
+    assert find_traces(Locations(world.env), [samples.TOKEN_VALUE], []).backups == []
+    assert (project / "CLAUDE.md").read_text() == "# Guide\n\nThe token is in the vault here.\n"
 
 
 def test_hidden_entries_are_moved_out(world):

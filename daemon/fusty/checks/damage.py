@@ -8,7 +8,7 @@ from msgspec import Struct
 from fusty.checks.registry import Fix, Hit, Hits, Sentence, Tag, check
 from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
-from fusty.model import Damage, Document, Level, Problem, ProblemKind
+from fusty.model import Damage, Document, Level, Problem, ProblemKind, Tool
 from fusty.settings.schema import Settings
 from fusty.text.invisible import without_invisible
 from fusty.text.words import plural
@@ -74,6 +74,7 @@ def unreadable(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     remedy="Revoke it and take it out of the file. Then `fusty purge --text -` removes it from fusty's backups.",
     nudge=Sentence("A knowledge file holds a credential.", "Knowledge files hold $size credentials.", advice="purge"),
     tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,
+    tools=[Tool.PURGE],
 )
 def secret(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find credentials in a well-known form, and URLs with a real password. No hit holds any part of the value."""

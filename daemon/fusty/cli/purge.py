@@ -7,7 +7,7 @@ from fusty.cli.console import say
 from fusty.cli.options import dry_run_option
 from fusty.errors import FustyError
 from fusty.operations import purge as purging
-from fusty.operations.purge import Purge
+from fusty.operations.purge import Purge, Request
 from fusty.system import terminal
 from fusty.text.words import plural, shorten
 
@@ -26,7 +26,11 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
     if not dry_run and not terminal.can_ask():
         raise FustyError("purge cannot be undone, so it needs a terminal", "Run it yourself. Nothing was changed.")
     request = purging.request_for(names, [_ask_unseen() if text == "-" else text for text in texts])
-    approval = Approval(ChangeOptions(dry_run=dry_run))
+    confirm_and_purge(Approval(ChangeOptions(dry_run=dry_run)), request, dry_run=dry_run)
+
+
+def confirm_and_purge(approval: Approval, request: Request, *, dry_run: bool = False) -> None:
+    """Say what a purge would lose, and carry it out if the person agrees."""
     prepared = purging.prepare(approval.changer, request, dry_run=dry_run)
     _warn(approval, prepared)
     if dry_run or not click.confirm("Purge it? Git's history is not touched.", err=True):

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
-from fusty.cli import archive, compact, consolidate, reindex, restore, split, verify
+from fusty.cli import archive, compact, consolidate, keys, purge, reindex, restore, split, verify
 from fusty.cli.approval import Approval
 from fusty.cli.aria_audit import run_audit
+from fusty.cli.console import say
 from fusty.model import Level, Tool
 from fusty.operations import fix
 from fusty.operations.consolidate import open_proposals
 from fusty.operations.line_subject import LineSubject
+from fusty.operations.purge import request_for
 from fusty.operations.review import Offer
 from fusty.text.words import plural
 
@@ -31,6 +34,24 @@ def _repair(approval: Approval, subject: LineSubject, repairs: list[fix.Repair])
 
 def _restore(approval: Approval, subject: LineSubject) -> Offer:
     return Offer("r", "restore", partial(restore.restore_lost, approval, [subject.scan.scope], [subject.first.id]))
+
+
+def _purge(approval: Approval, subject: LineSubject) -> Offer | None:
+    texts = subject.credential_texts()
+    if not texts:
+        return None
+    return Offer("p", "edit it out, then purge", partial(_edit_and_purge, approval, subject, texts))
+
+
+def _edit_and_purge(approval: Approval, subject: LineSubject, texts: list[str]) -> None:
+    """Open each file, and then offer the purge. They are one step, since the finding goes with the edit."""
+    first_lines: dict[Path, int | None] = {}
+    for finding in subject.findings:
+        first_lines.setdefault(Path(finding.root, finding.path), finding.line)
+    for file, line in first_lines.items():
+        keys.edit_file(file, line)
+    say("Revoke it too: a purge cannot take back what an agent or git has seen.")
+    purge.confirm_and_purge(approval, request_for([], texts))
 
 
 def _consolidate(approval: Approval, subject: LineSubject) -> Offer | None:
@@ -82,6 +103,7 @@ def _for_each_entry(verb: str, subject: LineSubject) -> str:
 
 _TOOL_OFFERS: dict[Tool, Callable[[Approval, LineSubject], Offer | None]] = {
     Tool.RESTORE: _restore,
+    Tool.PURGE: _purge,
     Tool.CONSOLIDATE: _consolidate,
     Tool.SPLIT: _split,
     Tool.COMPACT: _compact,

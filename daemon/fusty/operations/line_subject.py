@@ -12,6 +12,7 @@ from fusty.operations import compact, split
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.session import Session
 from fusty.scan import Scan
+from fusty.text.credentials import values_by_line
 
 
 class LineSubject:
@@ -47,6 +48,15 @@ class LineSubject:
     def whole_root(self) -> Catalogue:
         """All the files of the findings' root."""
         return Catalogue([self.scan], self._session.folder, within=[self.root_folder])
+
+    def credential_texts(self) -> list[str]:
+        """Return the values of the credentials that start on the findings' lines, as `purge` can seek them."""
+        snapshot = self.scan.snapshot_of(self.first)
+        if snapshot is None:
+            return []
+        paths = {finding.path for finding in self.findings}
+        values = {path: values_by_line(snapshot.text_of(path)) for path in paths}
+        return [text for finding in self.findings for text in values[finding.path].get(finding.line or 0, [])]
 
     def can_split(self) -> bool:
         """Whether anything in the files could move to a side file."""

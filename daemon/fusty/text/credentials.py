@@ -93,6 +93,20 @@ def credentials_in(text: str) -> list[Credential]:
     return _without_overlaps(found) if found else found
 
 
+def values_by_line(text: str) -> dict[int, list[str]]:
+    """Return the values of the credentials that start on each line. A private key is given one line at a time."""
+    values: dict[int, list[str]] = {}
+    line = 1
+    counted_to = 0
+    for credential in credentials_in(text):
+        line += text.count("\n", counted_to, credential.start)
+        counted_to = credential.start
+        pieces = (piece.strip("> \t\r") for piece in text[credential.start : credential.end].split("\n"))
+        # A key's last line may be so short that other texts have it by chance.
+        values.setdefault(line, []).extend(piece for piece in pieces if len(piece) >= _SHORTEST_PASSWORD)
+    return values
+
+
 def masked(text: str) -> str:
     """Return the text with stars in place of each credential's value. It keeps its number of lines."""
     pieces = []
