@@ -23,6 +23,7 @@ BENCHMARKS = (
     "editing",
     "replay",
     "claims",
+    "claims_cost",
 )
 
 
