@@ -148,7 +148,7 @@ def many_claims(world, count):
     )
     sources = {f"src/{name}.py": f"def do_{name}(): ...\n" for name in names}
     manifests = package(dependencies=dict.fromkeys(names, "1.0.0")) | {"Makefile": f"{' '.join(names)}:\n"}
-    after = dict.fromkeys(sources) | package(dependencies=dict.fromkeys(names, "2.0.0")) | {"Makefile": ""}
+    after = dict.fromkeys(sources) | package(dependencies=dict.fromkeys(names, "2.0.0")) | {"Makefile": "all:\n"}
     return changed(world, guide, sources | manifests, after, name=f"app{count}")
 
 

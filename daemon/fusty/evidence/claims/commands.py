@@ -22,6 +22,7 @@ _SECTIONS = {
 }
 # The others can also run a program that a dependency brings.
 _RUN_ONLY_SCRIPTS = frozenset({"npm", "make", "just", "task", "poe"})
+_OWN_NAME_VARIABLES = ("$@", "$(@", ".TASK", "npm_lifecycle_event")
 
 
 class DeadCommand(Struct, frozen=True):
@@ -81,6 +82,11 @@ def _manifests_meant(checkout: Checkout, manifests: Manifests, document: Documen
     return manifests.in_folders(section, folders)
 
 
+def _is_telling(recipe: str) -> bool:
+    """Whether two scripts with this recipe do the same. One that uses its own name does not."""
+    return bool(recipe.strip()) and not any(variable in recipe for variable in _OWN_NAME_VARIABLES)
+
+
 def _new_name(manifests: Manifests, path: str, key: str) -> str:
     """Follow a script through each change that gave its recipe to just one new name, and return the name it has now."""
     section = key.partition(" ")[0]
@@ -90,7 +96,7 @@ def _new_name(manifests: Manifests, path: str, key: str) -> str:
         if key in step.before and key not in step.after:
             recipe = step.before[key]
             heirs = [new for new, value in step.after.items() if value == recipe and new not in step.before]
-            if len(heirs) != 1 or not recipe.strip() or not heirs[0].startswith(f"{section} "):
+            if len(heirs) != 1 or not _is_telling(recipe) or not heirs[0].startswith(f"{section} "):
                 return ""
             key = heirs[0]
     return key.partition(" ")[2] if key in (manifests.present(path) or {}) else ""

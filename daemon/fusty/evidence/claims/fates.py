@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
-from posixpath import basename
+from posixpath import basename, dirname
 
 from msgspec import Struct
 
@@ -13,6 +13,7 @@ from fusty.model import digest_of
 
 _LONGEST_CHAIN = 20
 _MOST_NEW_FILES = 500
+_EMPTY_FILE = digest_of(b"")
 
 
 class Fate(Struct, frozen=True):
@@ -85,13 +86,21 @@ class Fates:
         names = {}
         for path, commit in commits.items():
             if commit:
-                names[path] = _new_name(path, commit.paths, renames.get(commit.id, {}))
+                names[path] = self._committed_name(path, commit, renames.get(commit.id, {}))
             else:
                 files = self._history.at_head_under(path)
                 names[path] = _new_name(path, files, self._uncommitted_renames(files))
             if self._was_a_folder_before(names[path], path):
                 names[path] = ""
         return names
+
+    def _committed_name(self, path: str, commit: Commit, renamed: Renames) -> str:
+        """Return what a commit renamed a path to. git pairs any two empty files, so one counts only with its folder."""
+        new_name = _new_name(path, commit.paths, renamed)
+        if self._history.tree.get(new_name) != _EMPTY_FILE:
+            return new_name
+        new_folder = _new_name(dirname(path), commit.paths, renamed)
+        return new_name if new_name == f"{new_folder}/{basename(path)}" else ""
 
     def commits_since_removal(self, path: str) -> int:
         """Return how many commits came after the one that removed a path, or -1 if its removal is not committed."""

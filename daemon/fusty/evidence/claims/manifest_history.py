@@ -1,9 +1,10 @@
 """What a repository's manifests say now, and the changes by which they stopped saying something."""
 
+import os
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, partial
 from itertools import pairwise
-from posixpath import dirname
+from posixpath import dirname, join
 
 from msgspec import Struct
 
@@ -33,12 +34,22 @@ class Manifests:
 
     @cached_property
     def _sections(self) -> dict[str, frozenset[str]]:
-        """Every manifest that git has or had, with the sections that it can have."""
+        """Every manifest that git has or had, and new ones beside those, with the sections that each can have."""
         found: dict[str, frozenset[str]] = {}
         for name, paths in self._checkout.by_name.items():
             if sections := sections_in(name):
                 found |= {path: sections for path in paths if not any(part in f"/{path}" for part in _OTHERS_PACKAGES)}
+        for folder in sorted({dirname(path) for path in found})[:_MOST_MANIFESTS]:
+            found |= self._manifests_in(folder)
         return found
+
+    def _manifests_in(self, folder: str) -> dict[str, frozenset[str]]:
+        """Return the manifests in a folder of the work tree. One may have been renamed, and not committed yet."""
+        try:
+            names = os.listdir(self._checkout.absolute(folder))
+        except OSError:
+            return {}
+        return {join(folder, name): sections for name in names if (sections := sections_in(name))}
 
     def having(self, section: str) -> list[str]:
         """Return the manifests, past and present, that can have a section, those nearest to the top first."""

@@ -20,9 +20,15 @@ TASK = "task"
 PYTHON = "python"
 DEPENDENCY = "dependency"  # its value is a requirement
 PIN = "pin"  # the one version of a tool that is used, which sets no minimum
-ANY_NAME = "*"  # a catch-all rule, or rules that come from a file which cannot be followed
+ANY_NAME = "*"  # a catch-all rule, or rules or dependencies that come from a file which cannot be followed
 
-_MAKE_RULE = lazy(r"^([^\s:=#][^:=#\n]*?)::?(?![:=])[^\n]*((?:\n\t[^\n]*)*)", re.MULTILINE)
+_MAKE_RULE = lazy(r"^ *([^\s:=#][^:=#\n]*?)::?(?![:=])([^#\n]*)[^\n]*((?:\n\t[^\n]*)*)", re.MULTILINE)
+_MAKE_DEFINITION = lazy(r"^(?:\w+ +)?define\b.*?^endef\b", re.MULTILINE | re.DOTALL)
+# A line that is no rule, recipe, assignment, directive or comment. make and just both stop at one.
+_STRAY_LINE = lazy(
+    r"^(?!(?:ifn?def|ifn?eq|else|endif|[-s]?include|(?:un)?export|undefine|vpath|set|import|mod)\b)[\w<][^:=$\n]*$",
+    re.MULTILINE,
+)
 _MAKE_INCLUDE = lazy(r"^-?include\s+(?!\S*\.env)", re.MULTILINE)
 _RECIPE = lazy(r"^(?:alias +|@)?([A-Za-z_][\w-]*)(?: [^:\n]*)?:(?!=)[^\n]*((?:\n[ \t][^\n]*)*)", re.MULTILINE)
 _JUST_ALIAS = lazy(r"^(?:alias +([\w-]+) *:=|mod\?? +([\w-]+))", re.MULTILINE)
@@ -34,7 +40,9 @@ _TOOL_NAMES = {"nodejs": "node", "golang": "go"}
 
 
 def facts_in(path: str, text: str) -> Facts | None:
-    """Return what a manifest says, or None if it does not parse."""
+    """Return what a manifest says, or None if it does not parse. An empty one is more likely half written."""
+    if not text.strip() or "\0" in text:
+        return None
     parser = _parser_for(path)
     try:
         return {f"{section} {name}": str(value) for section, name, value in parser(text)} if parser else None
@@ -84,11 +92,18 @@ def _package_json(text: str) -> Iterator[_Fact]:
 
 
 def _makefile(text: str) -> Iterator[_Fact]:
-    for targets, recipe in _MAKE_RULE.findall(text.replace("\\\n", " ")):
+    text = _MAKE_DEFINITION.sub("", text.replace("\\\n", " "))
+    _refuse_stray_line(text)
+    for targets, prerequisites, recipe in _MAKE_RULE.findall(text):
         for target in targets.split():
-            yield MAKE, _as_pattern(target), recipe
+            yield MAKE, _as_pattern(target), prerequisites.strip() + recipe
     if _MAKE_INCLUDE.search(text):
         yield MAKE, ANY_NAME, ""
+
+
+def _refuse_stray_line(text: str) -> None:
+    if stray := _STRAY_LINE.search(text):
+        raise ValueError(stray[0])
 
 
 def _as_pattern(target: str) -> str:
@@ -99,6 +114,7 @@ def _as_pattern(target: str) -> str:
 
 
 def _justfile(text: str) -> Iterator[_Fact]:
+    _refuse_stray_line(text)
     for name, recipe in _RECIPE.findall(text):
         yield JUST, name, recipe
     for alias, module in _JUST_ALIAS.findall(text):
@@ -139,6 +155,8 @@ def _pyproject(text: str) -> Iterator[_Fact]:
     for group in (*groups, _table(values, "project.dependencies")):
         yield from _requirements("\n".join(item for item in group if isinstance(item, str)))
     yield from _versioned(_table(values, "tool.poetry.dependencies"))
+    if "dependencies" in _table(values, "project.dynamic"):
+        yield DEPENDENCY, ANY_NAME, ""
     if python := _table(values, "project.requires-python"):
         yield DEPENDENCY, "python", python
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from fusty.evidence.claims.checkout import Breakage, Checkout
 from fusty.evidence.claims.manifest_history import Manifests
-from fusty.evidence.claims.manifests import DEPENDENCY, PIN, Facts, package_name
+from fusty.evidence.claims.manifests import ANY_NAME, DEPENDENCY, PIN, Facts, package_name
 from fusty.model import Document
 from fusty.text.claims.claim import VersionClaim
 from fusty.text.patterns import lazy
@@ -72,6 +72,8 @@ def _is_contradicted(claim: VersionClaim, manifests: Sequence[Facts]) -> bool:
     """Whether no manifest bears a claim out. A name that none has must look like a package's, with its version."""
     name = _name_in(claim, manifests)
     if not name:
+        if any(f"{DEPENDENCY} {ANY_NAME}" in facts for facts in manifests):
+            return False
         last_word = claim.name.rpartition(" ")[2]
         return package_name(last_word) not in _PLAIN_WORDS and (len(claim.version) > 1 or last_word[0].isupper())
     requirements = [requirement for facts in manifests for requirement in _requirements_of(name, facts)]
