@@ -230,3 +230,83 @@ def test_ignoring_the_first_line_that_names_a_path_ignores_the_others(world, by)
         "comment": {"CLAUDE.md": guide.replace("Routes", "<!-- fusty: ignore dead-path -->\nRoutes")},
     }
     assert scan(world, write(project, ignoring[by])).findings == []
+
+
+def levels(world, project):
+    return [str(finding.level) for finding in scan(world, project).findings if finding.check == "dead-path"]
+
+
+def levels_once_removed(world, guide, removed, after=None):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": guide, "src/db.py": "models\n", removed: "text\n"})
+    world.git(project, "rm", "-q", removed)
+    world.commit(project, after or {})
+    return levels(world, project)
+
+
+@pytest.mark.parametrize(
+    ("guide", "level"),
+    [
+        pytest.param("```\napp/\n  src/\n    db.py\n    web.py\n```\n", "notice", id="this repository's tree"),
+        pytest.param("```\nsrc/\n├─ db.py\n├─ web.py\n└─ [name].py\n```\n", "info", id="a placeholder"),
+        pytest.param("```\nmy-app/\n├─ public/\n├─ logo.png\n└─ src/web.py\n```\n", "info", id="another tree"),
+        pytest.param("See `src/web.py`, `a/b.py`, `a/c.py` and `a/d.py`.\n", "info", id="another project's paths"),
+        pytest.param("Run `cd my-app && python src/web.py`.\n", "info", id="another folder"),
+    ],
+)
+def test_a_path_among_those_of_another_project_is_only_listed(world, guide, level):
+    assert levels_once_removed(world, guide, "src/web.py") == [level]
+
+
+@pytest.mark.parametrize(
+    ("name", "removed", "after", "level"),
+    [
+        pytest.param("kb/facts/", "kb/facts/a.txt", {"a.py": "# kb/facts\n"}, "notice", id="only in a comment"),
+        pytest.param("kb/facts/", "kb/facts/a.txt", {"a.py": "Path('kb/facts')\n"}, "info", id="a string in the code"),
+        pytest.param("kb/facts/", "kb/facts/.gitkeep", {}, "info", id="kept empty"),
+        pytest.param("web/dist/a.js", "web/dist/a.js", {}, "info", id="output"),
+        pytest.param("package.json", "package.json", {}, "info", id="a kind of file"),
+    ],
+)
+def test_a_path_that_may_be_made_on_demand_is_only_listed(world, name, removed, after, level):
+    assert levels_once_removed(world, f"See `{name}`.\n", removed, after) == [level]
+
+
+def test_a_folder_that_was_removed_to_be_ignored_is_only_listed_once_it_is_not_ignored(world):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": "See `kb/facts/`.\n", "kb/facts/a.txt": "text\n"})
+    world.git(project, "rm", "-qr", "kb")
+    world.commit(project, {".gitignore": "/kb/\n"})
+    world.commit(project, {".gitignore": ""})
+    assert levels(world, project) == ["info"]
+
+
+@pytest.mark.parametrize(
+    "guide",
+    [
+        "Find the commit that still contains `src/web.py`.",
+        "If `src/web.py` exists, read it.",
+        "Save the result to `src/web.py`.",
+        "Edit `src/web.py` in the user's project.",
+        "Use the package, not `src/web.py`.",
+    ],
+)
+def test_a_line_that_does_not_say_that_a_path_is_here_is_no_claim(world, guide):
+    assert levels_once_removed(world, f"{guide}\n", "src/web.py") == []
+
+
+@pytest.mark.parametrize(("earlier", "level"), [(GUIDE, "notice"), ("Be kind.\n", "info")], ids=["moved", "new"])
+def test_a_line_written_long_after_its_path_went_is_only_listed_unless_it_came_from_another_file(world, earlier, level):
+    project = world.project()
+    world.commit(project, {"docs/a.md": earlier, "src/app.py": "routes\n"}, day="2026-01-01")
+    (project / "src/app.py").unlink()
+    world.commit(project, day="2026-02-01")
+    world.commit(project, {"docs/a.md": "Be brief.\n", "CLAUDE.md": GUIDE}, day="2026-06-01")
+    assert levels(world, project) == [level]
+
+
+def test_a_path_that_is_only_listed_is_not_mended(world):
+    guide = "Run `cd my-app && python src/app.py`.\n"
+    project = repository(world, f"{guide}\n{GUIDE}")
+    world.rename(project, {"src/app.py": "src/server.py"})
+    assert fixed(world, project) == f"{guide}\n{GUIDE.replace('app', 'server')}"

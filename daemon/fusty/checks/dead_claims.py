@@ -36,14 +36,14 @@ def _replace(draft: Draft, snapshot: Snapshot, document: Document, lines: Iterab
 
 
 def _has_new_path(snapshot: Snapshot, dead: DeadPath) -> bool:
-    """Whether there is a path to write. One with a space would break a link or a command, so a person must do it."""
-    return bool(dead.replacement) and not re.search(r"\s", dead.replacement)
+    """Whether there is a path to write. A person must judge a doubtful line, and a space would break a command."""
+    return bool(dead.replacement) and not dead.is_doubtful and not re.search(r"\s", dead.replacement)
 
 
 def _use_new_path(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
     """Mend every line that names the path as existing. What tells of its past, or is retired, stays true as it is."""
     name = dead.claim.name
-    alike = (other for other in snapshot.claims.dead_paths if other.document is dead.document)
+    alike = (other for other in snapshot.claims.dead_paths if other.document is dead.document and not other.is_doubtful)
     lines = [other.claim.line for other in alike if (other.claim.name, other.replacement) == (name, dead.replacement)]
     # A folder may be followed by a pattern. A path is otherwise not replaced within a longer one.
     ending = r"(?![\w/-]|\.\w)" if dead.claim.form is not PathForm.GLOB else r"(?=[\w.-]*[*{])"
@@ -76,7 +76,7 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
                 evidence=dead.fate.breakage.evidence,
                 brief=f"names {dead.claim.name}, now {dead.replacement or dead.fate.present_name or 'gone'}",
                 broken_at=dead.fate.breakage.at,
-                level=_level_in(dead.document),
+                level=Level.INFO if dead.is_doubtful else _level_in(dead.document),
                 subject=dead,
             )
 

@@ -4,7 +4,7 @@ import contextlib
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from posixpath import basename, dirname
 from typing import TypeVar
@@ -145,24 +145,3 @@ class Checkout:
     def speaks_of_this_branch(self, document: Document) -> bool:
         """Whether a file can be judged by what is checked out. One outside git is shared by all branches."""
         return self.path_of(document) is not None or self.default_branch == self.history.record.head
-
-    def written_at(self, names: Mapping[Document, set[str]]) -> dict[tuple[str, str], Commit]:
-        """Return the commit since which each file has had each of its names, by the file's path and the name.
-
-        For a name that is not committed, that is the last commit before the file was written.
-        """
-        paths = {document: self.path_of(document) or "" for document in names}
-        blobs = self.contents(f"{commit.id}:{path}" for path in paths.values() for commit in self.commits_to(path))
-        written = {}
-        for document, path in paths.items():
-            before_writing = next((commit for commit in self.history.commits if commit.at <= document.mtime), None)
-            versions = [(commit, blobs.get(f"{commit.id}:{path}", b"")) for commit in self.commits_to(path)]
-            for name in names[document]:
-                since = before_writing
-                for commit, data in versions:
-                    if name.encode() not in data:
-                        break
-                    since = commit
-                if since:
-                    written[document.path, name] = since
-        return written

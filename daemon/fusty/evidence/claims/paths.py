@@ -5,12 +5,25 @@ from collections.abc import Mapping, Sequence
 from posixpath import basename, dirname, join, normpath, relpath, splitext
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.evidence.claims.checkout import Checkout
+from fusty.evidence.claims.dating import before_saving, committed_at
 from fusty.evidence.claims.fates import Fate, Fates
+from fusty.evidence.claims.foreign import foreign_claims
+from fusty.evidence.claims.on_demand import made_on_demand
 from fusty.evidence.commits import Commit
 from fusty.model import Document
 from fusty.text.claims.claim import PathClaim, PathForm
+from fusty.text.patterns import lazy
+
+# Any project may have these, so the bare name is as likely a kind of file as the one that was here.
+_COMMON_NAME = lazy(
+    r"(?:index|main|config|settings|setup|package|pyproject|requirements|tsconfig|manifest|__init__|Cargo|go)\.\w+"
+    r"|[A-Z]+\.md|.*[.-]lock(?:b|\.\w+)?"
+)
+# Work on a branch can name a path that went a short while before, without its author knowing.
+_SECONDS_TO_LEARN_OF_A_REMOVAL = 14 * 24 * 60 * 60
 
 
 class DeadPath(Struct, frozen=True):
@@ -20,6 +33,7 @@ class DeadPath(Struct, frozen=True):
     claim: PathClaim
     fate: Fate
     replacement: str = ""  # the present name, as the claim's author would write it
+    is_doubtful: bool = False  # the path is gone, but the line may well mean something else
 
 
 class _Suspect(Struct, frozen=True):
@@ -30,6 +44,7 @@ class _Suspect(Struct, frozen=True):
     path: str  # from the top of the repository
     base: str  # the folder from which the claim is written
     is_weak: bool  # a bare name or the end of a path, which counts only if that existed when it was written
+    is_written_late: bool = False  # long after the path went, and so perhaps knowingly
 
 
 def dead_paths(checkout: Checkout, claims: Mapping[Document, Sequence[PathClaim]]) -> list[DeadPath]:
@@ -41,13 +56,23 @@ def dead_paths(checkout: Checkout, claims: Mapping[Document, Sequence[PathClaim]
         for claim in of_file
         if (suspect := _suspect(checkout, fates, document, claim))
     ]
-    suspects = _once_true(checkout, fates, _on_every_branch(checkout, suspects))
+    suspects = _dated(checkout, fates, _on_every_branch(checkout, suspects))
     known = fates.of({suspect.path for suspect in suspects})
-    return [
-        DeadPath(suspect.document, suspect.claim, fate, _replacement(suspect, fate))
-        for suspect in _without_contents_of_dead_folders(suspects)
-        if (fate := known.get(suspect.path))
-    ]
+    suspects = [suspect for suspect in _without_contents_of_dead_folders(suspects) if suspect.path in known]
+    made = made_on_demand(checkout, fates, {suspect.path for suspect in suspects})
+    documents = {suspect.document for suspect in suspects}
+    foreign = {document: foreign_claims(checkout, claims[document]) for document in documents}
+    dead = []
+    for suspect in suspects:
+        fate = known[suspect.path]
+        is_doubtful = (
+            suspect.is_written_late
+            or suspect.path in made
+            or suspect.claim in foreign[suspect.document]
+            or bool(_COMMON_NAME.fullmatch(suspect.claim.name))
+        )
+        dead.append(DeadPath(suspect.document, suspect.claim, fate, _replacement(suspect, fate), is_doubtful))
+    return dead
 
 
 def _suspect(checkout: Checkout, fates: Fates, document: Document, claim: PathClaim) -> _Suspect | None:
@@ -116,19 +141,29 @@ def _on_every_branch(checkout: Checkout, suspects: list[_Suspect]) -> list[_Susp
     return [suspect for suspect in suspects if suspect not in alive]
 
 
-def _once_true(checkout: Checkout, fates: Fates, suspects: list[_Suspect]) -> list[_Suspect]:
-    """Leave out the weak claims whose path did not exist when they were written."""
+def _dated(checkout: Checkout, fates: Fates, suspects: list[_Suspect]) -> list[_Suspect]:
+    """Leave out the weak claims whose path did not exist when they were written, and mark those written late."""
     names: dict[Document, set[str]] = defaultdict(set)
     for suspect in suspects:
-        if suspect.is_weak:
-            names[suspect.document].add(_as_it_stands(suspect.claim))
-    written = checkout.written_at(names) if names else {}
+        names[suspect.document].add(_as_it_stands(suspect.claim))
+    committed = committed_at(checkout, names)
+    written = before_saving(checkout, names) | committed
+    kept = []
+    for suspect in suspects:
+        key = (suspect.document.path, _as_it_stands(suspect.claim))
+        if not suspect.is_weak:
+            is_late = key in committed and _went_long_before(checkout, fates, suspect.path, committed[key])
+            kept.append(replace(suspect, is_written_late=is_late))
+        elif key in written and _existed_at(checkout, fates, suspect.path, written[key]):
+            kept.append(suspect)
+    return kept
 
-    def existed(suspect: _Suspect) -> bool:
-        commit = written.get((suspect.document.path, _as_it_stands(suspect.claim)))
-        return commit is not None and _existed_at(checkout, fates, suspect.path, commit)
 
-    return [suspect for suspect in suspects if not suspect.is_weak or existed(suspect)]
+def _went_long_before(checkout: Checkout, fates: Fates, path: str, commit: Commit) -> bool:
+    removal = fates.commit_that_removed(path)
+    if removal is None or checkout.history.position_of(removal) <= checkout.history.position_of(commit):
+        return False
+    return commit.at - removal.at > _SECONDS_TO_LEARN_OF_A_REMOVAL
 
 
 def _as_it_stands(claim: PathClaim) -> str:

@@ -6,13 +6,15 @@ that differ from HEAD are searched, each once, which is many times faster than a
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
 from msgspec import Struct
 
 from fusty.evidence.claims.checkout import Breakage, Checkout, breakage_of
+from fusty.evidence.claims.dating import written_at
+from fusty.evidence.claims.sources import SOURCE, contents_of
 from fusty.model import Document, short_id
 from fusty.text.claims.claim import SymbolClaim
 from fusty.text.patterns import lazy
@@ -22,9 +24,6 @@ _NOT_CODE = lazy(
     r"\.(?:md|mdc|mdx|txt|rst|adoc|lock|svg|png|jpe?g|gif|ico|pdf|woff2?|ttf|mp\d|map|min\.js|jsonl|csv|snap|log|db|zip)$"
     r"|(?:^|/)(?:\.cursorrules|\.clinerules|\.windsurfrules|changelog[^/]*|(?:package|pnpm)-lock[^/]*|tasks?[^/]*\.json)$",
     re.IGNORECASE,
-)
-_SOURCE = lazy(
-    r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|swift|cs|[ch](?:pp|c)?|exs?|dart|vue|svelte|sh|sql|prisma|lua)$"
 )
 # A name that only these had is poor evidence that it was the project's own.
 _NOT_OWN_SOURCE = lazy(
@@ -78,7 +77,7 @@ def _endings(checkout: Checkout, names: Mapping[Document, set[str]]) -> dict[str
     doubtful = {document: of_file & absent for document, of_file in names.items() if of_file & absent}
     if not doubtful:
         return {}
-    written = checkout.written_at(doubtful)
+    written = written_at(checkout, doubtful)
     by_commit: dict[str, set[str]] = defaultdict(set)
     for (_, name), commit in written.items():
         by_commit[commit.id].add(name)
@@ -105,28 +104,14 @@ def _absent(checkout: Checkout, names: Collection[str]) -> set[str]:
             spellings[name[name.index("_") :].encode()].add(name)
     absent = set(names)
     wanted = set(spellings)
-    for data in _code_files(checkout):
+    code_files = [path for path in checkout.history.tree if not _NOT_CODE.search(path)]
+    for data in contents_of(checkout, code_files):
         for word in wanted.intersection(_words_in(data)):
             absent -= spellings[word]
             wanted.discard(word)
         if not absent:
             break
     return absent
-
-
-def _code_files(checkout: Checkout) -> Iterator[bytes]:
-    """Yield the bytes of each code file, from git where the work tree lacks it. An export has only placeholders."""
-    in_git = []
-    for path, blob in checkout.history.tree.items():
-        if _NOT_CODE.search(path):
-            continue
-        data = None if checkout.repository.pinned else checkout.read_unwatched(path)
-        if data is None:
-            in_git.append(blob)
-        else:
-            yield data
-    for start in range(0, len(in_git), _MOST_OLD_FILES):
-        yield from checkout.contents(in_git[start : start + _MOST_OLD_FILES]).values()
 
 
 def _homes(checkout: Checkout, names: Mapping[str, set[str]]) -> dict[tuple[str, str], str]:
@@ -160,7 +145,7 @@ def _changed_since(checkout: Checkout, commits: list[str]) -> dict[str, dict[str
             commit = field.strip()
             continue
         path = next(fields)
-        if _SOURCE.search(path) and not _NOT_OWN_SOURCE.search(path):
+        if SOURCE.search(path) and not _NOT_OWN_SOURCE.search(path):
             changed[commit][path] = field.split()[3]
     return changed
 

@@ -21,6 +21,7 @@ class PathClaim(Struct, frozen=True, gc=False):
     name: str
     form: PathForm = PathForm.PLAIN
     folder: str = ""  # where a command that names it is run
+    tree: int = 0  # the first line of the directory tree that it stands in
 
 
 class CommandClaim(Struct, frozen=True, gc=False):

@@ -76,4 +76,4 @@ def paths_in_tree(lines: Sequence[str], first_line: int) -> Iterator[PathClaim]:
         path = f"{parents[-1][1].rstrip('/')}/{name}" if parents else name
         parents.append((column, path))
         if name.endswith("/") or "." in name:  # any other word may be a label
-            yield PathClaim(number, path, PathForm.TREE)
+            yield PathClaim(number, path, PathForm.TREE, tree=first_line)

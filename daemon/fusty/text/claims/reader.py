@@ -24,6 +24,12 @@ _ILLUSTRATION = lazy(
     r"\b(?:like|naming|named|convention|prefix|suffix|\w+_?case|etc|instead|avoid|not)\b", re.IGNORECASE
 )
 _DENIAL = lazy(r"\b(?:no|without|over|than)\s+$", re.IGNORECASE)
+# What directly follows these is ruled out, or is one of a kind.
+_BEFORE_NO_PATH = lazy(r"\b(?:no|not|never|without|than|like)[\s*_]+$", re.IGNORECASE)
+# A version in an account of a fault or a change says what happened with it, and not that it is in use.
+_ACCOUNT = lazy(r"(?<![\w&])#\d{2,}\b|\b(?:bugs?|regress\w+|transitive\w*|introduced|added|changed)\b", re.IGNORECASE)
+_BEFORE_OTHER_VERSION = lazy(r"\b(?:since|until|before|after|from|as of|than|unlike)[\s*_`]+$", re.IGNORECASE)
+_AFTER_OTHER_VERSION = lazy(r"[\s*_`]*+(?:/|→|->|vs\.?|to)\s*+v?\d")
 _CODE_SPAN = lazy(r"`[^`]*`")
 _CODE_OR_LINK = lazy(r"`[^`]*+`|\[[^][]*+\]\([^ ]*\)|<!--.*|^\s*\[[^]]*+\]:.*")
 _VERSION = lazy(
@@ -53,7 +59,8 @@ def _in_prose(lines: list[str], found: Outline, body_line: int) -> Iterator[_Cla
     yield from paths.globs_in(found)
     for code, number in found.inline_code:
         if path := paths.path_in(code):
-            yield PathClaim(number, path)
+            if not _BEFORE_NO_PATH.search(lines[number - 1][:_LONGEST_LINE].partition(f"`{code}`")[0]):
+                yield PathClaim(number, path)
         elif " " in code and len(code) < _LONGEST_LINE:
             yield from Shell().claims_on(code, number)
         yield from _symbols(code, number, lines[number - 1])
@@ -108,8 +115,12 @@ def _symbols(code: str, number: int, line: str) -> Iterator[SymbolClaim]:
 
 def _versions(line: str, number: int) -> Iterator[VersionClaim]:
     """Yield each name that a number follows. Only a manifest can tell which of them are versions."""
-    if not any(map(str.isdigit, line)):
+    if not any(map(str.isdigit, line)) or _ACCOUNT.search(line):
         return
-    for name, written, at_least, digits, or_later in _VERSION.findall(line):
+    for match in _VERSION.finditer(line):
+        name, written, at_least, digits, or_later = match.groups()
+        last_word_at = match.start() + name.find(" ") + 1
+        if _BEFORE_OTHER_VERSION.search(line, 0, last_word_at) or _AFTER_OTHER_VERSION.match(line, match.end()):
+            continue
         version = tuple(int(part) for part in digits.split("."))
         yield VersionClaim(number, name, written, version, or_later=bool(at_least or or_later))

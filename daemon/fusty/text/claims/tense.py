@@ -10,12 +10,20 @@ from fusty.text.patterns import lazy
 # Talk of the past often spans sentences, as in "See `a.py`. It was removed in March."
 _THE_PAST = lazy(
     r"\b(?:was|were|had|remov\w+|delet\w+|renam\w+|moved|migrat\w+ (?:from|to)|replace[sd]|former\w*|previous\w*"
-    r"|no longer|used to|legacy|old|obsolete|deprecated|retired|dropped|gone|superseded|not exist)\b",
+    r"|no longer|used to|legacy|old|obsolete|deprecated|retired|dropped|gone|superseded|not exist"
+    r"|historical\w*|originally|broke|reverted|relocated|consolidated|eliminated"
+    r"|(?:merged|folded) into|git history"
+    r"|(?:commit|tag|revision)s? (?:that|which|where) (?:still )?(?:ha[sve]+|contains?))\b",
     re.IGNORECASE,
 )
 # What is yet to be made, need not exist, must not, or is only an example.
 _NOT_A_FACT = lazy(
-    r"\b(?:instead of|creat\w+|generat\w+|writes?|written|if (?:it |one )?(?:exists|present)|optional\w*|there is no"
+    r"\b(?:instead of|creat\w+|generat\w+|writes?|written|optional\w*|there is no"
+    r"|(?:if|when|whether|unless)\b[^.,;]{0,60}?\b(?:exists?|present|missing|absent|available|found)"
+    r"|(?:saved?|saves|outputs?|downloaded|copied) +(?:\w+ +){0,2}?(?:to|as|into|under)|produce[sd]|scaffold\w*"
+    r"|git-?ignored|untracked|not (?:committed|tracked|checked in)|on demand|on first (?:run|use)"
+    r"|(?:your|user's|users'|target|consumer|consuming|downstream|upstream|another|other|separate|sibling)"
+    r" (?:own )?(?:projects?|repos?|repositor(?:y|ies))"
     r"|(?:do not|don't|never) (?:add|use|commit|reintroduce)|e\.g|for example|such as|if you (?:add|have|need)"
     r"|will (?:be|have|add)|planned|proposed|todo|not yet|or (?:earlier|older|below)|prior to)\b|\bexamples?[*_]*:",
     re.IGNORECASE,
@@ -38,13 +46,15 @@ _LONGEST_LINE = 2000
 _RECORD_HEADING = lazy(
     r"\b(?:removed|deleted|deprecated|legacy|obsolete|retired|former|old|previous|history|historical|changelog"
     r"|migrat\w+|upgrad\w+|completed|done|recent\w*|resolved|fixed|before|what changed|release notes|post-?mortem"
-    r"|roadmap|planned|future|proposed|todo|anti-?patterns?|wrong|bad|incorrect|naming)\b|\d{4}-\d\d-\d\d",
+    r"|roadmap|planned|future|proposed|todo|anti-?patterns?|wrong|bad|incorrect|naming"
+    r"|incidents?|(?:example|sample|generated|target|recommended|suggested|typical|output)"
+    r" (?:\w+ )?(?:structure|layout|project|output|files))\b|\d{4}-\d\d-\d\d",
     re.IGNORECASE,
 )
 # A comment on a command says what the command does, so most verbs mean nothing there.
 _GONE_IN_COMMENT = lazy(
     r"\b(?:removed|deleted|renamed|deprecated|legacy|old|obsolete|no longer|before|wrong|bad|don't|never|generated"
-    r"|created|optional|planned|todo|examples?|e\.g)\b|❌",
+    r"|created|optional|planned|todo|examples?|e\.g|git-?ignored|untracked|if (?:using|present|any|needed))\b|❌",
     re.IGNORECASE,
 )
 _COMPARING_COLUMN = lazy(

@@ -1,0 +1,97 @@
+"""When a name was written into a knowledge file, following text that came from another file."""
+
+from collections.abc import Collection, Mapping
+
+from msgspec import Struct
+
+from fusty.evidence.claims.checkout import Checkout
+from fusty.evidence.commits import Commit
+from fusty.model import Document
+from fusty.text.patterns import lazy
+
+_PROSE = lazy(r"\.md[cx]?$|(?:^|/)\.\w+rules$")
+_MOST_MOVES = 3
+_MOST_FILES_OF_A_MOVE = 100
+
+_Key = tuple[str, str]  # a document's path, and a name in it
+
+
+class _Trail(Struct, frozen=True):
+    """A file that had a name, and the commit from which to look back."""
+
+    path: str
+    name: str
+    position: int = 0
+
+
+def committed_at(checkout: Checkout, names: Mapping[Document, set[str]]) -> dict[_Key, Commit]:
+    """Return the commit that wrote each committed name. Git is asked about them all at once, twice for a move."""
+    trails = {
+        (document.path, name): _Trail(checkout.path_of(document) or "", name)
+        for document, of_file in names.items()
+        for name in of_file
+    }
+    found = _first_commits(checkout, trails)
+    written = dict(found)
+    for _ in range(_MOST_MOVES):
+        trails = _origins(checkout, trails, found)
+        found = _first_commits(checkout, trails)
+        written |= found
+    return written
+
+
+def written_at(checkout: Checkout, names: Mapping[Document, set[str]]) -> dict[_Key, Commit]:
+    """Return the commit that wrote each name or, for one that is not committed, the last before its file was saved."""
+    return before_saving(checkout, names) | committed_at(checkout, names)
+
+
+def before_saving(checkout: Checkout, names: Mapping[Document, set[str]]) -> dict[_Key, Commit]:
+    """Return, for each name, the last commit before its file was saved."""
+    found: dict[_Key, Commit] = {}
+    for document, of_file in names.items():
+        if commit := next((commit for commit in checkout.history.commits if commit.at <= document.mtime), None):
+            found |= {(document.path, name): commit for name in of_file}
+    return found
+
+
+def _first_commits(checkout: Checkout, trails: Mapping[_Key, _Trail]) -> dict[_Key, Commit]:
+    """Return the commit since which each trail's file had its name without a break."""
+    commits = {trail.path: checkout.commits_to(trail.path) for trail in trails.values()}
+    blobs = checkout.contents(f"{commit.id}:{path}" for path, of_file in commits.items() for commit in of_file)
+    first = {}
+    for key, trail in trails.items():
+        for commit in commits[trail.path]:
+            if checkout.history.position_of(commit) < trail.position:
+                continue
+            if trail.name.encode() not in blobs.get(f"{commit.id}:{trail.path}", b""):
+                break
+            first[key] = commit
+    return first
+
+
+def _origins(checkout: Checkout, trails: Mapping[_Key, _Trail], written: Mapping[_Key, Commit]) -> dict[_Key, _Trail]:
+    """Return, for each name, the file that lost it in the commit that wrote it: of several, the most alike."""
+    files = {commit.id: _prose_among(commit.paths) for commit in written.values()}
+    blobs = checkout.contents(
+        f"{commit}{parent}:{path}" for commit, paths in files.items() for path in paths for parent in ("", "^")
+    )
+    origins = {}
+    for key, commit in written.items():
+        trail = trails[key]
+        name = trail.name.encode()
+        lines = set(blobs.get(f"{commit.id}:{trail.path}", b"").splitlines())
+        shared_lines = {}
+        for path in files[commit.id]:
+            before = blobs.get(f"{commit.id}^:{path}", b"")
+            if name in before and name not in blobs.get(f"{commit.id}:{path}", b""):
+                shared_lines[path] = len(lines.intersection(before.splitlines()))
+        if shared_lines:
+            origin = max(shared_lines, key=shared_lines.__getitem__)
+            origins[key] = _Trail(origin, trail.name, checkout.history.position_of(commit) + 1)
+    return origins
+
+
+def _prose_among(paths: Collection[str]) -> list[str]:
+    """Return the prose files that a commit touched, if there are enough for text to have moved between them."""
+    prose = [path for path in paths if _PROSE.search(path)]
+    return prose[:_MOST_FILES_OF_A_MOVE] if len(prose) > 1 else []
