@@ -61,6 +61,25 @@ def test_a_script_is_not_reported_if(world, command, before, after):
     assert hits(world, "dead-command", changed(world, f"Run `{command}`.\n", before, after)) == []
 
 
+@pytest.mark.parametrize(
+    ("command", "count"),
+    [
+        ("pnpm --filter @app/web lint", 1),
+        ("npm run lint -w ./web", 1),
+        ("yarn workspace @app/web lint", 1),
+        ("pnpm --filter @app/api lint", 0),
+        ("pnpm --filter @app/web --filter @app/api lint", 0),
+    ],
+)
+def test_a_script_is_looked_for_in_the_workspace_package_that_is_named(world, command, count):
+    before = {
+        f"{name}/package.json": json.dumps({"name": f"@app/{name}", "scripts": {"lint": "a"}})
+        for name in ("web", "api")
+    }
+    project = changed(world, f"Run `{command}`.\n", before, {"web/package.json": '{"name": "@app/web"}'})
+    assert len(hits(world, "dead-command", project)) == count
+
+
 def test_a_script_is_followed_through_its_renames_and_mended_on_every_line(world):
     guide = "Run `npm run {0}` to lint.\n\n```sh\nnpm run {0} -- --fix\nnpm run lint:css\n```\n"
     css = {"lint:css": "b"}

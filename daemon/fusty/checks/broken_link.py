@@ -15,6 +15,7 @@ from fusty.evidence.snapshot import Snapshot
 from fusty.formats.shared.notes import REPLACED_BY
 from fusty.model import Document, Entry, Level, Link, Shape
 from fusty.settings.schema import Settings
+from fusty.text.claims.paths import standing_alone
 from fusty.text.markdown import is_literal_at
 from fusty.text.patterns import lazy
 
@@ -39,7 +40,7 @@ class BrokenTarget(Struct, frozen=True):
 def _relink(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:
     """Point the links at the new target, and mend their words where those were the old one."""
     path, _ = draft.open(snapshot.root, broken.document)
-    old = re.compile(rf"(?<![\w/.-]){re.escape(broken.target)}(?![\w/-]|\.\w)")
+    old = re.compile(standing_alone(broken.target))
     for line in {link.line for link in broken.links}:
         draft.rewrite_line(path, line, lambda text: old.sub(lambda _: broken.new_target, text))
 

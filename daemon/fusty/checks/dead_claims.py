@@ -14,6 +14,7 @@ from fusty.evidence.snapshot import Snapshot
 from fusty.model import Document, Level
 from fusty.settings.schema import Settings
 from fusty.text.claims.claim import PathForm
+from fusty.text.claims.paths import standing_alone
 
 _TAGS = Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY
 
@@ -45,9 +46,8 @@ def _use_new_path(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
     name = dead.claim.name
     alike = (other for other in snapshot.claims.dead_paths if other.document is dead.document and not other.is_doubtful)
     lines = [other.claim.line for other in alike if (other.claim.name, other.replacement) == (name, dead.replacement)]
-    # A folder may be followed by a pattern. A path is otherwise not replaced within a longer one.
-    ending = r"(?![\w/-]|\.\w)" if dead.claim.form is not PathForm.GLOB else r"(?=[\w.-]*[*{])"
-    _replace(draft, snapshot, dead.document, lines, rf"(?<![\w/.-]){re.escape(name)}{ending}", dead.replacement)
+    old = standing_alone(name, starts_glob=dead.claim.form is PathForm.GLOB)
+    _replace(draft, snapshot, dead.document, lines, old, dead.replacement)
 
 
 @check(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from posixpath import join, normpath
+from posixpath import dirname, join, normpath
 
 from msgspec import Struct
 
@@ -62,7 +62,27 @@ def _key(claim: CommandClaim) -> str:
 
 def _may_run(manifests: Manifests, claim: CommandClaim) -> bool:
     """Whether any manifest has the script, or might. The text around a command may well say where to run it."""
-    return any(_may_have(manifests.present(path), claim) for path in manifests.having(_SECTIONS[claim.runner]))
+    paths = manifests.having(_SECTIONS[claim.runner])
+    if named := _named_package(manifests, claim):
+        paths = named if claim.runner in _RUN_ONLY_SCRIPTS else [*named, *_providers(manifests, claim)]
+    return any(_may_have(manifests.present(path), claim) for path in paths)
+
+
+def _named_package(manifests: Manifests, claim: CommandClaim) -> list[str]:
+    """Return the living manifests that a workspace option picks, by their package's name or their folder."""
+    # Yarn finds a script with a colon in its name in any package.
+    if not claim.package or _SECTIONS[claim.runner] != sections.NODE or (claim.runner == "yarn" and ":" in claim.name):
+        return []
+    name = f"{sections.PACKAGE} {claim.package}"
+    present = {path: manifests.present(path) or {} for path in manifests.having(sections.NODE)}
+    by_name = [path for path, facts in present.items() if name in facts]
+    return by_name or [path for path, facts in present.items() if facts and dirname(path) == normpath(claim.package)]
+
+
+def _providers(manifests: Manifests, claim: CommandClaim) -> list[str]:
+    """Return the manifests that depend on a package with a script's name, whose program any package may run."""
+    dependency = f"{sections.DEPENDENCY} {package_name(claim.name)}"
+    return [path for path in manifests.having(sections.NODE) if dependency in (manifests.present(path) or {})]
 
 
 def _may_have(facts: Facts | None, claim: CommandClaim) -> bool:
@@ -77,7 +97,7 @@ def _may_have(facts: Facts | None, claim: CommandClaim) -> bool:
 def _manifests_meant(checkout: Checkout, manifests: Manifests, document: Document, claim: CommandClaim) -> list[str]:
     section = _SECTIONS[claim.runner]
     if claim.in_workspace:
-        return manifests.having(section)
+        return _named_package(manifests, claim) or manifests.having(section)
     folders = [normpath(join(folder, claim.folder)) for folder in checkout.folders_for(document)]
     return manifests.in_folders(section, folders)
 

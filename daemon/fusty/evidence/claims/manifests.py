@@ -18,6 +18,7 @@ MAKE = "make"
 JUST = "just"
 TASK = "task"
 PYTHON = "python"
+PACKAGE = "package"  # the manifest's own name
 DEPENDENCY = "dependency"  # its value is a requirement
 PIN = "pin"  # the one version of a tool that is used, which sets no minimum
 ANY_NAME = "*"  # a catch-all rule, or rules or dependencies that come from a file which cannot be followed
@@ -81,6 +82,7 @@ def _table(values: Mapping[str, Any], dotted_key: str) -> Any:
 
 def _package_json(text: str) -> Iterator[_Fact]:
     values = json.loads(text)
+    yield PACKAGE, values.get("name", ""), ""
     for name, command in _table(values, "scripts").items():
         yield NODE, name, command
     for key in ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies", "engines"):

@@ -83,6 +83,7 @@ class Shell:
             return None
         folder = self._folder
         in_workspace = False
+        packages = []
         plain = []
         remaining = iter(arguments)
         for word in remaining:
@@ -92,7 +93,7 @@ class Shell:
             if option in _FOLDER_OPTIONS:
                 folder = normpath(join(folder, value or next(remaining, "")))
             elif option in _WORKSPACE_OPTIONS:
-                in_workspace = bool(value or next(remaining, ""))
+                packages.append(value or next(remaining, ""))
             elif option in _ALL_WORKSPACES:
                 in_workspace = True
             elif not word.startswith("-"):
@@ -101,7 +102,13 @@ class Shell:
         if not _NAME.fullmatch(name):
             return None
         return CommandClaim(
-            number, name, runner, folder, in_workspace, is_shorthand=runner == "npm" and plain[0] == name
+            number,
+            name,
+            runner,
+            folder,
+            in_workspace=in_workspace or any(packages),
+            is_shorthand=runner == "npm" and plain[0] == name,
+            package=packages[0] if len(packages) == 1 else "",
         )
 
 

@@ -1,5 +1,6 @@
 """Finding paths in prose, code spans, links and directory trees."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from fusty.text.claims.claim import PathClaim, PathForm
@@ -38,6 +39,12 @@ def path_in(code: str) -> str:
     """Return the path that some code is, without any line number or anchor, or nothing if it is no path."""
     match = _PATH_IN_CODE.fullmatch(code) if len(code) < _LONGEST_PATH else None
     return match[1] if match else ""
+
+
+def standing_alone(path: str, *, starts_glob: bool = False) -> str:
+    """Return a regex for a path where it is no part of a longer one, or for a folder where a pattern follows it."""
+    ending = r"(?=[\w.-]*[*{])" if starts_glob else r"(?![\w/-]|\.\w)"
+    return rf"(?<![\w/.-]){re.escape(path)}{ending}"
 
 
 def globs_in(found: Outline) -> Iterator[PathClaim]:
