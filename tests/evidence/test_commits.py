@@ -58,3 +58,19 @@ def test_renames_are_given_for_each_commit_that_is_asked_about(world, histories)
     renames = histories.renames(histories.of(repository_of(project)), {first, second})
 
     assert renames == {first: {}, second: {"docs/a.md": "notes/a.md", "docs/b.md": "notes/b.md"}}
+
+
+@pytest.mark.parametrize(("installed_anew", "expected"), [(False, "first"), (True, "second")])
+def test_an_answer_is_kept_on_disk_until_fusty_is_installed_anew(
+    world, histories, monkeypatch, installed_anew, expected
+):
+    project = world.project()
+    world.commit(project, {"a.md": "x"})
+    history = histories.of(repository_of(project))
+    histories.remembered(history, "question", str, lambda: "first")
+    histories.save_answers(history)
+    histories.release()
+    if installed_anew:
+        monkeypatch.setattr("fusty.evidence.commits._INSTALLATION", 1)
+
+    assert histories.remembered(histories.of(repository_of(project)), "question", str, lambda: "second") == expected

@@ -1,5 +1,7 @@
 """`fusty check`."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from datetime import date
@@ -48,6 +50,8 @@ def check(
 
     It needs no daemon, ignores snoozes, and writes nothing but fusty's own cache.
     """
+    # On its way out Python would seek cycles among all that was imported and scanned, and a check has none to close.
+    atexit.register(gc.freeze)
     session = open_session(today, repository_only=ci)
     scans = checking.check(session, paths, as_format=as_format, since=since)
     findings = [finding for scan in scans for finding in scan.findings]

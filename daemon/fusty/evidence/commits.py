@@ -1,6 +1,7 @@
 """Which commits touched which paths: a few git calls per repository, cached by commit."""
 
 import contextlib
+import os
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -18,7 +19,9 @@ from fusty.system.files import private_folder, replace_file
 T = TypeVar("T")
 
 _VERSION = 1
-_MOST_ANSWERS = 1000
+# It changes when fusty is installed anew. Asking for the version would slow every scan.
+_INSTALLATION = os.stat(__file__).st_mtime_ns
+_MOST_ANSWERS = 5000
 _MOST_COMMITS = 10_000
 _COMMITS_IN_A_BATCH = 2000
 _HISTORIES_KEPT_IN_MEMORY = 4
@@ -50,6 +53,7 @@ class _Record(Struct):
     submodules: list[str] = []
     renames: dict[str, Renames] = {}  # by commit, for those that have been asked about
     answers: dict[str, str] = {}  # as JSON, by the question; they hold for this HEAD alone
+    answered_by: int = 0  # the installation of fusty that gave the answers
 
 
 class CommitHistory:
@@ -107,8 +111,13 @@ class CommitHistories:
 
     def __init__(self, git: Git, cache: Path) -> None:
         self.git = git
-        self._folder = cache / "history"
+        self._folder = self.folder_in(cache)
         self._recent: dict[Repository, CommitHistory] = {}  # the least recently used is first
+
+    @staticmethod
+    def folder_in(cache: Path) -> Path:
+        """Return where the histories are cached."""
+        return cache / "history"
 
     def of(self, repository: Repository) -> CommitHistory:
         """Return the history up to HEAD, which is empty if there are no commits. Raises GitError."""
@@ -183,6 +192,7 @@ class CommitHistories:
             tree={path: entry.object_id for path, entry in tree.items()},
             submodules=[path for path, entry in tree.items() if entry.mode == _SUBMODULE_MODE],
             renames=old.renames,
+            answered_by=_INSTALLATION,
         )
         self._save(repository, record)
         return record
@@ -223,6 +233,9 @@ class CommitHistories:
         with contextlib.suppress(OSError, ValueError):
             record = codec.loads(self._cache_file(repository).read_bytes(), _Record)
             if record.version == _VERSION:
+                if record.answered_by != _INSTALLATION:  # another release may answer otherwise
+                    record.answers = {}
+                    record.answered_by = _INSTALLATION
                 return record
         return _Record()
 

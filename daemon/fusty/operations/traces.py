@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from fusty.edits.journal import Journal, StagedChange
 from fusty.errors import blaming_path
+from fusty.evidence.commits import CommitHistories
 from fusty.history.store import History
 from fusty.search.index import SearchIndex
 from fusty.store.state import State
@@ -53,11 +54,12 @@ def _holds(data: bytes | None, texts: Collection[str]) -> bool:
 
 
 def erase(locations: Locations, traces: Traces, texts: Collection[str]) -> None:
-    """Remove the texts from the journal, the search index, the logs, the stored findings and the backups."""
+    """Remove the texts from the journal, the caches, the logs, the stored findings and the backups."""
     journal = Journal(locations)
     for item in traces.changes:
         journal.discard(item.change, item.stage)
-    for path in (*traces.damaged_databases, SearchIndex.path(locations)):
+    with_claims = CommitHistories.folder_in(locations.cache).glob("*.json")
+    for path in (*traces.damaged_databases, SearchIndex.path(locations), *with_claims):
         path.unlink(missing_ok=True)
     _erase_from_logs(locations, texts)
     _blank_findings(locations)
