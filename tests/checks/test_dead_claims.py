@@ -207,3 +207,41 @@ def test_in_ci_the_commit_that_breaks_a_claim_fails(world):
     before = {"db.py": DB, "Makefile": "lint:\n\ttrue\n"}
     project = changed(world, "Call `open_session()`.\n\nRun `make lint`.\n", before, RENAMED | {"Makefile": "a:\n"})
     assert since(world, project) == ["dead-command", "dead-symbol"]
+
+
+@pytest.mark.parametrize(
+    ("command", "old", "new", "mended"),
+    [
+        ("pnpm pub", "pub", "publish", "pnpm run publish"),
+        ("yarn deps", "deps", "audit", "yarn run audit"),
+        ("pnpm run pub", "pub", "publish", "pnpm run publish"),
+        ("pnpm lint", "lint", "vet", "pnpm vet"),
+        ("npm test", "test", "vet", "npm run vet"),
+    ],
+)
+def test_a_mended_command_runs_the_script_and_never_a_built_in(world, command, old, new, mended):
+    project = changed(world, f"Run `{command}`.\n", package(scripts={old: "a"}), package(scripts={new: "a"}))
+    world.run("fix", "--yes", cwd=project)
+    assert (project / "CLAUDE.md").read_text() == f"Run `{mended}`.\n"
+
+
+def test_mending_a_command_leaves_the_same_words_in_prose(world):
+    guide = "Run `make {}` and make lint errors go away.\n"
+    project = changed(world, guide.format("lint"), {"Makefile": "lint:\n\ta\n"}, {"Makefile": "vet:\n\ta\n"})
+    world.run("fix", "--yes", cwd=project)
+    assert (project / "CLAUDE.md").read_text() == guide.format("vet")
+
+
+@pytest.mark.parametrize(
+    ("guide", "old", "new"),
+    [
+        ("Tests are in `{0}/`.\n\nRun `pytest {0}/`.\n", "test", "tests"),
+        ("Models are in `{0}/` and `{0}/*.py`.\n", "src/db", "src/store"),
+    ],
+)
+def test_one_fix_mends_every_way_in_which_a_renamed_folder_is_named(world, guide, old, new):
+    before = {f"{old}/a.py": DB, "src/main.py": "pass\n"}
+    project = changed(world, guide.format(old), before, {f"{old}/a.py": None, f"{new}/a.py": DB})
+    (project / old).rmdir()
+    world.run("fix", "--yes", cwd=project)
+    assert (project / "CLAUDE.md").read_text() == guide.format(new)

@@ -13,7 +13,8 @@ from fusty.evidence.claims.versions import WrongVersion
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Document, Level
 from fusty.settings.schema import Settings
-from fusty.text.claims.claim import PathForm
+from fusty.text.claims.claim import CommandClaim, PathForm
+from fusty.text.claims.commands import needs_run
 from fusty.text.claims.paths import standing_alone
 
 _TAGS = Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY
@@ -82,16 +83,34 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
 
 
 def _use_new_script(draft: Draft, snapshot: Snapshot, dead: DeadCommand) -> None:
+    """Mend every command that runs the script. The same words in prose, as in "make lint errors go away", stay."""
     claim = dead.claim
+    path, _ = draft.open(snapshot.root, dead.document)
+    pattern = re.compile(rf"(\b{claim.runner} (?:[^`&;|#]*? )??){re.escape(claim.name)}(?![\w:/-]|\.\w)")
+
+    def renamed(command: re.Match[str]) -> str:
+        before = command[1]
+        lacks_run = claim.is_shorthand and not before.endswith(("run ", "run-script "))
+        run = "run " if lacks_run and needs_run(claim.runner, dead.new_name) else ""
+        return before + run + dead.new_name
+
+    def mended(line: str) -> str:
+        if "`" not in line:  # it is in a code block
+            return pattern.sub(renamed, line)
+        return re.sub(r"`[^`]+`", lambda span: pattern.sub(renamed, span[0]), line)
+
     alike = (other.claim for other in snapshot.claims.dead_commands if other.document is dead.document)
-    lines = [other.line for other in alike if (other.runner, other.name) == (claim.runner, claim.name)]
-    after_runner = rf"(?P<before>\b{claim.runner} (?:[^`&;|#]*? )??){re.escape(claim.name)}(?![\w:/-]|\.\w)"
-    _replace(draft, snapshot, dead.document, lines, after_runner, dead.new_name)
+    for line in {other.line for other in alike if _is_written_alike(other, claim)}:
+        draft.rewrite_line(path, line, mended)
+
+
+def _is_written_alike(one: CommandClaim, other: CommandClaim) -> bool:
+    return (one.runner, one.name, one.is_shorthand) == (other.runner, other.name, other.is_shorthand)
 
 
 def _has_new_script(snapshot: Snapshot, dead: DeadCommand) -> bool:
-    """Whether one word would do. `npm test` has a short form that its new name may lack."""
-    return bool(re.fullmatch(r"[\w:./-]+", dead.new_name)) and not dead.claim.is_shorthand
+    """Whether there is a new name that a shell takes as one word."""
+    return bool(re.fullmatch(r"[\w:./-]+", dead.new_name))
 
 
 @check(

@@ -59,6 +59,9 @@ def dead_paths(checkout: Checkout, claims: Mapping[Document, Sequence[PathClaim]
     suspects = _dated(checkout, fates, _on_every_branch(checkout, suspects))
     known = fates.of({suspect.path for suspect in suspects})
     suspects = [suspect for suspect in _without_contents_of_dead_folders(suspects) if suspect.path in known]
+    suspects = [
+        suspect for suspect in suspects if not _is_lone_folder(suspect.claim) or _was_renamed_at_the_top(suspect, known)
+    ]
     made = made_on_demand(checkout, fates, {suspect.path for suspect in suspects})
     documents = {suspect.document for suspect in suspects}
     foreign = {document: foreign_claims(checkout, claims[document]) for document in documents}
@@ -75,11 +78,20 @@ def dead_paths(checkout: Checkout, claims: Mapping[Document, Sequence[PathClaim]
     return dead
 
 
+def _is_lone_folder(claim: PathClaim) -> bool:
+    """Whether a claim is like `projects/`, which is as likely a kind of folder as one in this repository."""
+    return claim.name.endswith("/") and "/" not in normpath(claim.name) and claim.form is not PathForm.TREE
+
+
+def _was_renamed_at_the_top(suspect: _Suspect, fates: Mapping[str, Fate]) -> bool:
+    """Whether a folder at the top of the repository is still there, under another name."""
+    present = fates[suspect.path].present_name
+    return bool(present) and dirname(present) == dirname(suspect.path) == ""
+
+
 def _suspect(checkout: Checkout, fates: Fates, document: Document, claim: PathClaim) -> _Suspect | None:
     name = normpath(claim.name)
-    # A lone `projects/` is as likely a kind of folder as one in this repository.
-    is_generic = claim.name.endswith("/") and "/" not in name and claim.form is not PathForm.TREE
-    if is_generic or basename(name) not in checkout.by_name:
+    if basename(name) not in checkout.by_name:
         return None
     candidates = _candidates(checkout, document, claim)
     if any(checkout.has(path) for path in candidates):
@@ -182,11 +194,12 @@ def _existed_at(checkout: Checkout, fates: Fates, path: str, commit: Commit) -> 
 def _without_contents_of_dead_folders(suspects: list[_Suspect]) -> list[_Suspect]:
     """Leave out the lines of a tree that stand below a folder which is reported, and repeats on one line."""
     in_trees = {(suspect.document.path, suspect.path) for suspect in suspects if suspect.claim.form is PathForm.TREE}
-    kept: dict[tuple[str, int, str], _Suspect] = {}
+    kept: dict[tuple[str, int, str, bool], _Suspect] = {}
     for suspect in suspects:
         is_inside = suspect.claim.form is PathForm.TREE and (suspect.document.path, dirname(suspect.path)) in in_trees
         if not is_inside:
-            kept.setdefault((suspect.document.path, suspect.claim.line, suspect.path), suspect)
+            is_glob = suspect.claim.form is PathForm.GLOB  # which is mended in another way
+            kept.setdefault((suspect.document.path, suspect.claim.line, suspect.path, is_glob), suspect)
     return list(kept.values())
 
 

@@ -32,7 +32,7 @@ class CommandClaim(Struct, frozen=True, gc=False):
     runner: str  # the program, such as `npm` or `make`
     folder: str = ""  # where it is run
     in_workspace: bool = False  # an option says which packages it is run in
-    is_shorthand: bool = False  # it is one of the few that npm runs without the word `run`
+    is_shorthand: bool = False  # a package manager is given it without the word `run`
     package: str = ""  # the name or folder of the workspace package that it is run in, if it gives just one
 
 

@@ -21,27 +21,13 @@ _TASK_RUNNERS = frozenset({"make", "just", "task", "poe"})
 _PYTHON_RUNNERS = frozenset({"uv", "poetry", "pdm", "hatch", "rye"})
 _NPM_SHORTHANDS = frozenset({"test", "start", "stop", "restart"})
 # A package manager does these itself, whatever scripts there are.
-_BUILT_IN = frozenset(
-    [
-        "add",
-        "audit",
-        "ci",
-        "create",
-        "dlx",
-        "exec",
-        "init",
-        "install",
-        "link",
-        "outdated",
-        "pack",
-        "publish",
-        "remove",
-        "update",
-        "upgrade",
-        "version",
-        "x",
-    ]
-)
+_BUILT_IN_NAMES = "add audit ci create dlx exec init install link outdated pack publish remove update upgrade version x"
+_BUILT_IN = frozenset(_BUILT_IN_NAMES.split())
+# One or another of them does these too, so a script of such a name is surely reached only with `run`.
+_SOMETIMES_BUILT_IN = """
+bin build cache check config dedupe deploy doctor env fetch help import info licenses list login logout ls node patch
+prune rebuild root server set setup store tag test uninstall unlink up why workspaces
+"""
 _BUILT_INTO_BUN = frozenset({"test", "build"})
 _FOLDER_OPTIONS = frozenset({"-C", "--dir", "--cwd", "--prefix", "--directory", "--project", "-d"})
 _WORKSPACE_OPTIONS = frozenset({"--filter", "-F", "--workspace", "-w", "workspace", "--package"})
@@ -107,7 +93,7 @@ class Shell:
             runner,
             folder,
             in_workspace=in_workspace or any(packages),
-            is_shorthand=runner == "npm" and plain[0] == name,
+            is_shorthand=runner in _PACKAGE_RUNNERS and plain[0] == name,
             package=packages[0] if len(packages) == 1 else "",
         )
 
@@ -123,3 +109,10 @@ def _script_among(runner: str, words: list[str]) -> str:
         return first if first in _NPM_SHORTHANDS else ""
     is_built_in = first in _BUILT_IN or (runner == "bun" and first in _BUILT_INTO_BUN)
     return "" if is_built_in or runner in _PYTHON_RUNNERS else first
+
+
+def needs_run(runner: str, script: str) -> bool:
+    """Whether a package manager, given a script's name without the word `run`, might do something else."""
+    if runner == "npm":
+        return script not in _NPM_SHORTHANDS
+    return script in _BUILT_IN or script in _SOMETIMES_BUILT_IN.split()
