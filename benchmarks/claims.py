@@ -8,6 +8,7 @@ FUSTY_CLONES names a folder with a clone of each repository at OWNER/NAME, which
 
 import csv
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -113,7 +114,7 @@ def findings_in(repository: str, pinned: str, table: Path, checks: tuple[str, ..
     return [
         Finding(
             repository=repository,
-            file=found["path"],
+            file=os.path.relpath(Path(found["root"], found["path"]), checkout),
             line=found["line"],
             check=found["check"],
             name=first_quoted(found["message"]),
