@@ -117,13 +117,13 @@ class Checkout:
     def by_name(self) -> dict[str, list[str]]:
         """Every file and folder that git has or ever had, by its last name."""
         paths = {*self.history.tree, *self.history.positions_by_path}
-        folders = {dirname(path) for path in paths}
+        folders = {path.rpartition("/")[0] for path in paths}  # several times quicker than `dirname`
         while folders := folders - paths - {""}:
             paths |= folders
             folders = {dirname(folder) for folder in folders}
         named = defaultdict(list)
         for path in sorted(paths):
-            named[basename(path)].append(path)
+            named[path.rpartition("/")[2]].append(path)
         return named
 
     @cached_property

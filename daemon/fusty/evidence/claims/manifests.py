@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from fnmatch import fnmatch
+from fnmatch import fnmatch, translate
 from posixpath import basename
 from typing import Any
 
@@ -54,6 +54,8 @@ def facts_in(path: str, text: str) -> Facts | None:
 def sections_in(path: str) -> frozenset[str]:
     """Return the sections that a file of this name can have: none, if it is no manifest."""
     name = basename(path).lower()
+    if not _ANY_MANIFEST.match(name):
+        return frozenset()
     return next((sections for pattern, _, sections in _MANIFESTS if fnmatch(name, pattern)), frozenset())
 
 
@@ -213,3 +215,5 @@ _MANIFESTS: tuple[tuple[str, _Parser | None, frozenset[str]], ...] = (
     (".tool-versions", _tool_versions, _VERSIONS),
     *((name, None, _VERSIONS) for name in _PINS),
 )
+# Every name that a repository ever had is tried, so one match rules out nearly all of them.
+_ANY_MANIFEST = lazy("|".join(translate(pattern) for pattern, _, _ in _MANIFESTS))

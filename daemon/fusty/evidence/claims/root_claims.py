@@ -14,7 +14,7 @@ from fusty.evidence.claims.symbols import DeadSymbol, dead_symbols
 from fusty.evidence.claims.versions import WrongVersion, wrong_versions
 from fusty.evidence.commits import CommitHistories
 from fusty.evidence.git import GitError, Repository
-from fusty.model import Document
+from fusty.model import Document, digest_of
 from fusty.reading.reader import Reader
 from fusty.text.claims.claim import Claims, PathClaim
 from fusty.text.claims.reader import claims_in
@@ -22,6 +22,9 @@ from fusty.text.patterns import lazy
 from fusty.text.source import decode_text
 
 T = TypeVar("T")
+
+_FEWEST_BYTES_TO_CACHE = 500
+_MOST_FILES_TO_CACHE = 400
 
 # These record past work in the names of its time, or speak of somebody else's project.
 _NOT_ABOUT_THIS_PRESENT = lazy(
@@ -52,7 +55,7 @@ class RootClaims:
 
     def _read(self, document: Document) -> Claims:
         """Return a file's claims that are in force, with the paths that its front matter says it is about."""
-        found = claims_in(decode_text(self._reader.read(document.path) or b""))
+        found = self._claims_in_text(document)
         declared = [PathClaim(mention.line, mention.path) for mention in document.mentions if mention.is_declared]
         return Claims(
             paths=tuple(claim for claim in (*declared, *found.paths) if document.is_in_force(claim.line)),
@@ -60,6 +63,20 @@ class RootClaims:
             symbols=tuple(claim for claim in found.symbols if document.is_in_force(claim.line)),
             versions=tuple(claim for claim in found.versions if document.is_in_force(claim.line)),
         )
+
+    def _claims_in_text(self, document: Document) -> Claims:
+        """Return what a file's text claims. That is cached on disk if the file is of some size, and as HEAD has it."""
+        data = self._reader.read(document.path) or b""
+
+        def read() -> Claims:
+            return claims_in(decode_text(data))
+
+        is_worth_keeping = len(data) >= _FEWEST_BYTES_TO_CACHE and len(self._documents) <= _MOST_FILES_TO_CACHE
+        # A damaged file may hold a credential, of which no further copy is wanted.
+        checkout = self._checkout if is_worth_keeping and not document.damage else None
+        if checkout is None or checkout.history.tree.get(checkout.path_of(document) or "") != digest_of(data):
+            return read()
+        return checkout.remembered(f"claims {digest_of(data)}", Claims, read)
 
     @cached_property
     def _checkout(self) -> Checkout | None:
