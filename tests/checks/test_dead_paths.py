@@ -186,7 +186,8 @@ def test_a_rename_that_is_not_committed_is_reported_and_mended(world):
     ("path", "level"),
     [
         (".claude/skills/routes/SKILL.md", "notice"),
-        (".agents/skills/a/b.md", "notice"),
+        (".agents/skills/a/SKILL.md", "notice"),
+        (".agents/skills/a/b.md", "info"),
         (".claude/agents/a.md", "info"),
     ],
 )

@@ -95,3 +95,22 @@ def test_an_empty_file_is_renamed_only_along_with_its_folder(world, new_files, r
         file.unlink()
     world.commit(project, new_files)
     assert fields(fields(hits(world, "dead-path", project), "subject"), "replacement") == [replacement]
+
+
+@pytest.mark.parametrize(
+    ("new", "is_offered"),
+    [
+        ("lib/agent.ts", True),
+        ("src/agent.tsx", True),
+        ("src/agent/index.ts", True),
+        ("src/agent/crud.ts", False),
+        ("docs/archive/agent.ts", False),
+        ("docs/agent.ts.template", False),
+    ],
+)
+def test_a_part_or_a_relic_of_a_file_is_not_offered_in_its_place(world, new, is_offered):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": "See `src/agent.ts`.", "src/agent.ts": "let a = 1\n"})
+    (project / "src/agent.ts").unlink()
+    world.commit(project, {new: "let a = 1\n"})
+    assert fields(fields(hits(world, "dead-path", project), "subject"), "replacement") == [new if is_offered else ""]

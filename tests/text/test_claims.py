@@ -54,3 +54,20 @@ def test_this_claims_nothing(text):
 
 def test_a_section_about_the_past_ends_at_the_next_heading_of_its_level():
     assert names("## Removed\n\n`src/a.py`\n\n## Layout\n\n`src/b.py`\n") == ["src/b.py"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never:\n- Touch `src/a.py`.\n",
+        "- Recreate `src/a.py`.\n",
+        "例如 `src/a.py`。\n",
+        "## Layout (例: one)\n\nSee `src/a.py`.\n",
+        "## Example 2: a feature\n\nSee `src/a.py`.\n",
+        "```\n/archive src/a.py\n```\n",
+        "3. Output a JSON report with `overall_score`.\n",
+    ],
+)
+def test_what_is_forbidden_shown_as_an_example_or_yet_to_be_written_is_no_claim(text):
+    claims = claims_in(text)
+    assert claims.paths + claims.symbols == ()

@@ -25,6 +25,9 @@ _COMMON_NAME = lazy(
 # Work on a branch can name a path that went a short while before, without its author knowing.
 _SECONDS_TO_LEARN_OF_A_REMOVAL = 14 * 24 * 60 * 60
 
+_PUT_AWAY = lazy(r"(?i)(?:^|/)[_.]?(?:archived?|archives|attic|backups?|deprecated|legacy|old)/")
+_MAIN_FILES_OF_A_FOLDER = frozenset({"index", "__init__", "mod", "README", "SKILL"})
+
 
 class DeadPath(Struct, frozen=True):
     """A claim of a path that is gone."""
@@ -203,11 +206,23 @@ def _without_contents_of_dead_folders(suspects: list[_Suspect]) -> list[_Suspect
     return list(kept.values())
 
 
+def _is_heir(new: str, old: str) -> bool:
+    """Whether what git calls a rename took the old path's place, as opposed to being a part of it or a relic."""
+    old_stem, old_suffix = splitext(basename(old))
+    new_stem, new_suffix = splitext(basename(new))
+    if _PUT_AWAY.search(new) and not _PUT_AWAY.search(old):
+        return False
+    if new_stem == old_stem:
+        return True
+    was_split = basename(dirname(new)) == old_stem and new_stem not in _MAIN_FILES_OF_A_FOLDER
+    return new_suffix == old_suffix and not was_split
+
+
 def _replacement(suspect: _Suspect, fate: Fate) -> str:
     """Return the present name as the claim's author would write it: from the same folder, and with any `./`."""
     claim = suspect.claim
     present = fate.present_name
-    if not present or claim.form is PathForm.TREE:
+    if not present or claim.form is PathForm.TREE or not _is_heir(present, suspect.path):
         return ""
     base = suspect.base
     if suspect.is_weak and not present.startswith(f"{base}/"):

@@ -1,5 +1,7 @@
 """A project's skills, commands and subagent definitions, which are read for what they claim about the repository."""
 
+from posixpath import basename
+
 from msgspec.structs import replace
 
 from fusty.agents import AGENTS
@@ -22,7 +24,10 @@ def read_procedures(reader: Reader) -> list[Document]:
 
 
 def _parse_skill(path: str, text: str) -> Document:
-    return Document(path=path, role="other", ignores=ignores_in_text(text), describes_present=True)
+    """Parse a file of a skill. Those beside SKILL.md are mostly samples and other projects' manuals."""
+    is_main = basename(path) == "SKILL.md"
+    ignores = ignores_in_text(text)
+    return Document(path=path, role="other", ignores=ignores, describes_present=True, is_often_borrowed=not is_main)
 
 
 def _parse_definition(path: str, text: str) -> Document:

@@ -12,6 +12,7 @@ from fusty.text.patterns import lazy
 _NOT_CLAIMED = lazy(r"""'[^']*'|"[^"]*"|(?:^|\s)#.*|>+\s*\S+|\s(?:-o|--out\S*)[ =]\S+""")
 _BETWEEN_COMMANDS = lazy(r"&&|\|\||[;|]")
 _ASSIGNMENT = lazy(r"\w+=\S*")
+_SLASH_COMMAND = lazy(r"/[\w-]+")  # typed to an agent, and shown with made-up arguments
 _NAME = lazy(r"[A-Za-z][\w:./-]*")
 # What these name need not exist.
 _MAKERS = frozenset({"mkdir", "touch", "rm", "mv", "cp", "ln", "echo", "git", "tee", "curl", "wget", "test", "docker"})
@@ -47,6 +48,8 @@ class Shell:
         for command in _BETWEEN_COMMANDS.split(line):
             words = [word for word in command.strip(" (").split() if not _ASSIGNMENT.fullmatch(word)]
             if not words or words[0] in _MAKERS or not re.fullmatch(r"[\w./-]+", words[0]):
+                continue
+            if _SLASH_COMMAND.fullmatch(words[0]):
                 continue
             yield from self._paths(words, number)
             if words[0] == "cd":

@@ -21,7 +21,9 @@ _SYMBOL = lazy(r"[$@]?((?:[A-Za-z_]\w*+(?:\.|::|#))*+[A-Za-z_]\w*+)(?:\([^()]*+\
 _COMPOUND = lazy(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
 _SHORTEST_SYMBOL = 6
 _ILLUSTRATION = lazy(
-    r"\b(?:like|naming|named|convention|prefix|suffix|\w+_?case|etc|instead|avoid|not)\b", re.IGNORECASE
+    r"\b(?:like|naming|named|convention|prefix|suffix|\w+_?case|etc|instead|avoid|not)\b"
+    r"|^[\W\d]*(?:output|emit|print|report|respond|produce)\b",  # the keys of what the agent is to write
+    re.IGNORECASE,
 )
 _DENIAL = lazy(r"\b(?:no|without|over|than)\s+$", re.IGNORECASE)
 # What directly follows these is ruled out, or is one of a kind.

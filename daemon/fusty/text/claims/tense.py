@@ -18,14 +18,17 @@ _THE_PAST = lazy(
 )
 # What is yet to be made, need not exist, must not, or is only an example.
 _NOT_A_FACT = lazy(
-    r"\b(?:instead of|creat\w+|generat\w+|writes?|written|optional\w*|there is no"
+    r"\b(?:instead of|(?:re-?)?(?:creat|generat)\w+|re-?introduc\w+|resurrect\w*|bring back"
+    r"|writes?|written|optional\w*|there is no"
     r"|(?:if|when|whether|unless)\b[^.,;]{0,60}?\b(?:exists?|present|missing|absent|available|found)"
     r"|(?:saved?|saves|outputs?|downloaded|copied) +(?:\w+ +){0,2}?(?:to|as|into|under)|produce[sd]|scaffold\w*"
     r"|git-?ignored|untracked|not (?:committed|tracked|checked in)|on demand|on first (?:run|use)"
     r"|(?:your|user's|users'|target|consumer|consuming|downstream|upstream|another|other|separate|sibling)"
     r" (?:own )?(?:projects?|repos?|repositor(?:y|ies))"
     r"|(?:do not|don't|never) (?:add|use|commit|reintroduce)|e\.g|for example|such as|if you (?:add|have|need)"
-    r"|will (?:be|have|add)|planned|proposed|todo|not yet|or (?:earlier|older|below)|prior to)\b|\bexamples?[*_]*:",
+    r"|will (?:be|have|add)|planned|proposed|todo|not yet|or (?:earlier|older|below)|prior to)\b|\bexamples?[*_]*:"
+    r"|\b(?:z\. ?B|zum Beispiel|por ejemplo|por exemplo|par exemple|например)\b"
+    r"|例如|例えば|例[:：]|示例|创建|作成|生成|예:|예시|생성",
     re.IGNORECASE,
 )
 # "Deleted", "former" and "no longer" in the other languages that instruction files are most often written in.
@@ -48,7 +51,8 @@ _RECORD_HEADING = lazy(
     r"|migrat\w+|upgrad\w+|completed|done|recent\w*|resolved|fixed|before|what changed|release notes|post-?mortem"
     r"|roadmap|planned|future|proposed|todo|anti-?patterns?|wrong|bad|incorrect|naming"
     r"|incidents?|(?:example|sample|generated|target|recommended|suggested|typical|output)"
-    r" (?:\w+ )?(?:structure|layout|project|output|files))\b|\d{4}-\d\d-\d\d",
+    r" (?:\w+ )?(?:structure|layout|project|output|files))\b|\d{4}-\d\d-\d\d"
+    r"|\bexample(?: \d+)?:|例[:：]|示例|예시",
     re.IGNORECASE,
 )
 # A comment on a command says what the command does, so most verbs mean nothing there.
@@ -60,6 +64,8 @@ _GONE_IN_COMMENT = lazy(
 _COMPARING_COLUMN = lazy(
     r"\|[\s*_]*(?:before|old|previous|was|from|former|legacy|bad|wrong|avoid|don't)\b", re.IGNORECASE
 )
+# A list of what not to do names things that need not exist.
+_FORBIDDING_LEAD_IN = lazy(r"[\s*_-]*(?:never|do not|don't|avoid|forbidden)[*_]*:", re.IGNORECASE)
 _TABLE_RULE = lazy(r"\s*\|?\s*:?-+:?\s*\|")
 _LIST_ITEM = lazy(r"(\s*)(?:[-*+]|\d+[.)])\s")
 # A task is a plan until it is ticked, and then a record. A line that starts with a date is one too.
@@ -127,7 +133,9 @@ class Tense:
             indent = len(above) - len(above.lstrip())
             is_sibling = indent > len(item[1]) or (indent == len(item[1]) and _LIST_ITEM.match(above))
             if above.strip() and not is_sibling:
-                return above.rstrip("*_ ").endswith(":") and tells_of_another_time(self._lines, index + 1)
+                if not above.rstrip("*_ ").endswith(":"):
+                    return False
+                return bool(_FORBIDDING_LEAD_IN.match(above)) or tells_of_another_time(self._lines, index + 1)
         return False
 
 
