@@ -228,7 +228,7 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
     date_orders: tuple[DateOrder, ...] = ()  # those that the dates in its front matter can only be read in
     is_archive: bool = False
     describes_present: bool = False  # says how things are now, whatever its type
-    is_often_borrowed: bool = False  # files of its kind are copied from other projects, with those projects' names
+    is_often_borrowed: bool = False  # it may well speak of another project, or of another branch
     # The reader fills in the rest.
     digest: str = ""
     lf_digest: str = ""  # as git would store it with line ends converted; empty if the same

@@ -8,6 +8,12 @@ from fusty.agents import AGENTS
 from fusty.formats.shared.ignores import ignores_in_text
 from fusty.model import Document
 from fusty.reading.reader import Reader
+from fusty.text.patterns import lazy
+
+# A skill that takes code from another branch speaks of the repository as it will be once that is done.
+_BRINGS_IN_CODE = lazy(
+    r"\bgit (?:show \S+:\S+ +>|checkout [\w/.-]+ -- |merge (?:--\S+ )*[\w-]+/(?!main|master|dev|trunk)\w)"
+)
 
 
 def read_procedures(reader: Reader) -> list[Document]:
@@ -25,9 +31,9 @@ def read_procedures(reader: Reader) -> list[Document]:
 
 def _parse_skill(path: str, text: str) -> Document:
     """Parse a file of a skill. Those beside SKILL.md are mostly samples and other projects' manuals."""
-    is_main = basename(path) == "SKILL.md"
+    is_elsewhere = basename(path) != "SKILL.md" or bool(_BRINGS_IN_CODE.search(text))
     ignores = ignores_in_text(text)
-    return Document(path=path, role="other", ignores=ignores, describes_present=True, is_often_borrowed=not is_main)
+    return Document(path=path, role="other", ignores=ignores, describes_present=True, is_often_borrowed=is_elsewhere)
 
 
 def _parse_definition(path: str, text: str) -> Document:

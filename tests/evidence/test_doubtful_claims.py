@@ -1,4 +1,4 @@
-"""What is concluded from a manifest that is broken, renamed or only partly readable, and from a doubtful rename."""
+"""What is concluded from a broken or renamed manifest, a doubtful rename, and a skill about another branch."""
 
 import pytest
 
@@ -114,3 +114,19 @@ def test_a_part_or_a_relic_of_a_file_is_not_offered_in_its_place(world, new, is_
     (project / "src/agent.ts").unlink()
     world.commit(project, {new: "let a = 1\n"})
     assert fields(fields(hits(world, "dead-path", project), "subject"), "replacement") == [new if is_offered else ""]
+
+
+@pytest.mark.parametrize(
+    ("step", "level"),
+    [
+        ("git show origin/extras:src/a.py > src/a.py", "info"),
+        ("git merge upstream/extras", "info"),
+        ("git merge origin/main", "notice"),
+    ],
+)
+def test_a_skill_that_takes_code_from_another_branch_does_not_nudge(world, step, level):
+    project = world.project()
+    skill = f"---\nname: add\ndescription: Add it.\n---\nRun `{step}`.\n\nSee `src/a.py`.\n"
+    world.commit(project, {"CLAUDE.md": "Be brief.\n", ".claude/skills/add/SKILL.md": skill, "src/a.py": "a = 1\n"})
+    (project / "src/a.py").unlink()
+    assert [finding["level"] for finding in world.findings(project, "dead-path")] == [level]
