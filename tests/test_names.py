@@ -45,6 +45,7 @@ EXCEPTIONS = [
         "released setting and wording keys",
     ),
     ("cli/audit.py cli/log.py cli/options.py", "markdown", "a form of output, and not the format"),
+    ("operations/context.py", "agent", "it shows what that format's files are to each agent"),
     ("evidence/git.py", "log", "a command of git, and not the format"),
 ]
 # Names that are also plain words count only as a whole string, or as a module that is imported.

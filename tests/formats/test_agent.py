@@ -30,6 +30,7 @@ def test_a_memory_index_is_measured_in_characters_not_bytes(world):
 def test_codex_cuts_the_chain_of_files_and_a_raised_limit_is_honoured(world):
     nested = "x" * 2999 + "\n## Deploying\n" + "y" * 986 + "\n"
     project = world.project({"AGENTS.md": "z" * 29999 + "\n", "pkg/AGENTS.md": nested})
+    world.commit(project)
     (finding,) = world.findings(project, "truncated")
     assert (finding["path"], finding["value"]) == ("pkg/AGENTS.md", 34000)
     assert "Deploying" in finding["evidence"]

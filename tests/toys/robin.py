@@ -1,8 +1,15 @@
 """Robin: ROBIN.md, of which it reads 100 lines."""
 
+from msgspec.structs import replace
+
 from fusty import agents
-from fusty.agents.base import Agent, Hook
-from fusty.agents.loading import Cut
+from fusty.agents.base import Agent
+from fusty.agents.context import Cut
+from fusty.agents.hooks import Hook
+
+
+def count_lines(data):
+    return len(data.splitlines())
 
 
 class Robin(Agent):
@@ -13,10 +20,10 @@ class Robin(Agent):
     instruction_names = ("ROBIN.md",)
     hook = Hook(settings_file="hooks.json", shim_name="plain", prompt_event="BeforePrompt")
 
-    def cuts(self, files):
-        for file in self.starting_files(files):
-            lost = 101 if file.lines > 100 else 0
-            yield Cut(agent=self.name, path=file.path, size=file.lines, limit=100, unit="lines", first_lost_line=lost)
+    def on_loading(self, entry, file, builder):
+        lines = builder.start.parse(file, count_lines) or 0
+        lost = 101 if lines > 100 else 0
+        return replace(entry, cut=Cut(size=lines, limit=100, unit="lines", first_lost_line=lost))
 
 
 agents.register(Robin())

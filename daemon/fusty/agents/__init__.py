@@ -8,6 +8,9 @@ from fusty.agents.copilot import Copilot
 from fusty.agents.cursor import Cursor
 from fusty.agents.gemini import Gemini
 from fusty.agents.kiro import Kiro
+from fusty.agents.opencode import OpenCode
+from fusty.agents.pi import Pi
+from fusty.agents.qwen import QwenCode
 
 AGENTS: dict[str, Agent] = {}
 
@@ -18,4 +21,4 @@ def register(*agents: Agent) -> None:
         AGENTS[agent.name] = agent
 
 
-register(ClaudeCode(), Codex(), Gemini(), Cursor(), Copilot(), Kiro(), Cline())
+register(ClaudeCode(), Codex(), Gemini(), Cursor(), Copilot(), Kiro(), Cline(), OpenCode(), Pi(), QwenCode())

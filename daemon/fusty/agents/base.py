@@ -1,37 +1,29 @@
 """What an agent must say about itself, and the way of loading that most agents share."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from posixpath import basename
 
 from msgspec import Struct
 
-from fusty.agents.loading import Cut, InstructionFile, InstructionFiles, LoadedFile, ShadowedFile
+from fusty.agents import measuring
+from fusty.agents.builder import ContextBuilder, Text
+from fusty.agents.context import Context, ContextFile, Kind
+from fusty.agents.hooks import Hook
+from fusty.agents.start import FoundFile, Start
 from fusty.system.locations import Locations
+from fusty.text.source import decode_text
 
 # The instruction file that several agents read, and the index at the top of a memory folder.
 SHARED_INSTRUCTIONS = "AGENTS.md"
 MEMORY_INDEX = "MEMORY.md"
 
 
-class Hook(Struct, frozen=True, kw_only=True):
-    """How fusty's hook is entered in an agent's JSON settings. `install/hooks.py` does the writing."""
-
-    settings_file: str  # in the agent's own folder
-    shim_name: str  # the first argument of hook.sh, which decides what it reads and prints
-    prompt_event: str
-    start_event: str = "SessionStart"
-    timeout: int = 5  # in the agent's own unit
-    project_settings_files: tuple[str, ...] = ()  # where a project may give it other hooks
-    after_install: str = ""  # what the person must still do
-    if_never_fired: str = "Start it in a folder that it trusts."
-
-
 class Memory(Struct, frozen=True, kw_only=True):
-    """The notes that an agent writes for itself, and how much of their index it loads."""
+    """The notes that an agent writes for itself."""
 
     root_variant: str  # marks the roots of this memory, in stored state too
-    index_lines: int
-    index_characters: int
     project_folders: tuple[str, ...] = ()  # where it keeps memory inside a project
 
 
@@ -50,14 +42,19 @@ class Agent:
     title: str  # in messages
     default_folder: str  # its own folder, under the home folder
     folder_variable: str = ""  # the environment variable that moves that folder
+    is_from_docs: bool = False  # its rules come from its makers' docs, and were never compared with a run
 
+    # Its own files. fusty finds and checks these, and under `--ci` one of them shows that the agent is in use.
     instruction_names: tuple[str, ...] = ()  # files that it reads at the top of a project, and in folders below
     project_files: tuple[str, ...] = ()  # files that it reads at one place in a project
-    skill_folders: tuple[str, ...] = (".agents/skills",)  # in a project. Several agents share the default
-    definition_folders: tuple[str, ...] = ()  # in a project, for its subagents and commands
     rule_folders: tuple[str, ...] = ()
+    skill_folders: tuple[str, ...] = ()  # in a project
+    definition_folders: tuple[str, ...] = ()  # in a project, for its subagents and commands
     user_files: tuple[str, ...] = ()  # in its own folder, for every project
     user_rule_folders: tuple[str, ...] = ()
+
+    rule_suffixes: tuple[str, ...] = (".md",)
+    others_names: tuple[str, ...] = ()  # other agents' instruction files, which it reads too
     import_depth: int = 0  # how many `@file` imports deep it goes
 
     memory: Memory | None = None
@@ -88,52 +85,93 @@ class Agent:
         """Return the plug-ins that these settings of its own switch on."""
         return []
 
-    def starting_files(self, files: InstructionFiles) -> list[InstructionFile]:
-        """Return the files that it opens at every start, in order and before any import."""
-        return files.existing(*self.instruction_names, *self.project_files) + self.standing_rules(files)
+    def is_installed(self, locations: Locations) -> bool:
+        """Whether the person's home shows that they use it."""
+        return self.folder(locations).is_dir()
 
-    def standing_rules(self, files: InstructionFiles) -> list[InstructionFile]:
-        """Return the files in its rule folders that load at every start."""
-        folders = self.rule_folders if files.is_project else self.user_rule_folders
+    def has_own_files(self, paths: Iterable[str]) -> bool:
+        """Whether any of a project's files is written for it."""
+        folders = [*self.rule_folders, *self.skill_folders, *self.definition_folders]
+        if self.memory:
+            folders += self.memory.project_folders
         prefixes = tuple(f"{folder}/" for folder in folders)
-        rules = files.existing(*(path for path in files.paths if path.startswith(prefixes)))
-        return [rule for rule in rules if self.always_loads(rule)]
+        names = {name.lower() for name in self.instruction_names}
+        return any(
+            basename(path).lower() in names or path in self.project_files or path.startswith(prefixes) for path in paths
+        )
 
-    def always_loads(self, rule: InstructionFile) -> bool:
-        """Whether a rule file loads at every start, as opposed to waiting for a matching path or a request."""
-        return not rule.front_matter.list_of("paths")
+    def context(self, start: Start) -> Context:
+        """Return all that it loads when it is started in a folder, and what it passes over."""
+        builder = self.builder(start)
+        if start.locations:
+            self.add_user_files(builder, self.folder(start.locations))
+        self.add_project_files(builder)
+        self.add_memory(builder)
+        return builder.finish()
 
-    def loaded_files(self, files: InstructionFiles) -> list[LoadedFile]:
-        """Return all that it loads at a start: the starting files, then their imports, nearest first."""
-        loaded = {file.path: LoadedFile(file, depth=0) for file in self.starting_files(files)}
-        pending = list(loaded.values())
-        for importer in pending:  # grows as imports are found
-            if importer.depth >= self.import_depth:
-                continue
-            for found in files.imports_of(importer.file):
-                if found.target.path not in loaded:
-                    imported = LoadedFile(found.target, depth=importer.depth + 1)
-                    loaded[found.target.path] = imported
-                    pending.append(imported)
-        return list(loaded.values())
+    def user_context(self, start: Start) -> Context:
+        """Return what it loads in every project."""
+        builder = self.builder(start)
+        self.add_user_files(builder, start.folder)
+        return builder.finish()
 
-    def characters_loaded(self, file: InstructionFile, files: InstructionFiles) -> int:
-        """Return how much of a loaded file reaches the model."""
-        return file.characters
+    def builder(self, start: Start) -> ContextBuilder:
+        """Return an empty context to fill. An agent may use a subclass that holds its settings."""
+        return ContextBuilder(self, start)
 
-    def cuts(self, files: InstructionFiles) -> Iterable[Cut]:
-        """Return how near each file is to a point at which it stops reading."""
-        return ()
+    def add_user_files(self, builder: ContextBuilder, own_folder: Path) -> None:
+        """Add the person's user-wide instructions and rules."""
+        for name in self.user_files:
+            builder.load(own_folder / name, "user-wide instructions")
+        for name in self.user_rule_folders:
+            for rule in builder.start.files_below(own_folder / name, self.rule_suffixes):
+                self.add_rule(builder, rule, builder.start.folder)
 
-    def shadowed_file(self, files: InstructionFiles) -> ShadowedFile | None:
-        """Return a file that it would read, were it not for another."""
-        return None
+    def add_project_files(self, builder: ContextBuilder) -> None:
+        """Add the instructions and rules of the folder in which it is started."""
+        folder = builder.start.folder
+        for name in (*self.instruction_names, *self.project_files, *self.others_names):
+            builder.load(folder / name, "project instructions")
+        for name in self.rule_folders:
+            for rule in builder.start.files_below(folder / name, self.rule_suffixes):
+                self.add_rule(builder, rule, folder)
 
+    def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
+        """Add one rule file, whose globs start from `folder`. One with `paths` waits for a file that matches."""
+        file = builder.start.find(path)
+        globs = builder.text(file).header.list_of("paths") if file else ()
+        if globs:
+            builder.offer(path, f"for {', '.join(globs)}", Kind.RULE, globs=globs, globs_folder=folder)
+        else:
+            builder.load(path, "a rule for every path", Kind.RULE)
 
-class RulesAgent(Agent):
-    """An agent that is given its instructions as rule files, and reads the shared AGENTS.md beside them."""
+    def add_memory(self, builder: ContextBuilder) -> None:
+        """Add the index of its memory of the project."""
+        start = builder.start
+        folder = self.memory_folder(start.locations, start.main_checkout) if start.locations else None
+        if folder:
+            self.add_memory_index(builder, folder / MEMORY_INDEX)
 
-    def starting_files(self, files: InstructionFiles) -> list[InstructionFile]:
-        own = super().starting_files(files)
-        # AGENTS.md alone is no sign that anyone uses this agent here.
-        return own + files.existing(SHARED_INSTRUCTIONS) if own else []
+    def add_memory_index(self, builder: ContextBuilder, path: Path) -> None:
+        """Add one index of memories, as far as it reads it."""
+        builder.load(path, "the index of its memory", Kind.MEMORY)
+
+    def read(self, data: bytes) -> Text:
+        """Return what it takes from a file's bytes: by default all of the text."""
+        text = decode_text(data)
+        imports = measuring.imports_in(text) if self.import_depth else ()
+        return Text(characters=measuring.length(text), imports=imports, header=measuring.header_of(text))
+
+    def import_path(self, importer: FoundFile, target: str, start: Start) -> Path | None:
+        """Return the path that an import names, or None if it follows no such import."""
+        if target.startswith("~"):
+            return start.locations.expand(target) if start.locations and target.startswith("~/") else None
+        return Path(os.path.normpath(importer.path.parent / target))
+
+    def on_loading(self, entry: ContextFile, file: FoundFile, builder: ContextBuilder) -> ContextFile:
+        """Return the entry of a file that is about to load, changed if it cuts that file short or leaves it out."""
+        return entry
+
+    def limited_files(self, context: Context, start: Start) -> list[ContextFile]:
+        """Return the files that have a limit, wherever in the project it is started. `context` is that of `start`."""
+        return [file for file in context.files if file.cut]

@@ -3,15 +3,25 @@
 import json
 import os
 import string
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from fusty.agents.base import SHARED_INSTRUCTIONS, Agent, Hook, Memory, ScopedRules
-from fusty.agents.loading import Cut, InstructionFile, InstructionFiles, LoadedFile, ShadowedFile
+from msgspec.structs import replace
+
+from fusty.agents import measuring
+from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS, Agent, Memory, ScopedRules
+from fusty.agents.builder import ContextBuilder, Text
+from fusty.agents.context import ContextFile, Cut, Kind, Loaded
+from fusty.agents.hooks import Hook
+from fusty.agents.measuring import RunningSize
+from fusty.agents.start import FoundFile
 from fusty.system.locations import Locations
+from fusty.text.source import decode_text
 
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")  # in the order in which they load
 _MOST_BYTES = 4 * 1024 * 1024  # a larger file is skipped whole
+_INDEX_LINES = 200
+_INDEX_CHARACTERS = 25_000
 _LONGEST_FOLDER_NAME = 200
 _BASE_36 = string.digits + string.ascii_lowercase
 
@@ -33,9 +43,7 @@ class ClaudeCode(Agent):
     user_rule_folders = ("rules",)
     import_depth = 4
 
-    memory: Memory = Memory(
-        root_variant="memory", index_lines=200, index_characters=25_000, project_folders=(".claude/agent-memory",)
-    )
+    memory: Memory = Memory(root_variant="memory", project_folders=(".claude/agent-memory",))
     scoped_rules = ScopedRules(
         project_folder=".claude/rules", user_folder="rules", split_from=("CLAUDE.md", ".claude/CLAUDE.md")
     )
@@ -74,69 +82,62 @@ class ClaudeCode(Agent):
             return []
         return [name for name, enabled in plugins.items() if enabled]
 
-    def starting_files(self, files: InstructionFiles) -> list[InstructionFile]:
-        instructions = files.existing(*_OWN_FILES) or files.existing(SHARED_INSTRUCTIONS)
-        return instructions + self.standing_rules(files)
+    def add_project_files(self, builder: ContextBuilder) -> None:
+        start = builder.start
+        folders = start.all_folders()
+        own = [folder / name for folder in folders for name in _OWN_FILES if start.find(folder / name)]
+        if start.locations:
+            own = [path for path in own if path.parent != self.folder(start.locations)]
+        for folder in folders:
+            for name in _OWN_FILES if own else (SHARED_INSTRUCTIONS,):
+                builder.load(folder / name, "project instructions")
+            for rule in start.files_below(folder / ".claude/rules"):
+                self.add_rule(builder, rule, folder)
+        if own:
+            builder.hide(start.folder / SHARED_INSTRUCTIONS, by=own[-1])
+        for path in start.nested(*self.instruction_names):
+            builder.offer(path, "when it reads a file in that folder")
 
-    def loaded_files(self, files: InstructionFiles) -> list[LoadedFile]:
-        return [loaded for loaded in super().loaded_files(files) if loaded.file.size <= _MOST_BYTES]
+    def add_memory(self, builder: ContextBuilder) -> None:
+        super().add_memory(builder)
+        for name in self.memory.project_folders:
+            for path in builder.start.files_below(builder.start.folder / name, (MEMORY_INDEX,)):
+                _add_index(builder, path, Loaded.ON_DEMAND, "the memory of a subagent")
 
-    def cuts(self, files: InstructionFiles) -> Iterator[Cut]:
-        for document in files.documents:
-            if isinstance(document, InstructionFile) and document.role == "memory":
-                yield self._memory_index_cut(document)
-        if files.reader.root.variant != self.memory.root_variant:
-            yield from self._oversized_files(files)
-            yield from self._imports_too_deep(files)
+    def add_memory_index(self, builder: ContextBuilder, path: Path) -> None:
+        _add_index(builder, path, Loaded.START, "the index of its memory")
 
-    def _memory_index_cut(self, index: InstructionFile) -> Cut:
-        """Measure a memory index against whichever of its two limits it is nearer to."""
-        memory = self.memory
-        lines = len(index.running_sizes)
-        first_lost = 0
-        for count, running in enumerate(index.running_sizes, 1):
-            if count > memory.index_lines or running.characters > memory.index_characters:
-                first_lost = running.line
-                break
-        if lines / memory.index_lines >= index.characters / memory.index_characters:
-            size, limit, unit = lines, memory.index_lines, "lines"
-        else:
-            size, limit, unit = index.characters, memory.index_characters, "characters"
-        return Cut(agent=self.name, path=index.path, size=size, limit=limit, unit=unit, first_lost_line=first_lost)
+    def read(self, data: bytes) -> Text:
+        text = decode_text(data)
+        sizes = measuring.running_sizes(text)
+        characters = sizes[-1].characters if sizes else 0
+        return Text(characters=characters, imports=measuring.imports_in(text), header=measuring.header_of(text))
 
-    def _oversized_files(self, files: InstructionFiles) -> Iterator[Cut]:
-        for file in self.starting_files(files):
-            if file.size > _MOST_BYTES:
-                yield Cut(
-                    agent=self.name, path=file.path, size=file.size, limit=_MOST_BYTES, unit="bytes", first_lost_line=1
-                )
+    def on_loading(self, entry: ContextFile, file: FoundFile, builder: ContextBuilder) -> ContextFile:
+        if file.size <= _MOST_BYTES:
+            return entry
+        cut = Cut(size=file.size, limit=_MOST_BYTES, unit="bytes", first_lost_line=1)
+        return replace(entry, loaded=Loaded.NEVER, why="it is over 4 MiB", cut=cut)
 
-    def _imports_too_deep(self, files: InstructionFiles) -> Iterator[Cut]:
-        loaded = self.loaded_files(files)
-        loaded_paths = {item.file.path for item in loaded}
-        deepest = [item.file for item in loaded if item.depth == self.import_depth]
-        for importer in deepest:
-            for found in files.imports_of(importer):
-                if found.target.path not in loaded_paths:
-                    yield Cut(
-                        agent=self.name,
-                        path=found.target.path,
-                        size=self.import_depth + 1,
-                        limit=self.import_depth,
-                        unit="imports deep",
-                        first_lost_line=1,
-                        why=f"{importer.path}:{found.link.line} imports it",
-                    )
 
-    def shadowed_file(self, files: InstructionFiles) -> ShadowedFile | None:
-        """Return AGENTS.md, if a CLAUDE.md stands in its way that neither imports it nor is a copy of it."""
-        shared = files.existing(SHARED_INSTRUCTIONS)
-        own = files.existing(*_OWN_FILES)
-        if not shared or not own or shared[0].digest == own[0].digest:
-            return None
-        if any(loaded.file is shared[0] for loaded in self.loaded_files(files)):
-            return None
-        return ShadowedFile(agent=self.name, path=shared[0].path, hidden_by=own[0].path)
+def _add_index(builder: ContextBuilder, path: Path, loaded: Loaded, why: str) -> None:
+    """Add a memory index, measured against whichever of its two limits it is nearer to."""
+    file = builder.start.find(path)
+    if file is None:
+        return
+    sizes = builder.start.parse(file, _running_sizes) or ()
+    fitting = [size for size in sizes[:_INDEX_LINES] if size.characters <= _INDEX_CHARACTERS]
+    first_lost = sizes[len(fitting)].line if len(fitting) < len(sizes) else 0
+    entry = builder.describe(file, Kind.MEMORY, loaded, why)
+    if len(sizes) / _INDEX_LINES >= entry.characters / _INDEX_CHARACTERS:
+        cut = Cut(size=len(sizes), limit=_INDEX_LINES, unit="lines", first_lost_line=first_lost)
+    else:
+        cut = Cut(size=entry.characters, limit=_INDEX_CHARACTERS, unit="characters", first_lost_line=first_lost)
+    builder.add(replace(entry, characters=fitting[-1].characters if fitting else 0, cut=cut))
+
+
+def _running_sizes(data: bytes) -> tuple[RunningSize, ...]:
+    return measuring.running_sizes(decode_text(data))
 
 
 def project_folder_name(project: Path) -> str:

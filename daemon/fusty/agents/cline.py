@@ -1,12 +1,15 @@
 """Cline: `.clinerules`, which is either one file or a folder of rule files."""
 
-from fusty.agents.base import RulesAgent
-from fusty.agents.loading import InstructionFile
+from pathlib import Path
+
+from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
+from fusty.agents.builder import ContextBuilder
+from fusty.agents.context import Kind
 
 _RUN_ON_REQUEST = (".clinerules/workflows/", ".clinerules/hooks/")
 
 
-class Cline(RulesAgent):
+class Cline(Agent):
     """The Cline extension and CLI."""
 
     name = "cline"
@@ -15,6 +18,10 @@ class Cline(RulesAgent):
 
     project_files = (".clinerules",)
     rule_folders = (".clinerules",)
+    others_names = (SHARED_INSTRUCTIONS,)
 
-    def always_loads(self, rule: InstructionFile) -> bool:
-        return not rule.path.startswith(_RUN_ON_REQUEST) and super().always_loads(rule)
+    def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
+        if builder.name_of(path).startswith(_RUN_ON_REQUEST):
+            builder.offer(path, "when the person runs it", Kind.RULE)
+        else:
+            super().add_rule(builder, path, folder)

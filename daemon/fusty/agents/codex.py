@@ -1,17 +1,17 @@
 """Codex: one AGENTS.md from each folder on the way down to where it works, under a single limit in bytes."""
 
-import os
-import re
-from collections.abc import Iterator
-from posixpath import basename, dirname
+from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from fusty.agents.base import Agent, Hook
-from fusty.agents.loading import NEAR_LIMIT, Cut, InstructionFile, InstructionFiles
-from fusty.model import Root
-from fusty.reading.reader import Reader
+from fusty.agents.base import Agent
+from fusty.agents.builder import ContextBuilder
+from fusty.agents.context import NEAR_LIMIT, Context, ContextFile, Cut, Kind, LimitSetting, Loaded
+from fusty.agents.hooks import Hook
+from fusty.agents.start import FoundFile, Start
 
+_LIMIT_KEY = "project_doc_max_bytes"
 _BY_PREFERENCE = ("AGENTS.override.md", "AGENTS.md")
 
 
@@ -34,6 +34,7 @@ class Codex(Agent):
     folder_variable = "CODEX_HOME"
 
     instruction_names = ("AGENTS.md", "AGENTS.override.md")
+    skill_folders = (".agents/skills",)
     user_files = _BY_PREFERENCE
 
     hook = Hook(
@@ -45,71 +46,69 @@ class Codex(Agent):
         if_never_fired="Open /hooks in Codex and trust it.",
     )
 
-    def starting_files(self, files: InstructionFiles) -> list[InstructionFile]:
-        preferred = _file_in(files, "")
-        return [preferred] if preferred else []
+    def add_user_files(self, builder: ContextBuilder, own_folder: Path) -> None:
+        if file := _file_in(builder, own_folder):
+            builder.load(file.path, "user-wide instructions")
 
-    def characters_loaded(self, file: InstructionFile, files: InstructionFiles) -> int:
-        if not files.is_project:
-            return file.characters
-        return min(file.characters, self._limit(files.reader).size)
+    def add_project_files(self, builder: ContextBuilder) -> None:
+        start = builder.start
+        chain = [file for folder in start.folders_from(start.git_top) if (file := _file_in(builder, folder))]
+        limit = self._limit(builder)
+        for count in range(1, len(chain) + 1):
+            builder.add(self._last_of(chain[:count], limit, builder))
+        for path in start.nested(*_BY_PREFERENCE):
+            builder.offer(path, "when it is started in that folder")
 
-    def cuts(self, files: InstructionFiles) -> Iterator[Cut]:
-        folders = sorted({dirname(path) for path in files.paths if basename(path) in _BY_PREFERENCE})
-        if not folders or not files.is_project:
-            return
-        limit = self._limit(files.reader)
-        by_folder = {folder: file for folder in folders if (file := _file_in(files, folder))}
-        for folder in by_folder:
-            chain = [file for outer, file in by_folder.items() if not outer or f"{folder}/".startswith(f"{outer}/")]
-            if cut := self._cut_of_last(chain, limit, files.reader):
-                yield cut
-
-    def _cut_of_last(self, chain: list[InstructionFile], limit: _Limit, reader: Reader) -> Cut | None:
-        """Measure the last of a chain of files. None if the ones above it are the trouble, and are reported."""
+    def _last_of(self, chain: list[FoundFile], limit: _Limit, builder: ContextBuilder) -> ContextFile:
+        """Measure the last of a chain of files. It has no cut if the ones above it are the trouble."""
         last = chain[-1]
         above = sum(file.size for file in chain[:-1])
+        entry = builder.describe(last, Kind.INSTRUCTIONS, Loaded.START, "project instructions")
         is_over = above + last.size > limit.size
-        if above > limit.size or (not is_over and above >= NEAR_LIMIT * limit.size):
-            return None
+        if above > limit.size:
+            return replace(entry, loaded=Loaded.NEVER, why="the files above it use up the limit")
+        if not is_over and above >= NEAR_LIMIT * limit.size:
+            return entry
         first_lost = 0
         if is_over:
-            fitting = (reader.read(last.path) or b"")[: limit.size - above]
+            fitting = (builder.start.parse(last, bytes) or b"")[: limit.size - above]
             first_lost = fitting.count(b"\n") + 1
-        names = " + ".join(file.path for file in chain)
-        return Cut(
-            agent=self.name,
-            path=last.path,
+            entry = replace(entry, characters=len(fitting.decode(errors="ignore")))
+        names = " + ".join(builder.name_of(file.path) for file in chain)
+        cut = Cut(
             size=above + last.size,
             limit=limit.size,
             unit="bytes",
             first_lost_line=first_lost,
             why=f"{names}; {limit.source}",
+            setting=LimitSetting(self._settings_files(builder.start)[-1], _LIMIT_KEY),
         )
+        return replace(entry, cut=cut)
 
-    def _limit(self, reader: Reader) -> _Limit:
-        """Return the limit in force: the project's own setting, then the person's, then the default."""
-        if limit := _configured_limit(reader, ".codex/config.toml"):
-            return limit
-        if locations := reader.surroundings.locations:
-            folder = self.folder(locations)
-            personal = Reader(Root(folder, "", folder, None), reader.cache, reader.surroundings)
-            return _configured_limit(personal, "config.toml") or _DEFAULT_LIMIT
+    def limited_files(self, context: Context, start: Start) -> list[ContextFile]:
+        files = super().limited_files(context, start)
+        for folder in sorted({path.parent for path in start.nested(*_BY_PREFERENCE)}):
+            builder = self.builder(start.at(folder))
+            self.add_project_files(builder)
+            files += [file for file in builder.finish().files if file.cut and file.path.parent == folder]
+        return files
+
+    def _settings_files(self, start: Start) -> list[Path]:
+        """Return its settings files, the one that wins first."""
+        personal = [self.folder(start.locations) / "config.toml"] if start.locations else []
+        return [start.project / ".codex/config.toml", *personal]
+
+    def _limit(self, builder: ContextBuilder) -> _Limit:
+        from fusty.agents.settings import parse_toml
+
+        for path in self._settings_files(builder.start):
+            size = builder.settings(path, parse_toml).get(_LIMIT_KEY)
+            if isinstance(size, int):
+                return _Limit(size, f"{_LIMIT_KEY} in {path}")
         return _DEFAULT_LIMIT
 
 
-def _file_in(files: InstructionFiles, folder: str) -> InstructionFile | None:
+def _file_in(builder: ContextBuilder, folder: Path) -> FoundFile | None:
     """Return the one file that Codex takes from a folder."""
-    found = files.existing(*(os.path.join(folder, name) for name in _BY_PREFERENCE))
-    return found[0] if found else None
-
-
-def _configured_limit(reader: Reader, path: str) -> _Limit | None:
-    if reader.inside(path) and (size := reader.parse(path, _parse_limit)):
-        return _Limit(size, f"project_doc_max_bytes in {reader.absolute(path)}")
-    return None
-
-
-def _parse_limit(path: str, text: str) -> int:
-    match = re.search(r"^[ \t]*project_doc_max_bytes[ \t]*=[ \t]*(\d[\d_]{0,15})", text, re.MULTILINE)
-    return int(match[1].replace("_", "")) if match else 0
+    found = (builder.start.find(folder / name) for name in _BY_PREFERENCE)
+    return next(filter(None, found), None)

@@ -1,10 +1,13 @@
 """Copilot: one instruction file, and rule files that each say which paths they apply to."""
 
-from fusty.agents.base import RulesAgent
-from fusty.agents.loading import InstructionFile
+from pathlib import Path
+
+from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
+from fusty.agents.builder import ContextBuilder
+from fusty.agents.context import Kind
 
 
-class Copilot(RulesAgent):
+class Copilot(Agent):
     """GitHub Copilot."""
 
     name = "copilot"
@@ -16,6 +19,11 @@ class Copilot(RulesAgent):
     rule_folders = (".github/instructions",)
     skill_folders = (".github/skills",)
     definition_folders = (".github/agents", ".github/prompts")
+    others_names = (SHARED_INSTRUCTIONS,)
 
-    def always_loads(self, rule: InstructionFile) -> bool:
-        return rule.front_matter.text("applyto") in ("**", "**/*")
+    def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
+        file = builder.start.find(path)
+        if file and builder.text(file).header.text("applyto") in ("**", "**/*"):
+            builder.load(path, "a rule for every path", Kind.RULE)
+        else:
+            builder.offer(path, "for the paths that it names", Kind.RULE)

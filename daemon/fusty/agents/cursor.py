@@ -1,10 +1,13 @@
 """Cursor: rule files, of which only those marked `alwaysApply` load at every start."""
 
-from fusty.agents.base import RulesAgent
-from fusty.agents.loading import InstructionFile
+from pathlib import Path
+
+from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
+from fusty.agents.builder import ContextBuilder
+from fusty.agents.context import Kind
 
 
-class Cursor(RulesAgent):
+class Cursor(Agent):
     """The Cursor editor."""
 
     name = "cursor"
@@ -15,6 +18,12 @@ class Cursor(RulesAgent):
     rule_folders = (".cursor/rules",)
     skill_folders = (".cursor/skills",)
     definition_folders = (".cursor/commands",)
+    others_names = (SHARED_INSTRUCTIONS,)
+    rule_suffixes = (".md", ".mdc")
 
-    def always_loads(self, rule: InstructionFile) -> bool:
-        return rule.front_matter.word("alwaysapply") == "true"
+    def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
+        file = builder.start.find(path)
+        if file and builder.text(file).header.word("alwaysapply") == "true":
+            builder.load(path, "a rule for every path", Kind.RULE)
+        else:
+            builder.offer(path, "when it applies", Kind.RULE)

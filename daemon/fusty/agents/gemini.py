@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from fusty.agents.base import Agent, Hook
+from fusty.agents.base import Agent
+from fusty.agents.hooks import Hook
 
 
 class Gemini(Agent):

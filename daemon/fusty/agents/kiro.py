@@ -1,10 +1,13 @@
 """Kiro: steering files, which load at every start unless their `inclusion` says otherwise."""
 
-from fusty.agents.base import RulesAgent
-from fusty.agents.loading import InstructionFile
+from pathlib import Path
+
+from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
+from fusty.agents.builder import ContextBuilder
+from fusty.agents.context import Kind
 
 
-class Kiro(RulesAgent):
+class Kiro(Agent):
     """The Kiro editor."""
 
     name = "kiro"
@@ -12,6 +15,11 @@ class Kiro(RulesAgent):
     default_folder = ".kiro"
 
     rule_folders = (".kiro/steering",)
+    others_names = (SHARED_INSTRUCTIONS,)
 
-    def always_loads(self, rule: InstructionFile) -> bool:
-        return rule.front_matter.word("inclusion") in ("", "always")
+    def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
+        file = builder.start.find(path)
+        if file and builder.text(file).header.word("inclusion") in ("", "always"):
+            builder.load(path, "a rule for every path", Kind.RULE)
+        else:
+            builder.offer(path, "when it applies", Kind.RULE)

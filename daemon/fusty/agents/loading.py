@@ -1,15 +1,12 @@
-"""The values in which agents describe what they load, and what they silently leave out."""
+"""What the agents make of one root, in that root's own paths. Each agent is asked when a check first wants to know."""
 
-from typing import Protocol
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 
-from msgspec import Struct, field
+from msgspec import Struct
 
-from fusty.model import Document, Link
-from fusty.reading.reader import Reader
-from fusty.text.fields import Fields
-
-# From this share of a limit on, a file counts as near it.
-NEAR_LIMIT = 0.9
+from fusty.agents.context import Context, ContextFile, Cut
+from fusty.model import Document
 
 
 class Statement(Struct, frozen=True, gc=False):
@@ -19,52 +16,10 @@ class Statement(Struct, frozen=True, gc=False):
     line: int
 
 
-class RunningSize(Struct, frozen=True, gc=False):
-    """How many characters of a file have been loaded by the end of a line."""
-
-    line: int
-    characters: int
-
-
 class InstructionFile(Document, frozen=True, kw_only=True, gc=False):
-    """An instruction file, a rule or a memory index, measured the way agents measure it."""
+    """An instruction file, a rule or a memory index."""
 
-    characters: int = 0  # as loaded: without front matter and comments, in UTF-16 units
-    front_matter: Fields = field(default_factory=Fields)
     statements: tuple[Statement, ...] = ()
-    running_sizes: tuple[RunningSize, ...] = ()  # for each line that is loaded; kept only for a memory index
-
-
-class Import(Struct, frozen=True):
-    """An `@file` import that leads to a file."""
-
-    link: Link
-    target: InstructionFile
-
-
-class InstructionFiles(Protocol):
-    """The files of one root, from which an agent picks what it loads."""
-
-    reader: Reader
-    paths: list[str]  # those that agents find by themselves, as opposed to by an import
-    documents: list[Document]  # the files at those paths, and all that they import
-
-    @property
-    def is_project(self) -> bool:
-        """Whether these are a project's own files, as opposed to user-wide ones or memory."""
-
-    def existing(self, *paths: str) -> list[InstructionFile]:
-        """Return the files at those of these paths that have one."""
-
-    def imports_of(self, file: InstructionFile) -> list[Import]:
-        """Return what a file imports, in order."""
-
-
-class LoadedFile(Struct, frozen=True):
-    """A file that an agent loads, with the number of imports that lead to it."""
-
-    file: InstructionFile
-    depth: int
 
 
 class Load(Struct, frozen=True):
@@ -80,30 +35,47 @@ class Load(Struct, frozen=True):
         return sum(self.files.values()) + self.elsewhere
 
 
-class Cut(Struct, frozen=True, kw_only=True):
-    """How near a file is to where an agent stops reading."""
+class FileCut(Struct, frozen=True):
+    """Where one agent stops reading one of a root's files."""
 
     agent: str
     path: str
-    size: int
-    limit: int
-    unit: str
-    first_lost_line: int = 0  # 0 while all of it fits
-    why: str = ""
-
-
-class ShadowedFile(Struct, frozen=True, kw_only=True):
-    """A file that an agent ignores because another one exists."""
-
-    agent: str
-    path: str
-    hidden_by: str
+    cut: Cut
 
 
 class Loading(Struct, frozen=True, kw_only=True):
     """What the agents make of one root. It is empty for a root that no agent loads by itself."""
 
-    loads: list[Load] = []
-    cuts: list[Cut] = []
-    shadowed: list[ShadowedFile] = []
+    agents: tuple[str, ...] = ()  # those that may load some of it
     installed: frozenset[str] = frozenset()  # the agents with a folder in the person's home
+    with_own_files: frozenset[str] = frozenset()  # those that some of its files are written for
+    paths: Mapping[Path, str] = {}  # the root's name for each of its files, by real path
+    excluded: Callable[[Path], bool] = lambda path: False
+    context: Callable[[str], Context] = lambda agent: Context(agent, [])  # of a start at the top of the root
+    limited_files: Callable[[str], list[ContextFile]] = lambda agent: []  # wherever in the root it is started
+
+    def in_use(self, chosen: Collection[str]) -> list[str]:
+        """Return the agents that the settings choose, or else those installed, or else those with files here."""
+        names = chosen or self.installed or self.with_own_files
+        return [name for name in self.agents if name in names]
+
+    def files(self, agent: str) -> list[tuple[str, ContextFile]]:
+        """Return what an agent makes of each of the root's own files, with the root's name for it."""
+        files = self.context(agent).files
+        return [(self.paths[file.real_path], file) for file in files if file.real_path in self.paths]
+
+    def load(self, agent: str) -> Load | None:
+        """Return what an agent loads at every start, if any of that is from this root."""
+        sizes = {}
+        elsewhere = 0
+        for file in self.context(agent).at_start():
+            if path := self.paths.get(file.real_path):
+                sizes[path] = file.characters
+            elif not self.excluded(file.path):
+                elsewhere += file.characters
+        return Load(agent, sizes, elsewhere) if sizes else None
+
+    def cuts(self, agent: str) -> list[FileCut]:
+        """Return how near the root's files are to the points at which an agent stops reading."""
+        files = [file for file in self.limited_files(agent) if file.real_path in self.paths]
+        return [FileCut(agent, self.paths[file.real_path], file.cut) for file in files if file.cut]

@@ -23,7 +23,7 @@ def duplicate_instruction(snapshot: Snapshot, settings: Settings, today: date) -
     for load in snapshot.loads:
         first_places: dict[int, str] = {}
         for path in load.files:
-            for statement in files[path].statements:
+            for statement in files[path].statements if path in files else ():
                 place = f"{path}:{statement.line}"
                 first = first_places.setdefault(statement.checksum, place)
                 if first != place and place not in reported:

@@ -3,7 +3,8 @@
 from datetime import date
 
 from fusty.agents import AGENTS
-from fusty.agents.loading import NEAR_LIMIT, Cut, Load
+from fusty.agents.context import NEAR_LIMIT
+from fusty.agents.loading import FileCut, Load
 from fusty.checks.registry import Hit, Hits, Sentence, Tag, Topic, check
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Level, Tool
@@ -28,9 +29,9 @@ def heavy_context(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     limit = settings.limits.context_characters
     reported = []
     for load in snapshot.loads:
-        if not _is_too_heavy_here(load, limit) or load.files in reported:
+        if not _is_too_heavy_here(load, limit) or load.files.keys() in reported:
             continue
-        reported.append(load.files)
+        reported.append(load.files.keys())
         largest_first = sorted(load.files, key=load.files.__getitem__, reverse=True)
         sizes = [f"{path} {load.files[path]:,}" for path in largest_first[:_FILES_NAMED]]
         if load.elsewhere:
@@ -41,12 +42,21 @@ def heavy_context(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
             message=f"{agent} loads {load.total:,} characters at every start (recommended: ≤{limit:,}).",
             value=load.total,
             limit=limit,
-            key=load.agent,
+            key=_key_of(load, snapshot),
             agent=agent,
             unit="characters",
             evidence=", ".join(sizes),
             setting="limits.context_characters",
         )
+
+
+def _key_of(load: Load, snapshot: Snapshot) -> str:
+    """Return the agent by which a load is known. Where those in use are only guessed, its id must not rest on that."""
+    loading = snapshot.parsed.loading
+    if snapshot.settings.values.agents or loading.installed:
+        return load.agent
+    others = (loading.load(agent) for agent in loading.agents)
+    return next(other.agent for other in others if other and other.files.keys() == load.files.keys())
 
 
 def _is_too_heavy_here(load: Load, limit: int) -> bool:
@@ -66,30 +76,31 @@ def _is_too_heavy_here(load: Load, limit: int) -> bool:
 )
 def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find files of which an agent in use does not load the end."""
-    for cut in _cuts(snapshot):
+    for found in _cuts(snapshot):
+        cut = found.cut
         if not cut.first_lost_line:
             continue
         message = (
-            f"{AGENTS[cut.agent].title} does not load {cut.path} from line {cut.first_lost_line} on "
+            f"{AGENTS[found.agent].title} does not load {found.path} from line {cut.first_lost_line} on "
             f"({cut.size:,} {cut.unit}; its limit is {cut.limit:,})."
         )
         yield Hit(
-            path=cut.path,
+            path=found.path,
             line=cut.first_lost_line,
             message=message,
             value=cut.size,
             limit=cut.limit,
-            key=cut.agent,
-            agent=AGENTS[cut.agent].title,
+            key=found.agent,
+            agent=AGENTS[found.agent].title,
             unit=cut.unit,
-            evidence="; ".join(filter(None, (_lost_sections(snapshot, cut), cut.why))),
+            evidence="; ".join(filter(None, (_lost_sections(snapshot, found), cut.why))),
         )
 
 
-def _lost_sections(snapshot: Snapshot, cut: Cut) -> str:
+def _lost_sections(snapshot: Snapshot, found: FileCut) -> str:
     """Name the sections that a cut takes away in whole or in part."""
-    document = next(document for document in snapshot.parsed.documents if document.path == cut.path)
-    titles = [f'"{entry.title}"' for entry in document.entries if entry.end >= cut.first_lost_line]
+    document = next(document for document in snapshot.parsed.documents if document.path == found.path)
+    titles = [f'"{entry.title}"' for entry in document.entries if entry.end >= found.cut.first_lost_line]
     if not titles:
         return ""
     named = ", ".join(titles[:_TITLES_NAMED])
@@ -108,21 +119,22 @@ def _lost_sections(snapshot: Snapshot, cut: Cut) -> str:
 )
 def near_limit(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find files that still load whole, but only just."""
-    for cut in _cuts(snapshot):
-        if not cut.first_lost_line and cut.size >= NEAR_LIMIT * cut.limit:
-            agent = AGENTS[cut.agent].title
-            message = f"{cut.path} is at {cut.size:,} of the {cut.limit:,} {cut.unit} that {agent} loads."
+    for found in _cuts(snapshot):
+        cut = found.cut
+        if not cut.first_lost_line and cut.size >= NEAR_LIMIT * cut.limit > 0:
+            agent = AGENTS[found.agent].title
+            message = f"{found.path} is at {cut.size:,} of the {cut.limit:,} {cut.unit} that {agent} loads."
             yield Hit(
-                path=cut.path,
+                path=found.path,
                 message=message,
                 value=cut.size,
                 limit=cut.limit,
-                key=cut.agent,
+                key=found.agent,
                 agent=agent,
                 unit=cut.unit,
                 evidence=cut.why,
             )
 
 
-def _cuts(snapshot: Snapshot) -> list[Cut]:
-    return [cut for cut in snapshot.parsed.loading.cuts if snapshot.uses_agent(cut.agent)]
+def _cuts(snapshot: Snapshot) -> list[FileCut]:
+    return [found for agent in snapshot.agents for found in snapshot.parsed.loading.cuts(agent)]

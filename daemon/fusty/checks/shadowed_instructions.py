@@ -3,13 +3,21 @@
 from collections.abc import Iterator
 from datetime import date
 
+from msgspec import Struct
+
 from fusty.agents import AGENTS
-from fusty.agents.loading import ShadowedFile
 from fusty.checks.registry import Fix, Hit, Sentence, check
 from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Level
 from fusty.settings.schema import Settings
+
+
+class ShadowedFile(Struct, frozen=True):
+    """A file that an agent ignores because another one exists."""
+
+    path: str
+    hidden_by: str
 
 
 def _import_it(draft: Draft, snapshot: Snapshot, shadowed: ShadowedFile) -> None:
@@ -27,8 +35,11 @@ def _import_it(draft: Draft, snapshot: Snapshot, shadowed: ShadowedFile) -> None
 )
 def shadowed_instructions(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[ShadowedFile]]:
     """Find instruction files that an agent in use would read, were it not for another."""
-    for shadowed in snapshot.parsed.loading.shadowed:
-        if snapshot.uses_agent(shadowed.agent):
-            agent = AGENTS[shadowed.agent].title
-            message = f"{agent} ignores {shadowed.path}, because {shadowed.hidden_by} exists and does not import it."
-            yield Hit(path=shadowed.path, message=message, subject=shadowed)
+    loading = snapshot.parsed.loading
+    digests = {document.path: document.digest for document in snapshot.parsed.documents}
+    for agent in snapshot.agents:
+        for path, file in loading.files(agent):
+            hidden_by = file.hidden_by and loading.paths.get(file.hidden_by.resolve())
+            if hidden_by and digests[path] != digests[hidden_by]:
+                message = f"{AGENTS[agent].title} ignores {path}, because {hidden_by} exists and does not import it."
+                yield Hit(path=path, message=message, subject=ShadowedFile(path, hidden_by))

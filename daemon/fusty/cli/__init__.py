@@ -33,6 +33,7 @@ COMMANDS = {
         "status": "Show the daemon, the projects and what needs attention.",
         "check": "Check knowledge files now. Needs no daemon.",
         "why": "Explain a finding or a check.",
+        "context": "Show what each agent loads here, and what it never sees.",
         "log": "Show what changed in knowledge, entry by entry.",
         "search": "Search the entries of every format.",
         "report": "Write a health report as one HTML file.",

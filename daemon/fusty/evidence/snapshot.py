@@ -71,15 +71,15 @@ class Snapshot:
         """Read a file of this root. It is empty if it cannot be read."""
         return decode_text(self.reader.read(path) or b"")
 
-    def uses_agent(self, name: str) -> bool:
-        """Whether the person uses this agent. With no sign of any, as in CI, each one with files here counts."""
-        in_use = self.settings.values.agents or self.parsed.loading.installed
-        return not in_use or name in in_use
+    @cached_property
+    def agents(self) -> list[str]:
+        """The agents in use that may load this root. With no sign of any, as in CI, those with their own files here."""
+        return self.parsed.loading.in_use(self.settings.values.agents)
 
     @property
     def loads(self) -> list[Load]:
         """What each agent in use loads at every start."""
-        return [load for load in self.parsed.loading.loads if self.uses_agent(load.agent)]
+        return [load for agent in self.agents if (load := self.parsed.loading.load(agent))]
 
     @cached_property
     def present_documents(self) -> list[Document]:

@@ -10,7 +10,8 @@ from typing import Any
 from msgspec import Struct
 
 from fusty.agents import AGENTS
-from fusty.agents.base import Agent, Hook
+from fusty.agents.base import Agent
+from fusty.agents.hooks import Hook
 from fusty.errors import FustyError
 from fusty.install import launch
 from fusty.system.files import read_if_there, replace_file

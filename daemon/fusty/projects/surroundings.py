@@ -55,6 +55,22 @@ class ScanSurroundings:
                     self.cache.note(path, os.lstat(path))
         return repository
 
+    def git_top(self, folder: Path) -> Path | None:
+        """Return the top of the work tree that holds a folder, if there is one."""
+        repository = self.export or repository_of(folder)
+        return repository.top if repository else None
+
+    def is_tracked(self, path: Path) -> bool:
+        """Whether git tracks a file, or a link or submodule on the way to it. If git cannot say, it may well."""
+        top = self.git_top(path.parent)
+        if top is None or is_personal(top, self._own_locations):
+            return False
+        if resolved(path) != path or not path.is_relative_to(top):
+            return True
+        # On a file system that ignores case, a tracked file may be spelled otherwise.
+        listed = self._git_files(top, "--cached", "--", f":(icase,literal){path.relative_to(top)}")
+        return listed is None or bool(listed)
+
     def main_checkout(self, folder: Path) -> Path:
         """Return the top of the main worktree of a folder's repository, or the folder itself outside git."""
         repository = repository_of(folder)

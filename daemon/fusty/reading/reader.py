@@ -38,6 +38,12 @@ class Surroundings(Protocol):
     def nested(self, folder: Path) -> list[str]:
         """Return the instruction files and code maps at any depth."""
 
+    def git_top(self, folder: Path) -> Path | None:
+        """Return the top of the work tree that holds the folder, if there is one."""
+
+    def is_tracked(self, path: Path) -> bool:
+        """Whether git tracks a file, or cannot say."""
+
     def main_checkout(self, folder: Path) -> Path:
         """Return the main checkout of the folder's repository, or the folder itself outside one."""
 

@@ -12,7 +12,7 @@ from fusty.agents import AGENTS
 from fusty.agents.base import MEMORY_INDEX
 from fusty.formats.agent import layout
 from fusty.formats.agent.files import AgentFiles, parser_for
-from fusty.formats.agent.loading import loading_of
+from fusty.formats.agent.loading import RootContexts
 from fusty.formats.agent.procedures import read_procedures
 from fusty.formats.base import FileNames, Format, LeftBehindRoot, Traits
 from fusty.formats.parsed_root import Limit, LinkRules, Measure, ParsedRoot, Trend, Unit
@@ -105,8 +105,11 @@ class AgentFormat(Format):
         return parser_for(root, path)
 
     def read(self, reader: Reader) -> AgentRoot:
-        files = AgentFiles(reader, layout.files_of(reader))
-        loading = loading_of(files)
+        paths = layout.files_of(reader)
+        files = AgentFiles(reader, paths)
+        procedures = read_procedures(reader)
+        contexts = RootContexts(reader, [*paths, *(document.path for document in procedures)])
+        files.add_reached(contexts.files_in_root())
         archives = self.read_files(
             reader, reader.walk(layout.archive_folder(reader.root), layout.RULE_SUFFIXES), Document
         )
@@ -116,11 +119,11 @@ class AgentFormat(Format):
         return AgentRoot(
             root=reader.root,
             documents=[*files.documents, *side_files, *archives],
-            procedures=read_procedures(reader),
+            procedures=procedures,
             counts={"files": len(files.documents), "lines": sum(document.lines for document in files.documents)},
             link_rules=_link_rules(files),
             side_files=frozenset(document.path for document in side_files),
-            loading=loading,
+            loading=contexts.loading(files.documents),
         )
 
     def editor(self) -> "Editor":

@@ -6,7 +6,7 @@ from posixpath import basename, dirname
 from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX
-from fusty.agents.loading import Import, InstructionFile
+from fusty.agents.loading import InstructionFile
 from fusty.formats.agent import layout, parsing, side_files
 from fusty.formats.markdown import parsing as note_parsing
 from fusty.model import Document, Root
@@ -34,9 +34,7 @@ class AgentFiles:
 
     def __init__(self, reader: Reader, paths: list[str]) -> None:
         self.reader = reader
-        self.paths = paths
         self.documents: list[Document] = []
-        self._imports: dict[str, list[Import]] = {}
         self._by_path: dict[str, Document | None] = {}
         self._by_inode: dict[tuple[int, int], Document] = {}
         # Real files come first, so that a finding names the file and not a link to it.
@@ -45,21 +43,19 @@ class AgentFiles:
         for document in self.documents:  # grows as imports are found
             has_room = len(self.documents) < len(paths) + _MOST_IMPORTS
             if has_room and document.links and layout.follows_imports(document.path):
-                self._imports[document.path] = self._follow_imports(document)
+                self._follow_imports(document)
 
-    @property
-    def is_project(self) -> bool:
-        """Whether these are a project's own files, as opposed to user-wide ones or memory."""
-        return not self.reader.root.variant
+    def add_reached(self, paths: list[str]) -> None:
+        """Add files that an agent reaches in a way of its own, such as by a setting or its own syntax of imports."""
+        for path in paths[:_MOST_IMPORTS]:
+            if path not in self._by_path and self.reader.inside(path):
+                self.reader.cache.glanced.discard(self.reader.absolute(path))
+                self._add_imported(path)
 
     def existing(self, *paths: str) -> list[InstructionFile]:
         """Return the instruction files at those of these paths that have one."""
         found = (self._by_path.get(path) for path in paths)
         return [document for document in found if isinstance(document, InstructionFile)]
-
-    def imports_of(self, file: InstructionFile) -> list[Import]:
-        """Return what a file imports, in order."""
-        return self._imports.get(file.path, [])
 
     def _add(self, path: str) -> None:
         if path in self._by_path:
@@ -80,13 +76,10 @@ class AgentFiles:
             return replace(document, former_entries=document.former_entries[1:])
         return document
 
-    def _follow_imports(self, document: Document) -> list[Import]:
-        imports = []
+    def _follow_imports(self, document: Document) -> None:
         for link in document.links:
             if link.kind == "import" and (path := self._imported_path(document.path, link.target)):
                 self._add_imported(path)
-                imports += [Import(link, target) for target in self.existing(path)]
-        return imports
 
     def _imported_path(self, importer: str, target: str) -> str | None:
         """Return the path in the root of the file that an import names, if it exists and may be read."""

@@ -1,74 +1,83 @@
-"""Asking every agent what it makes of a root, and adding what it loads from elsewhere."""
+"""Asking the agents what they make of a root."""
 
-from collections.abc import Iterator
-
-from msgspec.structs import replace
+import os
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 
 from fusty.agents import AGENTS
 from fusty.agents.base import MEMORY_INDEX, Agent
-from fusty.agents.loading import Load, Loading
+from fusty.agents.context import Context, ContextFile
+from fusty.agents.loading import Loading
+from fusty.agents.start import Start
 from fusty.formats.agent import layout
-from fusty.formats.agent.files import AgentFiles
-from fusty.model import Root
+from fusty.model import Document, Root
 from fusty.reading.reader import Reader
 
 
-def loading_of(files: AgentFiles) -> Loading:
-    """Return what each agent loads from a root at every start, where it stops, and what it ignores."""
-    agents = _agents_reading(files.reader.root)
-    locations = files.reader.surroundings.locations
-    installed = [name for name, agent in AGENTS.items() if locations and agent.folder(locations).is_dir()]
-    return Loading(
-        loads=[load for agent in agents if (load := _load(agent, files))],
-        cuts=[cut for agent in agents for cut in agent.cuts(files)],
-        shadowed=[shadowed for agent in agents if (shadowed := agent.shadowed_file(files))],
-        installed=frozenset(installed),
-    )
+class RootContexts:
+    """The contexts of the agents that may load a root, each worked out at most once."""
+
+    def __init__(self, reader: Reader, paths: list[str]) -> None:
+        self._reader = reader
+        self._start = Start(reader.root.path, reader)
+        self._owner = _owner_of(reader.root)
+        locations = reader.surroundings.locations
+        self._installed = frozenset(
+            name for name, agent in AGENTS.items() if locations and agent.is_installed(locations)
+        )
+        with_files = [self._owner] if self._owner else [a for a in AGENTS.values() if a.has_own_files(paths)]
+        self._with_own_files = frozenset(agent.name for agent in with_files)
+        self._agents = (self._owner.name,) if self._owner else tuple(AGENTS)
+        self._context = cache(self._work_out)
+
+    def _work_out(self, name: str) -> Context:
+        agent = AGENTS[name]
+        root = self._reader.root
+        if name not in self._agents:
+            return Context(name, [])
+        if not self._owner:
+            return agent.context(self._start)
+        if root.variant == name:
+            return agent.user_context(self._start)
+        builder = agent.builder(self._start)
+        agent.add_memory_index(builder, root.path / MEMORY_INDEX)
+        return builder.finish()
+
+    def _limited_files(self, name: str) -> list[ContextFile]:
+        context = self._context(name)
+        return context.files if self._owner else AGENTS[name].limited_files(context, self._start)
+
+    def files_in_root(self) -> list[str]:
+        """Return the files in a project that its likely agents load, or were meant to, by whatever way."""
+        root = self._reader.root
+        if root.file or root.variant:
+            return []
+        likely = [name for name in AGENTS if name in self._installed or name in self._with_own_files]
+        files = [file for name in likely for file in self._context(name).files]
+        inside = [file for file in files if file.path.is_relative_to(root.path)]
+        return list(dict.fromkeys(str(file.path.relative_to(root.path)) for file in inside))
+
+    def loading(self, documents: Iterable[Document]) -> Loading:
+        """Return what the agents make of the root's files."""
+        reader = self._reader
+        return Loading(
+            agents=self._agents,
+            installed=self._installed,
+            with_own_files=self._with_own_files,
+            paths={Path(os.path.realpath(reader.absolute(document.path))): document.path for document in documents},
+            excluded=self._is_excluded,
+            context=self._context,
+            limited_files=self._limited_files,
+        )
+
+    def _is_excluded(self, path: Path) -> bool:
+        top = self._reader.root.path
+        return path.is_relative_to(top) and not self._reader.wanted(str(path.relative_to(top)))
 
 
-def _agents_reading(root: Root) -> list[Agent]:
-    owner = layout.memory_owner(root) or AGENTS.get(root.variant)
-    return [owner] if owner else list(AGENTS.values())
-
-
-def _load(agent: Agent, files: AgentFiles) -> Load | None:
-    sizes = _loaded_sizes(agent, files)
-    if not sizes:
-        return None
-    elsewhere = 0
-    if files.is_project:
-        elsewhere = sum(sum(_loaded_sizes(agent, other).values()) for other in _loaded_beside(agent, files.reader))
-    return Load(agent.name, sizes, elsewhere)
-
-
-def _loaded_sizes(agent: Agent, files: AgentFiles) -> dict[str, int]:
-    """Return the characters that an agent loads from each of a root's files."""
-    if agent.memory and layout.memory_owner(files.reader.root):
-        most = agent.memory.index_characters
-        return {index.path: min(index.characters, most) for index in files.existing(MEMORY_INDEX)}
-    return {loaded.file.path: agent.characters_loaded(loaded.file, files) for loaded in agent.loaded_files(files)}
-
-
-def _loaded_beside(agent: Agent, project: Reader) -> Iterator[AgentFiles]:
-    """Return the other roots from which an agent loads when it starts in a project."""
-    for root in _personal_roots(agent, project):
-        reader = Reader(root, project.cache, project.surroundings)
-        yield AgentFiles(reader, layout.files_of(reader))
-    boundary = project.root.boundary
-    for folder in project.root.path.parents:
-        if boundary and folder.is_relative_to(boundary):
-            root = Root(folder, layout.FORMAT_NAME, project=folder, boundary=boundary, variant=agent.name)
-            reader = Reader(root, project.cache, project.surroundings)
-            yield AgentFiles(reader, [name for name in layout.instruction_names() if reader.exists(name)])
-
-
-def _personal_roots(agent: Agent, project: Reader) -> Iterator[Root]:
-    """Return an agent's user-wide files and its memory index for a project, unless only the repository may be read."""
-    locations = project.surroundings.locations
-    if not locations:
-        return
-    if agent.user_files:
-        yield layout.user_root(agent, locations)
-    checkout = project.surroundings.main_checkout(project.root.path)
-    if memory := layout.memory_root(agent, locations, checkout, project.root.project):
-        yield replace(memory, file=MEMORY_INDEX)
+def _owner_of(root: Root) -> Agent | None:
+    """Return the one agent that reads a root. An index that was named by itself is the first's that keeps memory."""
+    if root.file == MEMORY_INDEX and not root.variant:
+        return next(agent for agent in AGENTS.values() if agent.memory)
+    return layout.memory_owner(root) or AGENTS.get(root.variant)

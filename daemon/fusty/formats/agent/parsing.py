@@ -1,4 +1,4 @@
-"""Instruction files, rules and memory indexes, measured the way agents measure them."""
+"""Parsing instruction files, rules and memory indexes."""
 
 from posixpath import basename
 from zlib import crc32
@@ -6,7 +6,8 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX
-from fusty.agents.loading import InstructionFile, RunningSize, Statement
+from fusty.agents.loading import InstructionFile, Statement
+from fusty.agents.measuring import imports_on
 from fusty.formats.agent.index_entries import with_bullets
 from fusty.formats.shared.former_entries import with_former_entries
 from fusty.formats.shared.headings import hash_headings, intended_headings
@@ -18,14 +19,10 @@ from fusty.formats.shared.status_lines import status_lines
 from fusty.model import Document, Entry, Link
 from fusty.text import frontmatter
 from fusty.text.markdown import Heading, Outline, outline
-from fusty.text.patterns import lazy
 from fusty.text.words import words
 
 _STATEMENT_CHARACTERS = 40
 _STATEMENT_WORDS = 7
-_IMPORT = lazy(r"(?:^|(?<=\s))@((?:[\w~./-]|\\ )++)")
-_CODE_OR_COMMENT = lazy(r"`[^`]*`|<!--.*?-->")
-_LONGEST_IMPORT_LINE = 5000
 
 
 def parse_instructions(path: str, text: str) -> InstructionFile:
@@ -33,7 +30,6 @@ def parse_instructions(path: str, text: str) -> InstructionFile:
     front = frontmatter.split(text)
     lines = text.split("\n")
     found = outline(front.body, front.body_line)
-    sizes = _running_sizes(lines, front.body_line, found)
     is_index = basename(path) == MEMORY_INDEX
     with_hash = hash_headings(found)
     headings = intended_headings(found, lines)
@@ -52,10 +48,7 @@ def parse_instructions(path: str, text: str) -> InstructionFile:
         ignores=ignores(found),
         status_lines=status_lines(text, found),
         describes_present=not is_index,
-        characters=sizes[-1].characters if sizes else 0,
-        front_matter=front.fields,
         statements=_statements(lines, front.body_line, found),
-        running_sizes=sizes if is_index else (),
     )
     return document if entries is plain else with_former_entries(document, plain)
 
@@ -79,7 +72,7 @@ def _first_line_of_entries(found: Outline, usual: int) -> int:
 
 def parse_imported(path: str, text: str) -> InstructionFile:
     """Parse something other than Markdown that an instruction file pulls in: it has weight, but no meaning here."""
-    return InstructionFile(path=path, role="other", characters=_length(text))
+    return InstructionFile(path=path, role="other")
 
 
 def parse_archived_sections(path: str, text: str) -> Document:
@@ -101,19 +94,10 @@ def _archived(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     return tuple(replace(entry, lifecycle="archived") for entry in entries)
 
 
-def _running_sizes(lines: list[str], body_line: int, found: Outline) -> tuple[RunningSize, ...]:
-    """Measure the lines that an agent loads: not the front matter, the comments, or blank lines at either end."""
-    comments = {line for first, last in found.comments for line in range(first, last + 1)}
-    kept = [number for number in range(body_line, len(lines) + 1) if number not in comments]
-    filled = [at for at, number in enumerate(kept) if lines[number - 1].strip()]
-    if not filled:
-        return ()
-    sizes = []
-    total = -1  # the last line has no line end
-    for number in kept[filled[0] : filled[-1] + 1]:
-        total += _length(lines[number - 1]) + 1
-        sizes.append(RunningSize(number, total))
-    return tuple(sizes)
+def _imports(lines: list[str], found: Outline) -> list[Link]:
+    """Return what any agent might take for an import, which is checked as a link."""
+    numbers = sorted({line for prose, line in found.prose if "@" in prose})
+    return [Link("import", written.target, written.line) for written in imports_on(lines, numbers)]
 
 
 def _statements(lines: list[str], body_line: int, found: Outline) -> tuple[Statement, ...]:
@@ -127,11 +111,6 @@ def _statements(lines: list[str], body_line: int, found: Outline) -> tuple[State
         if len(said) >= _STATEMENT_WORDS:
             statements.append(Statement(crc32(" ".join(said).encode()), number))
     return tuple(statements)
-
-
-def _length(text: str) -> int:
-    """Return a text's length as JavaScript counts it, in UTF-16 units."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
 
 
 def _entries(
@@ -186,14 +165,3 @@ def _first_line_above(starts: list[Heading], lines: list[str], start: int) -> in
     """Return the first line from `start` on that is not blank, if it comes before every section."""
     end = starts[0].line if starts else len(lines) + 1
     return next((number for number in range(start, end) if lines[number - 1].strip()), None)
-
-
-def _imports(lines: list[str], found: Outline) -> list[Link]:
-    """Return the `@file` imports. They are read from the raw line, since the parser cuts text at underscores."""
-    imports = []
-    for number in sorted({line for prose, line in found.prose if "@" in prose}):
-        prose = _CODE_OR_COMMENT.sub(" ", lines[number - 1][:_LONGEST_IMPORT_LINE])
-        for written in _IMPORT.findall(prose):
-            if target := written.replace("\\ ", " ").rstrip("."):
-                imports.append(Link("import", target, number))
-    return imports

@@ -1,0 +1,14 @@
+"""pi."""
+
+from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
+
+
+class Pi(Agent):
+    """pi."""
+
+    name = "pi"
+    title = "pi"
+    default_folder = ".pi/agent"
+
+    user_files = (SHARED_INSTRUCTIONS,)
+    others_names = (SHARED_INSTRUCTIONS,)

@@ -1,0 +1,16 @@
+"""Qwen Code."""
+
+from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
+
+
+class QwenCode(Agent):
+    """Qwen Code."""
+
+    name = "qwen"
+    title = "Qwen Code"
+    default_folder = ".qwen"
+
+    instruction_names = ("QWEN.md",)
+    rule_folders = (".qwen/rules",)
+    user_files = ("QWEN.md",)
+    others_names = (SHARED_INSTRUCTIONS,)
