@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,11 +15,14 @@ from fusty.delivery.wording import Wording
 from fusty.evidence.snapshot import Snapshot
 from fusty.history.changes import Change
 from fusty.model import Finding, Level, short_id
+from fusty.operations.context import contexts_of
 from fusty.projects.scopes import throttle_key_of
 from fusty.report.changes import former_text, rule_fate, when_text
+from fusty.report.context import Namer
 from fusty.report.growth import series_of
 from fusty.report.html import view
 from fusty.report.html.charts import Amount, Stack, bar_chart, line_chart
+from fusty.report.html.contexts import context_view
 from fusty.report.terminal import counts_text, finding_text, time_text
 from fusty.scan import Scan
 from fusty.store.state import Answer, SpokenLine, State
@@ -110,6 +114,7 @@ class _Gatherer:
     def project(self, status: _ScanStatus, changes: list[Change]) -> view.Project:
         """Return the part of the page about one scan."""
         scan = status.scan
+        name = partial(self._name_in, scan.scope.path)
         roots = {snapshot.root.name for snapshot in scan.snapshots}
         changes = [change for change in changes if change.place.root.name in roots]
         shown = sorted(changes, key=lambda change: not change.touches_firm_rule)[:_MOST_CHANGES]
@@ -117,16 +122,17 @@ class _Gatherer:
             name=scan.scope.path.name,
             path=self._locations.abbreviate(scan.scope.path),
             roots=[self._root_card(scan, snapshot) for snapshot in scan.snapshots],
+            contexts=[context_view(context, name) for context in contexts_of(scan)],
             unread=_unread_card(scan),
-            changes=[self._change_row(change, scan.scope.path) for change in shown],
+            changes=[self._change_row(change, name) for change in shown],
             changes_left_out=len(changes) - len(shown),
             nudges=list(self._nudge_rows(status)),
         )
 
-    def _change_row(self, change: Change, project: Path) -> view.ChangeRow:
-        def name(file: Path) -> str:
-            return str(file.relative_to(project)) if file.is_relative_to(project) else self._locations.abbreviate(file)
+    def _name_in(self, project: Path, file: Path) -> str:
+        return str(file.relative_to(project)) if file.is_relative_to(project) else self._locations.abbreviate(file)
 
+    def _change_row(self, change: Change, name: Namer) -> view.ChangeRow:
         return view.ChangeRow(
             id=change.id,
             when=when_text(change.origin),

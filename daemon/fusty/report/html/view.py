@@ -101,12 +101,34 @@ class ChangeRow(Struct, frozen=True, kw_only=True):
     rule_fate: str  # what it did to a firm rule, if anything
 
 
+class ContextRow(Struct, frozen=True, kw_only=True):
+    """What one agent makes of one file."""
+
+    file: str
+    verdict: str
+    css_class: str
+    why: str
+    characters: int
+    tokens: int
+    percent: int  # of the largest file's size
+
+
+class AgentContext(Struct, frozen=True, kw_only=True):
+    """What one agent loads at the top of a project, and what it never sees."""
+
+    headline: str
+    notes: list[str]
+    rows: list[ContextRow]
+    starts_open: bool
+
+
 class Project(Struct, frozen=True, kw_only=True):
     """The part of the page about one project or global root."""
 
     name: str
     path: str
     roots: list[RootCard]
+    contexts: list[AgentContext]
     unread: UnreadCard | None
     changes: list[ChangeRow]
     changes_left_out: int
