@@ -11,6 +11,7 @@ from fusty.agents import measuring
 from fusty.agents.builder import ContextBuilder, Text
 from fusty.agents.context import Context, ContextFile, Kind
 from fusty.agents.hooks import Hook
+from fusty.agents.skills import SkillRules
 from fusty.agents.start import FoundFile, Start
 from fusty.system.locations import Locations
 from fusty.text.source import decode_text
@@ -59,6 +60,7 @@ class Agent:
 
     memory: Memory | None = None
     scoped_rules: ScopedRules | None = None
+    skills: SkillRules | None = None
     hook: Hook | None = None
 
     def folder(self, locations: Locations) -> Path:
@@ -107,12 +109,16 @@ class Agent:
             self.add_user_files(builder, self.folder(start.locations))
         self.add_project_files(builder)
         self.add_memory(builder)
+        if self.skills:
+            self.skills.add_skills(builder)
         return builder.finish()
 
     def user_context(self, start: Start) -> Context:
         """Return what it loads in every project."""
         builder = self.builder(start)
         self.add_user_files(builder, start.folder)
+        if self.skills:
+            self.skills.add_user_skills(builder)
         return builder.finish()
 
     def builder(self, start: Start) -> ContextBuilder:

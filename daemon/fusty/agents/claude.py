@@ -8,11 +8,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fusty.agents import measuring
+from fusty.agents import hook_rules, measuring, skill_rules
 from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS, Agent, Memory, ScopedRules
 from fusty.agents.builder import ContextBuilder, Text
 from fusty.agents.context import ContextFile, Cut, Kind, Loaded
-from fusty.agents.hooks import Hook
 from fusty.agents.measuring import RunningSize
 from fusty.agents.start import FoundFile
 from fusty.system.locations import Locations
@@ -47,12 +46,8 @@ class ClaudeCode(Agent):
     scoped_rules = ScopedRules(
         project_folder=".claude/rules", user_folder="rules", split_from=("CLAUDE.md", ".claude/CLAUDE.md")
     )
-    hook = Hook(
-        settings_file="settings.json",
-        shim_name="claude",
-        prompt_event="UserPromptSubmit",
-        project_settings_files=(".claude/settings.json", ".claude/settings.local.json"),
-    )
+    skills = skill_rules.CLAUDE
+    hook = hook_rules.CLAUDE
 
     def memory_folder(self, locations: Locations, main_checkout: Path) -> Path:
         usual = self.folder(locations) / "projects" / project_folder_name(main_checkout) / "memory"

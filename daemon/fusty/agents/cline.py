@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fusty.agents import skill_rules
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import Kind
@@ -19,6 +20,7 @@ class Cline(Agent):
     project_files = (".clinerules",)
     rule_folders = (".clinerules",)
     others_names = (SHARED_INSTRUCTIONS,)
+    skills = skill_rules.CLINE
 
     def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
         if builder.name_of(path).startswith(_RUN_ON_REQUEST):

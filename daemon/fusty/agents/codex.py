@@ -5,10 +5,10 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fusty.agents import hook_rules, skill_rules
 from fusty.agents.base import Agent
 from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import NEAR_LIMIT, Context, ContextFile, Cut, Kind, LimitSetting, Loaded
-from fusty.agents.hooks import Hook
 from fusty.agents.start import FoundFile, Start
 
 _LIMIT_KEY = "project_doc_max_bytes"
@@ -37,14 +37,8 @@ class Codex(Agent):
     skill_folders = (".agents/skills",)
     user_files = _BY_PREFERENCE
 
-    hook = Hook(
-        settings_file="hooks.json",
-        shim_name="codex",
-        prompt_event="UserPromptSubmit",
-        project_settings_files=(".codex/hooks.json",),
-        after_install="Codex runs a hook only once you trust it: open /hooks there.",
-        if_never_fired="Open /hooks in Codex and trust it.",
-    )
+    skills = skill_rules.CODEX
+    hook = hook_rules.CODEX
 
     def add_user_files(self, builder: ContextBuilder, own_folder: Path) -> None:
         if file := _file_in(builder, own_folder):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fusty.agents import hook_rules, skill_rules
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import Kind
@@ -20,6 +21,8 @@ class Copilot(Agent):
     skill_folders = (".github/skills",)
     definition_folders = (".github/agents", ".github/prompts")
     others_names = (SHARED_INSTRUCTIONS,)
+    skills = skill_rules.COPILOT
+    hook = hook_rules.COPILOT
 
     def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
         file = builder.start.find(path)

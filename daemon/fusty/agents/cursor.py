@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fusty.agents import hook_rules, skill_rules
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import Kind
@@ -20,6 +21,8 @@ class Cursor(Agent):
     definition_folders = (".cursor/commands",)
     others_names = (SHARED_INSTRUCTIONS,)
     rule_suffixes = (".md", ".mdc")
+    skills = skill_rules.CURSOR
+    hook = hook_rules.CURSOR
 
     def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
         file = builder.start.find(path)

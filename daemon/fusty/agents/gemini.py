@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from fusty.agents import hook_rules, skill_rules
 from fusty.agents.base import Agent
-from fusty.agents.hooks import Hook
 
 
 class Gemini(Agent):
@@ -17,8 +17,8 @@ class Gemini(Agent):
     user_files = ("GEMINI.md",)
     import_depth = 4
 
-    # Its timeout is in milliseconds.
-    hook = Hook(settings_file="settings.json", shim_name="gemini", prompt_event="BeforeAgent", timeout=5000)
+    skills = skill_rules.GEMINI
+    hook = hook_rules.GEMINI
 
     def hooks_are_off(self, settings: Mapping[str, object]) -> bool:
         switches = settings.get("hooksConfig")

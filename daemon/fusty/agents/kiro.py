@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fusty.agents import skill_rules
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import Kind
@@ -16,6 +17,7 @@ class Kiro(Agent):
 
     rule_folders = (".kiro/steering",)
     others_names = (SHARED_INSTRUCTIONS,)
+    skills = skill_rules.KIRO
 
     def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
         file = builder.start.find(path)

@@ -1,5 +1,6 @@
 """OpenCode."""
 
+from fusty.agents import hook_rules, skill_rules
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 
 
@@ -12,3 +13,5 @@ class OpenCode(Agent):
 
     user_files = (SHARED_INSTRUCTIONS,)
     others_names = (SHARED_INSTRUCTIONS,)
+    skills = skill_rules.OPENCODE
+    hook = hook_rules.OPENCODE

@@ -1,5 +1,6 @@
 """Qwen Code."""
 
+from fusty.agents import hook_rules, skill_rules
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 
 
@@ -14,3 +15,5 @@ class QwenCode(Agent):
     rule_folders = (".qwen/rules",)
     user_files = ("QWEN.md",)
     others_names = (SHARED_INSTRUCTIONS,)
+    skills = skill_rules.QWEN
+    hook = hook_rules.QWEN
