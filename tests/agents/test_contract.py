@@ -3,6 +3,7 @@
 import pytest
 
 from fusty.agents import AGENTS
+from fusty.agents.base import Agent
 from fusty.system.locations import Locations
 from support.scanned import snapshots
 from support.world import write
@@ -80,7 +81,7 @@ def test_its_instructions_in_a_subfolder_are_found_and_not_loaded_at_the_start(w
     assert list(load_of(world, agent, files).files) == [path]
 
 
-@each_agent(lambda agent: agent.memory)
+@each_agent(lambda agent: type(agent).memory_folder is not Agent.memory_folder)
 def test_the_index_of_its_memory_is_loaded(world, agent):
     write(agent.memory_folder(Locations(world.env), world.project()), {"MEMORY.md": TEXT, "tabs.md": "Use tabs."})
     assert load_of(world, agent, first_file(agent)).elsewhere == len(TEXT)

@@ -26,6 +26,8 @@ class Memory(Struct, frozen=True, kw_only=True):
 
     root_variant: str  # marks the roots of this memory, in stored state too
     project_folders: tuple[str, ...] = ()  # where it keeps memory inside a project
+    user_folders: tuple[str, ...] = ()  # in its own folder, where it keeps memory for every project
+    is_rewritten_by_agent: bool = False  # then fusty never edits it, and its pruning is no alarm
 
 
 class ScopedRules(Struct, frozen=True, kw_only=True):

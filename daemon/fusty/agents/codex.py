@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty.agents import hook_rules, skill_rules
-from fusty.agents.base import Agent
+from fusty.agents.base import Agent, Memory
 from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import NEAR_LIMIT, Context, ContextFile, Cut, Kind, LimitSetting, Loaded
 from fusty.agents.start import FoundFile, Start
@@ -37,6 +37,7 @@ class Codex(Agent):
     skill_folders = (".agents/skills",)
     user_files = _BY_PREFERENCE
 
+    memory = Memory(root_variant="codex-memory", user_folders=("memories",), is_rewritten_by_agent=True)
     skills = skill_rules.CODEX
     hook = hook_rules.CODEX
 
