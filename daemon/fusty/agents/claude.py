@@ -42,7 +42,11 @@ class ClaudeCode(Agent):
     user_rule_folders = ("rules",)
     import_depth = 4
 
-    memory: Memory = Memory(root_variant="memory", project_folders=(".claude/agent-memory",))
+    memory: Memory = Memory(
+        root_variant="memory",
+        project_folders=(".claude/agent-memory", ".claude/agent-memory-local"),
+        user_folders=("agent-memory",),
+    )
     scoped_rules = ScopedRules(
         project_folder=".claude/rules", user_folder="rules", split_from=("CLAUDE.md", ".claude/CLAUDE.md")
     )
