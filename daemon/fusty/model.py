@@ -11,8 +11,9 @@ from msgspec import Struct, field
 
 Lifecycle = Literal["active", "archived", "superseded"]
 LinkKind = Literal["path", "wiki", "id", "import"]
-# What a file is for, which decides what its loss means and which checks apply to it.
-Role = Literal["entries", "note", "instructions", "memory", "scratch", "other"]
+# What a file is for, which decides what its loss means and which checks apply to it. A procedure is a skill, a command
+# or a subagent's definition.
+Role = Literal["entries", "note", "instructions", "procedure", "memory", "scratch", "other"]
 # Where an entry stands that its own tool does not see: in an HTML comment, or between the markers of an index.
 HidingPlace = Literal["", "comment", "index"]
 
@@ -54,6 +55,7 @@ class Root(Struct, frozen=True, omit_defaults=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     declared: bool = False  # named by the person or in settings, as opposed to found
+    rewritten_by: str = ""  # the title of an agent that rewrites these files as it sees fit, so fusty never edits them
 
     @property
     def location(self) -> Path:

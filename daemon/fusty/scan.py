@@ -44,6 +44,10 @@ class Scan(Struct, frozen=True, kw_only=True):
         """Return the root that a finding is about, unless it belongs to none."""
         return next((snapshot for snapshot in self.snapshots if snapshot.root.name == finding.root_name), None)
 
+    def managed_in(self, root: Root) -> tuple[str, ...]:
+        """Return the starts of the paths in a root that are a tool's to write, or none if the root was not found."""
+        return next((snapshot.parsed.managed for snapshot in self.snapshots if snapshot.root.name == root.name), ())
+
 
 class Scanner:
     """Scans scopes, and remembers what it parsed, so that scanning one again reads only what changed.

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import pytest
+from msgspec.structs import replace
 
 from fusty.edits.draft import Draft
 from fusty.errors import FustyError
@@ -319,7 +320,8 @@ def test_no_root_is_found_in_an_empty_folder(world, name):
 def test_reading_gives_the_same_twice_and_writes_nothing(world, name):
     project = Project(world, name)
     before = tree(project.path)
-    assert project.parsed() == project.parsed()
+    first = project.parsed()
+    assert replace(project.parsed(), loading=first.loading) == first  # which holds functions
     assert tree(project.path) == before
 
 

@@ -153,6 +153,7 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
                 line=link.line,
                 message=f'{_what_it_does(link)} "{link.target}", which does not exist.',
                 key=link.target,
+                level=snapshot.level_of_link(document),
                 brief=f"links to {link.target}, now {broken.new_target}"
                 if broken.new_target
                 else f"links to {link.target}, which does not exist",

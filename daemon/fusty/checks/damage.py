@@ -38,6 +38,7 @@ def malformed(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
             line=problem.line,
             message=f"{_name_of(problem)}: {problem.cause}.",
             key=problem.cause,
+            level=snapshot.level_in(problem.path),
             remedy=problem.remedy,
             wording_key="settings" if problem.path.endswith(".toml") else "",
         )
@@ -80,7 +81,9 @@ def secret(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find credentials in a well-known form, and URLs with a real password. No hit holds any part of the value."""
     for document, damage in _damaged(snapshot):
         for leak in damage.leaks:
-            yield Hit(path=document.path, line=leak.line, message=f"{document.path} holds {leak.kind}.", key=leak.kind)
+            message = f"{document.path} holds {leak.kind}."
+            level = snapshot.level_in(document.path)
+            yield Hit(path=document.path, line=leak.line, message=message, key=leak.kind, level=level)
 
 
 class _HidingLine(Struct, frozen=True):
@@ -114,24 +117,23 @@ def hidden_text(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
                 path=document.path,
                 line=hidden.line,
                 message=f"{document.path} has {plural(hidden.count, 'invisible character')} that a model would read.",
+                level=snapshot.level_in(document.path),
                 subject=_HidingLine(document, hidden.line),
             )
 
 
 def _damaged(snapshot: Snapshot) -> Iterable[tuple[Document, Damage]]:
     """Return each damaged file once, archives and skills included."""
-    documents = (*snapshot.parsed.procedures, *snapshot.parsed.documents)
-    return {document.path: (document, document.damage) for document in documents if document.damage}.values()
+    return [(document, document.damage) for document in snapshot.parsed.documents if document.damage]
 
 
 def _problems_of_text(snapshot: Snapshot) -> Iterator[Problem]:
     """Yield the faults that a file of any format can have. In an archive they mislead nobody."""
-    procedures = {document.path for document in snapshot.parsed.procedures}
     for document, damage in _damaged(snapshot):
         if document.is_archive:
             continue
         yield from damage.problems
-        is_loaded = document.role in ("instructions", "memory") or document.path in procedures
+        is_loaded = document.role in ("instructions", "memory", "procedure")
         if damage.wide_encoding and is_loaded:
             cause = f"it is saved as {damage.wide_encoding}, and agents read only UTF-8"
             yield Problem(ProblemKind.MALFORMED, document.path, line=None, cause=cause, remedy="Save it as UTF-8.")

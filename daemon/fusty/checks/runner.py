@@ -66,8 +66,7 @@ def run_check(check: Check, snapshot: Snapshot, today: date) -> list[HeldFinding
     hits = list(check.rule(snapshot, snapshot.settings.values, today))
     if not hits:
         return []
-    documents = (*snapshot.parsed.documents, *snapshot.parsed.procedures)
-    commented = {document.path: document for document in documents if document.ignores}
+    commented = {document.path: document for document in snapshot.parsed.documents if document.ignores}
     heeded = [hit for hit in hits if hit.path not in commented or not _is_ignored_in(commented[hit.path], check, hit)]
     held = complete(check, heeded, snapshot.root, snapshot.settings, snapshot)
     return _without_ignored_keys(held, hits) if Tag.IGNORED_AS_ONE in check.tags else held
@@ -99,6 +98,7 @@ def complete(
         repeats[hit.path, hit.key] += 1
         if hit.is_placeholder:
             continue
+        is_managed = snapshot is not None and snapshot.parsed.is_managed(hit.path)
         finding = Finding(
             path=hit.path,
             line=hit.line,
@@ -116,12 +116,12 @@ def complete(
             unit=hit.unit,
             brief="" if hit.path in leaking else masked(hit.brief),
             broken_at=hit.broken_at,
-            level=levels[check.level if hit.level is None else hit.level],
+            level=Level.INFO if is_managed else levels[check.level if hit.level is None else hit.level],
             check=check.name,
             id=short_id(root_name, check.name, hit.path, hit.key, str(repeats[hit.path, hit.key])),
             root=root_path,
             root_name=root_name,
-            fixes=_fixes_that_apply(check, hit, snapshot) if snapshot and check.fixes else (),
+            fixes=_fixes_that_apply(check, hit, snapshot) if snapshot and check.fixes and not is_managed else (),
             tools=hit.tools,
         )
         if not rules or not any(_rule_covers(rule, finding, root) for rule in rules):
@@ -130,8 +130,7 @@ def complete(
 
 
 def _paths_with_credentials(snapshot: Snapshot) -> set[str]:
-    documents = (*snapshot.parsed.documents, *snapshot.parsed.procedures)
-    return {document.path for document in documents if document.damage and document.damage.leaks}
+    return {document.path for document in snapshot.parsed.documents if document.damage and document.damage.leaks}
 
 
 def _levels_in_force(check: Check, settings: Layered) -> dict[Level, Level]:

@@ -31,6 +31,7 @@ _REASONS: dict[Excuse, str] = {
     "rewritten": "rewritten, and git has the old text",
     "stub": "a stub that stood in several places",
     "accepted": "accepted",
+    "managed": "by the tool that manages it",
 }
 _TITLES_WIDTH = 60
 

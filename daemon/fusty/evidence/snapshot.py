@@ -16,7 +16,7 @@ from fusty.formats import format_of
 from fusty.formats.base import LeftBehindRoot
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.model import Document, Entry
+from fusty.model import Document, Entry, Level
 from fusty.reading.reader import Reader
 from fusty.settings.layers import Layered
 from fusty.text.source import decode_text
@@ -71,6 +71,19 @@ class Snapshot:
         """Read a file of this root. It is empty if it cannot be read."""
         return decode_text(self.reader.read(path) or b"")
 
+    def level_in(self, path: str) -> Level | None:
+        """Return `info` for a file that may be a sample or about another project, and else leave it to the check."""
+        return Level.INFO if path in self._borrowed_paths else None
+
+    @cached_property
+    def _borrowed_paths(self) -> set[str]:
+        return {document.path for document in self.parsed.documents if document.is_often_borrowed}
+
+    def level_of_link(self, document: Document) -> Level | None:
+        """Like `level_in`, for a link. That of a user-wide skill may mean a file of whichever project it is used in."""
+        is_user_wide_skill = document.role == "procedure" and self.root.boundary is None
+        return Level.INFO if is_user_wide_skill else self.level_in(document.path)
+
     @cached_property
     def agents(self) -> list[str]:
         """The agents in use that may load this root. With no sign of any, as in CI, those with their own files here."""
@@ -110,7 +123,7 @@ class Snapshot:
         """What the files that speak of the present, and the memories, say about the project's repository."""
         memories = [document for document in self.parsed.live_documents() if document.role == "memory"]
         documents = {document.path: document for document in (*self.present_documents, *memories)}
-        return RootClaims(self.reader, [*documents.values(), *self.parsed.procedures], self._described, self._histories)
+        return RootClaims(self.reader, list(documents.values()), self._described, self._histories)
 
     @cached_property
     def graph(self) -> Graph:

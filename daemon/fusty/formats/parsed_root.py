@@ -83,8 +83,8 @@ class ParsedRoot(Struct, frozen=True, kw_only=True):
 
     root: Root
     documents: list[Document] = []
-    # Skills, commands and subagent definitions. What they claim is checked, and nothing else is.
-    procedures: list[Document] = []
+    # The starts of the paths that a tool writes, upgrades and removes. They are not the person's to fix, or to miss.
+    managed: tuple[str, ...] = ()
     counts: dict[str, int] = {}  # empty if the root could not be read
     problems: list[Problem] = []
     layer: Layer | None = None  # from the format's own settings file
@@ -126,6 +126,10 @@ class ParsedRoot(Struct, frozen=True, kw_only=True):
     def waiting_for_audit(self) -> int | None:
         """Return how many items wait for the root's audit, or None if its format has no audit."""
         return None
+
+    def is_managed(self, path: str) -> bool:
+        """Whether a file is a tool's to write, so that it never nudges, is offered no fix, and raises no alarm."""
+        return path.startswith(self.managed)
 
     def live_documents(self) -> list[Document]:
         """Return the files that are not archives."""

@@ -94,6 +94,8 @@ class Comparer:
             removal.trimmed = explaining.is_trimming(removal, comparison.old, comparison.new)
         if version.cause is Cause.FUSTY:
             removal.excuse = "fusty"
+        elif version.path.startswith((*tracked.state.managed, *self._scan.managed_in(tracked.root))):
+            removal.excuse = "managed"
         elif not removal.excuse and explaining.could_be_stub(removal):
             is_stub = self._history.files_that_had(tracked.id, parent.digest) >= explaining.LEAST_STUBS
             removal.excuse = "stub" if is_stub else ""

@@ -72,7 +72,8 @@ class LossDetector:
             return []
         comparisons = self._comparer.compare(tracked, versions)
         state = state_of(tracked.root, self._scan)
-        if versions or (state.head, state.merging) != (tracked.state.head, tracked.state.merging):
+        before = tracked.state
+        if versions or (state.head, state.merging, state.managed) != (before.head, before.merging, before.managed):
             self._history.save_root(TrackedRoot(tracked.id, tracked.scope, state))
         return comparisons
 
@@ -149,9 +150,10 @@ class LossDetector:
         )
 
     def _size_of(self, tracked: TrackedRoot) -> int:
-        """Return roughly how many characters a root has now."""
-        snapshots = [snapshot for snapshot in self._scan.snapshots if snapshot.root.name == tracked.root.name]
-        return sum(document.size for snapshot in snapshots for document in snapshot.parsed.live_documents())
+        """Return roughly how many characters of the person's own a root has now."""
+        roots = [snapshot.parsed for snapshot in self._scan.snapshots if snapshot.root.name == tracked.root.name]
+        own = [file for parsed in roots for file in parsed.live_documents() if not parsed.is_managed(file.path)]
+        return sum(file.size for file in own)
 
     # Seeking removed text
 

@@ -89,7 +89,7 @@ class FileText:
     def kind(self) -> FileKind:
         """What it is for."""
         match self.document.role:
-            case "instructions":
+            case "instructions" | "procedure":
                 return FileKind.INSTRUCTIONS
             case "entries":
                 return FileKind.LOG

@@ -35,7 +35,7 @@ _FILE_CLOCK_SECONDS = 0.02
 def state_of(root: Root, scan: Scan) -> RootState:
     """Return where a root's repository stands, as of the start of a scan."""
     surroundings = scan.finder.surroundings
-    state = RootState(root, at=scan.started - _FILE_CLOCK_SECONDS)
+    state = RootState(root, at=scan.started - _FILE_CLOCK_SECONDS, managed=scan.managed_in(root))
     with contextlib.suppress(OSError):
         state = replace(state, device=root.path.stat().st_dev)
     repository = surroundings.repository(root.path)

@@ -12,7 +12,9 @@ from fusty.history.new_text import NewText
 from fusty.model import Entry
 
 # Why a removal is no loss.
-Excuse = Literal["", "fusty", "git", "scratch", "trimmed", "consolidated", "edited", "rewritten", "stub", "accepted"]
+Excuse = Literal[
+    "", "fusty", "git", "scratch", "trimmed", "consolidated", "edited", "rewritten", "stub", "accepted", "managed"
+]
 
 # An entry has gone when this much of its substance has. What stands elsewhere too is left out of the sum.
 _SHARE_OF_ENTRY = 0.8

@@ -59,6 +59,8 @@ class ReversedRules:
 def _holds_memory_outside_git(snapshot: Snapshot, scan: Scan) -> bool:
     """Whether a root has memory that the project's commits do not show. A repository of dotfiles does not count."""
     root = snapshot.root
+    if root.rewritten_by:
+        return False
     is_in_git = root.path.is_relative_to(scan.scope.path) and scan.finder.surroundings.repository(root.path)
     return not is_in_git and any(document.role == "memory" for document in snapshot.parsed.documents)
 

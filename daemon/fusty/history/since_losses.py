@@ -65,7 +65,8 @@ def _change_of(then: Scan, old: Snapshot, now: Scan, new: Snapshot | None) -> _R
         has_changed = (
             successor.digest != document.digest if successor else has_lost_its_text(reader, path, document.digest)
         )
-        if not has_changed:
+        is_managed = any(side and side.parsed.is_managed(path) for side in (old, new))
+        if not has_changed or is_managed:
             continue
         old_text = FileText(root, path, old_reader.read(path))
         new_text = FileText(root, path, reader.read(path) if successor else None)

@@ -45,6 +45,7 @@ class RootState(Struct, frozen=True):
     device: int = 0
     # While a merge, a rebase or the like is under way: HEAD, and the commits that it is bringing in.
     merging: tuple[str, ...] = ()
+    managed: tuple[str, ...] = ()  # as `ParsedRoot.managed`, which forgets a skill once it is uninstalled
 
 
 class TrackedRoot(Struct):

@@ -1,4 +1,4 @@
-"""What agents load by themselves: instruction files with their imports, rules, and memory.
+"""What agents load by themselves: instruction files with their imports, rules, memory, and skills.
 
 This is how such files are found, read and edited. Each agent's own rules of loading are in `fusty.agents`.
 """
@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from fusty.agents import AGENTS
 from fusty.agents.base import MEMORY_INDEX
-from fusty.formats.agent import layout
+from fusty.agents.context import Kind
+from fusty.formats.agent import layout, procedures
 from fusty.formats.agent.files import AgentFiles, parser_for
+from fusty.formats.agent.installed import installed_folders
 from fusty.formats.agent.loading import RootContexts
-from fusty.formats.agent.procedures import read_procedures
 from fusty.formats.base import FileNames, Format, LeftBehindRoot, Traits
 from fusty.formats.parsed_root import Limit, LinkRules, Measure, ParsedRoot, Trend, Unit
 from fusty.formats.shared.topic_links import linked_files
@@ -33,7 +34,7 @@ _MOST_FILES_IN_A_TREND = 50
 class AgentRoot(ParsedRoot, frozen=True, kw_only=True):
     """A project's instruction files, an agent's user-wide ones, or its memory of a project."""
 
-    side_files: frozenset[str]  # no agent loads these by itself, so no limit or count takes them in
+    side_files: frozenset[str]  # no agent loads these at its start, so no limit or count takes them in
 
     def measures(self, limits: Limits) -> Iterator[Measure]:
         limit = Limit(limits.instruction_lines, "limits.instruction_lines")
@@ -64,15 +65,15 @@ class AgentFormat(Format):
         names = tuple(layout.instruction_names())
         with_index = (*names, MEMORY_INDEX)
         return FileNames(
-            well_known=with_index,
+            well_known=(*with_index, procedures.SKILL_FILE),
             reserved=with_index,
             nested=names,
             weak_project_marks=names,
-            watched_suffixes=layout.RULE_SUFFIXES,
+            watched_suffixes=(*layout.RULE_SUFFIXES, *procedures.DEFINITION_SUFFIXES),
         )
 
     def find(self, search: SearchFolder) -> Iterator[Root]:
-        if layout.project_files(search.reader) or _side_file_paths(search.reader):
+        if layout.project_files(search.reader) or _side_file_paths(search.reader) or procedures.paths_in(search.reader):
             yield search.root("", self.name)
         locations = search.surroundings.locations
         if not locations:
@@ -84,9 +85,9 @@ class AgentFormat(Format):
                 yield memory
 
     def find_global(self, home: Reader, locations: Locations) -> Iterator[Root]:
-        for agent in AGENTS.values():
-            root = layout.user_root(agent, locations)
-            if agent.user_files and layout.files_of(Reader(root, home.cache, home.surroundings)):
+        for root in _global_roots(locations):
+            reader = Reader(root, home.cache, home.surroundings)
+            if reader.is_folder("") and (layout.files_of(reader) or procedures.paths_in(reader)):
                 yield root
 
     def find_left_behind(
@@ -107,9 +108,12 @@ class AgentFormat(Format):
     def read(self, reader: Reader) -> AgentRoot:
         paths = layout.files_of(reader)
         files = AgentFiles(reader, paths)
-        procedures = read_procedures(reader)
-        contexts = RootContexts(reader, [*paths, *(document.path for document in procedures)])
-        files.add_reached(contexts.files_in_root())
+        procedure_paths = procedures.paths_in(reader)
+        contexts = RootContexts(reader, paths + procedure_paths)
+        reached = contexts.files_in_root()
+        files.add_reached([path for path, kind in reached.items() if kind is not Kind.SKILL])
+        procedure_paths += [path for path, kind in reached.items() if kind is Kind.SKILL]
+        on_request = procedures.read(reader, procedure_paths, taken=files.documents)
         archives = self.read_files(
             reader, reader.walk(layout.archive_folder(reader.root), layout.RULE_SUFFIXES), Document
         )
@@ -118,12 +122,12 @@ class AgentFormat(Format):
         side_files = self.read_files(reader, [path for path in topics if path not in loaded], Document)
         return AgentRoot(
             root=reader.root,
-            documents=[*files.documents, *side_files, *archives],
-            procedures=procedures,
+            documents=[*files.documents, *side_files, *on_request, *archives],
+            managed=("",) if reader.root.rewritten_by else installed_folders(reader, on_request),
             counts={"files": len(files.documents), "lines": sum(document.lines for document in files.documents)},
             link_rules=_link_rules(files),
-            side_files=frozenset(document.path for document in side_files),
-            loading=contexts.loading(files.documents),
+            side_files=frozenset(document.path for document in (*side_files, *on_request)),
+            loading=contexts.loading([*files.documents, *on_request]),
         )
 
     def editor(self) -> "Editor":
@@ -132,16 +136,24 @@ class AgentFormat(Format):
         return AgentEditor()
 
     def covers(self, root: Root, path: Path) -> bool:
-        if root.variant:  # an agent's own folder has much in it besides the files at its top
-            return root.path in (path, path.parent)
+        if layout.is_user_wide(root):  # an agent's own folder has much in it besides these
+            folders = (root.path / folder for folder in procedures.folders_of(root))
+            return root.path in (path, path.parent) or any(map(path.is_relative_to, folders))
         return super().covers(root, path)
 
     def is_kept_when_empty(self, root: Root, locations: Locations) -> bool:
-        agent = AGENTS.get(root.variant)
-        return agent is not None and root.path == agent.folder(locations)
+        return any(kept.path == root.path for kept in _global_roots(locations))
 
     def title_of(self, root: Root) -> str:
         return "Instructions" if root.location == root.project else ""
+
+
+def _global_roots(locations: Locations) -> list[Root]:
+    """Return every root that would speak in all projects, whether or not it has any files."""
+    # Memory comes first, since the first root that covers a path is the one that a command is taken to mean.
+    memory = [root for agent in AGENTS.values() for root in layout.user_memory_roots(agent, locations)]
+    own = [layout.user_root(agent, locations) for agent in AGENTS.values()]
+    return [*memory, *own, layout.shared_root(locations)]
 
 
 def _side_file_paths(reader: Reader) -> list[str]:

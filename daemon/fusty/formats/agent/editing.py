@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS
 from fusty.edits.draft import Draft
-from fusty.formats.agent import layout
+from fusty.formats.agent import layout, procedures
 from fusty.formats.editor import Part, SideFile
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.parsed_root import ParsedRoot
@@ -71,7 +71,10 @@ class AgentEditor(NoteEditor):
 
     def can_split(self, item: EntryRef) -> bool:
         is_pointer = item.entry.shape is Shape.BULLET and item.entry.parent == "Topics"
-        return not is_pointer
+        return not is_pointer and not _is_procedure(item)
+
+    def can_verify(self, item: EntryRef) -> bool:
+        return super().can_verify(item) and not _is_procedure(item)
 
     def side_file(self, part: Part) -> SideFile:
         first = part.members[0]
@@ -114,6 +117,11 @@ class AgentEditor(NoteEditor):
             return ()
         folder = os.path.commonpath(folders)
         return (f"{folder}/**",) if folder and os.path.isdir(root.path / folder) else ()
+
+
+def _is_procedure(item: EntryRef) -> bool:
+    """Whether an entry is a whole skill, command or subagent, whose place and header its agent depends on."""
+    return item.entry.is_file and procedures.parser_for(item.root, item.entry.path) is not None
 
 
 def _sections_archive(root: Root, origin: str, today: date) -> str:

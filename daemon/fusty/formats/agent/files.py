@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX
 from fusty.agents.loading import InstructionFile
-from fusty.formats.agent import layout, parsing, side_files
+from fusty.formats.agent import layout, parsing, procedures, side_files
 from fusty.formats.markdown import parsing as note_parsing
 from fusty.model import Document, Root
 from fusty.reading.reader import Parser, Reader
@@ -20,6 +20,11 @@ def parser_for(root: Root, path: str) -> Parser[Document]:
     if path.startswith(f"{layout.archive_folder(root)}/"):
         holds_sections = basename(path).startswith(layout.SECTIONS_PREFIX)
         return parsing.parse_archived_sections if holds_sections else note_parsing.parse_archived_note
+    return procedures.parser_for(root, path) or _parser_for_loaded(root, path)
+
+
+def _parser_for_loaded(root: Root, path: str) -> Parser[Document]:
+    """Return the parser for a file that an agent loads or imports. A skill that is imported is instructions."""
     if layout.is_memory(root, path) and basename(path) != MEMORY_INDEX:
         return side_files.parse_memory
     if dirname(path) == layout.topic_folder(root) and path.endswith(".md"):
@@ -70,7 +75,10 @@ class AgentFiles:
         self._by_path[path] = self._by_inode.get(inode)
 
     def _parse(self, path: str) -> Document | None:
-        parser = parser_for(self.reader.root, path)
+        root = self.reader.root
+        parser = parser_for(root, path)
+        if parser is procedures.parser_for(root, path):
+            parser = _parser_for_loaded(root, path)
         document = self.reader.parse(path, parser)
         if document and parser is side_files.parse_instruction_topic:  # imported, so it never was one entry
             return replace(document, former_entries=document.former_entries[1:])

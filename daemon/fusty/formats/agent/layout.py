@@ -1,6 +1,7 @@
 """Where the agents' files lie, put together from what each agent says of itself."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from posixpath import basename
 
@@ -15,8 +16,9 @@ RULE_SUFFIXES = (".md", ".mdc")
 SECTIONS_PREFIX = "sections-"  # marks archives of sections, as opposed to whole files that were moved aside
 _PROJECT_ARCHIVE = ".claude/instructions-archive"
 
-# There are three kinds of root. A project's own files have no variant. An agent's user-wide files have its name as
-# their variant, and its memory of one project has the variant that its `Memory` gives.
+# There are four kinds of root. A project's own files have no variant. An agent's user-wide files have its name as
+# their variant, and those that all agents share have the one below. Its memory has the variant that its `Memory` gives.
+_SHARED_VARIANT = "shared"
 
 
 def user_root(agent: Agent, locations: Locations) -> Root:
@@ -25,12 +27,40 @@ def user_root(agent: Agent, locations: Locations) -> Root:
     return Root(folder, FORMAT_NAME, project=folder, boundary=None, variant=agent.name)
 
 
+def shared_root(locations: Locations) -> Root:
+    """Return the root of the user-wide skills that several agents read."""
+    folder = locations.home / ".agents"
+    return Root(folder, FORMAT_NAME, project=folder, boundary=None, variant=_SHARED_VARIANT)
+
+
+def user_memory_roots(agent: Agent, locations: Locations) -> list[Root]:
+    """Return the roots of the memory that an agent keeps for every project, whether or not they exist."""
+    folders = [agent.folder(locations) / name for name in agent.memory.user_folders] if agent.memory else []
+    return [_memory_root_at(agent, folder, project=folder) for folder in folders]
+
+
 def memory_root(agent: Agent, locations: Locations, main_checkout: Path, project: Path) -> Root | None:
     """Return the root of an agent's memory of a checkout, whether or not it exists, if that agent keeps any."""
     folder = agent.memory_folder(locations, main_checkout)
-    if folder is None or agent.memory is None:
-        return None
-    return Root(folder, FORMAT_NAME, project=project, boundary=None, variant=agent.memory.root_variant)
+    return _memory_root_at(agent, folder, project) if folder and agent.memory else None
+
+
+def _memory_root_at(agent: Agent, folder: Path, project: Path) -> Root:
+    memory = agent.memory
+    assert memory is not None
+    rewritten_by = agent.title if memory.is_rewritten_by_agent else ""
+    variant = memory.root_variant
+    return Root(folder, FORMAT_NAME, project=project, boundary=None, variant=variant, rewritten_by=rewritten_by)
+
+
+def is_projects_own(root: Root) -> bool:
+    """Whether a root is all the files that a project has for its agents."""
+    return not root.variant and not root.file
+
+
+def is_user_wide(root: Root) -> bool:
+    """Whether a root is an agent's own folder, or the one that agents share."""
+    return root.variant in AGENTS or root.variant == _SHARED_VARIANT
 
 
 def memory_owner(root: Root) -> Agent | None:
@@ -70,6 +100,12 @@ def _is_under(path: str, folders: list[str]) -> bool:
     return any(path.startswith(f"{folder}/") for folder in folders)
 
 
+def is_in_any(path: str, folders: Iterable[str]) -> bool:
+    """Whether a file lies below one of these folders, which may stand at the top of its root or further down."""
+    rooted = f"/{path}"
+    return any(f"/{folder}/" in rooted for folder in folders)
+
+
 def is_found_by_name(root: Root, path: str) -> bool:
     """Whether a file is one that agents look for under this very name, whatever its suffix."""
     return path == root.file or any(path in agent.project_files for agent in AGENTS.values())
@@ -85,7 +121,7 @@ def files_of(reader: Reader) -> list[str]:
     if agent := AGENTS.get(root.variant):
         rules = [path for folder in agent.user_rule_folders for path in reader.walk(folder)]
         return [path for path in agent.user_files if reader.exists(path)] + rules
-    return project_files(reader)
+    return [] if root.variant else project_files(reader)
 
 
 def project_files(reader: Reader) -> list[str]:
@@ -102,7 +138,9 @@ def top_instructions(reader: Reader) -> list[str]:
     fixed = instruction_names() + [path for agent in AGENTS.values() for path in agent.project_files]
     # A name may serve for a file or for a folder of rules.
     files = [path for path in fixed if reader.exists(path) and not (path in rule_folders and reader.is_folder(path))]
-    return files + [path for folder in rule_folders for path in reader.walk(folder, RULE_SUFFIXES)]
+    skill_folders = [folder for agent in AGENTS.values() for folder in agent.skill_folders]
+    rules = [path for folder in rule_folders for path in reader.walk(folder, RULE_SUFFIXES)]
+    return files + [path for path in rules if not _is_under(path, skill_folders)]
 
 
 def archive_folder(root: Root) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fusty.agents import AGENTS
 from fusty.agents.base import MEMORY_INDEX, Agent
-from fusty.agents.context import Context, ContextFile
+from fusty.agents.context import Context, ContextFile, Kind
 from fusty.agents.loading import Loading
 from fusty.agents.start import Start
 from fusty.formats.agent import layout
@@ -36,27 +36,34 @@ class RootContexts:
         root = self._reader.root
         if name not in self._agents:
             return Context(name, [])
-        if not self._owner:
+        if not self._owner and not root.variant:
             return agent.context(self._start)
         if root.variant == name:
             return agent.user_context(self._start)
         builder = agent.builder(self._start)
-        agent.add_memory_index(builder, root.path / MEMORY_INDEX)
+        if self._owner:
+            agent.add_memory_index(builder, root.path / MEMORY_INDEX)
+        elif agent.skills:  # the root is the skills that agents share
+            agent.skills.add_skills(builder)
         return builder.finish()
 
     def _limited_files(self, name: str) -> list[ContextFile]:
         context = self._context(name)
-        return context.files if self._owner else AGENTS[name].limited_files(context, self._start)
+        return (
+            context.files
+            if self._owner or self._reader.root.variant
+            else AGENTS[name].limited_files(context, self._start)
+        )
 
-    def files_in_root(self) -> list[str]:
+    def files_in_root(self) -> dict[str, Kind]:
         """Return the files in a project that its likely agents load, or were meant to, by whatever way."""
         root = self._reader.root
         if root.file or root.variant:
-            return []
+            return {}
         likely = [name for name in AGENTS if name in self._installed or name in self._with_own_files]
         files = [file for name in likely for file in self._context(name).files]
         inside = [file for file in files if file.path.is_relative_to(root.path)]
-        return list(dict.fromkeys(str(file.path.relative_to(root.path)) for file in inside))
+        return {str(file.path.relative_to(root.path)): file.kind for file in inside}
 
     def loading(self, documents: Iterable[Document]) -> Loading:
         """Return what the agents make of the root's files."""
