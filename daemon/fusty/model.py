@@ -301,6 +301,7 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     agent: str = ""
     unit: str = ""
     brief: str = ""
+    noun: str = ""  # what its format calls the file, such as "a rule"
     broken_at: int | None = None
     level: Level = Level.INFO
     check: str = ""

@@ -57,7 +57,7 @@ def test_only_the_faults_of_a_skills_own_file_nudge(world, path, expected):
 
 def test_skills_are_no_instructions_to_the_limits(world):
     long = skill("".join(f"## Part {number}\n\n{steps(number)}\n" for number in range(60)))
-    project = world.project({"CLAUDE.md": steps(0), SKILL: long})
+    project = world.project({"CLAUDE.md": steps(0), SKILL: long, ".github/skills/ship/AGENTS.md": long})
     assert world.findings(project) == []
     assert world.json("split", project / SKILL, "--dry-run", expect=None).get("groups", []) == []
 

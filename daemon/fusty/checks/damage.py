@@ -18,7 +18,7 @@ from fusty.text.words import plural
     "malformed",
     Level.NOTICE,
     remedy="Correct it.",
-    nudge=Sentence("Something in a knowledge file is malformed.", "$size things in knowledge files are malformed."),
+    nudge=Sentence("$place is malformed.", "$size things in knowledge files are malformed."),
     other_nudges={
         "settings": Sentence("A settings file has a mistake, so the last good settings are in use.", advice="settings")
     },
@@ -73,7 +73,7 @@ def unreadable(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     "secret",
     Level.WARNING,
     remedy="Revoke it and take it out of the file. Then `fusty purge --text -` removes it from fusty's backups.",
-    nudge=Sentence("A knowledge file holds a credential.", "Knowledge files hold $size credentials.", advice="purge"),
+    nudge=Sentence("$place holds a credential.", "Knowledge files hold $size credentials.", advice="purge"),
     tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,
     tools=[Tool.PURGE],
 )
@@ -103,7 +103,7 @@ def _remove_invisible(draft: Draft, snapshot: Snapshot, hiding: _HidingLine) -> 
     Level.WARNING,
     remedy="Remove them, and find out where the line came from.",
     nudge=Sentence(
-        "A line in a knowledge file has characters that a person cannot see.",
+        "$place has characters that a person cannot see.",
         "$size lines in knowledge files have characters that a person cannot see.",
     ),
     tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from fusty.checks.registry import CHECKS, Check, Hit, Tag
 from fusty.evidence.snapshot import Snapshot
+from fusty.formats import format_of
 from fusty.model import Document, Finding, Ignore, Level, OfferedFix, Root, short_id
 from fusty.settings.layers import Layer, Layered
 from fusty.settings.schema import IgnoreRule
@@ -115,6 +116,7 @@ def complete(
             agent=hit.agent,
             unit=hit.unit,
             brief="" if hit.path in leaking else masked(hit.brief),
+            noun=format_of(root).noun_for(root, hit.path),
             broken_at=hit.broken_at,
             level=Level.INFO if is_managed else levels[check.level if hit.level is None else hit.level],
             check=check.name,

@@ -80,9 +80,9 @@ class Wording:
             id=line.id,
             unit=finding.unit or "units",
             agent=finding.agent or "an agent",
-            file=name or "A file",
+            file=name or finding.noun.capitalize() or "A file",
             line=finding.line or 1,
-            place=_place(name, finding.line),
+            place=_place(name, finding),
         )
 
     def text_for_person(self, line: NudgeLine) -> str:
@@ -176,11 +176,13 @@ def _sentence(line: NudgeLine) -> Sentence:
     return sentence
 
 
-def _place(well_known_name: str, line: int | None) -> str:
+def _place(well_known_name: str, finding: Finding) -> str:
     """Return where a finding is, as the start of a sentence."""
+    line = finding.line
     if well_known_name:
         return f"{well_known_name} line {line}" if line else well_known_name
-    return f"Line {line} of a knowledge file" if line else "A knowledge file"
+    noun = finding.noun or "a knowledge file"
+    return f"Line {line} of {noun}" if line else noun.capitalize()
 
 
 def _with_health_for_truth(own: dict[str, Any]) -> dict[str, Any]:

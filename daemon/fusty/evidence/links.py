@@ -166,6 +166,8 @@ class LinkResolver:
             return []
         if self._rules.side_folder and dirname(source.path) == self._rules.side_folder:
             candidates += [self._reader.absolute(f"./{folder}/{target}") for folder in self._rules.origin_folders]
+        if self._rules.package_of and (package := self._rules.package_of(source.path)):
+            candidates.append(self._reader.absolute(f"./{package}/{target}"))
         for candidate in filter(self._is_inside, dict.fromkeys(candidates)):
             if self._exists(candidate, result):
                 return self._if_document(os.path.relpath(candidate, self._root.path))

@@ -29,6 +29,7 @@ class FileNames(Struct, frozen=True, kw_only=True):
     well_known: tuple[str, ...] = ()  # a nudge may say these, since no repository chose them
     reserved: tuple[str, ...] = ()  # a side file by one of these names would be taken for this format's
     nested: tuple[str, ...] = ()  # looked for at any depth of a project
+    nested_folders: tuple[str, ...] = ()  # hidden ones, whose Markdown is looked for in each subfolder of a project
     root_marks: tuple[str, ...] = ()  # `find` looks for these among the names in `SearchFolder.folders`
     repository_marks: tuple[str, ...] = ()  # with one of these, a nested repository is searched like any folder
     project_marks: tuple[str, ...] = ()  # the nearest folder with one of these is the project
@@ -161,6 +162,10 @@ class Format:
     def swallows(self, inner: "Format") -> bool:
         """Whether another format's root, found in a subfolder of one of these, is only a part of it."""
         return self.traits.folder_claim > 0 and inner.traits.can_be_swallowed
+
+    def noun_for(self, root: Root, path: str) -> str:
+        """Return what a nudge may call a file whose name it may not say, such as "a rule", or "" for no such word."""
+        return ""
 
     def title_of(self, root: Root) -> str:
         """Return a title for a root whose place makes a poor one, and otherwise an empty string."""

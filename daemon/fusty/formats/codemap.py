@@ -11,7 +11,7 @@ from fusty.formats.parsed_root import ParsedRoot
 from fusty.formats.shared.ignores import ignores_in_text
 from fusty.model import Document, Entry, Problem, Root, Shape, malformed
 from fusty.reading.reader import Parser, Reader
-from fusty.reading.search_folder import SearchFolder
+from fusty.reading.search_folder import FOREIGN, SearchFolder
 from fusty.text.dates import BadDateError, parse_date
 from fusty.text.patterns import lazy
 from fusty.text.source import count_lines
@@ -74,7 +74,8 @@ def _map_paths(reader: Reader) -> list[str]:
     """Return the paths of the maps in a project, those at its top first."""
     at_top = [name for name in NAMES if reader.exists(name)]
     nested = reader.surroundings.nested(reader.root.path)
-    return at_top + [path for path in nested if "/" in path and basename(path) in NAMES]
+    below = [path for path in nested if "/" in path and basename(path) in NAMES]
+    return at_top + [path for path in below if FOREIGN.isdisjoint(path.split("/"))]
 
 
 def _parse_map(path: str, text: str) -> CodeMap:

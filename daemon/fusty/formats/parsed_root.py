@@ -66,6 +66,7 @@ class LinkRules(Struct, frozen=True, kw_only=True):
     # Text moves to a side file unchanged, so its links may have been written for any folder that it can come from.
     side_folder: str = ""
     origin_folders: tuple[str, ...] = ()
+    package_of: Callable[[str], str] | None = None  # the folder that a file is about, where its links may start too
 
 
 class DanglingReference(Struct, frozen=True, kw_only=True):

@@ -7,13 +7,15 @@ from pathlib import Path
 from fusty.evidence.git import Git, GitError, Repository, repository_of
 from fusty.formats import FORMATS, format_of
 from fusty.model import Root
+from fusty.projects.nesting import NESTED_SUFFIXES, NestedFiles, nested_folders, nested_names
 from fusty.projects.scopes import is_personal
 from fusty.reading.cache import ScanCache
 from fusty.reading.reader import Reader
-from fusty.reading.search_folder import FOREIGN, Marks, survey
+from fusty.reading.search_folder import TESTS_AND_EXAMPLES, Marks, survey
 from fusty.system.locations import Locations, resolved
 
 _DEPTH_WITHOUT_GIT = 5
+_DEPTH_IN_TESTS = 1
 
 
 class ScanSurroundings:
@@ -30,7 +32,7 @@ class ScanSurroundings:
         self.cache = cache
         self.export = export
         self._own_locations = locations
-        self._nested: dict[Path, list[str]] = {}
+        self._nested: dict[Path, NestedFiles] = {}
         self._ignored: dict[Path, frozenset[str]] = {}
 
     def reader(self, root: Root) -> Reader:
@@ -87,21 +89,50 @@ class ScanSurroundings:
         return self._ignored[folder]
 
     def nested(self, folder: Path) -> list[str]:
-        """Return the files that some format looks for at any depth, leaving out hidden and foreign folders."""
+        """Return the files that some format looks for by name at any depth, if they are the project's own."""
+        return self._nested_in(folder).by_name
+
+    def in_nested_folders(self, folder: Path) -> list[str]:
+        """Return the files in the hidden folders that some format looks for in each of a project's subfolders."""
+        return self._nested_in(folder).in_folders
+
+    def _nested_in(self, folder: Path) -> NestedFiles:
         if folder not in self._nested:
-            paths = set(self._files_named(folder, _nested_names()))
-            self._nested[folder] = sorted(path for path in paths if not _is_in_foreign_folder(path))
+            self._nested[folder] = NestedFiles.among(self._may_be_nested(folder))
         return self._nested[folder]
 
-    def _files_named(self, folder: Path, names: list[str]) -> list[str]:
-        patterns = [f":(glob)**/{name}" for name in names]
+    def _may_be_nested(self, folder: Path) -> list[str]:
+        # One pattern serves for all the hidden folders, since git tries each pattern on every file.
+        patterns = [*(f":(glob)**/{name}" for name in nested_names()), ":(glob)*/**/.*/**/*.md*"]
         listed = self._git_files(folder, "--cached", "--others", "--", *patterns)
-        if listed is not None:
-            # An export shares the work tree's index, which may list files that the export does not have.
-            return [path for path in listed if not self.export or os.path.lexists(folder / path)]
-        depth = 0 if is_personal(folder, self._own_locations) else _DEPTH_WITHOUT_GIT
-        folders = survey(folder, depth, self.cache, marks_of_formats())
-        return [os.path.join(inner, name) for inner, found in folders.items() for name in names if name in found]
+        if listed is None:
+            return self._sought_without_git(folder)
+        # An export shares the work tree's index, which may list files that the export does not have.
+        return [path for path in listed if not self.export or os.path.lexists(folder / path)]
+
+    def _sought_without_git(self, top: Path) -> list[str]:
+        depth = 0 if is_personal(top, self._own_locations) else _DEPTH_WITHOUT_GIT
+        marks = marks_of_formats()
+        folders = survey(top, depth, self.cache, marks)
+        tests = [
+            os.path.join(inner, name)
+            for inner, names in folders.items()
+            for name in names
+            if name in TESTS_AND_EXAMPLES
+        ]
+        for inner in tests if depth else ():
+            if not os.path.islink(top / inner):
+                below = survey(top / inner, _DEPTH_IN_TESTS, self.cache, marks)
+                folders |= {os.path.normpath(f"{inner}/{path}"): names for path, names in below.items()}
+        wanted = nested_names()
+        hidden = {path.partition("/")[0] for path in nested_folders()}
+        reader = Reader(Root(top, format="", project=top, boundary=top), self.cache, self)
+        paths = []
+        for inner, names in folders.items():
+            paths += [os.path.join(inner, name) for name in names if name in wanted]
+            for name in hidden.intersection(names) if inner else ():
+                paths += reader.walk(f"{inner}/{name}", NESTED_SUFFIXES)
+        return paths
 
     def _git_files(self, folder: Path, *options: str) -> list[str] | None:
         """Return what `git ls-files` lists in a folder, or None if git cannot say."""
@@ -122,11 +153,3 @@ def marks_of_formats() -> Marks:
         wanted=frozenset(name for names in all_names for name in (*names.root_marks, *names.nested)),
         of_inner_repositories=frozenset(name for names in all_names for name in names.repository_marks),
     )
-
-
-def _nested_names() -> list[str]:
-    return [name for found in FORMATS.values() for name in found.file_names().nested]
-
-
-def _is_in_foreign_folder(path: str) -> bool:
-    return any(part.startswith(".") or part in FOREIGN for part in path.split("/")[:-1])

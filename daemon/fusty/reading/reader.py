@@ -38,6 +38,9 @@ class Surroundings(Protocol):
     def nested(self, folder: Path) -> list[str]:
         """Return the instruction files and code maps at any depth."""
 
+    def in_nested_folders(self, folder: Path) -> list[str]:
+        """Return the rules, skills and the like that the project's subfolders have for themselves."""
+
     def git_top(self, folder: Path) -> Path | None:
         """Return the top of the work tree that holds the folder, if there is one."""
 

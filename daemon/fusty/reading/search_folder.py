@@ -14,9 +14,10 @@ from fusty.reading.reader import NEVER_KNOWLEDGE, Reader, Surroundings
 # What is in these belongs to somebody else, or is a sample of the real thing.
 _FOREIGN_NAMES = """
 vendor third_party third-party external deps target dist build venv tmp assets template templates _templates
-fixture fixtures __fixtures__ testdata test-data example examples sample samples test tests __tests__
+fixture fixtures __fixtures__ testdata test-data
 """
-FOREIGN = NEVER_KNOWLEDGE | frozenset(_FOREIGN_NAMES.split())
+TESTS_AND_EXAMPLES = frozenset({"example", "examples", "sample", "samples", "test", "tests", "__tests__"})
+FOREIGN = NEVER_KNOWLEDGE | TESTS_AND_EXAMPLES | frozenset(_FOREIGN_NAMES.split())
 _MOST_FOLDERS = 2000
 _SEARCH_DEPTH = 2
 _MOST_NAMES = 20_000

@@ -99,7 +99,8 @@ class SearchIndex(Store):
         key = _digest([scope.key, target.within, target.format])
         settings = _settings_digest(target, finder)
         is_whole_project = not scope.root and not target.within
-        nested = finder.surroundings.nested(scope.path) if is_whole_project else []
+        around = finder.surroundings
+        nested = around.nested(scope.path) + around.in_nested_folders(scope.path) if is_whole_project else []
         known = self._record(key)
         if known and known.settings == settings and known.nested == nested and unchanged(known.stamps):
             return known.roots

@@ -68,6 +68,7 @@ class AgentFormat(Format):
             well_known=(*with_index, procedures.SKILL_FILE),
             reserved=with_index,
             nested=names,
+            nested_folders=tuple(layout.nested_folders()),
             weak_project_marks=names,
             watched_suffixes=(*layout.RULE_SUFFIXES, *procedures.DEFINITION_SUFFIXES),
         )
@@ -144,6 +145,11 @@ class AgentFormat(Format):
     def is_kept_when_empty(self, root: Root, locations: Locations) -> bool:
         return any(kept.path == root.path for kept in _global_roots(locations))
 
+    def noun_for(self, root: Root, path: str) -> str:
+        if layout.is_memory(root, path):
+            return "a memory"
+        return "a rule" if layout.is_rule(root, path) else procedures.noun_for(root, path)
+
     def title_of(self, root: Root) -> str:
         return "Instructions" if root.location == root.project else ""
 
@@ -174,4 +180,5 @@ def _link_rules(files: AgentFiles) -> LinkRules:
         follows_imports=layout.follows_imports,
         side_folder=layout.topic_folder(files.reader.root),
         origin_folders=tuple(sorted(folders)),
+        package_of=layout.package_of,
     )

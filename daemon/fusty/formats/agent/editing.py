@@ -1,6 +1,7 @@
 """Editing instruction files and memory. What is archived leaves the folders that an agent reads."""
 
 import os
+import re
 from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -84,7 +85,7 @@ class AgentEditor(NoteEditor):
             return SideFile(folder=dirname(path), header=header, pointer_file=path)
         if part.paths and (rules := layout.scoped_rules()):
             folder = rules.user_folder if first.root.variant else rules.project_folder
-            globs = "".join(f"  - {scalar(glob)}\n" for glob in part.paths)
+            globs = "".join(f"  - {scalar(_escaped(first.root, glob))}\n" for glob in part.paths)
             return SideFile(folder=folder, header=f"---\npaths:\n{globs}---", pointer_file=path)
         return SideFile(folder=layout.topic_folder(first.root), pointer_file=path)
 
@@ -117,6 +118,16 @@ class AgentEditor(NoteEditor):
             return ()
         folder = os.path.commonpath(folders)
         return (f"{folder}/**",) if folder and os.path.isdir(root.path / folder) else ()
+
+
+def _escaped(root: Root, glob: str) -> str:
+    """Return a glob with the brackets escaped that are part of a real name, as in `app/[locale]/**`."""
+    names = glob.split("/")
+    written = []
+    for depth, name in enumerate(names, 1):
+        is_real = os.path.lexists(root.path.joinpath(*names[:depth]))
+        written.append(re.sub(r"[][]", r"\\\g<0>", name) if is_real else name)
+    return "/".join(written)
 
 
 def _is_procedure(item: EntryRef) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from posixpath import dirname
+from posixpath import basename, dirname
 
 from fusty.formats.agent import layout, procedures
 from fusty.model import Document
@@ -23,11 +23,13 @@ def installed_folders(reader: Reader, documents: list[Document]) -> tuple[str, .
     if not folders:
         return ()
     problems_before = len(reader.problems)
-    locked = _locked_names(reader)
+    locked = {package: _locked_names(reader, package) for package in set(map(layout.package_of, folders))}
     found = [
         f"{folder}/"
         for folder in sorted(folders)
-        if folder.rpartition("/")[2] in locked or _is_marked(reader, folder) or _links_to_a_plugin(reader, folder)
+        if basename(folder) in locked[layout.package_of(folder)]
+        or _is_marked(reader, folder)
+        or _links_to_a_plugin(reader, folder)
     ]
     del reader.problems[problems_before:]
     return tuple(found)
@@ -41,11 +43,11 @@ def _folder_of_skill(path: str, homes: list[str]) -> str:
     return folder
 
 
-def _locked_names(reader: Reader) -> frozenset[str]:
-    """Return the names of the skills that the lock file of the project, or of the person, lists."""
+def _locked_names(reader: Reader, package: str) -> frozenset[str]:
+    """Return the names of the skills that the lock file of a project or its package, or of the person, lists."""
     locations = reader.surroundings.locations
     if layout.is_projects_own(reader.root):
-        locks = [_PROJECT_LOCK]
+        locks = [os.path.join(package, _PROJECT_LOCK)]
     elif locations:
         state_home = locations.state.parent
         locks = [str(layout.shared_root(locations).path / _USER_LOCK), str(state_home / "skills" / _USER_LOCK)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from posixpath import basename
 
 from fusty.agents import AGENTS
-from fusty.agents.base import MEMORY_INDEX, Agent, ScopedRules
+from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS, Agent, ScopedRules
 from fusty.model import Root
 from fusty.reading.reader import Reader
 from fusty.system.locations import Locations
@@ -28,7 +28,7 @@ def user_root(agent: Agent, locations: Locations) -> Root:
 
 
 def shared_root(locations: Locations) -> Root:
-    """Return the root of the user-wide skills that several agents read."""
+    """Return the root of the user-wide skills and instructions that several agents read."""
     folder = locations.home / ".agents"
     return Root(folder, FORMAT_NAME, project=folder, boundary=None, variant=_SHARED_VARIANT)
 
@@ -76,6 +76,33 @@ def instruction_names() -> list[str]:
     return list(dict.fromkeys(name for agent in AGENTS.values() for name in agent.instruction_names))
 
 
+def nested_folders() -> list[str]:
+    """Return the folders of rules, skills and definitions, which each package of a project may have for itself."""
+    of_agents = ((*agent.rule_folders, *agent.skill_folders, *agent.definition_folders) for agent in AGENTS.values())
+    return list(dict.fromkeys(folder for folders in of_agents for folder in folders))
+
+
+def package_of(path: str) -> str:
+    """Return the subfolder in whose hidden folder a file lies, such as `pkg` for `pkg/.claude/rules/a.md`, or ""."""
+    package, has_hidden_folder, _ = path.partition("/.")
+    return package if has_hidden_folder else ""
+
+
+def is_rule(root: Root, path: str) -> bool:
+    """Whether a file lies in some agent's folder of rules."""
+    if agent := AGENTS.get(root.variant):
+        return _is_under(path, list(agent.user_rule_folders))
+    return is_projects_own(root) and is_in_any(path, _rule_folders()) and not is_in_any(path, _skill_folders())
+
+
+def _rule_folders() -> list[str]:
+    return list(dict.fromkeys(folder for agent in AGENTS.values() for folder in agent.rule_folders))
+
+
+def _skill_folders() -> list[str]:
+    return [folder for agent in AGENTS.values() for folder in agent.skill_folders]
+
+
 def _project_memory_folders() -> list[str]:
     return [folder for agent in AGENTS.values() if agent.memory for folder in agent.memory.project_folders]
 
@@ -90,7 +117,7 @@ def follows_imports(path: str) -> bool:
     if basename(path) == MEMORY_INDEX or _is_under(path, _project_memory_folders()):
         return False
     for agent in AGENTS.values():
-        is_own = path in agent.project_files or _is_under(path, list(agent.rule_folders))
+        is_own = path in agent.project_files or is_in_any(path, agent.rule_folders)
         if is_own and not agent.import_depth:
             return False
     return True
@@ -107,8 +134,8 @@ def is_in_any(path: str, folders: Iterable[str]) -> bool:
 
 
 def is_found_by_name(root: Root, path: str) -> bool:
-    """Whether a file is one that agents look for under this very name, whatever its suffix."""
-    return path == root.file or any(path in agent.project_files for agent in AGENTS.values())
+    """Whether a file is one that agents look for under this very name or in its folder, whatever its suffix."""
+    return path == root.file or is_rule(root, path) or any(path in agent.project_files for agent in AGENTS.values())
 
 
 def files_of(reader: Reader) -> list[str]:
@@ -119,9 +146,11 @@ def files_of(reader: Reader) -> list[str]:
     if memory_owner(root):
         return reader.walk()
     if agent := AGENTS.get(root.variant):
-        rules = [path for folder in agent.user_rule_folders for path in reader.walk(folder)]
+        rules = [path for folder in agent.user_rule_folders for path in reader.walk(folder, agent.rule_suffixes)]
         return [path for path in agent.user_files if reader.exists(path)] + rules
-    return [] if root.variant else project_files(reader)
+    if root.variant == _SHARED_VARIANT:
+        return [SHARED_INSTRUCTIONS] if reader.exists(SHARED_INSTRUCTIONS) else []
+    return project_files(reader)
 
 
 def project_files(reader: Reader) -> list[str]:
@@ -129,18 +158,24 @@ def project_files(reader: Reader) -> list[str]:
     memory = [path for folder in _project_memory_folders() for path in reader.walk(folder)]
     names = instruction_names()
     nested = reader.surroundings.nested(reader.root.path)
-    return top_instructions(reader) + memory + [path for path in nested if "/" in path and basename(path) in names]
+    named = [path for path in nested if "/" in path and basename(path) in names]
+    rules = [path for path in reader.surroundings.in_nested_folders(reader.root.path) if is_rule(reader.root, path)]
+    return top_instructions(reader) + memory + named + rules
 
 
 def top_instructions(reader: Reader) -> list[str]:
     """Return the paths of the instruction files and rules that apply to a whole project."""
-    rule_folders = [folder for agent in AGENTS.values() for folder in agent.rule_folders]
+    rule_folders = _rule_folders()
     fixed = instruction_names() + [path for agent in AGENTS.values() for path in agent.project_files]
     # A name may serve for a file or for a folder of rules.
     files = [path for path in fixed if reader.exists(path) and not (path in rule_folders and reader.is_folder(path))]
-    skill_folders = [folder for agent in AGENTS.values() for folder in agent.skill_folders]
-    rules = [path for folder in rule_folders for path in reader.walk(folder, RULE_SUFFIXES)]
-    return files + [path for path in rules if not _is_under(path, skill_folders)]
+    rules = [
+        path
+        for agent in AGENTS.values()
+        for folder in agent.rule_folders
+        for path in reader.walk(folder, (*RULE_SUFFIXES, *agent.rule_suffixes))
+    ]
+    return files + [path for path in rules if is_rule(reader.root, path)]
 
 
 def archive_folder(root: Root) -> str:

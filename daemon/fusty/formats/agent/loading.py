@@ -43,8 +43,10 @@ class RootContexts:
         builder = agent.builder(self._start)
         if self._owner:
             agent.add_memory_index(builder, root.path / MEMORY_INDEX)
-        elif agent.skills:  # the root is the skills that agents share
-            agent.skills.add_skills(builder)
+        elif locations := self._start.locations:  # the root is the folder that agents share
+            agent.add_user_files(builder, agent.folder(locations))
+            if agent.skills:
+                agent.skills.add_skills(builder)
         return builder.finish()
 
     def _limited_files(self, name: str) -> list[ContextFile]:
@@ -56,14 +58,22 @@ class RootContexts:
         )
 
     def files_in_root(self) -> dict[str, Kind]:
-        """Return the files in a project that its likely agents load, or were meant to, by whatever way."""
+        """Return the root's files that its likely agents load, or were meant to, by whatever way."""
         root = self._reader.root
+        if root.variant in AGENTS:
+            return self._imported_by_user_files()
         if root.file or root.variant:
             return {}
         likely = [name for name in AGENTS if name in self._installed or name in self._with_own_files]
         files = [file for name in likely for file in self._context(name).files]
         inside = [file for file in files if file.path.is_relative_to(root.path)]
         return {str(file.path.relative_to(root.path)): file.kind for file in inside}
+
+    def _imported_by_user_files(self) -> dict[str, Kind]:
+        """Return what the person's user-wide files import, which may lie anywhere, as among their dotfiles."""
+        root = self._reader.root
+        imported = (file for file in self._context(root.variant).files if file.kind is Kind.IMPORT)
+        return {os.path.relpath(file.path, root.path): file.kind for file in imported}
 
     def loading(self, documents: Iterable[Document]) -> Loading:
         """Return what the agents make of the root's files."""

@@ -63,6 +63,8 @@ def paths_in(reader: Reader) -> list[str]:
     for folder in _definition_folders(root):
         paths += reader.walk(folder, DEFINITION_SUFFIXES)
     del reader.problems[problems_before:]
+    if layout.is_projects_own(root):
+        paths += [path for path in reader.surroundings.in_nested_folders(root.path) if not layout.is_rule(root, path)]
     return paths
 
 
@@ -108,9 +110,29 @@ def parser_for(root: Root, path: str) -> Parser[Document] | None:
     """Return the parser for a file, by its path alone, or None if it is no part of a skill, command or subagent."""
     if basename(path) == SKILL_FILE and (layout.is_projects_own(root) or layout.is_user_wide(root)):
         return _parse_skill
-    if layout.is_in_any(path, skill_folders(root)):
+    if _lies_in(root, path, skill_folders(root)):
         return _parse_beside_skill
-    return _parse_definition if layout.is_in_any(path, _definition_folders(root)) else None
+    return _parse_definition if _lies_in(root, path, _definition_folders(root)) else None
+
+
+def _lies_in(root: Root, path: str, folders: list[str]) -> bool:
+    """Whether a file is in one of these folders: at the top of its root, or in a project also in any package."""
+    if layout.is_projects_own(root):
+        return layout.is_in_any(path, folders)
+    return path.partition("/")[0] in folders
+
+
+def noun_for(root: Root, path: str) -> str:
+    """Return what a nudge calls a file of a skill, a command or a subagent, or "" for any other file."""
+    parser = parser_for(root, path)
+    if parser is _parse_definition:
+        return f"a {_type_of_definition(path)}"
+    return "a skill" if parser else ""
+
+
+def _type_of_definition(path: str) -> str:
+    is_subagent = layout.is_in_any(path, ["agents"]) and not layout.is_in_any(path, ["commands"])
+    return "subagent" if is_subagent else "command"
 
 
 def _parse_skill(path: str, text: str) -> Document:
@@ -125,9 +147,8 @@ def _parse_beside_skill(path: str, text: str) -> Document:
 
 def _parse_definition(path: str, text: str) -> Document:
     """Parse a command or a subagent. Most come from collections that were written for any project."""
-    is_subagent = layout.is_in_any(path, ["agents", "agent"]) and not layout.is_in_any(path, ["commands"])
     title = basename(path).partition(".")[0]
-    return _parse(path, text, role="procedure", title=title, entry_type="subagent" if is_subagent else "command")
+    return _parse(path, text, role="procedure", title=title, entry_type=_type_of_definition(path))
 
 
 def _parse(path: str, text: str, *, role: Role, title: str, entry_type: str) -> Document:

@@ -43,7 +43,7 @@ def whole_context(name: str, parsed: ParsedRoot, reader: Reader, folder: Path) -
 
 
 def _why_unseen(agent: Agent, path: str, *, is_import: bool) -> str:
-    if basename(path) in (*agent.instruction_names, *agent.others_names):
+    if basename(path) in (*agent.instruction_names, *agent.others_names) or layout.is_in_any(path, agent.rule_folders):
         return "it does not look in that folder when it is started here"
     if not is_import:
         return "it is written for another agent"
