@@ -38,7 +38,6 @@ EXCEPTIONS = [
         "claude",
         "archives and logs lie in .claude/, whoever reads them",
     ),
-    ("checks/shadowed_instructions.py", "claude", "its remedy and its nudge name the file to edit"),
     (
         "settings/schema.py operations/compact.py checks/size.py",
         "codemap playbook",

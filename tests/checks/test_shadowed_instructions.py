@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.scanned import hits
+from fusty.model import Level
+from support.scanned import fields, hits, scan
 
 SHARED = {"AGENTS.md": "Use tabs.\n"}
 
@@ -30,3 +31,23 @@ def test_a_shared_file_whose_text_is_loaded_is_not_hidden(world, files):
 def test_it_is_no_concern_of_someone_who_uses_another_agent(world):
     world.settings('agents = ["codex"]')
     assert hits(world, "shadowed-instructions", SHARED | {"CLAUDE.md": "Be brief.\n"}) == []
+
+
+@pytest.mark.parametrize(
+    ("own", "level"),
+    [("Be brief.\n", Level.NOTICE), ("We indent with tabs, always.\n", Level.INFO)],
+    ids=["unsaid", "said in other words"],
+)
+def test_it_nudges_only_for_what_nothing_loaded_says(world, own, level):
+    assert fields(scan(world, SHARED | {"CLAUDE.md": own}).findings, "level") == [level]
+
+
+def test_a_few_lines_that_point_to_the_hidden_file_make_the_import_safe(world):
+    (finding,) = scan(world, SHARED | {"CLAUDE.md": "See AGENTS.md.\n"}).findings
+    assert fields(finding.fixes, "name", "safe") == [("load", True)]
+
+
+def test_a_near_copy_is_not_offered_an_import_that_would_load_it_twice(world):
+    text = "Use tabs.\nBe brief.\nPin versions.\n"
+    (finding,) = scan(world, {"AGENTS.md": text, "CLAUDE.md": f"{text}Plan first.\n"}).findings
+    assert (finding.level, finding.fixes) == (Level.INFO, ())

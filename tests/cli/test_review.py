@@ -21,10 +21,12 @@ OFFERS = {
     "finished-tasks": "[m] compact (11)  [e] edit",
     "overlapping-entries": "[c] consolidate (1 group)  [e] edit",
     "heavy-context": "[p] split  [e] edit",
-    "truncated": "[p] split  [e] edit",
+    "truncated": "[p] split  [f] raise the limit  [e] edit",
     "near-limit": "[p] split  [e] edit",
     "stranded-memory": "[f] move the memory here",
     "shadowed-instructions": "[f] import it  [e] edit",
+    "diverged-copies": "[f] keep one and import it  [e] edit",
+    "duplicate-instruction": "[f] remove the repeats  [e] edit",
     "audit-backlog": "[r] run the audit",
     "audit-due": "[r] run the audit  [e] edit",
     "stale-ideas": "[r] run the audit  [e] edit",
@@ -51,7 +53,6 @@ OFFERS = {
     "secret": "[p] edit it out, then purge  [e] edit",
     "knowledge-lost": "[r] restore  [e] edit",
     # These have no tool and no fix.
-    "duplicate-instruction": "[e] edit",
     "config-audit-due": "[e] edit",
     "age-unknown": "",
     "codemap-stale": "[e] edit",
@@ -62,7 +63,6 @@ OFFERS = {
 }
 # What is shown in place of a tool or a fix.
 REMEDIES = {
-    "duplicate-instruction": "Keep one of the two.",
     "config-audit-due": "Run ARIA's own config audit in your agent.",
     "age-unknown": "Fetch the history (`git fetch --unshallow`), or use `fusty verify`.",
     "codemap-stale": "Have your agent update the map and its date.",

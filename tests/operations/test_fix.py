@@ -109,6 +109,63 @@ def invisible_words(world):
     return project, {project / "CLAUDE.md": b"Be brief.\n"}
 
 
+def switched_off_by_a_personal_file(world):
+    project = world.project({"AGENTS.md": "Use tabs.\n", "CLAUDE.local.md": "My port is 4100.\n"})
+    return project, {project / "CLAUDE.local.md": b"My port is 4100.\n\n@AGENTS.md\n"}
+
+
+def import_from_the_top(world):
+    project = world.project({".claude/CLAUDE.md": "See @notes/a.md\n", "notes/a.md": "Use tabs.\n"})
+    return project, {project / ".claude/CLAUDE.md": b"See @../notes/a.md\n"}
+
+
+SHARED = "## Style\n\n- Use tabs.\n- Be brief.\n\n## Tests\n\n- Keep them quick.\n"
+
+
+def drifted_twins(world, copy="CLAUDE.md"):
+    project = world.project()
+    world.commit(project, dict.fromkeys(("AGENTS.md", copy), f"{SHARED}- Run jest.\n"))
+    world.commit(project, {"AGENTS.md": f"{SHARED}- Run vitest.\n"})
+    return project, {project / copy: b"@AGENTS.md\n\n## Tests\n\n- Run jest.\n"}
+
+
+def drifted_twins_without_imports(world):
+    project, _ = drifted_twins(world, ".cursorrules")
+    both = f"{SHARED}- Run vitest.\n- Run jest.\n".encode()
+    return project, {project / "AGENTS.md": both, project / ".cursorrules": both}
+
+
+def rule_installed_twice(world):
+    rule = "".join(f"- Run test suite number {number} before you commit any change.\n" for number in range(3))
+    project = world.project({".claude/rules/a.md": rule, ".claude/rules/b.md": rule})
+    return project, {project / ".claude/rules/b.md": None}
+
+
+def rule_for_a_renamed_folder(world):
+    project = world.project()
+    rule = "---\ndescription: For server code\npaths:\n  - server/orders/**/*.py\n---\nIn server/, round.\n"
+    world.commit(project, {".claude/rules/a.md": rule, "server/orders/total.py": "total = 0\n"})
+    world.rename(project, {"server": "backend"})
+    return project, {project / ".claude/rules/a.md": rule.replace("- server", "- backend").encode()}
+
+
+def name_in_lower_case(world):
+    project = world.project({"claude.md": "Use tabs.\n"})
+    return project, {project / "claude.md": None, project / "CLAUDE.md": b"Use tabs.\n"}
+
+
+def blank_line_above_a_header(world):
+    skill = "---\nname: release\ndescription: Cut a release.\n---\nSteps.\n"
+    project = world.project({"CLAUDE.md": "Be brief.\n", ".claude/skills/release/SKILL.md": f"\n{skill}"})
+    return project, {project / ".claude/skills/release/SKILL.md": skill.encode()}
+
+
+def limit_in_settings(world):
+    settings = write(world.home, {".codex/config.toml": "# Mine\n[tui]\nnotifications = true\n"}) / ".codex/config.toml"
+    project = world.project({"AGENTS.md": "A line of forty characters, or near it.\n" * 1000})
+    return project, {settings: b"project_doc_max_bytes = 65536\n# Mine\n[tui]\nnotifications = true\n"}
+
+
 class Case(NamedTuple):
     check: str
     name: str
@@ -129,6 +186,12 @@ CASES = [
     Case("hidden-text", "remove", "remove the invisible characters", safe=True, make=invisible_words),
     Case("stranded-memory", "move", "move the memory here", safe=True, make=stranded_memory),
     Case("shadowed-instructions", "import", "import it", safe=False, make=shadowed_instructions),
+    Case("shadowed-instructions", "load", "have it loaded", safe=True, make=switched_off_by_a_personal_file),
+    Case("broken-link", "import", "import it from the right folder", safe=True, make=import_from_the_top),
+    Case("diverged-copies", "import", "keep one and import it", safe=False, make=drifted_twins),
+    Case("diverged-copies", "link", "keep one and link to it", safe=False, make=drifted_twins_without_imports),
+    Case("duplicate-instruction", "remove", "remove the repeats", safe=False, make=rule_installed_twice),
+    Case("truncated", "raise", "raise the limit", safe=False, make=limit_in_settings),
 ]
 
 
@@ -147,8 +210,8 @@ def through_a_plan(world, project, case, finding):
 
 
 def knowledge(world, project):
-    """Return the bytes of every file in the project and in the agent's own folder."""
-    folders = (project, world.home / ".claude")
+    """Return the bytes of every file in the project and in the agents' own folders."""
+    folders = (project, world.home / ".claude", world.home / ".codex")
     return {folder / name: data for folder in folders for name, data in tree(folder).items() if data is not None}
 
 

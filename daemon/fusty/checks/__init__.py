@@ -11,6 +11,7 @@ _MODULES = (
     "stranded_memory",
     "duplicate_instruction",
     "shadowed_instructions",
+    "diverged_copies",
     "aria_audits",
     "aria_upkeep",
     "freshness",

@@ -8,6 +8,8 @@ from functools import partial
 
 from msgspec import Struct
 
+from fusty.agents import AGENTS
+from fusty.checks.misplaced_imports import MisplacedImport, misplaced_imports
 from fusty.checks.registry import Fix, Hit, Sentence, Tag, Topic, check
 from fusty.edits.draft import Draft
 from fusty.evidence.links import BrokenLink
@@ -35,6 +37,7 @@ class BrokenTarget(Struct, frozen=True):
     target: str
     links: list[Link]
     new_target: str = ""  # where git shows that it is now, as these links would give it
+    right_import: str = ""  # for an import that was written from the wrong folder, its path from the right one
 
 
 def _relink(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:
@@ -55,6 +58,17 @@ def _can_relink(snapshot: Snapshot, broken: BrokenTarget) -> bool:
         key, hash(document.digest), lambda: snapshot.text_of(document.path).split("\n")
     )
     return all(link.line <= len(lines) and broken.target in lines[link.line - 1] for link in broken.links)
+
+
+def _correct_import(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:
+    path, _ = draft.open(snapshot.root, broken.document)
+    old = re.compile(rf"(?<![\w`])@{re.escape(broken.target)}(?![\w/-]|\.\w)")
+    for line in {link.line for link in broken.links}:
+        draft.rewrite_line(path, line, lambda text: old.sub(lambda _: f"@{broken.right_import}", text))
+
+
+def _can_correct_import(snapshot: Snapshot, broken: BrokenTarget) -> bool:
+    return bool(broken.right_import)
 
 
 def _index_entries(broken: BrokenTarget) -> list[Entry]:
@@ -133,6 +147,7 @@ def _without_links_to(target: str, line: str) -> str:
     tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,
     fixes=[
         Fix("rename", "use the new name", _relink, safe=True, applies=_can_relink),
+        Fix("import", "import it from the right folder", _correct_import, safe=True, applies=_can_correct_import),
         # The link may only need correcting, or its target restoring, which takes someone who knows what was meant.
         Fix("remove", "remove its line from the index", _remove, safe=False, applies=_can_remove),
         Fix("unlink", "unlink, keeping the words", _unlink, safe=False, applies=_can_unlink),
@@ -161,6 +176,9 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
                 tools=snapshot.parsed.tools_for_links_in(document),
                 subject=None if _is_board(snapshot, document) else broken,
             )
+    for misplaced in misplaced_imports(snapshot):
+        if (misplaced.document.path, misplaced.links[0].target) not in reported:
+            yield _misplaced_hit(misplaced)
     for reference in snapshot.parsed.dangling_references():
         document = reference.document
         if (document.path, reference.target) not in reported and document.is_in_force(reference.line):
@@ -174,6 +192,20 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
                 remedy=reference.remedy,
                 tools=snapshot.parsed.tools_for_links_in(document),
             )
+
+
+def _misplaced_hit(misplaced: MisplacedImport) -> Hit[BrokenTarget]:
+    first = misplaced.links[0]
+    title = AGENTS[misplaced.agent].title
+    return Hit(
+        path=misplaced.document.path,
+        line=first.line,
+        message=f'It imports "{first.target}", which {title} looks for at {misplaced.looked_for} and does not find.',
+        key=first.target,
+        brief=f"imports {first.target} from the wrong folder",
+        remedy="Write the path from the folder of the file that imports it.",
+        subject=BrokenTarget(misplaced.document, first.target, misplaced.links, right_import=misplaced.right_target),
+    )
 
 
 def _is_board(snapshot: Snapshot, document: Document) -> bool:

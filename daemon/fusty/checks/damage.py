@@ -5,13 +5,16 @@ from datetime import date
 
 from msgspec import Struct
 
+from fusty.agents import AGENTS
 from fusty.checks.registry import Fix, Hit, Hits, Sentence, Tag, check
 from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Damage, Document, Level, Problem, ProblemKind, Tool
 from fusty.settings.schema import Settings
 from fusty.text.invisible import without_invisible
-from fusty.text.words import plural
+from fusty.text.words import plural, shorten
+
+_LONGEST_CAUSE = 120
 
 
 @check(
@@ -20,7 +23,8 @@ from fusty.text.words import plural
     remedy="Correct it.",
     nudge=Sentence("$place is malformed.", "$size things in knowledge files are malformed."),
     other_nudges={
-        "settings": Sentence("A settings file has a mistake, so the last good settings are in use.", advice="settings")
+        "settings": Sentence("A settings file has a mistake, so the last good settings are in use.", advice="settings"),
+        "agent-settings": Sentence("A settings file of $agent cannot be parsed."),
     },
     tags=Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY,
 )
@@ -42,6 +46,29 @@ def malformed(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
             remedy=problem.remedy,
             wording_key="settings" if problem.path.endswith(".toml") else "",
         )
+    yield from _unparsed_agent_settings(snapshot)
+
+
+def _unparsed_agent_settings(snapshot: Snapshot) -> Hits:
+    """Report each settings file once, in the project's own root, however many agents and roots it bears on."""
+    root = snapshot.root
+    if root.variant or root.file:
+        return
+    reported = set()
+    for agent in snapshot.agents:
+        for bad in snapshot.parsed.loading.context(agent).bad_settings:
+            if bad.path in reported:
+                continue
+            reported.add(bad.path)
+            path = str(bad.path.relative_to(root.path) if bad.path.is_relative_to(root.path) else bad.path)
+            title = AGENTS[agent].title
+            yield Hit(
+                path=path,
+                message=f"{path} cannot be parsed, so fusty assumes {title}'s defaults.",
+                evidence=shorten(bad.cause, _LONGEST_CAUSE),
+                agent=title,
+                wording_key="agent-settings",
+            )
 
 
 @check(

@@ -1,12 +1,60 @@
-"""`duplicate-instruction`: a line that one agent is given twice."""
+"""`duplicate-instruction`: a file or a line that one agent is given twice."""
 
+import os
+from collections import Counter
+from collections.abc import Iterator
 from datetime import date
 
-from fusty.agents.loading import InstructionFile
-from fusty.checks.registry import Hit, Hits, Sentence, Tag, check
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fusty.agents import AGENTS
+from fusty.agents.context import Kind, Loaded
+from fusty.agents.loading import InstructionFile, Load
+from fusty.checks.diverged_copies import reported_pairs
+from fusty.checks.registry import Fix, Hit, Sentence, Tag, check
+from fusty.edits.copies import own_lines
+from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Level
 from fusty.settings.schema import Settings
+from fusty.text import frontmatter
+
+_FEWEST_REPEATS = 3
+_MOSTLY = 0.6  # of the longer file's statements
+
+
+class RepeatedFile(Struct, frozen=True):
+    """A file that is mostly the same as one that an agent loads before it."""
+
+    agent: str
+    copy: InstructionFile
+    original: InstructionFile
+    repeats: int
+
+
+def _can_remove(snapshot: Snapshot, repeated: RepeatedFile) -> bool:
+    """Whether every agent that reads the copy, in use or with files here, always gets the original too."""
+    loading = snapshot.parsed.loading
+    for agent in {*snapshot.agents, *loading.with_own_files}:
+        loaded = {path: file.loaded for path, file in loading.files(agent)}
+        reads_copy = loaded.get(repeated.copy.path, Loaded.NEVER) is not Loaded.NEVER
+        if reads_copy and loaded.get(repeated.original.path) is not Loaded.START:
+            return False
+    return not os.path.islink(snapshot.reader.absolute(repeated.copy.path))
+
+
+def _remove_repeats(draft: Draft, snapshot: Snapshot, repeated: RepeatedFile) -> None:
+    """Leave in the copy only what is its own. A rule that has nothing left, and that nothing links to, goes."""
+    _, original = draft.open(snapshot.root, repeated.original)
+    path, copy = draft.open(snapshot.root, repeated.copy)
+    body_line = frontmatter.body_line(copy.text)
+    own = own_lines(copy.splice(1, body_line - 1), original)
+    kinds = {name: file.kind for name, file in snapshot.parsed.loading.files(repeated.agent)}
+    if own or kinds[repeated.copy.path] is not Kind.RULE or snapshot.graph.is_linked(repeated.copy.path):
+        draft.replace_lines(path, body_line, len(copy.lines), own)
+    else:
+        draft.delete(path)
 
 
 @check(
@@ -14,19 +62,71 @@ from fusty.settings.schema import Settings
     Level.INFO,
     remedy="Keep one of the two.",
     nudge=Sentence("An instruction is given twice.", "$size instructions are given twice."),
+    other_nudges={
+        "duplicate-file": Sentence(
+            "$agent loads two files that are mostly the same.", "$size files mostly repeat another that is loaded."
+        )
+    },
     tags=Tag.PER_ENTRY,
+    # Either of the two may be the one to keep.
+    fixes=[Fix("remove", "remove the repeats", _remove_repeats, safe=False, applies=_can_remove)],
 )
-def duplicate_instruction(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
-    """Find lines that repeat an earlier one in what an agent loads. A rule that two agents each get once is fine."""
+def duplicate_instruction(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[RepeatedFile]]:
+    """Find files and lines that repeat others in what an agent loads. A rule that two agents each get once is fine."""
     files = {file.path: file for file in snapshot.parsed.documents if isinstance(file, InstructionFile)}
-    reported = set()
+    lines: dict[tuple[str, int | None], Hit[RepeatedFile]] = {}
+    copies: dict[str, RepeatedFile] = {}
     for load in snapshot.loads:
-        first_places: dict[int, str] = {}
-        for path in load.files:
-            for statement in files[path].statements if path in files else ():
-                place = f"{path}:{statement.line}"
-                first = first_places.setdefault(statement.checksum, place)
-                if first != place and place not in reported:
-                    reported.add(place)
-                    message = f"This repeats {first}."
-                    yield Hit(path=path, line=statement.line, message=message, key=str(statement.checksum))
+        loaded = [files[path] for path in load.files if path in files]
+        for hit in _repeated_lines(loaded):
+            lines.setdefault((hit.path, hit.line), hit)
+        for repeated in _repeated_files(load, loaded):
+            copies.setdefault(repeated.copy.path, repeated)
+    diverged = reported_pairs(snapshot) if copies else []
+    reported = {path for path, repeated in copies.items() if {path, repeated.original.path} in diverged}
+    for hit in lines.values():
+        if hit.path not in copies:
+            yield hit
+        elif hit.path in reported:
+            yield replace(hit, is_placeholder=True)
+        else:
+            reported.add(hit.path)
+            yield _about_the_file(hit, copies[hit.path])
+
+
+def _repeated_lines(loaded: list[InstructionFile]) -> Iterator[Hit[RepeatedFile]]:
+    first_places: dict[int, str] = {}
+    for file in loaded:
+        for statement in file.statements:
+            place = f"{file.path}:{statement.line}"
+            first = first_places.setdefault(statement.checksum, place)
+            if first != place:
+                message = f"This repeats {first}."
+                yield Hit(path=file.path, line=statement.line, message=message, key=str(statement.checksum))
+
+
+def _repeated_files(load: Load, loaded: list[InstructionFile]) -> Iterator[RepeatedFile]:
+    first_files: dict[int, InstructionFile] = {}
+    for file in loaded:
+        checksums = dict.fromkeys(statement.checksum for statement in file.statements)
+        sources = Counter(first_files[checksum] for checksum in checksums if checksum in first_files)
+        for original, repeats in sources.most_common(1):
+            longer = max(len(checksums), len({statement.checksum for statement in original.statements}))
+            if repeats >= max(_FEWEST_REPEATS, _MOSTLY * longer):
+                yield RepeatedFile(load.agent, file, original, repeats)
+        for checksum in checksums:
+            first_files.setdefault(checksum, file)
+
+
+def _about_the_file(first_repeat: Hit[RepeatedFile], repeated: RepeatedFile) -> Hit[RepeatedFile]:
+    """Return the hit for a whole file. It keeps its first repeat's line and id, and so the ignores that name those."""
+    title = AGENTS[repeated.agent].title
+    return replace(
+        first_repeat,
+        message=f"{repeated.copy.path} is mostly the same as {repeated.original.path}, and {title} loads both.",
+        evidence=f"{repeated.repeats:,} lines are in both",
+        level=Level.NOTICE,
+        wording_key="duplicate-file",
+        agent=title,
+        subject=repeated,
+    )

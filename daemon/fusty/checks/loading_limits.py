@@ -1,14 +1,18 @@
 """`heavy-context`, `truncated` and `near-limit`: how much agents load at every start, and where they stop."""
 
+from collections.abc import Iterator
 from datetime import date
+from functools import partial
 
 from fusty.agents import AGENTS
-from fusty.agents.context import NEAR_LIMIT
+from fusty.agents.context import NEAR_LIMIT, Cut
 from fusty.agents.loading import FileCut, Load
-from fusty.checks.registry import Hit, Hits, Sentence, Tag, Topic, check
+from fusty.checks.registry import Fix, Hit, Hits, Sentence, Tag, Topic, check
+from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Level, Tool
 from fusty.settings.schema import Settings
+from fusty.text.source import Source
 
 _REMEDY = "Move parts to side files: `fusty split`."
 _FILES_NAMED = 4
@@ -65,6 +69,38 @@ def _is_too_heavy_here(load: Load, limit: int) -> bool:
     return 0 < limit < load.total and (load.elsewhere <= limit or own > limit)
 
 
+def _can_raise(snapshot: Snapshot, cut: Cut) -> bool:
+    """Whether a setting gives the limit, in a file that parses. A limit of 0 switches the files off on purpose."""
+    contexts = (snapshot.parsed.loading.context(agent) for agent in snapshot.agents)
+    broken = {bad.path for context in contexts for bad in context.bad_settings}
+    return cut.setting is not None and cut.setting.file not in broken and cut.limit > 0
+
+
+def _raise_limit(draft: Draft, snapshot: Snapshot, cut: Cut) -> None:
+    """Set the limit to the first power of two that the file is not near."""
+    assert cut.setting is not None
+    path = cut.setting.file
+    boundary = snapshot.root.boundary
+    if boundary and path.is_relative_to(boundary):  # a repository's link must not lead the edit outside
+        draft.within(snapshot.root, str(path))
+    if not draft.exists(path):
+        draft.create(path, b"")
+    limit = 2 ** int(cut.size / NEAR_LIMIT).bit_length()
+    draft.rewrite(path, partial(_with_at_least, cut.setting.key, limit))
+
+
+def _with_at_least(key: str, limit: int, source: Source) -> Source:
+    """Return TOML whose top level gives a key at least this value, with its comments and layout as they were."""
+    import tomlkit
+
+    document = tomlkit.parse(source.text_to_rewrite)
+    present = document.get(key)
+    if present is None:  # the first line is above every table, and parts no comment from what it is about
+        return source.insert(1, f"{key} = {limit}\n")
+    document[key] = max(limit, present) if isinstance(present, int) else limit
+    return source.splice(1, len(source.lines), tomlkit.dumps(document))
+
+
 @check(
     "truncated",
     Level.WARNING,
@@ -72,9 +108,11 @@ def _is_too_heavy_here(load: Load, limit: int) -> bool:
     nudge=Sentence("$file is cut off: $agent stops reading it at line $line ($value $unit, limit $limit)."),
     topic=Topic.GROWTH,
     tags=Tag.FILE_SIZE,
+    # It edits the agent's own settings, and makes every start dearer.
+    fixes=[Fix("raise", "raise the limit", _raise_limit, safe=False, applies=_can_raise)],
     tools=[Tool.SPLIT],
 )
-def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
+def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[Cut]]:
     """Find files of which an agent in use does not load the end."""
     for found in _cuts(snapshot):
         cut = found.cut
@@ -94,6 +132,7 @@ def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
             agent=AGENTS[found.agent].title,
             unit=cut.unit,
             evidence="; ".join(filter(None, (_lost_sections(snapshot, found), cut.why))),
+            subject=cut,
         )
 
 

@@ -1,45 +1,127 @@
 """`shadowed-instructions`: an instruction file that an agent ignores because another one exists."""
 
+import os
 from collections.abc import Iterator
 from datetime import date
+from posixpath import basename, dirname
 
 from msgspec import Struct
 
 from fusty.agents import AGENTS
+from fusty.agents.base import SHARED_INSTRUCTIONS
+from fusty.agents.context import Kind, Loaded
+from fusty.checks.diverged_copies import reported_pairs
 from fusty.checks.registry import Fix, Hit, Sentence, check
 from fusty.edits.draft import Draft
+from fusty.evidence.copies import are_mostly_alike, said_by
 from fusty.evidence.snapshot import Snapshot
-from fusty.model import Level
+from fusty.model import Document, Level
 from fusty.settings.schema import Settings
+from fusty.text.words import keywords, plural
+
+_ENOUGH_UNSAID_LINES = 3
+_MOST_LINES_OF_A_POINTER = 6
 
 
 class ShadowedFile(Struct, frozen=True):
     """A file that an agent ignores because another one exists."""
 
-    path: str
-    hidden_by: str
+    agent: str
+    hidden: Document
+    hidden_by: Document
+
+    @property
+    def import_line(self) -> str:
+        """The line that would load it."""
+        return f"@{os.path.relpath(self.hidden.path, dirname(self.hidden_by.path) or '.')}"
 
 
 def _import_it(draft: Draft, snapshot: Snapshot, shadowed: ShadowedFile) -> None:
-    up_to_the_top = "../" * shadowed.hidden_by.count("/")
-    draft.append(draft.within(snapshot.root, shadowed.hidden_by), f"@{up_to_the_top}{shadowed.path}")
+    draft.append(draft.within(snapshot.root, shadowed.hidden_by.path), shadowed.import_line)
+
+
+def _import_would_help(snapshot: Snapshot, shadowed: ShadowedFile) -> bool:
+    """Whether the agent would follow an import, and not get most of the text twice by it."""
+    is_link = os.path.islink(snapshot.reader.absolute(shadowed.hidden_by.path))
+    is_copy = are_mostly_alike(said_by(snapshot, shadowed.hidden), said_by(snapshot, shadowed.hidden_by))
+    return bool(AGENTS[shadowed.agent].import_depth) and not is_link and not is_copy
+
+
+def _was_meant_to_load(snapshot: Snapshot, shadowed: ShadowedFile) -> bool:
+    """Whether all that stands in its way is a personal file, or a few lines that point to it."""
+    hider = shadowed.hidden_by
+    files = snapshot.parsed.loading.files(shadowed.agent)
+    loaded = [path for path, file in files if file.loaded is Loaded.START and file.kind is Kind.INSTRUCTIONS]
+    is_personal = ".local." in basename(hider.path) and loaded == [hider.path]
+    is_pointer = hider.lines <= _MOST_LINES_OF_A_POINTER and SHARED_INSTRUCTIONS in snapshot.text_of(hider.path)
+    return (is_personal or is_pointer) and _import_would_help(snapshot, shadowed)
+
+
+def _may_be_wanted(snapshot: Snapshot, shadowed: ShadowedFile) -> bool:
+    return _import_would_help(snapshot, shadowed) and not _was_meant_to_load(snapshot, shadowed)
 
 
 @check(
     "shadowed-instructions",
-    Level.INFO,
-    remedy="Add the line `@AGENTS.md` to CLAUDE.md.",
-    nudge=Sentence("$file is hidden by a CLAUDE.md that does not import it."),
-    # The two files may be meant for different agents, or say the same in other words.
-    fixes=[Fix("import", "import it", _import_it, safe=False)],
+    Level.NOTICE,
+    remedy="Move what matters into the file that is read.",
+    nudge=Sentence("$agent does not load $file, because another instruction file takes its place."),
+    fixes=[
+        Fix("load", "have it loaded", _import_it, safe=True, applies=_was_meant_to_load),
+        # The two files may be meant for different agents, or say the same in other words.
+        Fix("import", "import it", _import_it, safe=False, applies=_may_be_wanted),
+    ],
 )
 def shadowed_instructions(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[ShadowedFile]]:
     """Find instruction files that an agent in use would read, were it not for another."""
+    found = _shadowed_files(snapshot)
+    diverged = reported_pairs(snapshot) if found else []
+    for shadowed in found:
+        path = shadowed.hidden.path
+        hider = shadowed.hidden_by.path
+        if {path, hider} in diverged:
+            continue
+        agent = AGENTS[shadowed.agent]
+        cause = f"{hider} exists and does not import it" if agent.import_depth else f"{hider} exists"
+        unsaid = _unsaid_lines(snapshot, shadowed)
+        is_much = len(unsaid) >= min(_ENOUGH_UNSAID_LINES, len(said_by(snapshot, shadowed.hidden).lines) / 2)
+        is_meant = ".override." in basename(hider)
+        yield Hit(
+            path=path,
+            message=f"{agent.title} ignores {path}, because {cause}.",
+            evidence=f"nothing loaded covers {plural(len(unsaid), 'line')}, from line {unsaid[0]}" if unsaid else "",
+            level=None if unsaid and is_much and not is_meant else Level.INFO,
+            remedy=f"Add the line `{shadowed.import_line}` to {hider}." if agent.import_depth else "",
+            agent=agent.title,
+            subject=shadowed,
+        )
+
+
+def _shadowed_files(snapshot: Snapshot) -> list[ShadowedFile]:
+    """Return each hidden file once. Another agent's own file is only a fallback, which nobody expects to be read."""
     loading = snapshot.parsed.loading
-    digests = {document.path: document.digest for document in snapshot.parsed.documents}
+    documents = {document.path: document for document in snapshot.parsed.documents} if snapshot.agents else {}
+    found: dict[str, ShadowedFile] = {}
     for agent in snapshot.agents:
         for path, file in loading.files(agent):
-            hidden_by = file.hidden_by and loading.paths.get(file.hidden_by.resolve())
-            if hidden_by and digests[path] != digests[hidden_by]:
-                message = f"{AGENTS[agent].title} ignores {path}, because {hidden_by} exists and does not import it."
-                yield Hit(path=path, message=message, subject=ShadowedFile(path, hidden_by))
+            hider = file.hidden_by and loading.paths.get(file.hidden_by.resolve())
+            if not hider or file.kind is not Kind.INSTRUCTIONS or path not in documents or hider not in documents:
+                continue
+            is_for_it = file.path.name == SHARED_INSTRUCTIONS or AGENTS[agent].has_own_files([path])
+            if is_for_it and documents[path].digest != documents[hider].digest:
+                found.setdefault(path, ShadowedFile(agent, documents[path], documents[hider]))
+    return list(found.values())
+
+
+def _unsaid_lines(snapshot: Snapshot, shadowed: ShadowedFile) -> list[int]:
+    """Return the hidden file's lines most of whose keywords are nowhere in what the agent loads with its hider."""
+    load = snapshot.parsed.loading.load(shadowed.agent)
+    paths = {shadowed.hidden_by.path, *(load.files if load else ())}
+    loaded = [document for document in snapshot.parsed.documents if document.path in paths]
+    known = {word for document in loaded for word in keywords(said_by(snapshot, document).whole)}
+    unsaid = []
+    for number, line in said_by(snapshot, shadowed.hidden).lines.items():
+        its_keywords = set(keywords(line))
+        if len(its_keywords - known) > len(its_keywords & known):
+            unsaid.append(number)
+    return unsaid

@@ -37,6 +37,17 @@ class Write(Struct, frozen=True):
     mode: int | None = None  # for a file that is created, or put back
     link: str = ""  # what a deleted symlink pointed to
     dead_link: str = ""  # what a dangling symlink points to, which stands at the path on the side with no file
+    # What the path points to before and after, where a file gives way to a link or a link to a file.
+    old_link: str = ""
+    new_link: str = ""
+    new_spelling: str = ""  # the file keeps its bytes, and its name changes only in case
+
+    @property
+    def inverse(self) -> "Write":
+        """The write that takes this one back."""
+        if self.new_spelling:
+            return replace(self, path=self.path.with_name(self.new_spelling), new_spelling=self.path.name)
+        return replace(self, old=self.new, new=self.old, old_link=self.new_link, new_link=self.old_link)
 
     @property
     def risk(self) -> Risk:
@@ -86,6 +97,8 @@ class _File(Struct):
     base: bytes | None  # after any creation, move or deletion
     mode: int | None = None
     dead_link: str = ""
+    links_to: Path | None = None  # the file to which it becomes a link
+    new_spelling: str = ""
     line_rewrites: list[_LineRewrite] = []
     line_edits: list[_LineEdit] = []
     rewrites: list[Rewrite] = []
@@ -160,6 +173,8 @@ class Draft:
     def content(self, path: Path) -> bytes | None:
         """Return the file's bytes as the edits so far would leave them."""
         file = self._file(path)
+        if file.links_to:
+            return self.content(file.links_to)
         if file.base is None or not file.has_steps:
             return file.base
         source = _editable(path, file.base)
@@ -237,19 +252,36 @@ class Draft:
         return data
 
     def move(self, path: Path, to: Path) -> None:
-        """Move a file, with its mode and the edits made to it so far."""
-        self.create(to, self.delete(path), self._file(path).mode)
+        """Move a file, with its mode and the edits made to it so far.
+
+        Where the disk takes both paths for one, the file is renamed in place, unless this change also edits it.
+        """
+        if is_same_name(path, to):
+            self._existing(path).new_spelling = to.name
+        else:
+            self.create(to, self.delete(path), self._file(path).mode)
+
+    def link(self, path: Path, to: Path) -> None:
+        """Put a symbolic link to another file in a file's place."""
+        self._existing(to)
+        self._existing(path).links_to = to
 
     def plan(self) -> Plan:
         """Return the writes that the edits come to. A file that would end as it began has none."""
         writes = []
+        links = []  # made last, when their targets hold all the text
         for path, file in self._files.items():
             new = self.content(path)
-            if new != file.old:
+            if file.new_spelling and new == file.old:
+                writes.append(Write(path, old=new, new=new, new_spelling=file.new_spelling))
+            elif file.links_to:
+                target = os.path.relpath(resolved(file.links_to), resolved(path.parent))
+                links.append(Write(path, old=file.old, new=new, mode=file.mode, new_link=target))
+            elif new != file.old:
                 link = os.readlink(path) if new is None and path.is_symlink() else ""
                 writes.append(Write(path, old=file.old, new=new, mode=file.mode, link=link, dead_link=file.dead_link))
         writes.sort(key=lambda write: write.risk)
-        return Plan(self.title, writes, self.notes)
+        return Plan(self.title, writes + links, self.notes)
 
     def _file(self, path: Path) -> _File:
         """Return a file's place in the draft, reading it from disk the first time."""
@@ -270,6 +302,13 @@ class Draft:
         if file.base is None:
             raise FustyError("it does not exist, or the plan has moved it", "Check the path.", path=path)
         return file
+
+
+def is_same_name(path: Path, other: Path) -> bool:
+    """Whether two paths differ only in the case of their last name, on a disk that does not tell those apart."""
+    if path.parent != other.parent or path.name == other.name or path.name.lower() != other.name.lower():
+        return False
+    return os.path.lexists(other) and other.name not in os.listdir(other.parent)
 
 
 def _editable(path: Path, data: bytes) -> Source:

@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from fusty.edits.draft import Plan, Write
 from fusty.edits.journal import Change, Journal, ProjectFolder, Stage
 from fusty.edits.own_changes import announce
-from fusty.edits.swap import WriteRefusedError, bytes_at, clear_temporary_files, put
+from fusty.edits.swap import WriteRefusedError, bytes_at, clear_temporary_files, is_made, put
 from fusty.errors import FustyError
 from fusty.system.files import locked
 from fusty.system.locations import Locations
@@ -21,7 +19,7 @@ _ANY_WRITE_BIT = 0o222
 
 def reversed_writes(writes: Sequence[Write]) -> list[Write]:
     """Return the writes that take these back."""
-    return [replace(write, old=write.new, new=write.old) for write in reversed(writes)]
+    return [write.inverse for write in reversed(writes)]
 
 
 class Executor:
@@ -96,7 +94,7 @@ class Executor:
 
     def _recover_change(self, change: Change, writes: Sequence[Write], stage: Stage) -> str:
         """Finish one interrupted change or, if its files have been edited since, take back what can be."""
-        edited_since = any(bytes_at(write.path) not in (write.old, write.new) for write in writes)
+        edited_since = not all(is_made(write) or _is_unmade(write) for write in writes)
         if edited_since:
             kept_in = self._roll_back(change, writes, stage)
             return (
@@ -115,7 +113,7 @@ class Executor:
         """Make each write that has not been made yet. Each that may have touched its file is added to `made`."""
         announce(self._locations, writes)
         for write in writes:
-            if bytes_at(write.path) == write.new:
+            if is_made(write):
                 continue
             made.append(write)
             try:
@@ -142,6 +140,11 @@ class Executor:
         self.journal.advance(change, "undoing", "undone")
 
 
+def _is_unmade(write: Write) -> bool:
+    """Whether the disk is as a write found it."""
+    return bytes_at(write.path) == write.old
+
+
 def _take_back(writes: Sequence[Write]) -> bool:
     """Take back those of the writes that were made, the last first, and return whether all of them could be.
 
@@ -149,7 +152,7 @@ def _take_back(writes: Sequence[Write]) -> bool:
     """
     try:
         for write in reversed_writes(writes):
-            if bytes_at(write.path) != write.new:
+            if not is_made(write):
                 put(write)
     except WriteRefusedError:
         return False

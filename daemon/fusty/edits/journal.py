@@ -32,6 +32,8 @@ class Step(Struct, frozen=True):
     link: str = ""
     mtime_ns: int = 0
     dead_link: str = ""
+    new_link: str = ""
+    new_spelling: str = ""
 
     @classmethod
     def of(cls, write: Write) -> "Step":
@@ -45,6 +47,8 @@ class Step(Struct, frozen=True):
             link=write.link,
             mtime_ns=write.path.stat().st_mtime_ns if had_old else 0,
             dead_link=write.dead_link,
+            new_link=write.new_link,
+            new_spelling=write.new_spelling,
         )
 
 
@@ -158,7 +162,17 @@ class Journal:
         for number, step in enumerate(change.steps):
             old = (folder / f"{number}.old").read_bytes() if step.had_old else None
             new = (folder / f"{number}.new").read_bytes() if step.has_new else None
-            writes.append(Write(step.path, old, new, mode=step.mode, link=step.link, dead_link=step.dead_link))
+            write = Write(
+                step.path,
+                old,
+                new,
+                mode=step.mode,
+                link=step.link,
+                dead_link=step.dead_link,
+                new_link=step.new_link,
+                new_spelling=step.new_spelling,
+            )
+            writes.append(write)
         return writes
 
     def prune(self, oldest: float) -> None:

@@ -27,5 +27,10 @@ def announce(locations: Locations, writes: Iterable[Write]) -> None:
         before = "" if write.old is None else digest_of(write.old)
         after = "" if write.new is None else digest_of(write.new)
         keys.append(key_of(write.path, before, after))
+        if write.new_link:  # the history will know the path by its target, and may see it as a file that went
+            target = write.path.parent / write.new_link
+            keys += [key_of(target, before, after), key_of(target, before, "")]
+        if write.new_spelling:
+            keys += [key_of(write.path, before, ""), key_of(write.inverse.path, "", after)]
     with contextlib.suppress(FustyError, OSError), State(locations) as state:
         state.mark("own-change", keys, time.time())

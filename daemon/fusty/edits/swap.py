@@ -34,15 +34,26 @@ def bytes_at(path: Path) -> bytes | None:
     return None if is_dead_link(path) else read_if_there(path)
 
 
+def is_made(write: Write) -> bool:
+    """Whether the disk is as a write would leave it."""
+    if write.new_spelling:
+        return write.path.parent.is_dir() and write.new_spelling in os.listdir(write.path.parent)
+    if (write.old_link or write.new_link) and write.path.is_symlink() != bool(write.new_link):
+        return False
+    return bytes_at(write.path) == write.new
+
+
 def put(write: Write) -> None:
     """Give one file its new bytes, or delete it. If it does not hold the old bytes, leave it and refuse."""
     if bytes_at(write.path) != write.old:
         raise _changed(write.path)
     # A link is followed, unless it is the link itself that comes or goes.
-    is_about_link = write.link or write.dead_link
+    is_about_link = write.link or write.dead_link or write.old_link or write.new_link
     path = resolved(write.path.parent) / write.path.name if is_about_link else resolved(write.path)
     try:
-        if write.old is None and not write.dead_link:
+        if write.new_spelling:
+            os.rename(write.path, write.path.with_name(write.new_spelling))
+        elif write.old is None and not write.dead_link:
             _create(path, write)
         elif write.new is None and not write.dead_link:
             _delete(path, write)
@@ -94,17 +105,18 @@ def _replace(path: Path, write: Write) -> None:
 def _prepare(path: Path, write: Write) -> Path:
     """Make what is to stand at the path, under a temporary name beside it, and return that name."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    if write.new is not None and not write.link:
-        return write_beside(path, write.new, mode=write.mode if write.old is None else None)
+    if write.new is not None and not write.link and not write.new_link:
+        is_new_file = write.old is None or write.old_link
+        return write_beside(path, write.new, mode=write.mode if is_new_file else None)
     spare = temporary_beside(path)
-    spare.symlink_to(write.link or write.dead_link)
+    spare.symlink_to(write.new_link or write.link or write.dead_link)
     return spare
 
 
 def _require_untouched(displaced: Path, write: Write) -> None:
     """Refuse unless what was swapped out is what the write expected, and will stay so."""
     if displaced.is_symlink():
-        if os.readlink(displaced) not in (write.link, write.dead_link):
+        if os.readlink(displaced) not in (write.link, write.dead_link, write.old_link):
             raise _changed(write.path)
         return
     if not wait_until_closed(displaced, patience=_SECONDS_FOR_A_WRITER_TO_FINISH):

@@ -72,6 +72,12 @@ class ResolvedLinks(Struct):
     looked_for: dict[str, bool] = {}  # the paths that were tried on disk, and whether each was there
 
 
+def import_from(reader: Reader, importer: str, target: str) -> str:
+    """Return the path that an import names, once links to its file are followed. Outside the root it is absolute."""
+    real_folder = dirname(os.path.realpath(reader.absolute(importer)))
+    return normpath(f"{real_folder}/{target}").removeprefix(f"{os.path.realpath(reader.root.path)}/")
+
+
 class LinkResolver:
     """Resolves the links of one root's documents."""
 
@@ -150,7 +156,7 @@ class LinkResolver:
     def _follow_path(self, source: Document, link: Link, result: ResolvedLinks) -> list[str]:
         """Return the document that a path or import leads to. If nothing at all is there, it is broken."""
         target = unquote(link.target) if "%" in link.target else link.target
-        beside = normpath(f"{dirname(source.path) or '.'}/{target}")
+        beside = self._beside(source, link, target)
         for path in (beside, beside + ".md", target):
             if path in self._by_path:
                 return [path]
@@ -158,9 +164,19 @@ class LinkResolver:
             return self._if_document(file)
         return self._look_on_disk(source, link, target, result)
 
+    def _beside(self, source: Document, link: Link, target: str) -> str:
+        """Return a target as a path in the root. In a file that is a link, an import starts beside the real file."""
+        as_written = normpath(f"{dirname(source.path) or '.'}/{target}")
+        if link.kind != "import":
+            return as_written
+        real = import_from(self._reader, source.path, target)
+        # Some agents start beside the link, and the check knows which are in use.
+        is_found_as_written = real != as_written and self._reader.cache.glance(self._reader.absolute(as_written))
+        return as_written if is_found_as_written else real
+
     def _look_on_disk(self, source: Document, link: Link, target: str, result: ResolvedLinks) -> list[str]:
         """Follow a path that is not plainly a document's, trying each place that it may have been written from."""
-        beside = normpath(f"{dirname(source.path) or '.'}/{target}")
+        beside = self._beside(source, link, target)
         candidates = self._places_meant(target, beside) if self._names_a_file(source, link, target) else []
         if not candidates or not self._is_inside(candidates[0]):
             return []

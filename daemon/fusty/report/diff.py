@@ -45,6 +45,10 @@ def render(plan: Plan, name: Callable[[Path], str], *, whole: bool) -> Diff:
         if write.old is None and write.new in deleted_paths:
             heading = _heading(f"move {name(deleted_paths[write.new])} → {name(write.path)}")
             parts.append(Diff([heading], is_shortened=False))
+        elif write.new_spelling:
+            parts.append(Diff([_heading(f"move {name(write.path)} → {name(write.inverse.path)}")], is_shortened=False))
+        elif write.new_link:
+            parts.append(Diff([_heading(f"link {name(write.path)} → {write.new_link}")], is_shortened=False))
         else:
             parts.append(_file_diff(write, name(write.path), whole=whole))
     if left_out := len(writes) - len(shown):

@@ -1,0 +1,114 @@
+"""`diverged-copies`: two instruction files that were alike, and now tell their agents different things."""
+
+import os
+from collections.abc import Iterator
+from datetime import date
+from posixpath import dirname
+
+from fusty.agents import AGENTS
+from fusty.agents.context import Loaded
+from fusty.checks.registry import Fix, Hit, Sentence, check
+from fusty.edits.copies import merged, own_lines
+from fusty.edits.draft import Draft
+from fusty.evidence.copies import Diverged, diverged_copies
+from fusty.evidence.snapshot import Snapshot
+from fusty.model import Document, Level
+from fusty.settings.schema import Settings
+from fusty.text import frontmatter
+from fusty.text.words import plural, shorten
+
+_NAME = "diverged-copies"
+_LINES_QUOTED = 2
+_LONGEST_QUOTE = 70
+
+
+def reported_pairs(snapshot: Snapshot) -> list[set[str]]:
+    """Return the paths of each pair that this check reports, about which other checks then say nothing."""
+    if snapshot.settings.values.checks.get(_NAME) == "off":
+        return []
+    return [{pair.original.path, pair.copy.path} for pair in diverged_copies(snapshot)]
+
+
+def _are_plain_files(snapshot: Snapshot, pair: Diverged) -> bool:
+    """Whether neither is a link, nor has front matter, which is for one agent and must stay at the top."""
+    paths = (pair.original.path, pair.copy.path)
+    has_link = any(os.path.islink(snapshot.reader.absolute(path)) for path in paths)
+    return not has_link and all(frontmatter.body_line(snapshot.text_of(path)) == 1 for path in paths)
+
+
+def _can_import(snapshot: Snapshot, pair: Diverged) -> bool:
+    """Whether imports are followed by the agent that the copy is written for, and by each in use that reads it."""
+    path = pair.copy.path
+    readers = [agent for agent in AGENTS.values() if agent.has_own_files([path])]
+    for agent in snapshot.agents:
+        files = snapshot.parsed.loading.files(agent)
+        if any(name == path and file.loaded is not Loaded.NEVER for name, file in files):
+            readers.append(AGENTS[agent])
+    return all(agent.import_depth for agent in readers) and _are_plain_files(snapshot, pair)
+
+
+def _import_the_original(draft: Draft, snapshot: Snapshot, pair: Diverged) -> None:
+    _, original = draft.open(snapshot.root, pair.original)
+    path, copy = draft.open(snapshot.root, pair.copy)
+    target = os.path.relpath(pair.original.path, dirname(pair.copy.path) or ".")
+    own = own_lines(copy, original)
+    lines = [f"@{target}{copy.newline}", *([copy.newline] if own else []), *own]
+    draft.replace_lines(path, 1, len(copy.lines), lines)
+    if own:
+        draft.notes.append(f"What only {pair.copy.path} had stays below the import. Delete what is out of date.")
+
+
+def _can_link(snapshot: Snapshot, pair: Diverged) -> bool:
+    """Whether a link will do. It is the last resort, since a checkout on Windows may make a plain file of it."""
+    return not _can_import(snapshot, pair) and _are_plain_files(snapshot, pair)
+
+
+def _link_to_the_original(draft: Draft, snapshot: Snapshot, pair: Diverged) -> None:
+    kept, _ = draft.open(snapshot.root, pair.original)
+    path, copy = draft.open(snapshot.root, pair.copy)
+    draft.rewrite(kept, lambda original: merged(original, copy))
+    draft.link(path, kept)
+    draft.notes.append(f"What only {pair.copy.path} had is now in {pair.original.path}. Delete what is out of date.")
+
+
+@check(
+    _NAME,
+    Level.NOTICE,
+    remedy="Keep one of the two, and have the other import it or link to it.",
+    nudge=Sentence(
+        "$file was a copy of another instruction file, and a line now differs.",
+        "$file was a copy of another instruction file, and $size lines now differ.",
+    ),
+    # Only a person can tell which of two differing lines is right.
+    fixes=[
+        Fix("import", "keep one and import it", _import_the_original, safe=False, applies=_can_import),
+        Fix("link", "keep one and link to it", _link_to_the_original, safe=False, applies=_can_link),
+    ],
+)
+def copies_that_diverged(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[Diverged]]:
+    """Find instruction files that git shows were alike, and that now differ in more than an agent's name."""
+    for pair in diverged_copies(snapshot):
+        sides = ((pair.copy, pair.only_in_copy), (pair.original, pair.only_in_original))
+        counts = [f"{plural(len(lines), 'line')} only in {document.path}" for document, lines in sides if lines]
+        yield Hit(
+            path=pair.copy.path,
+            line=min(pair.only_in_copy, default=None),
+            message=(
+                f"{pair.copy.path} and {pair.original.path} were alike in commit {pair.commit[:7]}, "
+                f"and now differ: {', '.join(counts)}."
+            ),
+            value=len(pair.only_in_copy) + len(pair.only_in_original),
+            key=pair.original.path,
+            evidence="; ".join(quote for document, lines in sides for quote in _quotes(snapshot, document, lines)),
+            brief=f"has drifted from {pair.original.path}",
+            subject=pair,
+        )
+
+
+def _quotes(snapshot: Snapshot, document: Document, numbers: list[int]) -> list[str]:
+    lines = snapshot.text_of(document.path).split("\n")
+    return [
+        f'{document.path}:{number} "{shorten(text, _LONGEST_QUOTE)}"'
+        for number in numbers[:_LINES_QUOTED]
+        for text in lines[number - 1 : number]
+    ]
