@@ -1,26 +1,31 @@
 #!/bin/sh
 # fusty's hook: print the nudge that is queued for this folder, if there is one.
-#   hook.sh claude|codex|gemini|plain start|prompt
+#   hook.sh claude|codex|gemini|qwen|copilot|cursor|opencode|pi|plain start|prompt
 # It runs before every prompt, so with nothing to say it uses shell builtins only.
 # shellcheck disable=SC3013 # -nt is in POSIX.1-2024, and in every sh long before it
 
 [ "${FUSTY_HOOK-}" != off ] || exit 0
-state=${0%/*} agent=${1-} event=${2-}
-case $agent:$event in
-claude:start | codex:start | gemini:start | plain:start) name=SessionStart ;;
-claude:prompt | codex:prompt | plain:prompt) name=UserPromptSubmit ;;
-gemini:prompt) name=BeforeAgent ;;
+state=${0%/*} agent=${1-} event=${2-} folder=.
+case $agent in
+# Other agents run Claude's hooks too, and may drop what those print.
+claude) [ -z "${CURSOR_VERSION-}${COPILOT_CLI-}${DEVIN_PROJECT_DIR-}" ] || agent=other ;;
+cursor) folder=${CURSOR_PROJECT_DIR:-.} ;;
+codex | gemini | qwen | copilot | opencode | pi | plain) ;;
 *) exit 0 ;;
 esac
-cd -P . || exit 0
+cd -P "$folder" || exit 0
 
-if [ "$event" = start ]; then
+case $event in
+prompt) true 2>/dev/null >"$state/queue/prompts/$agent" ;;
+start)
     note=$state/visits/$agent.$(($$ % 256))
     # The daemon dates its heartbeat ahead, so a note that is newer means that it is down.
     if printf '%s\n' "$PWD" >"$note" && ! [ "$state/heartbeat" -nt "$note" ] && [ -x "$state/wake.sh" ]; then
         "$state/wake.sh" </dev/null >/dev/null 2>&1 &
     fi
-fi
+    ;;
+*) exit 0 ;;
+esac
 
 folder=$state/queue/projects$PWD
 while ! [ -d "$folder/.fusty-slot" ] && [ "$folder" != "$state/queue/projects" ]; do folder=${folder%/*}; done
@@ -38,15 +43,46 @@ pick() {
 }
 pick || exit 0
 
-[ "$agent" != claude ] || [ -z "${CURSOR_VERSION-}" ] || exit 0
-[ "${CLAUDE_CODE_SESSION_ATTENDED-}" != 0 ] || [ "${FUSTY_HOOK-}" = always ] || exit 0
+# From here on, each exit leaves the nudge queued for a better moment.
+case $agent:$event in
+other:* | cursor:prompt | opencode:start | pi:start) exit 0 ;;
+gemini:prompt) name=BeforeAgent ;;
+*:prompt) name=UserPromptSubmit ;;
+*) name=SessionStart ;;
+esac
 PATH=/usr/bin:/bin${PATH:+:$PATH} input=
 if [ "$agent" != plain ] && ! [ -t 0 ]; then
     # One read, because cat would wait for as long as the pipe stays open.
     if command -v timeout >/dev/null; then set -- timeout 1; else set --; fi
     input=$(exec "$@" dd bs=4096 count=1 2>/dev/null)
 fi
+
+if [ "${FUSTY_HOOK-}" != always ]; then
+    case ${CI-} in '' | 0 | false) ;; *) exit 0 ;; esac
+    [ "${CLAUDE_CODE_SESSION_ATTENDED-}" != 0 ] || exit 0
+    case $input in *'"unattended":true'* | *'"is_background_agent":true'* | *'"is_background_agent": true'*) exit 0 ;; esac
+fi
+
+# At a prompt Copilot hears only the last hook, which may be any other that it has.
+copilot_has_another_prompt_hook() {
+    own=${COPILOT_HOME:-${HOME-}/.copilot}
+    for hooks in "$own"/hooks/*.json "$own"/settings.json "$own"/config.json "$own"/installed-plugins/*/*/hooks.json \
+        "$own"/installed-plugins/*/*/hooks/*.json .github/hooks/*.json .github/copilot/*.json .claude/settings*.json; do
+        [ -f "$hooks" ] && [ "$hooks" != "$own/hooks/fusty.json" ] && grep -qsi '"UserPromptSubmit' "$hooks" && return
+    done
+    return 1
+}
+case $agent:$event in
+copilot:prompt)
+    # A subagent's id may lie beyond what was read, so the input must be whole.
+    case $input in *'}') ;; *) exit 0 ;; esac
+    ! copilot_has_another_prompt_hook || exit 0
+    ;;
+# Qwen fires this event after each tool result too.
+qwen:prompt) case $input in *'"submitted_prompt":'*) ;; *) exit 0 ;; esac ;;
+esac
 case $input in
+*'"agent_id":'* | *'"agentId":'*) exit 0 ;;
 *'"source":"compact"'* | *'"source": "compact"'*) exit 0 ;;
 *'"prompt":'*)
     prompt=${input#*\"prompt\":*\"}
@@ -67,12 +103,15 @@ take() {
 for _ in 1 2 3; do
     if take <"$nudge"; then
         trap '' PIPE
-        if [ "$agent" = plain ]; then
-            printf '%s' "$box"
-        else
+        case $agent in
+        plain) printf '%s' "$box" ;;
+        copilot) printf '{"type":"progress","message":%s}\n{"additionalContext":%s}\n' "$headline" "$context" ;;
+        cursor) printf '{"additional_context":%s}\n' "$context" ;;
+        *)
             printf '{"systemMessage":%s,"hookSpecificOutput":{"hookEventName":"%s","additionalContext":%s}}\n' \
                 "$headline" "$name" "$context"
-        fi
+            ;;
+        esac
         [ -d "$slot" ] || slot=$state/queue/global
         printf '%s\n' "$file" >"$slot/.shown"
         break

@@ -26,6 +26,7 @@ def test_an_agent_gets_one_json_object_for_both_the_person_and_the_model(world, 
     assert printed == {"systemMessage": f"fusty: {LINE}", "hookSpecificOutput": {"hookEventName": name}}
     assert context.startswith("The user set up fusty")
     assert "VERBATIM" in context
+    assert "fusty-tidy" in context
     assert f"\n│ {LINE}\n" in context
     assert "DECISIONS" not in context
     assert "CONVENTIONS" not in context
@@ -72,6 +73,9 @@ def test_the_nearest_project_speaks_through_subfolders_and_links_and_then_a_glob
     [
         ({"CLAUDE_CODE_SESSION_ATTENDED": "0"}, {}),
         ({"CURSOR_VERSION": "3"}, {}),
+        ({"COPILOT_CLI": "1"}, {}),
+        ({"DEVIN_PROJECT_DIR": "/app"}, {}),
+        ({"CI": "true"}, {}),
         ({"FUSTY_HOOK": "off"}, {}),
         ({"FUSTY_HOOK": "always"}, {"prompt_id": "1", "prompt": "<task-notification>done"}),
         ({}, {"source": "compact"}),
@@ -85,7 +89,47 @@ def test_a_nudge_that_nobody_would_see_or_that_would_be_silly_stays_queued(world
     for separators in ((",", ":"), (", ", ": ")):
         assert world.hook(project, env=env, input=json.dumps(payload, separators=separators)) == ""
     typed = json.dumps({"prompt": 'what does /ctx-consolidate do with "source":"compact"?'})
-    assert LINE in world.nudge(project, input=typed, env={"CLAUDE_CODE_SESSION_ATTENDED": "0", "FUSTY_HOOK": "always"})
+    unattended = {"CLAUDE_CODE_SESSION_ATTENDED": "0", "CI": "true"}
+    assert LINE in world.nudge(project, input=typed, env=unattended | {"FUSTY_HOOK": "always"})
+
+
+def test_copilot_gets_a_line_for_the_person_and_one_for_the_model_but_not_in_a_subagent(world, project):
+    for text in ("look", "long " * 2000):
+        assert world.hook(project, "copilot", input=json.dumps({"prompt": text, "agentId": "1"})) == ""
+    for_person, for_model = map(json.loads, world.hook(project, "copilot").splitlines())
+    assert for_person == {"type": "progress", "message": f"fusty: {LINE}"}
+    assert LINE in for_model.pop("additionalContext")
+    assert for_model == {}
+
+
+def test_beside_another_prompt_hook_copilot_is_told_at_its_next_start(world, project):
+    world.run("hook", "install", "copilot")
+    for file, event in (
+        (world.home / ".copilot/hooks/theirs.json", "userPromptSubmitted"),
+        (project / ".github/hooks/theirs.json", "userPromptSubmitted"),
+        (project / ".claude/settings.json", "UserPromptSubmit"),
+    ):
+        write(file.parent, {file.name: json.dumps({"hooks": {event: []}})})
+        assert world.hook(project, "copilot") == ""
+        file.unlink()
+    write(project, {".github/hooks/theirs.json": '{"hooks": {"userPromptSubmitted": []}}'})
+    assert LINE in world.hook(project, "copilot", "start")
+
+
+def test_qwen_is_told_only_at_a_prompt_that_the_person_sent(world, project):
+    typed = {"prompt": "hello", "submitted_prompt": "hello"}
+    assert world.hook(project, "qwen", input='{"prompt":""}') == ""
+    assert world.hook(project, "qwen", input=json.dumps({"agent_id": "1"} | typed)) == ""
+    assert LINE in world.nudge(project, agent="qwen", input=json.dumps(typed))
+
+
+def test_cursor_is_told_of_the_project_that_it_names_unless_it_works_in_the_background(world, project):
+    def start(**payload):
+        env = {"CURSOR_PROJECT_DIR": str(project), "CURSOR_VERSION": "3"}
+        return world.hook(world.home, "cursor", "start", env=env, input=json.dumps(payload))
+
+    assert start(is_background_agent=True) == ""
+    assert LINE in json.loads(start(is_background_agent=False))["additional_context"]
 
 
 def test_with_nothing_queued_it_starts_no_program_and_reads_no_input(world):
@@ -101,6 +145,7 @@ def test_with_nothing_queued_it_starts_no_program_and_reads_no_input(world):
         "'['",
         "case",
         "cd",
+        "true",
         "pick",
         "for",
         "continue",

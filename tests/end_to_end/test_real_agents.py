@@ -1,38 +1,40 @@
-"""The real agents' command lines, against a mock model."""
+"""The real agents' command lines, against a mock model. Each is run twice, since a run takes seconds."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from support import needs, samples
+from fusty.agents import AGENTS
+from support import samples
+from support.real_agents import run_agent
+
+LINE = "│ LEARNINGS.md has 31 entries (recommended: ≤30)."
+TESTED = [name for name, agent in AGENTS.items() if agent.hook and agent.hook.is_tested]
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
-def test_the_model_receives_the_nudge_and_knows_the_skill(world, agent):
-    needs.programs(agent, "ip", "node")
-    needs.root()
+def prompt(world, agent, project):
+    """Send one prompt, see that it is answered, and return each request that the model got as text."""
+    result = run_agent(world, agent, project, "--env", "FUSTY_HOOK=always")
+    assert result["exit_code"] == 0, result["stderr"]
+    assert "MOCK-REPLY" in result["stdout"], result["stderr"]
+    return [json.dumps(request["body"], ensure_ascii=False) for request in result["requests"]]
+
+
+@pytest.mark.parametrize("agent", TESTED)
+def test_the_model_gets_the_nudge_once_and_still_answers_when_fusty_is_gone(world, agent):
     project = world.watch(samples.ctx(31))
     world.run("hook", "install", agent)
-    path = needs.ORIGINAL_ENVIRONMENT["PATH"]
-    folder, node = (os.path.dirname(shutil.which(name, path=path)) for name in (agent, "node"))
-    command = [
-        sys.executable,
-        needs.REPOSITORY / "tests/rigs/harness.py",
-        agent,
-        world.home,
-        project,
-        "--trust",
-        "--bin",
-        folder,
-    ]
-    command += ["--timeout", "240", "--env", "FUSTY_HOOK=always", "--env", f"PATH=/usr/bin:/bin:{node}"]
-    command += ["--expect", "│ LEARNINGS.md has 31 entries (recommended: ≤30).", "--expect", "fusty-tidy"]
-    done = subprocess.run(command, env=world.env, capture_output=True, text=True)
-    result = json.loads(done.stdout)
-    assert (result["missing"], result["exit_code"]) == ([], 0), result["stderr"]
+
+    requests = prompt(world, agent, project)
+
+    # The nudge names only the other skill, so this finds the request that lists them, and not one for a title.
+    main_request = next(request for request in requests if "fusty-audit" in request)
+    assert main_request.count(LINE) == 1
     assert not world.hook(project)
-    assert "last fired" in world.run("doctor", expect=1).stdout
+    (diagnosis,) = (result for result in world.json("doctor")["results"] if result["name"] == f"hook: {agent}")
+    assert "last fired" in diagnosis["detail"]
+
+    shutil.rmtree(world.state)
+
+    assert not any(LINE in request for request in prompt(world, agent, project))

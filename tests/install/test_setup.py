@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from fusty.install.hooks import agents_here
 from fusty.install.services import daemon_job
 from fusty.system.locations import Locations
 from fusty.system.service_managers import Launchd
@@ -99,6 +100,58 @@ def test_doctor_gives_a_remedy_for_each_broken_link(world):
     assert all("fusty " in text for text in faults.values())
     world.run("hook", "install")
     assert "/hooks" in world.run("doctor", expect=1).stdout
+
+
+def hook_diagnoses(world):
+    results = world.json("doctor")["results"]
+    return [(r["status"], f"{r['detail']} {r['remedy']}") for r in results if r["name"].startswith("hook")]
+
+
+def test_doctor_counts_a_prompt_as_having_fired_but_not_another_agents(world):
+    assert "FUSTY_HOOK=off" in world.run("hook", "install", "claude").stderr
+    world.hook(world.home, env={"COPILOT_CLI": "1"})
+    assert "never fired" in hook_diagnoses(world)[0][1]
+    world.hook(world.home)
+    assert "last fired" in hook_diagnoses(world)[0][1]
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "text", "key"),
+    [
+        ("codex", "config.toml", "[features]\nhooks = false\n", "`features.hooks` to true"),
+        ("qwen", "settings.json", '{"disableAllHooks": true} // for now', "`disableAllHooks` to false"),
+        ("gemini", "settings.json", '{"hooksConfig": {"enabled": false}}', "`hooksConfig.enabled` to true"),
+    ],
+)
+def test_doctor_names_the_setting_that_switches_hooks_off(world, agent, file, text, key):
+    write(world.home, {f".{agent}/{file}": text})
+    world.run("hook", "install", agent)
+    ((status, words),) = hook_diagnoses(world)
+    assert status == "fault"
+    assert f"{file}: hooks are switched off Set {key}" in words
+
+
+def test_doctor_tells_codexs_second_file_of_hooks_from_its_record_of_trust(world):
+    world.run("hook", "install", "codex")
+    write(world.home, {".codex/config.toml": '[hooks.state."hooks.json:0:0"]\ntrusted_hash = "1"\n'})
+    assert len(hook_diagnoses(world)) == 1
+    write(world.home, {".codex/config.toml": "[[hooks.Stop]]\n"})
+    status, words = hook_diagnoses(world)[1]
+    assert status == "warning"
+    assert "warn at each start" in words
+
+
+def test_doctor_says_that_cursors_hook_is_untested(world):
+    (world.home / ".cursor").mkdir()
+    ((status, words),) = hook_diagnoses(world)
+    assert status == "warning"
+    assert "untested" in words
+
+
+def test_a_program_that_only_shares_an_agents_name_is_not_taken_for_it(world):
+    for name in ("pi", "copilot", "qwen"):
+        (write(world.folder, {f"bin/{name}": ""}) / "bin" / name).chmod(0o755)
+    assert agents_here(Locations(world.env | {"PATH": str(world.folder / "bin")})) == ["qwen"]
 
 
 def test_doctor_warns_of_state_that_will_be_thrown_away(world):

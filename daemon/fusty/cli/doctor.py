@@ -12,7 +12,7 @@ from fusty.text.words import printable
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 _STATUS_WIDTH = 8
-_NAME_WIDTH = 14
+_NAME_WIDTH = 16
 
 
 @click.command()

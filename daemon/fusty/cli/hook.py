@@ -46,6 +46,7 @@ def install_hook(agents: tuple[str, ...], yes: bool, dry_run: bool) -> None:
             _say_outcome(locations, installer, "nothing to change")
 
     _do_for_each(names, install)
+    say(hooks.UNATTENDED_RUNS)
 
 
 @hook.command("uninstall")

@@ -75,6 +75,8 @@ def _say_what_next(locations: Locations, plan: SetupPlan, result: SetupResult) -
     for agent in plan.agents:
         if note := hooks.HookInstaller(agent, locations).hook.after_install:
             say(note)
+    if plan.agents:
+        say(hooks.UNATTENDED_RUNS)
     if launch.typed(locations) != "fusty":
         say("`fusty` is not on your PATH, and nudges name it. Install it with pipx or `uv tool install`.")
     if result.waiting:

@@ -41,12 +41,13 @@ class Queue:
         self._locations = locations
         self.receipts = locations.queue / "receipts"
         self.shared = locations.queue / "global"
+        self.prompts = locations.queue / "prompts"  # a file for each agent, which the shim dates at each prompt
         self._projects = locations.queue / "projects"
 
     def prepare(self) -> None:
         """Make the folders that the shim expects, since it makes none."""
         private_folder(self._locations.state)
-        for folder in (self.receipts, self.shared, self._projects, self._locations.visits):
+        for folder in (self.receipts, self.shared, self.prompts, self._projects, self._locations.visits):
             folder.mkdir(parents=True, exist_ok=True)
 
     def slot(self, scope: Scope) -> Path:

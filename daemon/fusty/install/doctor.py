@@ -13,6 +13,7 @@ from typing import Literal
 from msgspec import Struct
 
 from fusty.checks.runner import unknown_checks
+from fusty.delivery.queue import Queue
 from fusty.delivery.wording import Wording
 from fusty.errors import FustyError
 from fusty.history.store import History
@@ -143,29 +144,53 @@ def _checks(records: list[ScopeRecord]) -> Iterator[Diagnosis]:
 
 def _agents(locations: Locations) -> Iterator[Diagnosis]:
     """Test the hook of each agent that is here."""
-    last_fired = {visit.agent: visit.at for visit in visits.read(locations)}
     names = hooks.agents_here(locations)
     if not names:
         remedy = f"Name one to `fusty hook install`: {hooks.agent_choices()}."
         yield Diagnosis("hook", "warning", "no agent was found", remedy)
     for name in names:
         installer = hooks.HookInstaller(name, locations)
-        yield _hook_fault(installer, locations) or _hook_use(installer, last_fired.get(installer.hook.shim_name))
+        for diagnosis in _hook(installer, locations):
+            yield diagnosis if installer.hook.is_tested else _marked_untested(diagnosis)
 
 
-def _hook_fault(installer: hooks.HookInstaller, locations: Locations) -> Diagnosis | None:
-    """Return what keeps an agent from running the hook, if its settings do."""
+def _hook(installer: hooks.HookInstaller, locations: Locations) -> Iterator[Diagnosis]:
+    """Say whether an agent has the hook, whether its settings let that run, and whether it has."""
     name = installer.agent.name
-    file = locations.abbreviate(installer.file)
+    label = f"hook: {name}"
     try:
-        settings = installer.settings()
+        is_installed = installer.is_installed()
+        obstacles = installer.obstacles()
     except FustyError as error:
-        return Diagnosis(f"hook: {name}", "fault", f"{installer.file}: {error.cause}", error.remedy)
-    if not installer.is_installed():
-        return Diagnosis(f"hook: {name}", "fault", f"not in {file}", f"Run `fusty hook install {name}`.")
-    if installer.agent.hooks_are_off(settings):
-        return Diagnosis(f"hook: {name}", "fault", f"hooks are switched off in {file}", "Switch them on.")
-    return None
+        yield Diagnosis(label, "fault", f"{error.path}: {error.cause}", error.remedy)
+        return
+    except OSError as error:
+        yield Diagnosis(label, "fault", f"{error.filename}: {error.strerror}", "Make it a file that you can read.")
+        return
+    if not is_installed:
+        detail = f"not in {locations.abbreviate(installer.file)}, or out of date"
+        yield Diagnosis(label, "fault", detail, f"Run `fusty hook install {name}`.")
+        return
+    if not any(obstacle.stops_hook for obstacle in obstacles):
+        yield _hook_use(installer, _last_fired(installer.hook.shim_name, locations))
+    for obstacle in obstacles:
+        detail = f"{locations.abbreviate(obstacle.file)}: {obstacle.cause}"
+        yield Diagnosis(label, "fault" if obstacle.stops_hook else "warning", detail, obstacle.remedy)
+
+
+def _marked_untested(diagnosis: Diagnosis) -> Diagnosis:
+    """Say that a hook is untested. Nobody is failed for going without such a one."""
+    status = "warning" if diagnosis.status == "fault" else diagnosis.status
+    detail = f"{diagnosis.detail} (untested: built from the agent's documentation)"
+    return Diagnosis(diagnosis.name, status, detail, diagnosis.remedy)
+
+
+def _last_fired(shim_name: str, locations: Locations) -> float | None:
+    """Return when an agent last ran the shim, at its start or at a prompt."""
+    times = [visit.at for visit in visits.read(locations) if visit.agent == shim_name]
+    with contextlib.suppress(OSError):
+        times.append((Queue(locations).prompts / shim_name).stat().st_mtime)
+    return max(times, default=None)
 
 
 def _hook_use(installer: hooks.HookInstaller, last_fired: float | None) -> Diagnosis:

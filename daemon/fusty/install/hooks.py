@@ -1,33 +1,22 @@
-"""fusty's entries in each agent's settings file, and its skills. Nothing else in those files is touched."""
+"""Installing fusty's hook and skills for each agent. Nothing else in the agents' files is touched."""
 
 import contextlib
-import json
-import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.agents import AGENTS
 from fusty.agents.base import Agent
-from fusty.agents.hooks import Hook
+from fusty.agents.hooks import Hook, Json, Obstacle
 from fusty.errors import FustyError
 from fusty.install import launch
 from fusty.system.files import read_if_there, replace_file
 from fusty.system.locations import Locations, shipped
-from fusty.text.source import decode_text
+from fusty.text.source import Source, decode_text
 
-Json = dict[str, Any]
-
-_OUR_COMMAND = re.compile(r"/fusty/hook\.sh'? \w+ (?:start|prompt)\b")
-
-
-class _Entry(Struct, frozen=True):
-    """One of fusty's hooks in an agent's settings, with the group that holds it."""
-
-    group: Json
-    hook: Json
+UNATTENDED_RUNS = "Set FUSTY_HOOK=off in scripts that run an agent, or a nudge may be spent where nobody reads it."
 
 
 def agents_with_hooks() -> list[str]:
@@ -43,11 +32,7 @@ def agent_choices() -> str:
 
 def agents_here(locations: Locations) -> list[str]:
     """Return those that can take the hook and have a folder in the home, or a program on the PATH."""
-    return [
-        name
-        for name in agents_with_hooks()
-        if AGENTS[name].folder(locations).is_dir() or shutil.which(name, path=locations.environ.get("PATH"))
-    ]
+    return [name for name in agents_with_hooks() if HookInstaller(name, locations).agent_is_here()]
 
 
 class HookInstaller:
@@ -57,27 +42,33 @@ class HookInstaller:
         self.agent: Agent = AGENTS[agent_name]
         assert self.agent.hook is not None
         self.hook: Hook = self.agent.hook
-        self.file = self.agent.folder(locations) / self.hook.settings_file
+        self._folder = self.agent.folder(locations)
+        self.file = self._folder / self.hook.settings_file
         self._backup = self.file.with_name(f"{self.file.name}.before-fusty")
         self._locations = locations
         self._skills = self.agent.skills_folder(locations)
 
-    def settings(self, file: Path | None = None) -> Json:
-        """Return the agent's settings, from its own file or another. Raises FustyError if they are not safe to edit."""
-        file = file or self.file
-        try:
-            return _parse(read_if_there(file) or b"", events=list(self._wanted_entries()))
-        except (ValueError, RecursionError) as error:
-            remedy = "It was left as it is. Correct it (comments count as a fault), then run `fusty hook install`."
-            raise FustyError(f"fusty cannot read this as JSON: {error}", remedy, path=file) from None
+    def agent_is_here(self) -> bool:
+        """Whether the agent has a folder in the home, or a program on the PATH."""
+        if self._folder.is_dir():
+            return True
+        program = shutil.which(self.agent.name, path=self._locations.environ.get("PATH"))
+        return program is not None and not self.hook.shares_program_name
+
+    def settings(self, file: Path) -> Json:
+        """Return the settings in one of the agent's files. Raises FustyError if they are not safe to edit."""
+        with _refusing(file):
+            return self.hook.settings(_text_of(file) or "")
+
+    def obstacles(self) -> list[Obstacle]:
+        """Return what the agent's settings do to its hooks."""
+        return list(self.hook.obstacles(self._folder))
 
     def is_installed(self) -> bool:
-        """Whether the hook is in the agent's settings for both events, just as it would be written now."""
-        hooks = self.settings().get("hooks", {})
-        return all(
-            any(entry.hook["command"] == wanted["command"] for entry in _our_entries(hooks.get(event)))
-            for event, wanted in self._wanted_entries().items()
-        )
+        """Whether the hook is in the agent's file, just as it would be written now."""
+        with _refusing(self.file):
+            text = _text_of(self.file) or ""
+            return self.hook.added_to(text, self._locations.shim) == text
 
     def install(self) -> bool:
         """Add the hook and bring the skills up to date. Returns False if the hook was there already."""
@@ -94,70 +85,50 @@ class HookInstaller:
 
     def uninstall(self) -> bool:
         """Remove the hook, and the skills unless another agent still uses them. Returns False if there was no hook."""
-        settings = self.settings()
-        had_hook = _remove_our_entries(settings.get("hooks", {}))
-        if had_hook and not self._put_back_original(settings):
-            self._save({key: value for key, value in settings.items() if key != "hooks" or value})
+        had_hook = self._mentions_hook() and self._remove_hook()
         if not self._shares_skills():
             self._remove_skills()
         return had_hook
 
-    def _wanted_entries(self) -> dict[str, Json]:
-        """Return the hook for each event. Some agents distrust a hook that changes, so these never may."""
-        shim = "'" + str(self._locations.shim).replace("'", "'\\''") + "'"
-        events = {self.hook.start_event: "start", self.hook.prompt_event: "prompt"}
-        return {
-            event: {
-                "type": "command",
-                # The ending keeps a missing shim from blocking prompts.
-                "command": f"{shim} {self.hook.shim_name} {word} 2>/dev/null || true",
-                "timeout": self.hook.timeout,
-            }
-            for event, word in events.items()
-        }
+    def _mentions_hook(self) -> bool:
+        return self.hook.is_mentioned(decode_text(read_if_there(self.file) or b""))
 
     def _add_hook(self) -> None:
-        settings = self.settings()
-        for event, wanted in self._wanted_entries().items():
-            groups = settings.setdefault("hooks", {}).setdefault(event, [])
-            present = _our_entries(groups)
-            for entry in present:
-                entry.hook["command"] = wanted["command"]
-            if not present:
-                groups.append({"hooks": [wanted]})  # last, since an agent may trust hooks by their position
         original = read_if_there(self.file)
-        if original is not None:
+        if original is not None and not self._mentions_hook():
             replace_file(self._backup, original, mode=0o600)
-        self._save(settings)
+        self._save(self.hook.added_to(_text_of(self.file) or "", self._locations.shim))
 
-    def _save(self, settings: Json) -> None:
-        """Write the settings, indented as the file was."""
-        old = decode_text(read_if_there(self.file) or b"")
-        indented = re.search(r"^([ \t]+)\S", old, re.MULTILINE)
-        text = json.dumps(settings, indent=indented[1] if indented else "  ", ensure_ascii=False) + "\n"
-        replace_file(self.file, text.encode("utf-8", "backslashreplace"))
-
-    def _put_back_original(self, settings: Json) -> bool:
-        """Give the file the bytes that it had before fusty came, if nothing else has changed since."""
-        try:
-            original = self.settings(self._backup)
-        except FustyError:
+    def _remove_hook(self) -> bool:
+        """Take the hook out, and return whether it was there. If nothing else has changed, no trace is left."""
+        with _refusing(self._backup):
+            original = _text_of(self._backup)
+        with _refusing(self.file):
+            text = _text_of(self.file) or ""
+            remaining = self.hook.removed_from(text, original)
+        if remaining == text:
             return False
-        if _without_empty_events(original) != _without_empty_events(settings):
-            return False
-        data = read_if_there(self._backup)
-        if data is None:
+        if remaining is None:
             self.file.unlink()
-        else:
-            replace_file(self.file, data)
+            if self.file.parent != self._folder:
+                with contextlib.suppress(OSError):  # unless it is empty, it holds something of the person's
+                    self.file.parent.rmdir()
+        elif remaining == original:
+            replace_file(self.file, self._backup.read_bytes())
             self._backup.unlink()
+        else:
+            self._save(remaining)
         return True
+
+    def _save(self, text: str) -> None:
+        """Write the file, in the encoding that it has."""
+        source = Source.of(read_if_there(self.file) or b"")
+        replace_file(self.file, replace(source, lines=(text,)).encode())
 
     def _shares_skills(self) -> bool:
         """Whether another agent that has the hook reads its skills from the same folder."""
         others = (HookInstaller(name, self._locations) for name in agents_with_hooks() if name != self.agent.name)
-        files = (other.file for other in others if other._skills == self._skills)
-        return any(_OUR_COMMAND.search(decode_text(read_if_there(file) or b"")) for file in files)
+        return any(other._mentions_hook() for other in others if other._skills == self._skills)
 
     def _remove_skills(self) -> None:
         for skill in shipped("nudges/skills").iterdir():
@@ -168,49 +139,17 @@ class HookInstaller:
                 self._skills.rmdir()
 
 
-def _parse(data: bytes, events: list[str]) -> Json:
-    """Parse settings strictly, since a byte that was only guessed at would be saved changed."""
-    is_blank = not decode_text(data).strip()
-    settings = {} if is_blank else json.loads(data, object_pairs_hook=_refuse_repeated_keys)
-    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in events):
-        raise ValueError("`hooks` is not a table of lists")
-    return dict(settings)
+def _text_of(file: Path) -> str | None:
+    """Return a file's text, with its line ends and stray bytes as they are, or None if there is no such file."""
+    data = read_if_there(file)
+    return None if data is None else "".join(Source.of(data).lines)
 
 
-def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> Json:
-    """Return a JSON object, unless writing it back would drop one of two values."""
-    table = dict(pairs)
-    if len(table) < len(pairs):
-        raise ValueError("a key appears twice")
-    return table
-
-
-def _our_entries(groups: object) -> list[_Entry]:
-    """Return fusty's hooks among one event's groups, passing over anything of another shape."""
-    entries = []
-    for group in groups if isinstance(groups, list) else ():
-        hooks = group.get("hooks") if isinstance(group, dict) else None
-        for hook in hooks if isinstance(hooks, list) else ():
-            if isinstance(hook, dict) and _OUR_COMMAND.search(str(hook.get("command"))):
-                entries.append(_Entry(group, hook))
-    return entries
-
-
-def _remove_our_entries(hooks: Json) -> bool:
-    """Remove fusty's hooks, and the groups and events that this leaves empty. Returns whether there were any."""
-    found = False
-    for event, groups in list(hooks.items()):
-        for entry in _our_entries(groups):
-            found = True
-            entry.group["hooks"].remove(entry.hook)
-            if not entry.group["hooks"]:
-                groups.remove(entry.group)
-            if not groups:
-                del hooks[event]
-    return found
-
-
-def _without_empty_events(settings: Json) -> Json:
-    events = settings.get("hooks", {})
-    return settings | {"hooks": {event: groups for event, groups in events.items() if groups}}
+@contextlib.contextmanager
+def _refusing(file: Path) -> Iterator[None]:
+    """Turn a hook's refusal of a file's text into an error that names the file."""
+    try:
+        yield
+    except ValueError as error:
+        remedy = "It was left as it is. Correct or move it, then run `fusty hook install` or `fusty hook uninstall`."
+        raise FustyError(str(error), remedy, path=file) from None
