@@ -63,6 +63,7 @@ def test_it_has_its_own_title_and_folder_and_reads_something(agent):
 @each_path(in_project)
 def test_each_file_that_it_declares_in_a_project_is_found_and_loaded(world, agent, path):
     text = in_project(agent)[path]
+    world.git(world.project(), "init", "-q")  # some files are only read in a repository
     assert load_of(world, agent, {path: text}).files in ({path: len(TEXT)}, {path: len(text)})
 
 
@@ -99,7 +100,7 @@ def test_its_folder_follows_its_variable_unless_that_is_empty_or_relative(world,
     def folder_with(value):
         return agent.folder(Locations(world.env | {agent.folder_variable: value}))
 
-    assert folder_with(str(world.folder / "moved")) == world.folder / "moved"
+    assert folder_with(str(world.folder / "moved")).is_relative_to(world.folder / "moved")
     assert folder_with("") == own_folder(world, agent)
     assert folder_with("moved") == own_folder(world, agent)
 

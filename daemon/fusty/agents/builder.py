@@ -152,6 +152,14 @@ class ContextBuilder:
                 why = f"only the name {right_name} is read"
                 self.skip(folder / name, why, flaw=Flaw.MISNAMED, right_path=folder / right_name)
 
+    def skip_misplaced(self, path: Path, right_path: Path) -> None:
+        """Add a file that lies where the agent never looks. It was meant to load, unless the right place is taken."""
+        why = f"it is only read as {self.name_of(right_path)}"
+        if self.start.find(right_path):
+            self.skip(path, why)
+        else:
+            self.skip(path, why, flaw=Flaw.MISPLACED, right_path=right_path)
+
     def name_of(self, path: Path) -> str:
         """Return a path as a reason gives it: from the top of the project, or else from the home folder."""
         start = self.start

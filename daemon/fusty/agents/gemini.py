@@ -1,21 +1,62 @@
-"""Gemini CLI: GEMINI.md with its imports."""
+"""Gemini CLI: each GEMINI.md from the top of the project down, with its imports, and a memory for each folder."""
 
+import os
 import re
+import sys
 from collections.abc import Mapping
 from itertools import chain, count
 from pathlib import Path
 
 import msgspec
 
-from fusty.agents import hook_rules, skill_rules
-from fusty.agents.base import Agent, Memory
+from fusty.agents import gemini_family, hook_rules, measuring, skill_rules
+from fusty.agents.base import MEMORY_INDEX, Agent, Memory
+from fusty.agents.builder import ContextBuilder, Text
+from fusty.agents.context import Kind
+from fusty.agents.gemini_family import FamilyBuilder
+from fusty.agents.start import FoundFile, Start
 from fusty.system.locations import Locations
+from fusty.text.source import decode_text
+
+_OWN_NAME = "GEMINI.md"
+_FLAT_IMPORT_DEPTH = 100  # Gemini has no limit there, but Python's stack does
 
 
-class _Registry(msgspec.Struct):
-    """Its `projects.json`: the short name that it gave to each folder in which it was started."""
+class _Builder(FamilyBuilder):
+    """A context for Gemini, with its settings."""
 
-    projects: dict[str, str] = {}
+    system_settings_variable = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
+    system_settings_file = (
+        "/Library/Application Support/GeminiCli/settings.json"
+        if sys.platform == "darwin"
+        else "/etc/gemini-cli/settings.json"
+    )
+    asks_for_trust = True
+
+    @property
+    def names(self) -> list[str]:
+        """The names of its instruction files. Its settings add to its own name, and never replace it."""
+        return [*self.chosen_names, _OWN_NAME]
+
+    def top_of(self, folder: Path) -> Path | None:
+        key = "context.memoryBoundaryMarkers"
+        layer = self.layer_with(key)
+        if layer is None:
+            return super().top_of(folder)
+        markers = [name for name in layer.settings.strings(key) if not name.startswith("/") and ".." not in name]
+        top = self.start.marked_top(folder, markers)
+        return top if top and self.may_follow(layer, top) else None
+
+    def folders_above(self, folder: Path) -> list[Path]:
+        """Return the folders in which it looks for instructions, from the top down to this one."""
+        return self.start.at(folder).folders_from(self.top_of(folder))
+
+    @property
+    def import_depth(self) -> int:
+        return _FLAT_IMPORT_DEPTH if self.value("context.importFormat") == "flat" else super().import_depth
+
+    def may_import(self, file: FoundFile, top: Path) -> bool:
+        return file.real_path.is_relative_to(os.path.realpath(top))
 
 
 class Gemini(Agent):
@@ -24,14 +65,59 @@ class Gemini(Agent):
     name = "gemini"
     title = "Gemini"
     default_folder = ".gemini"
+    folder_variable = "GEMINI_CLI_HOME"
 
-    instruction_names = ("GEMINI.md",)
-    user_files = ("GEMINI.md",)
-    import_depth = 4
+    instruction_names = (_OWN_NAME,)
+    user_files = (_OWN_NAME,)
+    import_depth = gemini_family.IMPORT_DEPTH
 
     memory = Memory(root_variant="gemini-memory")
     skills = skill_rules.GEMINI
     hook = hook_rules.GEMINI
+
+    def folder(self, locations: Locations) -> Path:
+        """Return its own folder. Its variable stands for the home folder, and not for this one."""
+        return locations.folder(self.folder_variable, "") / self.default_folder
+
+    def builder(self, start: Start) -> ContextBuilder:
+        return _Builder(self, start)
+
+    def read(self, data: bytes) -> Text:
+        text = decode_text(data)
+        imports = gemini_family.imports_in(gemini_family.without_backticked(text)) if "@" in text else ()
+        return Text(characters=measuring.length(text.strip()), imports=imports)
+
+    def add_user_files(self, builder: ContextBuilder, own_folder: Path) -> None:
+        assert isinstance(builder, _Builder)
+        for path in builder.paths_in([own_folder], builder.names):
+            builder.load(path, "user-wide instructions")
+
+    def add_project_files(self, builder: ContextBuilder) -> None:
+        assert isinstance(builder, _Builder)
+        start = builder.start
+        workspace = [start.folder, *builder.included_folders()]
+        folders = [above for folder in workspace for above in builder.folders_above(folder)]
+        for path in sorted(builder.paths_in(folders, builder.names), key=str):
+            builder.load_if_trusted(path)
+        for path in start.nested(*builder.names) if builder.is_trusted else ():
+            builder.offer(path, "when it works on a file in that folder")
+        builder.skip_other_spellings(start.project, _OWN_NAME)
+        builder.skip_misplaced(start.project / self.default_folder / _OWN_NAME, start.project / _OWN_NAME)
+
+    def add_memory(self, builder: ContextBuilder) -> None:
+        """Add its memory of the very folder in which it is started. A subfolder or a worktree has its own."""
+        start = builder.start
+        if start.locations:
+            self.add_memory_index(builder, self.memory_folder(start.locations, start.folder) / MEMORY_INDEX)
+
+    def add_memory_index(self, builder: ContextBuilder, path: Path) -> None:
+        assert isinstance(builder, _Builder)
+        index = builder.load(path, "the index of its memory", Kind.MEMORY)
+        for older in builder.paths_in([path.parent], builder.names):
+            if index:
+                builder.skip(older, f"{MEMORY_INDEX} is read in its place", Kind.MEMORY)
+            else:
+                builder.load(older, "its memory, under an older name", Kind.MEMORY)
 
     def memory_folder(self, locations: Locations, main_checkout: Path) -> Path:
         own_folder = self.folder(locations)
@@ -40,6 +126,12 @@ class Gemini(Agent):
     def hooks_are_off(self, settings: Mapping[str, object]) -> bool:
         switches = settings.get("hooksConfig")
         return isinstance(switches, dict) and switches.get("enabled") is False
+
+
+class _Registry(msgspec.Struct):
+    """Its `projects.json`: the short name that it gave to each folder in which it was started."""
+
+    projects: dict[str, str] = {}
 
 
 def _short_name(project: Path, own_folder: Path) -> str:

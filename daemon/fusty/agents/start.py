@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
@@ -73,6 +73,11 @@ class Start:
     def all_folders(self) -> list[Path]:
         """Return the folders on the way down from the root of the file system to this one."""
         return self.folders_from(Path("/"))
+
+    def marked_top(self, folder: Path, markers: Sequence[str] = (".git",)) -> Path | None:
+        """Return the nearest of a folder and those above it that holds a marker. The daemon misses a new marker."""
+        folders = filter(self._may_look_at, (folder, *folder.parents))
+        return next((top for top in folders if any(os.path.exists(f"{top}/{name}") for name in markers)), None)
 
     def nested(self, *names: str) -> list[Path]:
         """Return the project's files with these names in the folders below this one. Agents must declare the names."""
