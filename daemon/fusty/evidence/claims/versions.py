@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from msgspec import Struct
 
@@ -118,6 +118,7 @@ def _name_in(claim: VersionClaim, manifests: Sequence[Facts]) -> str:
     return ""
 
 
+@lru_cache(maxsize=1024)  # it is asked for each claim in each version of each manifest
 def _keys(name: str) -> tuple[str, str]:
     package = package_name(name)
     return f"{DEPENDENCY} {package}", f"{PIN} {package}"

@@ -28,6 +28,7 @@ _BRINGS_IN_CODE = lazy(
     r"git (?:show \S+:\S+ +>|checkout [\w/.-]+ -- |merge (?:--\S+ )*[\w-]+/(?!main|master|dev|trunk)\w)"
 )
 _MAY_LINK_TO_A_FILE = lazy(r"\]\((?!https?:|#)")
+_BEARS_ON_LINKS = lazy(r"\]\((?!https?:|#)|```|~~~|<!--|-->")  # a link, or the edge of a fence or a comment
 
 
 def skill_folders(root: Root) -> list[str]:
@@ -165,6 +166,8 @@ def _parse(path: str, text: str, *, role: Role, title: str, entry_type: str) -> 
 
 
 def _links_in(text: str) -> tuple[Link, ...]:
+    """Return a text's links to files. A manual is long, so all lines that have no bearing on those are blanked."""
     if not _MAY_LINK_TO_A_FILE.search(text):
         return ()
-    return tuple(link for link in outline(text, brief=True).links if link.kind == "path")
+    lines = [line.lstrip() if _BEARS_ON_LINKS.search(line) else "" for line in text.split("\n")]
+    return tuple(link for link in outline("\n".join(lines), brief=True).links if link.kind == "path")
