@@ -2,10 +2,10 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 
@@ -45,6 +45,7 @@ class Start:
         self._boundary = f"{boundary}/" if boundary else None
         self._real_boundary = f"{os.path.realpath(boundary)}/" if boundary else None
         self._listings: dict[Path, list[os.DirEntry[str]]] = {}
+        self._results: dict[Hashable, Any] = {}
 
     def at(self, folder: Path) -> "Start":
         """Return a start in another folder of the same project."""
@@ -150,6 +151,19 @@ class Start:
     def names_in(self, folder: Path) -> list[str]:
         """Return the names in a folder, in order. The daemon does not notice when these change."""
         return [entry.name for entry in self._entries(folder)]
+
+    def folders_in(self, folder: Path) -> list[Path]:
+        """Return the folders in a folder, in order, and have the daemon notice when any name in it changes."""
+        if not self._may_look_at(folder) or not self._look_at(str(folder), watch=False):
+            return []
+        entries = [entry for entry in self._entries(folder) if entry.name != ".git" and os.path.isdir(entry)]
+        return [folder / entry.name for entry in entries if entry.name != "node_modules"]
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return a result that several agents need, computing it for the first that asks."""
+        if key not in self._results:
+            self._results[key] = compute()
+        return cast(T, self._results[key])
 
     def files_below(self, folder: Path, suffixes: tuple[str, ...] = (".md",), *, deep: bool = True) -> list[Path]:
         """Return the files with these suffixes in a folder, and in those below it, in order. Links are followed."""

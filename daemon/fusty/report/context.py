@@ -42,6 +42,8 @@ def as_keys(context: Context) -> dict[str, object]:
             "cut_at_line": file.cut_at_line,
             "why": file.why,
             "kind": file.kind.value,
+            "flaw": file.flaw,
+            "listed_characters": file.listed_characters,
         }
         for file in context.files
     ]
