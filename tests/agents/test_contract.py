@@ -71,7 +71,9 @@ def test_each_file_that_it_declares_in_a_project_is_found_and_loaded(world, agen
 def test_each_user_wide_file_that_it_declares_is_loaded_in_a_project(world, agent, path):
     text = user_wide(agent)[path]
     write(own_folder(world, agent), {path: text})
-    assert load_of(world, agent, first_file(agent)).elsewhere in (len(TEXT), len(text))
+    # Not a twin of the user-wide file, which some agents would send in its place.
+    name = (*agent.instruction_names, *agent.others_names)[0]
+    assert load_of(world, agent, {name: "Use tabs."}).elsewhere in (len(TEXT), len(text))
 
 
 @each_path(lambda agent: agent.instruction_names)

@@ -56,9 +56,7 @@ def test_only_the_faults_of_a_skills_own_file_nudge(world, path, expected):
 
 
 def test_a_link_in_code_or_a_comment_is_no_link(world):
-    body = (
-        "```md\nText.\n[a](a.md)\n```\n\n<!--\n\n[b](b.md)\n-->\n\n1. Write `[c](c.md)`.\n\n    See [d](d.md).\n"
-    )
+    body = "```md\nText.\n[a](a.md)\n```\n\n<!--\n\n[b](b.md)\n-->\n\n1. Write `[c](c.md)`.\n\n    See [d](d.md).\n"
     (finding,) = world.findings(world.project({SKILL: skill(body)}))
     assert (finding["line"], finding["message"]) == (17, 'It links to "d.md", which does not exist.')
 

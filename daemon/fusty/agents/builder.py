@@ -42,6 +42,11 @@ class ContextBuilder:
         self._files: dict[Path, ContextFile] = {}  # by real path
         self._bad_settings: dict[Path, BadSettings] = {}
 
+    @property
+    def import_depth(self) -> int:
+        """How many `@file` imports deep the agent goes."""
+        return self.agent.import_depth
+
     def finish(self) -> Context:
         """Return all that was collected."""
         return Context(self.agent.name, list(self._files.values()), list(self._bad_settings.values()))
@@ -95,7 +100,7 @@ class ContextBuilder:
 
     def load_imports(self, importer: FoundFile, depth: int = 0) -> None:
         """Load what a file imports, each followed by its own imports. `depth` imports led to the file itself."""
-        most = self.agent.import_depth
+        most = self.import_depth
         for found in self.text(importer).imports if most else ():
             path = self.agent.import_path(importer, found.target, self.start)
             file = path and self.start.find(path, named_in=importer)

@@ -1,32 +1,60 @@
-"""Cursor: rule files, of which only those marked `alwaysApply` load at every start."""
+"""Cursor: AGENTS.md and CLAUDE.md, and `.mdc` rules whose headers say when they load."""
 
 from pathlib import Path
 
-from fusty.agents import hook_rules, skill_rules
+from fusty.agents import hook_rules, rule_files, skill_rules
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder
-from fusty.agents.context import Kind
+from fusty.agents.context import Flaw, Kind
+
+_RULES = ".cursor/rules"
 
 
 class Cursor(Agent):
-    """The Cursor editor."""
+    """The Cursor editor and CLI. Its user-wide rules are kept in its settings, and not in files."""
 
     name = "cursor"
     title = "Cursor"
     default_folder = ".cursor"
+    is_from_docs = True
 
     project_files = (".cursorrules",)
-    rule_folders = (".cursor/rules",)
+    rule_folders = (_RULES,)
     skill_folders = (".cursor/skills",)
-    definition_folders = (".cursor/commands",)
-    others_names = (SHARED_INSTRUCTIONS,)
-    rule_suffixes = (".md", ".mdc")
+    definition_folders = (".cursor/agents", ".cursor/commands")
+    others_names = (SHARED_INSTRUCTIONS, "CLAUDE.md")
+    rule_suffixes = (".mdc",)
     skills = skill_rules.CURSOR
     hook = hook_rules.CURSOR
 
+    def add_project_files(self, builder: ContextBuilder) -> None:
+        start = builder.start
+        super().add_project_files(builder)
+        for path in start.nested(SHARED_INSTRUCTIONS):
+            builder.offer(path, "when it works in that folder")
+        plain_files = start.files_below(start.folder / _RULES)
+        for folder, path in start.nested_rules(_RULES):
+            if path.suffix == ".mdc":
+                self.add_rule(builder, path, folder)
+            else:
+                plain_files.append(path)
+        right_paths = {path: path.with_suffix(".mdc") for path in plain_files}
+        rule_files.skip_misnamed(builder, right_paths, "only rules that end in .mdc are read")
+
     def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
         file = builder.start.find(path)
-        if file and builder.text(file).header.word("alwaysapply") == "true":
-            builder.load(path, "a rule for every path", Kind.RULE)
+        if not file:
+            return
+        header = builder.text(file).header
+        if header.word("alwaysapply") == "true":
+            if folder == builder.start.folder:
+                builder.load(path, "a rule with alwaysApply", Kind.RULE)
+            else:
+                builder.offer(path, f"when it works in {builder.name_of(folder)}", Kind.RULE)
+        elif globs := rule_files.globs_in(header, "globs"):
+            builder.offer(path, f"for {', '.join(globs)}", Kind.RULE, globs=globs, globs_folder=folder)
+        elif header.text("description") or not file.may_read:
+            builder.offer(path, "when the model picks it by its description", Kind.RULE)
         else:
-            builder.offer(path, "when it applies", Kind.RULE)
+            why = "only when the person mentions it, as it has no alwaysApply, globs or description"
+            builder.offer(path, why, Kind.RULE, flaw=Flaw.MANUAL)

@@ -85,6 +85,15 @@ class Start:
         paths = (self.project / path for path in self._reader.surroundings.nested(self.project))
         return [path for path in paths if path.name in names and self.folder in path.parent.parents]
 
+    def nested_rules(self, rule_folder: str) -> list[tuple[Path, Path]]:
+        """Return each folder below this one that has such a folder of rules, once with each Markdown file in that."""
+        found = []
+        for path in self._reader.surroundings.in_nested_folders(self.project):
+            package, has_rules, _ = path.partition(f"/{rule_folder}/")
+            if has_rules and self.folder in (self.project / package).parents:
+                found.append((self.project / package, self.project / path))
+        return found
+
     def is_in_repository(self, path: Path) -> bool:
         """Whether a path is written as one inside the project's repository."""
         return self._boundary is not None and f"{path}/".startswith(self._boundary)
