@@ -106,6 +106,13 @@ def _observed(number, text, sent):
     return next((at for at in numbered if at not in whole), len(lines) - 1)
 
 
+def _agree(said, seen, text):
+    """Whether two verdicts on a file agree. A cut at a blank line is seen only at the next line with a marker."""
+    if isinstance(said, int) and isinstance(seen, int) and said < seen:
+        return not any(text.split("\n")[said - 1 : seen - 1])
+    return said == seen
+
+
 def compare(world, agent, layout):
     """Demand that `context` names exactly the files that the real agent sends, and the line of each cut."""
     place = build(world, layout)
@@ -113,6 +120,7 @@ def compare(world, agent, layout):
     texts = {path: place(path).read_text() for path in layout.files}
     sent = sent_text(run_agent(world, agent, place(layout.start)))
     real = {path: _observed(number, text, sent) for number, (path, text) in enumerate(texts.items())}
-    wrong = {path: f"said {model[path]}, was {real[path]}" for path in real if model[path] != real[path]}
+    differing = [path for path in real if not _agree(model[path], real[path], texts[path])]
+    wrong = {path: f"said {model[path]}, was {real[path]}" for path in differing}
     assert not wrong, f"{wrong} in {place('.')}"
     return real

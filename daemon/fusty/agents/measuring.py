@@ -1,7 +1,5 @@
 """The ways of reading a text that several agents share."""
 
-from msgspec import Struct
-
 from fusty.agents.builder import Import
 from fusty.text import frontmatter
 from fusty.text.fields import Fields, TooLargeError
@@ -11,13 +9,6 @@ from fusty.text.patterns import lazy
 _IMPORT = lazy(r"(?:^|(?<=\s))@((?:[\w~./-]|\\ )++)")
 _CODE_OR_COMMENT = lazy(r"`[^`]*`|<!--.*?-->")
 _LONGEST_IMPORT_LINE = 5000
-
-
-class RunningSize(Struct, frozen=True, gc=False):
-    """How many characters of a file have been loaded by the end of a line."""
-
-    line: int
-    characters: int
 
 
 def length(text: str) -> int:
@@ -31,24 +22,6 @@ def header_of(text: str) -> Fields:
         return frontmatter.split(text).fields
     except TooLargeError:
         return Fields()
-
-
-def running_sizes(text: str) -> tuple[RunningSize, ...]:
-    """Measure a text's lines, less its front matter, its comments, and the blank lines at either end."""
-    lines = text.split("\n")
-    body_line = frontmatter.body_line(text)
-    spans = outline("\n".join(lines[body_line - 1 :]), body_line).comments if "<!--" in text else []
-    comments = {line for first, last in spans for line in range(first, last + 1)}
-    kept = [number for number in range(body_line, len(lines) + 1) if number not in comments]
-    filled = [at for at, number in enumerate(kept) if lines[number - 1].strip()]
-    if not filled:
-        return ()
-    sizes = []
-    total = -1  # the last line has no line end
-    for number in kept[filled[0] : filled[-1] + 1]:
-        total += length(lines[number - 1]) + 1
-        sizes.append(RunningSize(number, total))
-    return tuple(sizes)
 
 
 def imports_in(text: str) -> tuple[Import, ...]:

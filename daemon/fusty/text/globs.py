@@ -23,6 +23,17 @@ def matches(path: str, pattern: str) -> bool:
     return True
 
 
+def matches_whole(path: str, pattern: str) -> bool:
+    """Whether the pattern matches the path from end to end, as in a shell."""
+    names = path.split("/")
+    reached = {0}
+    for part in pattern.split("/"):
+        reached = _advance(reached, part, names)
+        if not reached:
+            return False
+    return len(names) in reached
+
+
 def matches_any(path: str, patterns: Iterable[str]) -> bool:
     """Whether one of the patterns matches the path. A `!` has no special meaning here."""
     return any(matches(path, pattern) for pattern in patterns)

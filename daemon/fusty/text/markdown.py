@@ -1,4 +1,4 @@
-"""The outline of a Markdown text. The only module that knows the parser."""
+"""The outline of a Markdown text. Only this module and `commonmark` know the parser."""
 
 import re
 from collections.abc import Iterator
