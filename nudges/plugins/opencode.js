@@ -4,7 +4,7 @@ export const Fusty = async (opencode) => {
   return { "chat.message": (message, output) => safely((signal) => addNudge(opencode, message, output, signal)) }
 }
 
-// The nudge becomes a part of the person's message. In the system prompt it would go to the request for a title.
+// The nudge becomes a part of the message. In the system prompt, only the request for a title would get it.
 async function addNudge({ client, directory }, { sessionID }, { message, parts }, signal) {
   const typed = parts.find((part) => part.type === "text" && !part.synthetic)
   const lastId = parts.at(-1).id
