@@ -44,3 +44,8 @@ def test_a_removal_takes_one_comma_and_no_comment(before, index, after):
 def test_what_is_not_one_object_is_refused(text):
     with pytest.raises(ValueError, match=r"\w"):
         parsed(text)
+
+
+def test_a_fault_is_given_by_its_line():
+    with pytest.raises(ValueError, match="line 3 column 2"):
+        parsed('{\n "é": 1 // no comma\n "b": 2}')

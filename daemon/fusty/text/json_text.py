@@ -155,7 +155,10 @@ class JsonText:
         try:
             return pyjson5.loads(text.encode(errors="replace").decode())  # it refuses what stands for a stray byte
         except pyjson5.Json5Exception as error:
-            raise ValueError(error.message) from None
+            near = re.search(r"near (\d+)", str(error.message))  # it counts characters from 1
+            if not near:
+                raise ValueError(error.message) from None
+            raise json.JSONDecodeError("something is missing or out of place", text, int(near[1]) - 1) from None
 
 
 def _comments_in(text: str) -> list[str]:
