@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 
+_IN_A_SANDBOX = "In an agent's sandbox, this command needs approval to run outside it."
 _REMEDIES = {
     (errno.ENOSPC, errno.EDQUOT): "Free some disk space and try again.",
-    (errno.EACCES, errno.EPERM): "Check its owner and permissions.",
-    (errno.EROFS,): "The disk is mounted read-only.",
+    (errno.EACCES, errno.EPERM): f"Check its owner and permissions. {_IN_A_SANDBOX}",
+    (errno.EROFS,): f"The disk is mounted read-only. {_IN_A_SANDBOX}",
     (errno.ENOENT, errno.ENAMETOOLONG): "Check the path.",
     (errno.EISDIR,): "A file is needed there: check the path, or move the folder away.",
     (errno.ENOTDIR, errno.EEXIST): "A file is in the way: check the path, or move the file away.",
@@ -37,6 +38,17 @@ class UsageError(FustyError):
     """The command or the settings are wrong."""
 
     exit_code = 2
+
+
+class NeedsApprovalError(UsageError):
+    """A change was asked for where fusty may not write its own state. Its exit code is not that of findings."""
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        super().__init__(
+            "fusty may not write here, so nothing was changed",
+            f"{_IN_A_SANDBOX} Otherwise check the folder's owner and permissions.",
+            path=folder,
+        )
 
 
 class NewerFormatError(FustyError):

@@ -15,7 +15,7 @@ from fusty.cli.session import open_session
 from fusty.edits.draft import Draft, Plan
 from fusty.operations.changing import Changer
 from fusty.report import as_json, diff
-from fusty.system import terminal
+from fusty.system import sandbox, terminal
 from fusty.text.words import printable
 
 
@@ -51,17 +51,19 @@ class Approval:
 
     def __init__(self, options: ChangeOptions, *, reviewing: bool = False) -> None:
         self.options = options
-        self.session = open_session(options.today, forgiving=reviewing)
+        may_only_look = options.dry_run or not (options.yes or reviewing)
+        self.session = open_session(options.today, forgiving=reviewing, only_looking=may_only_look)
+        self._is_barred = sandbox.is_barred(self.session.locations.state)
         self.changer = Changer(self.session)
         self._reviewing = reviewing
-        if not options.dry_run:
+        if not options.dry_run and not self._is_barred:
             for message in self.changer.recover():
                 say(message)
 
     @property
     def asks(self) -> bool:
-        """Whether the person is there, and wants to be asked."""
-        return not self.options.yes and not self.options.dry_run and terminal.can_ask()
+        """Whether the person is there, and wants to be asked, and what they answer can be kept."""
+        return not (self.options.yes or self.options.dry_run or self._is_barred) and terminal.can_ask()
 
     def short_path(self, path: Path) -> str:
         """Return a file's name as diffs and messages give it."""
@@ -93,6 +95,7 @@ class Approval:
             say(note)
         if self.options.dry_run:
             return False
+        sandbox.require_writable(self.session.locations.state)
         if self._reviewing or (shortened and self.asks):
             return self._approves_by_key(plan, offer_whole_diff=shortened)
         return confirm(f"{printable(plan.title)}?", yes=self.options.yes)

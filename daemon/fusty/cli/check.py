@@ -11,7 +11,7 @@ import click
 
 from fusty.cli.console import say
 from fusty.cli.options import Output, as_option, format_option, paths_argument, today_option
-from fusty.cli.session import open_session
+from fusty.cli.session import find_room_for_exports, open_session
 from fusty.model import Finding, Level
 from fusty.operations import check as checking
 from fusty.operations.session import Session, require_sound_settings
@@ -53,6 +53,8 @@ def check(
     # On its way out Python would seek cycles among all that was imported and scanned, and a check has none to close.
     atexit.register(gc.freeze)
     session = open_session(today, repository_only=ci)
+    if since:
+        find_room_for_exports(session.locations)
     scans = checking.check(session, paths, as_format=as_format, since=since)
     findings = [finding for scan in scans for finding in scan.findings]
     if output == "text":

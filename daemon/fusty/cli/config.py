@@ -23,7 +23,7 @@ def config() -> None:
 @format_option()
 def get(key: str | None, output: Output) -> None:
     """Print the value of KEY in this project, or all the settings."""
-    session = open_session()
+    session = open_session(only_looking=True)
     settings = get_settings(session, key)
     if not settings:
         say(f"`{key}` is not set, so the default applies.")
@@ -64,4 +64,4 @@ def edit() -> None:
 @config.command()
 def path() -> None:
     """Print where your settings file is."""
-    click.echo(open_session().locations.settings_file)
+    click.echo(open_session(only_looking=True).locations.settings_file)

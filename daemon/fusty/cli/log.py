@@ -8,7 +8,7 @@ import click
 
 from fusty.cli.console import say, short_path
 from fusty.cli.options import Output, format_option, path_argument, today_option
-from fusty.cli.session import open_session
+from fusty.cli.session import find_room_for_exports, open_session
 from fusty.operations.change_log import DEFAULT_DAYS, list_changes
 from fusty.report import as_json
 from fusty.report.changes import as_keys, as_markdown, as_text
@@ -27,6 +27,7 @@ def log(path: Path | None, since: str | None, with_text: bool, ci: bool, output:
     With --ci and --since REF, --format markdown gives the net change, as a summary for a pull request.
     """
     session = open_session(today, repository_only=ci)
+    find_room_for_exports(session.locations)
     changes = list_changes(session, path, since, ci=ci, net=output == "markdown")
     name = cache(partial(short_path, locations=session.locations))
     if output == "json":

@@ -8,7 +8,7 @@ from fusty.cli.options import dry_run_option
 from fusty.errors import FustyError
 from fusty.operations import purge as purging
 from fusty.operations.purge import Purge, Request
-from fusty.system import terminal
+from fusty.system import sandbox, terminal
 from fusty.text.words import plural, shorten
 
 _EXCERPT_WIDTH = 200
@@ -31,6 +31,8 @@ def purge(names: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> None
 
 def confirm_and_purge(approval: Approval, request: Request, *, dry_run: bool = False) -> None:
     """Say what a purge would lose, and carry it out if the person agrees."""
+    if not dry_run:
+        sandbox.require_writable(approval.session.locations.state)
     prepared = purging.prepare(approval.changer, request, dry_run=dry_run)
     _warn(approval, prepared)
     if dry_run or not click.confirm("Purge it? Git's history is not touched.", err=True):

@@ -7,7 +7,7 @@ import click
 
 from fusty.cli.options import Output, format_option, paths_argument, today_option
 from fusty.cli.progress import progress
-from fusty.cli.session import open_session
+from fusty.cli.session import find_room_for_exports, open_session
 from fusty.operations.change_log import recent_changes
 from fusty.operations.report import scans_to_report
 from fusty.report import as_json
@@ -33,6 +33,7 @@ from fusty.system.files import replace_file
 def report(paths: tuple[Path, ...], file: Path, output: Output, today: date | None) -> None:
     """Write a health report, as one HTML file: of each PATH, or of this project and all that are watched."""
     session = open_session(today)
+    find_room_for_exports(session.locations)
     scans = scans_to_report(session, paths)
     changes = recent_changes(session, scans)
     with progress("Drawing"), State(session.locations) as state:

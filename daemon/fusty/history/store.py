@@ -55,7 +55,7 @@ class History(Store):
     """The history database, and every query on it."""
 
     def __init__(self, locations: Locations) -> None:
-        self.db = Database(self.path(locations), MIGRATIONS)
+        self.db = Database(self.path(locations), MIGRATIONS, may_copy=locations.only_looking)
         self.contents = Contents(self.db)
 
     @staticmethod

@@ -21,6 +21,7 @@ from fusty.projects.scopes import Target
 from fusty.scan import Scan
 from fusty.store.state import DAY_SECONDS
 from fusty.system.locations import resolved
+from fusty.system.sandbox import REFUSALS
 from fusty.text.times import moment_of
 
 DEFAULT_DAYS = 30
@@ -83,6 +84,11 @@ def _changes_of(
                 f"git could not give the history: {error}", "In CI, drop the checkout's `filter`."
             ) from None
         session.warn([f"changes that only git knows of are left out: {error}"])
+        return seen
+    except OSError as error:
+        if ci or error.errno not in REFUSALS:
+            raise
+        session.warn(["changes that only git knows of are left out, since no scratch folder can be written here"])
         return seen
 
 

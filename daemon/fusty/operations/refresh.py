@@ -19,12 +19,14 @@ from fusty.formats import format_of
 from fusty.history.detector import SECOND_LOOK, Tracked
 from fusty.history.keeper import HistoryKeeper
 from fusty.model import Finding, Scope
+from fusty.operations.rehearsal import Rehearsal
 from fusty.projects import renames
 from fusty.projects.scopes import Target, throttle_key_of
 from fusty.scan import Scan, Scanner
 from fusty.settings.layers import Config
 from fusty.store.state import DAY_SECONDS, KnownRoot, ScopeRecord, State
 from fusty.system.locations import Locations
+from fusty.system.sandbox import is_barred
 
 log = logging.getLogger("fusty")
 
@@ -75,6 +77,10 @@ class Refresher:
 
         The database is opened afresh each time, so that one that was deleted or replaced is noticed.
         """
+        if self.locations.only_looking and is_barred(self.locations.state):
+            with State(self.locations) as state:
+                yield Rehearsal(self.locations, state, self.config, self.wording, self.clock())
+            return
         with writers_lock(self.locations), State(self.locations) as state:
             yield Publisher(self.locations, state, self.config, self.wording, self.clock())
 

@@ -85,7 +85,7 @@ class SearchIndex(Store):
     """The full-text index, which follows the files one at a time."""
 
     def __init__(self, locations: Locations) -> None:
-        self.db = Database(self.path(locations), MIGRATIONS, cache=True)
+        self.db = Database(self.path(locations), MIGRATIONS, cache=True, may_copy=locations.only_looking)
         self.db.run("PRAGMA synchronous = OFF")
 
     @staticmethod

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from fusty.errors import FustyError, NewerFormatError
-from fusty.store import codec
+from fusty.store import codec, copies
 from fusty.system.files import private_folder
+from fusty.system.sandbox import is_barred
 
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _PRIMARY_CODE_MASK = 0xFF  # SQLite keeps the detail of an error in the higher bits
@@ -29,12 +30,16 @@ class Database:
     """A connection to one SQLite file, whose failures are errors that a person can act on.
 
     `migrations[n]` takes the file from version n to n + 1. A `cache` is deleted, not kept, when it is unusable.
+    With `may_copy`, one that may not be written is copied into memory, and changes last only as long as the process.
     """
 
-    def __init__(self, path: Path, migrations: Sequence[Migration], *, cache: bool = False) -> None:
+    def __init__(
+        self, path: Path, migrations: Sequence[Migration], *, cache: bool = False, may_copy: bool = False
+    ) -> None:
         self.path = path
         self._migrations = migrations
         self._is_cache = cache
+        self.is_copy = may_copy and is_barred(path.parent)
         self.was_damaged = False  # and so has been started afresh
         try:
             self._open()
@@ -42,14 +47,19 @@ class Database:
             self.was_damaged = True
             self._open()  # a new file, now that the damaged one is out of the way
 
-    def _open(self) -> None:
+    def _connect(self) -> sqlite3.Connection:
+        if self.is_copy:
+            return copies.copy_of(self.path, patience=_LOCK_WAIT_SECONDS)
         private_folder(self.path.parent)
         if not self.path.exists():
             self.path.touch(0o600)
+        self._inode = self.path.stat().st_ino
+        return sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+
+    def _open(self) -> None:
         with self._explaining_errors():
-            self._connection = sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+            self._connection = self._connect()
             self._connection.text_factory = codec.from_sqlite_text
-            self._inode = self.path.stat().st_ino
         found_version = self._version()
         known_version = len(self._migrations)
         if found_version > known_version:
@@ -97,7 +107,9 @@ class Database:
         """Move the file and its journal out of the way, or delete those of a cache. Returns the error to raise."""
         self.close()
         journal = Path(f"{self.path}-journal")
-        if self._is_cache:
+        if self.is_copy:
+            copies.empty_copy(self.path)
+        elif self._is_cache:
             self.path.unlink(missing_ok=True)
             journal.unlink(missing_ok=True)
         else:
@@ -150,8 +162,9 @@ class Database:
             raise
 
     def close(self) -> None:
-        """Close the connection."""
-        self._connection.close()
+        """Close the connection, unless it holds a copy."""
+        if not self.is_copy:
+            self._connection.close()
 
 
 class Store:

@@ -136,7 +136,7 @@ class State(Store):
     """The state database, and every query on it."""
 
     def __init__(self, locations: Locations) -> None:
-        self.db = Database(self.path(locations), MIGRATIONS)
+        self.db = Database(self.path(locations), MIGRATIONS, may_copy=locations.only_looking)
         # Findings are read back right after they are saved, and thousands are slow to decode.
         self._just_saved: dict[str, list[Finding]] = {}
 

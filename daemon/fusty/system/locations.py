@@ -22,10 +22,14 @@ def resolved(path: str | Path) -> Path:
 
 
 class Locations:
-    """The folders and files that one environment leads to."""
+    """The folders and files that one environment leads to.
 
-    def __init__(self, environ: Mapping[str, str]) -> None:
+    For a command that is `only_looking`, a database that may not be written is copied into memory.
+    """
+
+    def __init__(self, environ: Mapping[str, str], *, only_looking: bool = False) -> None:
         self.environ = environ
+        self.only_looking = only_looking
         self.home = resolved(environ.get("HOME") or os.path.expanduser("~"))
         self.config_home = self.folder("XDG_CONFIG_HOME", ".config")
         self.config = self.config_home / "fusty"
