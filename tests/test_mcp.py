@@ -59,3 +59,41 @@ def test_no_tool_shows_a_credential(world):
     found, entry, findings, worksheet = asyncio.run(converse())
     assert "needle ghp_****" in entry.structured_content["text"]
     assert TOKEN_VALUE not in repr((found, entry, findings, worksheet))
+
+
+def test_long_results_come_in_pages_that_add_up_to_the_whole_even_in_a_sandbox(world):
+    links = "".join(f"- [part {number}](missing/part-{number}.md)\n" for number in range(190))
+    decisions = "# Decisions\n\n## The needle\n\n" + "It is long.\n" * 5000
+    project = world.watch({"CLAUDE.md": f"# App\n\n{links}", "DECISIONS.md": decisions})
+    world.mount("--bind", "-o", "ro", world.home, world.home)
+
+    async def converse():
+        command, *arguments = world.inside([FUSTY, "mcp"], project)
+        server = StdioServerParameters(command=command, args=arguments, env=world.env, cwd=project)
+        with open(world.folder / "mcp.err", "w") as errors:
+            async with stdio_client(server, errors) as streams, ClientSession(*streams) as session:
+                await session.initialize()
+
+                async def whole_and_pages(name, **arguments):
+                    whole = (await session.call_tool(name, arguments)).structured_content
+                    assert next(iter(whole)) == "note"
+                    pages = []
+                    while not pages or len(pages) < pages[0]["pages"]:
+                        result = await session.call_tool(name, arguments | {"page": len(pages) + 1})
+                        assert len(result.content[0].text) < 30_000
+                        pages.append(result.structured_content)
+                    assert (await session.call_tool(name, arguments | {"page": len(pages) + 1})).is_error
+                    return whole, pages
+
+                def items(sheet):
+                    return [item for section in sheet["sections"] for item in section["items"]]
+
+                whole, pages = await whole_and_pages("list_findings")
+                assert [finding for page in pages for finding in page["findings"]] == whole["findings"]
+                whole, pages = await whole_and_pages("audit_worksheet")
+                assert [item for page in pages for item in items(page)] == items(whole)
+                found = await session.call_tool("search", {"query": "needle", "page": 1})
+                whole, pages = await whole_and_pages("read_entry", id=found.structured_content["results"][0]["id"])
+                assert "".join(page["text"] for page in pages) == whole["text"]
+
+    asyncio.run(converse())
