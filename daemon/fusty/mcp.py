@@ -82,8 +82,8 @@ class _Tools:
             for result in searching.search(self._session.locations, targets, self._scanner.finder, asked):
                 if items := catalogue.with_id(result.id, result.root):
                     results.append(result.described() | self._trust_facts(catalogue, items[0]))
-        result = _result(results=results)
-        return _paged(result, "results", page) if page else _whole(result)
+        found = _result(results=results)
+        return _paged(found, "results", page) if page else _whole(found)
 
     def read_entry(self, id: str, root: str = "", page: int = 0) -> dict[str, Any]:
         """Read one entry, by the `id` from a search. Give page=1, and its `root` if it is in another project."""

@@ -1,5 +1,8 @@
 """fusty inside an agent's sandbox: on a real read-only mount, with or without a writable project."""
 
+import os
+import subprocess
+
 import pytest
 
 from support.world import tree, until, write
@@ -92,3 +95,19 @@ def test_a_change_asks_for_approval_and_leaves_a_writable_project_alone(world):
         assert NEEDS_APPROVAL in world.run(*command, cwd=project, expect=2).stderr
 
     assert tree(project) == before
+
+
+def test_a_state_folder_without_write_permission_counts_as_a_sandbox(world):
+    project = world.watch(FILES)
+    world.state.chmod(0o500)
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+
+    def run(*arguments):
+        command = [*unprivileged, world.program, *arguments]
+        return subprocess.run(command, cwd=project, env=world.env, capture_output=True, text=True)
+
+    why, snooze = run("why"), run("snooze", "broken-link")
+    world.state.chmod(0o700)
+
+    assert "guide.md" in why.stdout
+    assert NEEDS_APPROVAL in snooze.stderr

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from fusty.cli import COMMANDS
 from fusty.cli.console import say
 from fusty.cli.progress import progress
 from fusty.operations.session import Session
@@ -14,7 +15,7 @@ from fusty.system import sandbox
 from fusty.system.locations import Locations
 
 # The commands that never need to store anything. None is `fusty` by itself.
-_STORE_NOTHING = (None, "status", "check", "why", "context", "log", "search", "report", "audit", "mcp", "doctor", "stop")
+_STORE_NOTHING = (None, "doctor", "stop", *COMMANDS["Look"])
 
 
 def open_session(
