@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from fusty.agents.context import Flaw
+from fusty.agents.context import Flaw, Loaded
 from support import real_agents
 from support.modelled import at_start, entries, flaws, header
 from support.real_agents import WHOLE, Layout, compare, run_agent, seeds
@@ -71,3 +71,8 @@ def test_it_says_why_a_rule_is_left_out_and_keeps_the_globs_that_the_editor_heed
     assert flaws(found) == {".clinerules/bad.md": Flaw.INVALID_HEADER}
     assert found[".clinerules/same.md"].hidden_by == world.home / ".cline/rules/same.md"
     assert found[".clinerules/scoped.md"].globs == ("src/**",)
+
+
+def test_a_workflow_waits_to_be_run(world):
+    found = entries(world, "cline", {"AGENTS.md": "a", ".clinerules/workflows/release.md": "b"})
+    assert found[".clinerules/workflows/release.md"].loaded is Loaded.ON_DEMAND

@@ -58,6 +58,8 @@ class Cline(Agent):
             for path in start.files_below(place, _SUFFIXES):
                 if path.parent != place and path.relative_to(place).parts[0] not in _NOT_RULES:
                     builder.skip(path, "only the editor extension reads rules in subfolders", Kind.RULE)
+        for path in start.files_below(start.folder / _RULES / "workflows", _SUFFIXES, deep=False):
+            builder.offer(path, "a workflow, when the person runs it", Kind.RULE)
         builder.skip_other_spellings(start.folder, SHARED_INSTRUCTIONS)
 
     def _user_rules(self, start: Start) -> list[FoundFile]:
