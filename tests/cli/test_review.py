@@ -27,6 +27,7 @@ OFFERS = {
     "shadowed-instructions": "[f] import it  [e] edit",
     "diverged-copies": "[f] keep one and import it  [e] edit",
     "duplicate-instruction": "[f] remove the repeats  [e] edit",
+    "never-loaded": "[f] use the new name  [e] edit",
     "audit-backlog": "[r] run the audit",
     "audit-due": "[r] run the audit  [e] edit",
     "stale-ideas": "[r] run the audit  [e] edit",

@@ -191,6 +191,9 @@ CASES = [
     Case("diverged-copies", "import", "keep one and import it", safe=False, make=drifted_twins),
     Case("diverged-copies", "link", "keep one and link to it", safe=False, make=drifted_twins_without_imports),
     Case("duplicate-instruction", "remove", "remove the repeats", safe=False, make=rule_installed_twice),
+    Case("never-loaded", "rename", "use the new name", safe=True, make=rule_for_a_renamed_folder),
+    Case("never-loaded", "move", "move it to where it loads", safe=True, make=name_in_lower_case),
+    Case("never-loaded", "header", "mend its front matter", safe=True, make=blank_line_above_a_header),
     Case("truncated", "raise", "raise the limit", safe=False, make=limit_in_settings),
 ]
 

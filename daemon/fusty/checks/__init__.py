@@ -12,6 +12,7 @@ _MODULES = (
     "duplicate_instruction",
     "shadowed_instructions",
     "diverged_copies",
+    "never_loaded",
     "aria_audits",
     "aria_upkeep",
     "freshness",
