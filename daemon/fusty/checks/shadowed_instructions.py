@@ -20,6 +20,7 @@ from fusty.settings.schema import Settings
 from fusty.text.words import keywords, plural
 
 _ENOUGH_UNSAID_LINES = 3
+_ENOUGH_UNSAID_SHARE = 0.05  # in a long file, a few lines only seem new by their choice of words
 _MOST_LINES_OF_A_POINTER = 6
 
 
@@ -84,7 +85,8 @@ def shadowed_instructions(snapshot: Snapshot, settings: Settings, today: date) -
         agent = AGENTS[shadowed.agent]
         cause = f"{hider} exists and does not import it" if agent.import_depth else f"{hider} exists"
         unsaid = _unsaid_lines(snapshot, shadowed)
-        is_much = len(unsaid) >= min(_ENOUGH_UNSAID_LINES, len(said_by(snapshot, shadowed.hidden).lines) / 2)
+        lines = len(said_by(snapshot, shadowed.hidden).lines)
+        is_much = len(unsaid) >= min(max(_ENOUGH_UNSAID_LINES, _ENOUGH_UNSAID_SHARE * lines), lines / 2)
         is_meant = ".override." in basename(hider)
         yield Hit(
             path=path,
