@@ -89,3 +89,11 @@ def test_a_link_is_offered_when_an_agent_that_reads_the_copy_follows_no_imports(
     world.run("undo", "--yes", cwd=project)
     assert tree(project) == before
     assert (project / ".cursorrules").lstat().st_mode == 0o100600
+
+
+def test_long_lines_are_quoted_where_they_come_to_differ(world):
+    start = "Before you push a branch that touches the parser, whatever the reason may be, run"
+    (hit,) = hits(
+        world, "diverged-copies", twins(world, [f"{start} jest.\n"] * 2, [f"{start} ava.\n", f"{start} jest.\n"])
+    )
+    assert hit.evidence == 'CLAUDE.md:21 "…the reason may be, run jest."; AGENTS.md:21 "…the reason may be, run ava."'

@@ -1,7 +1,7 @@
 """`diverged-copies`: two instruction files that were alike, and now tell their agents different things."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from posixpath import dirname
 
@@ -15,6 +15,7 @@ from fusty.evidence.snapshot import Snapshot
 from fusty.model import Document, Level
 from fusty.settings.schema import Settings
 from fusty.text import frontmatter
+from fusty.text.credentials import masked
 from fusty.text.words import plural, shorten
 
 _NAME = "diverged-copies"
@@ -99,16 +100,31 @@ def copies_that_diverged(snapshot: Snapshot, settings: Settings, today: date) ->
             ),
             value=len(pair.only_in_copy) + len(pair.only_in_original),
             key=pair.original.path,
-            evidence="; ".join(quote for document, lines in sides for quote in _quotes(snapshot, document, lines)),
+            evidence=_differences(snapshot, pair),
             brief=f"has drifted from {pair.original.path}",
             subject=pair,
         )
 
 
-def _quotes(snapshot: Snapshot, document: Document, numbers: list[int]) -> list[str]:
-    lines = snapshot.text_of(document.path).split("\n")
-    return [
-        f'{document.path}:{number} "{shorten(text, _LONGEST_QUOTE)}"'
-        for number in numbers[:_LINES_QUOTED]
-        for text in lines[number - 1 : number]
-    ]
+def _differences(snapshot: Snapshot, pair: Diverged) -> str:
+    """Quote the first lines that only the copy has, and those that only the original has."""
+    theirs = _lines_at(snapshot, pair.copy, pair.only_in_copy)
+    ours = _lines_at(snapshot, pair.original, pair.only_in_original)
+    quotes = []
+    for lines, others in ((theirs, ours), (ours, theirs)):
+        for place, line in list(lines.items())[:_LINES_QUOTED]:
+            quotes.append(f'{place} "{_quote(line, others.values())}"')
+    return "; ".join(quotes)
+
+
+def _lines_at(snapshot: Snapshot, document: Document, numbers: list[int]) -> dict[str, str]:
+    """Return some of a file's lines, by place. Credentials are masked now, while they are still whole."""
+    lines = masked(snapshot.text_of(document.path)).split("\n")
+    return {f"{document.path}:{number}": lines[number - 1] for number in numbers if number <= len(lines)}
+
+
+def _quote(line: str, others: Iterable[str]) -> str:
+    """Return the start of a line or, if another begins alike for long, the part in which they come to differ."""
+    alike = max((len(os.path.commonprefix([line, other])) for other in others), default=0)
+    start = line.rfind(" ", 0, max(alike - _LONGEST_QUOTE // 3, 0)) if alike > _LONGEST_QUOTE // 2 else -1
+    return shorten(f"…{line[start + 1 :]}" if start > 0 else line, _LONGEST_QUOTE)
