@@ -65,8 +65,8 @@ def test_settings_that_do_not_parse_are_one_finding_and_their_limit_is_not_raise
     ("agent", "header", "mended"),
     [
         ("codex", "\ufeff---\nname: a\ndescription: Cut.", "---\nname: a\ndescription: Cut."),
-        ("pi", "---\nname: a\ndescription: Use when: x\n  or y", '---\nname: a\ndescription: "Use when: x or y"'),
-        ("codex", "---\nname: a\ndescription: Fix #1 first", '---\nname: a\ndescription: "Fix #1 first"'),
+        ("copilot", "---\nname: a\ndescription: Use when: x\n  or y", '---\nname: a\ndescription: "Use when: x or y"'),
+        ("opencode", "---\nname: a\ndescription: Fix #1 first", '---\nname: a\ndescription: "Fix #1 first"'),
         ("opencode", "---\ndescription: Cut.", "---\nname: release\ndescription: Cut."),
     ],
     ids=["byte-order mark", "colon", "hash", "no name"],

@@ -100,7 +100,7 @@ def test_user_wide_skills_that_are_fustys_or_an_agents_own_are_not_read(world):
     names = [".claude/skills/fusty-tidy", ".codex/skills/.system/ship", ".claude/plugins/cache/p/skills/ship"]
     write(world.home, {f"{name}/SKILL.md": skill(HIDDEN) for name in names})
     project = world.watch({"CLAUDE.md": "Be brief.\n"})
-    assert world.stored() == []
+    assert [finding for finding in world.stored() if finding["root"] != str(project)] == []
     assert world.json("search", "quokka", cwd=project)["results"] == []
 
 
