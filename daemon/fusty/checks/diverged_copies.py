@@ -125,6 +125,6 @@ def _lines_at(snapshot: Snapshot, document: Document, numbers: list[int]) -> dic
 
 def _quote(line: str, others: Iterable[str]) -> str:
     """Return the start of a line or, if another begins alike for long, the part in which they come to differ."""
-    alike = max((len(os.path.commonprefix([line, other])) for other in others), default=0)
+    alike = max((len(os.path.commonprefix([line, other])) for other in others), default=0)  # noqa: RUF071
     start = line.rfind(" ", 0, max(alike - _LONGEST_QUOTE // 3, 0)) if alike > _LONGEST_QUOTE // 2 else -1
     return shorten(f"…{line[start + 1 :]}" if start > 0 else line, _LONGEST_QUOTE)

@@ -24,6 +24,7 @@ from fusty.text.fields import TooLargeError
 from fusty.text.source import Source
 from fusty.text.words import plural
 
+_FOR_PEOPLE = ("readme", "index")  # files that only describe the rules or skills around them
 _REMEDIES = {
     Flaw.MISNAMED: "Rename it.",
     Flaw.MISPLACED: "Move it to where the agent looks.",
@@ -62,7 +63,8 @@ def _with_mended_header(unloaded: Unloaded, source: Source) -> Source:
         source = headers.without_byte_order_mark(source)
     if Flaw.HEADER_NOT_FIRST in flaws:
         source = headers.with_header_first(source)
-    if flaws & {Flaw.UNQUOTED_COLON, Flaw.UNQUOTED_HASH}:
+    is_invalid = Flaw.INVALID_HEADER in flaws and frontmatter.split(source.text).fields.error
+    if is_invalid or flaws & {Flaw.UNQUOTED_COLON, Flaw.UNQUOTED_HASH}:
         source = headers.with_quoted_description(source)
     if Flaw.NO_NAME in flaws:
         source = headers.with_name(source, Path(unloaded.path).parent.name)
@@ -194,9 +196,10 @@ def _own_files(snapshot: Snapshot, agent: str) -> Iterator[tuple[str, ContextFil
 
 
 def _is_worth_telling(file: ContextFile) -> bool:
-    """Whether a file has a flaw of its own. A README is for people, and a skill is manual only by saying so."""
+    """Whether a file has a flaw of its own. A skill is manual only by saying so."""
     is_manual_skill = file.flaw is Flaw.MANUAL and file.kind is Kind.SKILL
-    return file.flaw not in (None, Flaw.OVER_BUDGET) and not is_manual_skill and file.path.stem.lower() != "readme"
+    is_for_people = file.path.stem.lower() in _FOR_PEOPLE
+    return file.flaw not in (None, Flaw.OVER_BUDGET) and not is_manual_skill and not is_for_people
 
 
 def _pointed_to(snapshot: Snapshot, paths: list[str]) -> set[str]:
@@ -223,8 +226,10 @@ def _flaw_hit(unloaded: Unloaded) -> Hit[Unloaded]:
     agent, worst = next(iter((lost or affected).items()))
     if lost:
         message = f"{unloaded.path} never loads in {_titles(lost)}: {worst.why}."
+    elif faults:
+        message = f"{unloaded.path} is offered badly to {_titles(faults)}: {worst.why}."
     else:
-        message = f"{unloaded.path} may never be used by {_titles(affected)}: {worst.why}."
+        message = f"{unloaded.path} does not load by itself in {_titles(affected)}: {worst.why}."
     offered_badly = [name for name in affected if name not in lost] if lost else []
     return Hit(
         path=unloaded.path,

@@ -175,7 +175,14 @@ def top_instructions(reader: Reader) -> list[str]:
         for folder in agent.rule_folders
         for path in reader.walk(folder, (*RULE_SUFFIXES, *agent.rule_suffixes))
     ]
-    return files + [path for path in rules if is_rule(reader.root, path)]
+    return files + _misspelt_instructions(reader, files) + [path for path in rules if is_rule(reader.root, path)]
+
+
+def _misspelt_instructions(reader: Reader, found: list[str]) -> list[str]:
+    """Return the files at the top of a project that have an absent instruction file's name in another case."""
+    absent = [name for name in instruction_names() if name not in found]
+    spellings = [spelt for name in absent for spelt in (name.lower(), name.capitalize(), name.upper())]
+    return [name for name in spellings if reader.exists(name)]
 
 
 def archive_folder(root: Root) -> str:
