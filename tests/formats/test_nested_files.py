@@ -1,9 +1,11 @@
 """Instruction files, rules and skills in the depths of a project, and imports that start beside a link's target."""
 
 import json
+import os
 
 import pytest
 
+from fusty.agents import AGENTS
 from support.world import write
 
 OWN = [
@@ -44,6 +46,25 @@ def test_a_packages_rule_may_link_from_the_top_of_that_package(world):
     assert [finding["message"] for finding in world.findings(project, "broken-link")] == [
         'It links to "src/store.ts", which does not exist.'
     ]
+
+
+def test_a_user_wide_file_that_is_linked_into_dotfiles_imports_from_beside_its_target(world):
+    write(world.home, {"dotfiles/main.md": "@style.md\n", "dotfiles/style.md": "quokka\n", ".claude/.keep": ""})
+    (world.home / ".claude/CLAUDE.md").symlink_to(world.home / "dotfiles/main.md")
+    assert found(world, world.project()) == {"../dotfiles/style.md"}
+    assert world.findings(world.home / ".claude") == []
+
+
+def test_the_user_wide_files_and_skills_of_every_agent_are_global_roots(world):
+    files = [".agents/AGENTS.md"]
+    for agent in AGENTS.values():
+        names = [*agent.user_files[:1], *(f"{rules}/a.md" for rules in agent.user_rule_folders), "skills/a/SKILL.md"]
+        files += [f"{agent.default_folder}/{name}" for name in names]
+    files = {os.path.normpath(path) for path in files}
+    write(world.home, dict.fromkeys(files, "Feed the quokka.\n"))
+    results = world.json("search", "quokka", "--limit", "100", cwd=world.project())["results"]
+    paths = [os.path.relpath(os.path.join(result["root"], result["path"]), world.home) for result in results]
+    assert sorted(paths) == sorted(files)
 
 
 def test_an_import_that_leaves_the_repository_is_not_indexed_or_stored(world):

@@ -35,7 +35,7 @@ class Codex(Agent):
     folder_variable = "CODEX_HOME"
 
     instruction_names = ("AGENTS.md", "AGENTS.override.md")
-    skill_folders = (".agents/skills",)
+    skill_folders = (".agents/skills", ".codex/skills")
     user_files = _BY_PREFERENCE
 
     memory = Memory(root_variant="codex-memory", user_folders=(_MEMORY_FOLDER,), is_rewritten_by_agent=True)

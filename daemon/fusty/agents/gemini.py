@@ -68,6 +68,8 @@ class Gemini(Agent):
     folder_variable = "GEMINI_CLI_HOME"
 
     instruction_names = (_OWN_NAME,)
+    skill_folders = (".gemini/skills",)
+    definition_folders = (".gemini/agents", ".gemini/commands")
     user_files = (_OWN_NAME,)
     import_depth = gemini_family.IMPORT_DEPTH
 

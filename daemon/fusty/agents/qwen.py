@@ -70,6 +70,8 @@ class QwenCode(Agent):
     instruction_names = (_OWN_NAME,)
     project_files = (f".qwen/{_LOCAL_NAME}",)
     rule_folders = (".qwen/rules",)
+    skill_folders = (".qwen/skills",)
+    definition_folders = (".qwen/agents", ".qwen/commands")
     user_files = _NAMES
     user_rule_folders = ("rules",)
     others_names = (SHARED_INSTRUCTIONS,)

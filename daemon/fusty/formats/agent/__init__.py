@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from fusty.agents import AGENTS
 from fusty.agents.base import MEMORY_INDEX
 from fusty.agents.context import Kind
+from fusty.agents.skill_folders import SKILL_FILE
 from fusty.formats.agent import layout, procedures
 from fusty.formats.agent.files import AgentFiles, parser_for
 from fusty.formats.agent.installed import installed_folders
@@ -65,7 +66,7 @@ class AgentFormat(Format):
         names = tuple(layout.instruction_names())
         with_index = (*names, MEMORY_INDEX)
         return FileNames(
-            well_known=(*with_index, procedures.SKILL_FILE),
+            well_known=(*with_index, SKILL_FILE),
             reserved=with_index,
             nested=names,
             nested_folders=tuple(layout.nested_folders()),

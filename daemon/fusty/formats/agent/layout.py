@@ -146,7 +146,8 @@ def files_of(reader: Reader) -> list[str]:
     if memory_owner(root):
         return reader.walk()
     if agent := AGENTS.get(root.variant):
-        rules = [path for folder in agent.user_rule_folders for path in reader.walk(folder, agent.rule_suffixes)]
+        suffixes = (*RULE_SUFFIXES, *agent.rule_suffixes)
+        rules = [path for folder in agent.user_rule_folders for path in reader.walk(folder, suffixes)]
         return [path for path in agent.user_files if reader.exists(path)] + rules
     if root.variant == _SHARED_VARIANT:
         return [SHARED_INSTRUCTIONS] if reader.exists(SHARED_INSTRUCTIONS) else []

@@ -11,6 +11,7 @@ from posixpath import basename, dirname, splitext
 from msgspec.structs import replace
 
 from fusty.agents import AGENTS
+from fusty.agents.skill_folders import SKILL_FILE
 from fusty.formats.agent import layout
 from fusty.formats.shared.ignores import ignores_in_text
 from fusty.model import Document, Entry, Link, Role, Root, Shape
@@ -19,7 +20,6 @@ from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
 from fusty.text.source import count_lines
 
-SKILL_FILE = "SKILL.md"
 OWN_SKILLS = ("fusty-audit", "fusty-tidy")  # fusty writes and removes these, so they are nobody's knowledge
 DEFINITION_SUFFIXES = (".md", ".toml")
 
@@ -59,14 +59,17 @@ def paths_in(reader: Reader) -> list[str]:
     problems_before = len(reader.problems)
     paths = []
     for folder in skill_folders(root):
-        own = tuple(f"{folder}/{name}/" for name in OWN_SKILLS)
-        paths += [path for path in reader.walk(folder) if not path.startswith(own)]
+        paths += [path for path in reader.walk(folder) if not _is_fustys(path)]
     for folder in _definition_folders(root):
         paths += reader.walk(folder, DEFINITION_SUFFIXES)
     del reader.problems[problems_before:]
     if layout.is_projects_own(root):
         paths += [path for path in reader.surroundings.in_nested_folders(root.path) if not layout.is_rule(root, path)]
     return paths
+
+
+def _is_fustys(path: str) -> bool:
+    return basename(dirname(path)) in OWN_SKILLS
 
 
 def read(reader: Reader, paths: Iterable[str], taken: Iterable[Document]) -> list[Document]:
@@ -89,7 +92,7 @@ def read(reader: Reader, paths: Iterable[str], taken: Iterable[Document]) -> lis
     # Real files come first, so that a finding names the file and not a link to it.
     for path in sorted(dict.fromkeys(paths), key=is_behind_a_link):
         real = real_path(path)
-        if real not in taken_paths and not real.startswith(shared):
+        if real not in taken_paths and not real.startswith(shared) and not _is_fustys(path):
             documents += reader.documents([path], parser_for(reader.root, path) or _parse_beside_skill)
     del reader.problems[problems_before:]
     return documents
@@ -113,7 +116,9 @@ def parser_for(root: Root, path: str) -> Parser[Document] | None:
         return _parse_skill
     if _lies_in(root, path, skill_folders(root)):
         return _parse_beside_skill
-    return _parse_definition if _lies_in(root, path, _definition_folders(root)) else None
+    # A folder of commands that lies among an agent's rules is read with those.
+    is_definition = _lies_in(root, path, _definition_folders(root)) and not layout.is_rule(root, path)
+    return _parse_definition if is_definition else None
 
 
 def _lies_in(root: Root, path: str, folders: list[str]) -> bool:
@@ -132,7 +137,7 @@ def noun_for(root: Root, path: str) -> str:
 
 
 def _type_of_definition(path: str) -> str:
-    is_subagent = layout.is_in_any(path, ["agents"]) and not layout.is_in_any(path, ["commands"])
+    is_subagent = layout.is_in_any(path, ["agents", "agent"]) and not layout.is_in_any(path, ["commands"])
     return "subagent" if is_subagent else "command"
 
 
