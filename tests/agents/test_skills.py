@@ -209,6 +209,7 @@ def test_samples_notes_and_skills_that_were_set_aside_have_no_flaw(skills):
         skills.put(f"{folder} sample", skill.parent / "samples/NAME/SKILL.md", TEXTS["no-header"])
         skills.put(f"{folder} notes", f"{folder}/notes.md", TEXTS["no-header"])
         skills.put(f"{folder} shared", f"{folder}/shared/style.md")
+        skills.put(f"{folder} index", f"{folder}/INDEX.md")
         skills.put(f"{folder} archived", f"{folder}/_archive/NAME/SKILL.md")
 
     for agent in ("claude", "codex", "cursor"):

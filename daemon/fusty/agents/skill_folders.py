@@ -9,6 +9,7 @@ from fusty.agents.skill_text import SkillText, read_skill
 from fusty.agents.start import FoundFile, Start
 
 SKILL_FILE = "SKILL.md"
+_ABOUT_THE_SKILLS = ("readme.md", "index.md")
 _DEEPEST = 6
 _MOST_FOLDERS = 2000
 
@@ -49,7 +50,7 @@ def _search(start: Start, top: Path, *, with_samples: bool) -> Iterator[Skill]:
 def _skill_names(names: list[str], *, is_top: bool) -> list[str]:
     """Return those of a folder's names that may be meant as a skill."""
     if is_top:
-        return [name for name in names if name.endswith(".md") and name.lower() != "readme.md"]
+        return [name for name in names if name.endswith(".md") and name.lower() not in _ABOUT_THE_SKILLS]
     if SKILL_FILE in names:
         return [SKILL_FILE]
     return [name for name in names if name.lower() == SKILL_FILE.lower()]
