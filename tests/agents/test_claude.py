@@ -167,10 +167,10 @@ def test_the_mode_that_loads_both_sends_the_same_text_once(world, project):
 def test_nested_files_and_scoped_rules_load_on_demand(world, project):
     later = {"api/CLAUDE.md": "@notes.md", ".claude/rules/src.md": SCOPED, "api/.claude/rules/src.md": SCOPED}
     later |= blank("api/notes.md", "api/CLAUDE.local.md", "api/.claude/CLAUDE.md", "api/.claude/rules/r.md")
-    later |= blank("api/src/AGENTS.md")
+    later |= blank("api/src/AGENTS.md", "web/.claude/rules/r.md")
     never = {"api/AGENTS.md": "", ".claude/rules/dot.md": '---\npaths: "./api/**"\n---\n\0'}
     build(world, Layout(later | never | blank("AGENTS.md")))
-    assert compare_on_demand(world, project, ["api/src/a.py"]) == later.keys()
+    assert compare_on_demand(world, project, ["api/src/a.py", "web/a.py"]) == later.keys()
 
 
 def test_its_own_file_at_the_top_hides_agents_md_in_the_folders_below(world, project):

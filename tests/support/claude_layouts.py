@@ -46,7 +46,9 @@ def random_layout(seed, project):
     _add_rules(draft)
     _add_memory(draft, project)
     _add_settings(draft)
-    return draft.layout(start=draft.pick((".", ".", "pkg")), git=draft.chance(0.85))
+    start = draft.pick((".", ".", "pkg"))
+    # Without git a package is a project by itself, and fusty reads nothing that it leads to in the folder above.
+    return draft.layout(start=start, git=start != "." or draft.chance(0.8))
 
 
 def _header(draft, share):
@@ -95,7 +97,8 @@ def _add_rules(draft):
 
 def _add_memory(draft, project):
     for path in (memory_index(project), "~/mine/MEMORY.md", "~/local/MEMORY.md"):
-        lines, width = draft.pick(((200, 30), (100, 250), (190, 130), (20, 30)))
+        # Its warning quotes the start of the first lost line, so a short one would seem to have arrived.
+        lines, width = draft.pick(((200, 110), (100, 250), (190, 130), (20, 30)))
         draft.files[path] = _header(draft, 0.3) + draft.long_text(lines, width)
 
 

@@ -131,10 +131,11 @@ class Instructions:
         return replace(entry, loaded=Loaded.NEVER, why=f"{self._builder.name_of(twin)} has the same text")
 
     def _nested_folders(self) -> list[Path]:
-        """Return the folders below the start that hold instructions, each after those above it."""
+        """Return the folders below the start that hold instructions or rules, each after those above it."""
         paths = self._start.nested(MAIN_FILE, LOCAL_FILE, SHARED_INSTRUCTIONS)
+        with_rules = {folder for folder, _ in self._start.nested_rules(RULES)}
         folders = {path.parent.parent if path.parent.name == ".claude" else path.parent for path in paths}
-        return sorted(folders - {self._start.folder})
+        return sorted((folders | with_rules) - {self._start.folder})
 
     def _add_nested(self, folder: Path, hider_above: Path | None) -> None:
         """Add the files of a folder below the start. Its own files hide its AGENTS.md, but not those further down."""
