@@ -38,7 +38,10 @@ def import_chain(stem, length):
 
 
 def random_imports(chance, folders, names):
-    """Return instruction files and notes in some folders, which import each other in ways that may not work."""
+    """Return instruction files and notes in some folders, which import each other in ways that may not work.
+
+    No chain of imports enters the project and leaves it again: fusty would not read the file to which it leads out.
+    """
     forms = ["@{}", "@./{}", "See @{} first.", "See @{}.", "- @{}", "> @{}", "<!-- @{} -->", "**@{}**", "`@{}`"]
     forms += ["` @{} `", "- ` @{} `", "```\n@{}\n```", "~~~\n@{}\n~~~", "Code:\n\n    @{}"]
     instructions = [folder + name for folder in folders for name in names if chance.random() < 0.7]
@@ -48,7 +51,8 @@ def random_imports(chance, folders, names):
         return path.replace("~", "", 1) if path.startswith("~") else f"/src/app/{path}"
 
     def text_of(path):
-        targets = [relpath(full(note), dirname(full(path))) for note in chance.sample(notes, 3)]
+        choices = [note for note in notes if note.startswith("~") or not path.startswith("~")]
+        targets = [relpath(full(note), dirname(full(path))) for note in chance.sample(choices, 3)]
         return "\n\n".join(chance.choice(forms).format(target) for target in targets)
 
     return {path: text_of(path) for path in instructions + notes}

@@ -167,7 +167,8 @@ class FamilyBuilder(ContextBuilder):
             if found.target.startswith("~"):
                 self.add(replace(refused, why=f"{place} imports it from ~, which is never followed"))
             elif not self.may_import(file, top):
-                self.add(replace(refused, why=f"{place} imports it, but only files inside {top} can be"))
+                inside = self.name_of(top) if top != self.start.project else "the project"
+                self.add(replace(refused, why=f"{place} imports it, but only files inside {inside} can be"))
             elif depth == most:
                 cut = Cut(size=most + 1, limit=most, unit="imports deep", first_lost_line=1, why=f"{place} imports it")
                 self.add(replace(refused, why=f"{place} imports it, but over {most} imports deep", cut=cut))
