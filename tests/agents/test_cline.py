@@ -5,18 +5,11 @@ import random
 import pytest
 
 from fusty.agents.context import Flaw, Loaded
-from support import real_agents
 from support.modelled import at_start, entries, flaws, header
-from support.real_agents import WHOLE, Layout, compare, run_agent, seeds
+from support.real_agents import WHOLE, Layout, compare, seeds
 
 LOADING_HEADERS = ["", header("paths:\n  - src/**"), header("paths: []"), "\n" + header("disabled: true")]
 OTHER_HEADERS = [header("disabled: true"), header("enabled: false"), header("description: a: b")]
-
-
-@pytest.fixture(autouse=True)
-def prompt_of_two_words(monkeypatch):
-    """Cline takes a single word for a command."""
-    monkeypatch.setattr(real_agents, "run_agent", lambda *given: run_agent(*given, "--prompt", "say hello"))
 
 
 def sent(world, layout):

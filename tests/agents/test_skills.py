@@ -105,7 +105,7 @@ class Skills:
         return {label: verdict(entry) for label, entry in self.entries(agent, start).items()}
 
     def observed(self, agent, start="."):
-        sent = sent_text(run_agent(self.world, agent, self.project / start, "--prompt", "say hello"))
+        sent = sent_text(run_agent(self.world, agent, self.project / start))
         if agent == "gemini":  # it also sends a tree of the project's files
             sent = " ".join(re.findall(r"<available_skills>.*?</available_skills>", sent))
         sent = re.sub(r"<location>.*?</location>|\(file: .*?\)", "", sent)

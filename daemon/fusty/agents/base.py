@@ -81,10 +81,6 @@ class Agent:
         """Return the plans that it has saved, which an audit lists."""
         return []
 
-    def hooks_are_off(self, settings: Mapping[str, object]) -> bool:
-        """Whether these settings of its own switch every hook off."""
-        return False
-
     def enabled_plugins(self, settings: Mapping[str, object]) -> list[str]:
         """Return the plug-ins that these settings of its own switch on."""
         return []

@@ -4,10 +4,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fusty.agents import measuring, rule_files, skill_rules
+from fusty.agents import measuring, rule_files
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder, Text
 from fusty.agents.context import Flaw, Kind, Loaded
+from fusty.agents.skill_text import Fault
+from fusty.agents.skills import INVALID_YAML, Base, Listing, Place, SkillRules
 from fusty.agents.start import FoundFile, Start
 from fusty.text import frontmatter
 from fusty.text.source import decode_text
@@ -33,7 +35,19 @@ class Cline(Agent):
     user_rule_folders = ("rules",)
     rule_suffixes = _SUFFIXES
     others_names = (SHARED_INSTRUCTIONS,)
-    skills = skill_rules.CLINE
+    skills = SkillRules(
+        places=(
+            Place(Base.GIT_TOP, ".clinerules/skills"),
+            Place(Base.GIT_TOP, ".cline/skills"),
+            Place(Base.GIT_TOP, ".agents/skills"),
+            Place(Base.GIT_TOP, ".claude/skills"),
+            Place(Base.OWN, "skills"),
+            Place(Base.HOME, ".agents/skills"),
+        ),
+        listing=Listing(markup=2, has_descriptions=False),
+        lost=INVALID_YAML | {Fault.LIST_AS_DESCRIPTION, Fault.DISABLED, Fault.NO_BODY},
+        looks_in_hidden=True,
+    )
 
     def read(self, data: bytes) -> Text:
         text = decode_text(data)

@@ -1,5 +1,6 @@
 """Codex: one AGENTS.md from each folder on the way down to where it works, under a single limit in bytes."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated
@@ -8,12 +9,17 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from fusty.agents import hook_rules, measuring, skill_rules
+from fusty.agents import measuring
 from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS, Agent, Memory
 from fusty.agents.builder import ContextBuilder, Text
 from fusty.agents.context import NEAR_LIMIT, Context, ContextFile, Cut, Kind, LimitSetting, Loaded
+from fusty.agents.hooks import Hook, Obstacle, Switch, setting_in
 from fusty.agents.settings import AgentSettings, parse_toml
+from fusty.agents.skill_folders import Skill
+from fusty.agents.skill_text import LONGEST_DESCRIPTION, Fault
+from fusty.agents.skills import UNDESCRIBED, UNREAD_HEADER, Base, Listing, Overflow, Place, SkillRules
 from fusty.agents.start import FoundFile, Start
+from fusty.text.patterns import lazy
 from fusty.text.source import decode_text
 
 _BY_PREFERENCE = ("AGENTS.override.md", SHARED_INSTRUCTIONS)
@@ -24,6 +30,42 @@ _PROJECT_CONFIG = ".codex/config.toml"
 _MEMORY_FOLDER = "memories"
 _SUMMARY = "memory_summary.md"
 _SUMMARY_BYTES = 10_000
+_NO_IMPLICIT_USE = lazy(r"(?m)^[ \t]+allow_implicit_invocation:[ \t]*false\b")
+
+
+class _Hook(Hook, frozen=True, kw_only=True):
+    """Codex takes hooks from its config.toml too, and complains if both files have some."""
+
+    def obstacles(self, own_folder: Path) -> Iterator[Obstacle]:
+        yield from super().obstacles(own_folder)
+        config = own_folder / "config.toml"
+        hooks = setting_in(config, "hooks")
+        # An event is a list. The table `hooks.state` only records which hooks are trusted.
+        if isinstance(hooks, dict) and any(isinstance(event, list) and event for event in hooks.values()):
+            yield Obstacle(
+                file=config,
+                cause=f"it has hooks and so has {self.settings_file}, which makes Codex warn at each start",
+                remedy=f"All of them still run. To end the warning, move those in config.toml to {self.settings_file}.",
+                stops_hook=False,
+            )
+
+
+def _forbids_implicit_use(data: bytes) -> bool:
+    return bool(_NO_IMPLICIT_USE.search(data.decode(errors="replace")))
+
+
+class _Skills(SkillRules, frozen=True, kw_only=True):
+    """Codex sends descriptions only if a feature is switched off, and takes a skill's policy from a file beside it."""
+
+    def listing_for(self, start: Start, own_folder: Path | None) -> Listing:
+        files = [own_folder / "config.toml"] if own_folder else []
+        omits = start.setting(files, parse_toml, "features.omit_skill_descriptions")
+        return replace(self.listing, has_descriptions=omits is False)
+
+    def is_manual(self, skill: Skill, start: Start) -> bool:
+        folder = skill.file.path.parent
+        policy = start.find(folder / "agents/openai.yaml") if "agents" in start.names_in(folder) else None
+        return bool(policy and start.parse(policy, _forbids_implicit_use))
 
 
 class Codex(Agent):
@@ -39,8 +81,33 @@ class Codex(Agent):
     user_files = _BY_PREFERENCE
 
     memory = Memory(root_variant="codex-memory", user_folders=(_MEMORY_FOLDER,), is_rewritten_by_agent=True)
-    skills = skill_rules.CODEX
-    hook = hook_rules.CODEX
+    skills = _Skills(
+        places=(
+            Place(Base.UPWARD, ".codex/skills"),
+            Place(Base.UPWARD, ".agents/skills"),
+            Place(Base.OWN, "skills"),
+            Place(Base.HOME, ".agents/skills"),
+        ),
+        listing=Listing(
+            markup=32, longest_description=LONGEST_DESCRIPTION, budget=21_000, overflow=Overflow.REST_DROPPED
+        ),
+        lost=UNREAD_HEADER
+        | UNDESCRIBED
+        | {Fault.LINKED, Fault.BYTE_ORDER_MARK, Fault.BROKEN_YAML, Fault.LIST_AS_DESCRIPTION, Fault.LONG_NAME},
+        junk=frozenset({Fault.UNQUOTED_HASH}),
+        looks_deeper=True,
+        looks_in_skills=True,
+        keeps_namesakes=True,
+    )
+    hook = _Hook(
+        settings_file="hooks.json",
+        shim_name="codex",
+        prompt_event="UserPromptSubmit",
+        switch=Switch(file="config.toml", key="features.hooks", off=False),
+        project_settings_files=(".codex/hooks.json",),
+        after_install="Codex runs a hook only once you trust it: open /hooks there.",
+        if_never_fired="Open /hooks in Codex and trust it.",
+    )
 
     def read(self, data: bytes) -> Text:
         text = decode_text(data)

@@ -4,10 +4,13 @@ import hashlib
 import os
 from pathlib import Path
 
-from fusty.agents import hook_rules, measuring, rule_files, skill_rules
+from fusty.agents import measuring, rule_files
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder, Import, Text
 from fusty.agents.context import Kind
+from fusty.agents.hooks import FlatHook
+from fusty.agents.skill_text import Fault
+from fusty.agents.skills import INVALID_YAML, UNREAD_HEADER, Base, Listing, Overflow, Place, SkillRules
 from fusty.agents.start import FoundFile, Start
 from fusty.text.patterns import lazy
 from fusty.text.source import decode_text
@@ -47,8 +50,38 @@ class Copilot(Agent):
     user_rule_folders = ("instructions",)
     rule_suffixes = (_RULE_SUFFIX,)
     others_names = _OTHERS_NAMES
-    skills = skill_rules.COPILOT
-    hook = hook_rules.COPILOT
+    skills = SkillRules(
+        places=(
+            Place(Base.UPWARD, ".github/skills"),
+            Place(Base.UPWARD, ".agents/skills"),
+            Place(Base.UPWARD, ".claude/skills"),
+            Place(Base.OWN, "skills"),
+            Place(Base.HOME, ".agents/skills"),
+        ),
+        listing=Listing(markup=94, budget=15_000, overflow=Overflow.REST_BY_NAME),
+        lost=UNREAD_HEADER
+        | INVALID_YAML
+        | {
+            Fault.LIST_AS_HINT,
+            Fault.LIST_AS_DESCRIPTION,
+            Fault.EMPTY_DESCRIPTION,
+            Fault.LONG_DESCRIPTION,
+            Fault.LONG_NAME,
+        },
+        junk=frozenset({Fault.NO_DESCRIPTION, Fault.UNQUOTED_HASH}),
+        obeys_manual=True,
+        looks_deeper=True,
+    )
+    hook = FlatHook(
+        settings_file="hooks/fusty.json",
+        shim_name="copilot",
+        start_event="sessionStart",
+        prompt_event="userPromptSubmitted",
+        command_key="bash",
+        timeout_key="timeoutSec",
+        shares_program_name=True,
+        if_never_fired="Start Copilot CLI and send a prompt.",
+    )
 
     def builder(self, start: Start) -> "_Builder":
         return _Builder(self, start)

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from fusty.agents import hook_rules, rule_files, skill_rules
+from fusty.agents import rule_files
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import Flaw, Kind
+from fusty.agents.hooks import FlatHook
+from fusty.agents.skills import Base, Listing, Place, SkillRules
 
 _RULES = ".cursor/rules"
 
@@ -24,8 +26,32 @@ class Cursor(Agent):
     definition_folders = (".cursor/agents", ".cursor/commands")
     others_names = (SHARED_INSTRUCTIONS, "CLAUDE.md")
     rule_suffixes = (".mdc",)
-    skills = skill_rules.CURSOR
-    hook = hook_rules.CURSOR
+    # Its docs do not say what becomes of a faulty header, so none is held against a skill.
+    skills = SkillRules(
+        places=(
+            Place(Base.START, ".cursor/skills"),
+            Place(Base.START, ".agents/skills"),
+            Place(Base.START, ".claude/skills"),
+            Place(Base.START, ".codex/skills"),
+            Place(Base.OWN, "skills"),
+            Place(Base.HOME, ".agents/skills"),
+            Place(Base.HOME, ".claude/skills"),
+            Place(Base.HOME, ".codex/skills"),
+        ),
+        listing=Listing(markup=0),
+        obeys_manual=True,
+        looks_deeper=True,
+    )
+    # Cursor documents no way to add context at a prompt.
+    hook = FlatHook(
+        settings_file="hooks.json",
+        shim_name="cursor",
+        start_event="sessionStart",
+        allows_comments=True,
+        is_tested=False,
+        after_install="Cursor's hook follows its documentation and is untested. It speaks only when a chat starts.",
+        if_never_fired="Start a new chat in Cursor.",
+    )
 
     def add_project_files(self, builder: ContextBuilder) -> None:
         start = builder.start

@@ -3,17 +3,19 @@
 import os
 import re
 import sys
-from collections.abc import Mapping
 from itertools import chain, count
 from pathlib import Path
 
 import msgspec
 
-from fusty.agents import gemini_family, hook_rules, measuring, skill_rules
+from fusty.agents import gemini_family, measuring
 from fusty.agents.base import MEMORY_INDEX, Agent, Memory
 from fusty.agents.builder import ContextBuilder, Text
 from fusty.agents.context import Kind
 from fusty.agents.gemini_family import FamilyBuilder
+from fusty.agents.hooks import Hook, Switch
+from fusty.agents.skill_text import Fault
+from fusty.agents.skills import UNREAD_HEADER, Base, Listing, Place, SkillRules
 from fusty.agents.start import FoundFile, Start
 from fusty.system.locations import Locations
 from fusty.text.source import decode_text
@@ -74,8 +76,25 @@ class Gemini(Agent):
     import_depth = gemini_family.IMPORT_DEPTH
 
     memory = Memory(root_variant="gemini-memory")
-    skills = skill_rules.GEMINI
-    hook = hook_rules.GEMINI
+    skills = SkillRules(
+        places=(
+            Place(Base.START, ".agents/skills"),
+            Place(Base.START, ".gemini/skills"),
+            Place(Base.HOME, ".agents/skills"),
+            Place(Base.OWN, "skills"),
+        ),
+        listing=Listing(markup=150),
+        lost=(UNREAD_HEADER - {Fault.UTF_16}) | {Fault.NO_DESCRIPTION, Fault.NO_NAME},
+        junk=frozenset({Fault.EMPTY_DESCRIPTION, Fault.UNQUOTED_HASH}),
+    )
+    hook = Hook(
+        settings_file="settings.json",
+        shim_name="gemini",
+        prompt_event="BeforeAgent",
+        timeout=5000,
+        allows_comments=True,
+        switch=Switch(file="settings.json", key="hooksConfig.enabled", off=False),
+    )
 
     def folder(self, locations: Locations) -> Path:
         """Return its own folder. Its variable stands for the home folder, and not for this one."""
@@ -124,10 +143,6 @@ class Gemini(Agent):
     def memory_folder(self, locations: Locations, main_checkout: Path) -> Path:
         own_folder = self.folder(locations)
         return own_folder / "tmp" / _short_name(main_checkout, own_folder) / "memory"
-
-    def hooks_are_off(self, settings: Mapping[str, object]) -> bool:
-        switches = settings.get("hooksConfig")
-        return isinstance(switches, dict) and switches.get("enabled") is False
 
 
 class _Registry(msgspec.Struct):

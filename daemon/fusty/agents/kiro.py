@@ -3,10 +3,12 @@
 import os
 from pathlib import Path
 
-from fusty.agents import measuring, rule_files, skill_rules
+from fusty.agents import measuring, rule_files
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder, Import, Text
 from fusty.agents.context import Flaw, Kind, Loaded
+from fusty.agents.skill_text import Fault
+from fusty.agents.skills import UNDESCRIBED, UNREAD_HEADER, Base, Listing, Place, SkillRules
 from fusty.agents.start import FoundFile
 from fusty.text.patterns import lazy
 from fusty.text.source import decode_text
@@ -28,7 +30,11 @@ class Kiro(Agent):
     skill_folders = (".kiro/skills",)
     user_rule_folders = ("steering",)
     others_names = (SHARED_INSTRUCTIONS,)
-    skills = skill_rules.KIRO
+    skills = SkillRules(
+        places=(Place(Base.START, ".kiro/skills"), Place(Base.OWN, "skills")),
+        listing=Listing(markup=0),
+        lost=UNREAD_HEADER | UNDESCRIBED | {Fault.NO_NAME},
+    )
 
     def read(self, data: bytes) -> Text:
         text = decode_text(data)

@@ -3,11 +3,14 @@
 import os
 from pathlib import Path
 
-from fusty.agents import expanding, hook_rules, skill_rules
+from fusty.agents import expanding
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import Kind, Loaded
+from fusty.agents.hooks import PluginHook
 from fusty.agents.settings import parse_json_with_comments
+from fusty.agents.skill_text import Fault
+from fusty.agents.skills import INVALID_YAML, UNDESCRIBED, UNREAD_HEADER, Base, Listing, Place, SkillRules
 from fusty.agents.start import Start
 from fusty.system.locations import Locations
 
@@ -29,8 +32,28 @@ class OpenCode(Agent):
     definition_folders = (".opencode/agents", ".opencode/agent", ".opencode/commands", ".opencode/command")
     user_files = (SHARED_INSTRUCTIONS,)
     others_names = (SHARED_INSTRUCTIONS, _CLAUDES)
-    skills = skill_rules.OPENCODE
-    hook = hook_rules.OPENCODE
+    skills = SkillRules(
+        places=(
+            Place(Base.UPWARD, ".opencode/skills"),
+            Place(Base.UPWARD, ".opencode/skill"),
+            Place(Base.UPWARD, ".agents/skills"),
+            Place(Base.UPWARD, ".claude/skills"),
+            Place(Base.OWN, "skills"),
+            Place(Base.OWN, "skill"),
+            Place(Base.HOME, ".opencode/skills"),
+            Place(Base.HOME, ".agents/skills"),
+            Place(Base.HOME, ".claude/skills"),
+        ),
+        listing=Listing(markup=150),
+        lost=UNREAD_HEADER
+        | UNDESCRIBED
+        | (INVALID_YAML - {Fault.UNQUOTED_COLON})
+        | {Fault.LIST_AS_DESCRIPTION, Fault.NO_NAME},
+        junk=frozenset({Fault.UNQUOTED_HASH}),
+        looks_deeper=True,
+        looks_in_skills=True,
+    )
+    hook = PluginHook(settings_file="plugins/fusty.js", shim_name="opencode")
 
     def folder(self, locations: Locations) -> Path:
         return locations.folder(self.folder_variable, str(_usual_folder(locations)))

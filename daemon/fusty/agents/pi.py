@@ -2,13 +2,24 @@
 
 from pathlib import Path
 
-from fusty.agents import hook_rules, skill_rules
 from fusty.agents.base import SHARED_INSTRUCTIONS, Agent
 from fusty.agents.builder import ContextBuilder
+from fusty.agents.hooks import PluginHook
+from fusty.agents.skill_folders import Skill
+from fusty.agents.skill_text import Fault
+from fusty.agents.skills import INVALID_YAML, UNDESCRIBED, UNREAD_HEADER, Base, Listing, Place, SkillRules
 from fusty.agents.start import Start
 
 _BY_PREFERENCE = ("AGENTS.override.md", SHARED_INSTRUCTIONS, "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
 _PROMPT_FILES = {"SYSTEM.md": "replaces its system prompt", "APPEND_SYSTEM.md": "added to its system prompt"}
+
+
+class _Skills(SkillRules, frozen=True, kw_only=True):
+    """pi takes a file of any name: at the top of its own folders of skills, and below the top of the shared ones."""
+
+    def takes_other_name(self, skill: Skill) -> bool:
+        is_shared = skill.top.parent.name == ".agents"
+        return bool(skill.folders) == is_shared
 
 
 class Pi(Agent):
@@ -24,8 +35,20 @@ class Pi(Agent):
     definition_folders = (".pi/prompts",)
     user_files = ("AGENTS.override.md", SHARED_INSTRUCTIONS, "CLAUDE.md", *_PROMPT_FILES)
     others_names = (SHARED_INSTRUCTIONS, "CLAUDE.md")
-    skills = skill_rules.PI
-    hook = hook_rules.PI
+    skills = _Skills(
+        places=(
+            Place(Base.START, ".pi/skills"),
+            Place(Base.UPWARD, ".agents/skills"),
+            Place(Base.OWN, "skills"),
+            Place(Base.HOME, ".agents/skills"),
+        ),
+        listing=Listing(markup=150),
+        lost=UNREAD_HEADER | UNDESCRIBED | INVALID_YAML | {Fault.LIST_AS_DESCRIPTION},
+        junk=frozenset({Fault.UNQUOTED_HASH}),
+        obeys_manual=True,
+        looks_deeper=True,
+    )
+    hook = PluginHook(settings_file="extensions/fusty.js", shim_name="pi", shares_program_name=True)
 
     def add_user_files(self, builder: ContextBuilder, own_folder: Path) -> None:
         for name, why in _PROMPT_FILES.items():

@@ -9,11 +9,14 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.agents import gemini_family, hook_rules, measuring, skill_rules
+from fusty.agents import gemini_family, measuring
 from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS, Agent, Memory
 from fusty.agents.builder import ContextBuilder, Import, Text
 from fusty.agents.context import Cut, Flaw, Kind, Loaded
 from fusty.agents.gemini_family import NAMES_KEY, FamilyBuilder
+from fusty.agents.hooks import Hook, Switch
+from fusty.agents.skill_text import Fault
+from fusty.agents.skills import UNDESCRIBED, UNREAD_HEADER, Base, Listing, Place, SkillRules
 from fusty.agents.start import Start
 from fusty.system.locations import Locations
 from fusty.text.fields import strings
@@ -78,8 +81,26 @@ class QwenCode(Agent):
     import_depth = gemini_family.IMPORT_DEPTH
 
     memory = Memory(root_variant="qwen-memory", user_folders=(_USER_MEMORY,))
-    skills = skill_rules.QWEN
-    hook = hook_rules.QWEN
+    skills = SkillRules(
+        places=(
+            Place(Base.START, ".qwen/skills"),
+            Place(Base.START, ".agents/skills"),
+            Place(Base.OWN, "skills"),
+            Place(Base.HOME, ".agents/skills"),
+        ),
+        listing=Listing(markup=104),
+        lost=UNREAD_HEADER | UNDESCRIBED | {Fault.SPACE_AFTER_FENCE, Fault.NO_NAME, Fault.ODD_NAME},
+        junk=frozenset({Fault.UNQUOTED_HASH}),
+        obeys_manual=True,
+        looks_in_hidden=True,
+    )
+    hook = Hook(
+        settings_file="settings.json",
+        shim_name="qwen",
+        prompt_event="UserPromptSubmit",
+        allows_comments=True,
+        switch=Switch(file="settings.json", key="disableAllHooks", off=True),
+    )
 
     def builder(self, start: Start) -> ContextBuilder:
         return _Builder(self, start)

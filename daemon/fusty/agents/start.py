@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 
+from fusty.agents.settings import SettingsParser
 from fusty.reading.cache import ABSENT, UNSETTLED
 from fusty.reading.reader import MAX_FILE_BYTES, NEVER_KNOWLEDGE, Reader
 
@@ -156,6 +157,15 @@ class Start:
         if file.stamp == UNSETTLED:
             return compute()
         return self._cache.derived((str(file.real_path), parser), file.stamp, compute)
+
+    def setting(self, paths: Sequence[Path], parser: SettingsParser, key: str) -> object:
+        """Return a setting from the first of these files that has it."""
+        for path in paths:
+            file = self.find(path)
+            settings = self.parse(file, parser) if file else None
+            if settings and settings.get(key) is not None:
+                return settings.get(key)
+        return None
 
     def names_in(self, folder: Path) -> list[str]:
         """Return the names in a folder, in order. The daemon does not notice when these change."""

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
-from fusty.agents import hook_rules, skill_rules
 from fusty.agents.base import MEMORY_INDEX, Agent, Memory, ScopedRules
 from fusty.agents.builder import ContextBuilder
 from fusty.agents.claude.instructions import LOCAL_FILE, MAIN_FILE, RULES, Instructions
@@ -19,7 +18,11 @@ from fusty.agents.claude.memory import (
 )
 from fusty.agents.claude.reading import read_text
 from fusty.agents.claude.settings import Settings
+from fusty.agents.claude.skills import Skills
 from fusty.agents.context import Kind, Loaded
+from fusty.agents.hooks import Hook, Switch
+from fusty.agents.skill_text import Fault
+from fusty.agents.skills import UNDESCRIBED, UNREAD_HEADER, Base, Listing, Place
 from fusty.agents.start import FoundFile, Start
 from fusty.system.locations import Locations
 
@@ -65,8 +68,21 @@ class ClaudeCode(Agent):
     scoped_rules = ScopedRules(
         project_folder=".claude/rules", user_folder="rules", split_from=("CLAUDE.md", ".claude/CLAUDE.md")
     )
-    skills = skill_rules.CLAUDE
-    hook = hook_rules.CLAUDE
+    skills = Skills(
+        places=(Place(Base.OWN, "skills"), Place(Base.UPWARD, ".claude/skills")),
+        listing=Listing(markup=5, longest_description=1536),
+        junk=UNREAD_HEADER | UNDESCRIBED | {Fault.BROKEN_YAML, Fault.LIST_AS_DESCRIPTION, Fault.UNQUOTED_HASH},
+        obeys_manual=True,
+        looks_in_hidden=True,
+        names_by_folder=True,
+    )
+    hook = Hook(
+        settings_file="settings.json",
+        shim_name="claude",
+        prompt_event="UserPromptSubmit",
+        switch=Switch(file="settings.json", key="disableAllHooks", off=True),
+        project_settings_files=(".claude/settings.json", ".claude/settings.local.json"),
+    )
 
     read = staticmethod(read_text)
 
@@ -78,9 +94,6 @@ class ClaudeCode(Agent):
 
     def plan_files(self, locations: Locations) -> list[Path]:
         return sorted((self.folder(locations) / "plans").glob("*"))
-
-    def hooks_are_off(self, settings: Mapping[str, object]) -> bool:
-        return bool(settings.get("disableAllHooks"))
 
     def enabled_plugins(self, settings: Mapping[str, object]) -> list[str]:
         plugins = settings.get("enabledPlugins")
