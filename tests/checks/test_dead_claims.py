@@ -80,6 +80,29 @@ def test_a_script_is_looked_for_in_the_workspace_package_that_is_named(world, co
     assert len(hits(world, "dead-command", project)) == count
 
 
+@pytest.mark.parametrize(
+    ("command", "count"),
+    [
+        ("uv run --group lint pytest", 0),
+        ("uv run --with lint pytest", 0),
+        ("hatch run -e lint pytest", 0),
+        ("pnpm --reporter lint build", 0),
+        ("yarn --mutex lint build", 0),
+        ("make -o lint build", 0),
+        ("just --set lint yes build", 0),
+        ("task --output lint build", 0),
+        ("uv run --group test lint", 1),
+        ("uv run --with=ruff --frozen lint", 1),
+        ("npm run --silent lint", 1),
+        ("make lint --jobs 4", 1),
+    ],
+)
+def test_the_value_of_an_option_is_not_taken_for_a_script(world, command, count):
+    before = {path: text for of_runner, _ in SCRIPTS.values() for path, text in of_runner.items()}
+    project = changed(world, f"Run `{command}`.\n", before, dict.fromkeys(before))
+    assert len(hits(world, "dead-command", project)) == count
+
+
 def test_a_script_is_followed_through_its_renames_and_mended_on_every_line(world):
     guide = "Run `npm run {0}` to lint.\n\n```sh\nnpm run {0} -- --fix\nnpm run lint:css\n```\n"
     css = {"lint:css": "b"}

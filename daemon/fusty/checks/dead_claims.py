@@ -6,6 +6,8 @@ from datetime import date
 
 from fusty.checks.registry import Fix, Hit, Sentence, Tag, Topic, check
 from fusty.edits.draft import Draft
+from fusty.evidence.ages import local_day
+from fusty.evidence.claims.checkout import Breakage
 from fusty.evidence.claims.commands import DeadCommand
 from fusty.evidence.claims.paths import DeadPath
 from fusty.evidence.claims.symbols import DeadSymbol
@@ -18,11 +20,22 @@ from fusty.text.claims.commands import needs_run
 from fusty.text.claims.paths import standing_alone
 
 _TAGS = Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY
+_DAYS_A_BREAK_IS_FRESH = 7
 
 
-def _level_in(document: Document) -> Level | None:
-    """Return `info` for a file that may be about another project, and otherwise leave the level to the check."""
-    return Level.INFO if document.is_often_borrowed else None
+def _level(snapshot: Snapshot, document: Document, breakage: Breakage, today: date, *, has_heir: bool) -> Level | None:
+    """Return `info` where the evidence is too weak for the kind of file, and otherwise leave the level to the check."""
+    if document.is_often_borrowed:
+        return Level.INFO
+    if not breakage.commit or (today - local_day(breakage.at)).days <= _DAYS_A_BREAK_IS_FRESH:
+        return None
+    # A skill often names what it is about to make, or shows in an example. What lives on under a new name is neither.
+    if document.role == "procedure":
+        return None if has_heir else Level.INFO
+    # Committed notes are full of records of past work, which stay true whatever became of the things in them.
+    if document.role in ("memory", "scratch") and snapshot.claims.is_committed(document):
+        return Level.INFO
+    return None
 
 
 def _replace(draft: Draft, snapshot: Snapshot, document: Document, lines: Iterable[int], old: str, new: str) -> None:
@@ -69,6 +82,7 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
     with_broken_link = {(broken.document.path, broken.link.line) for broken in snapshot.broken_links if dead_paths}
     for dead in dead_paths:
         if (dead.document.path, dead.claim.line) not in with_broken_link:
+            level = _level(snapshot, dead.document, dead.fate.breakage, today, has_heir=dead.has_heir)
             yield Hit(
                 path=dead.document.path,
                 line=dead.claim.line,
@@ -77,7 +91,7 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
                 evidence=dead.fate.breakage.evidence,
                 brief=f"names {dead.claim.name}, now {dead.replacement or dead.fate.present_name or 'gone'}",
                 broken_at=dead.fate.breakage.at,
-                level=Level.INFO if dead.is_doubtful else _level_in(dead.document),
+                level=Level.INFO if dead.is_doubtful else level,
                 subject=dead,
             )
 
@@ -139,7 +153,7 @@ def dead_command(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
             evidence=dead.breakage.evidence,
             brief=f"runs {claim.name} with {claim.runner}, now {dead.new_name or 'gone'}",
             broken_at=dead.breakage.at,
-            level=_level_in(dead.document),
+            level=_level(snapshot, dead.document, dead.breakage, today, has_heir=bool(dead.new_name)),
             subject=dead,
         )
 
@@ -175,6 +189,7 @@ def dead_symbol(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
     for dead in snapshot.claims.dead_symbols:
         ending = dead.ending
         heir = f', where "{ending.new_name}" took its place' if ending.new_name else ""
+        level = _level(snapshot, dead.document, ending.breakage, today, has_heir=bool(ending.new_name))
         yield Hit(
             path=dead.document.path,
             line=dead.claim.line,
@@ -183,7 +198,7 @@ def dead_symbol(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
             evidence=ending.breakage.evidence,
             brief=f"names {dead.claim.name}, now {ending.new_name or 'gone'}",
             broken_at=ending.breakage.at,
-            level=_level_in(dead.document),
+            level=level if ending.was_defined else Level.INFO,
             subject=dead,
         )
 
@@ -227,6 +242,6 @@ def wrong_version(snapshot: Snapshot, settings: Settings, today: date) -> Iterat
             evidence=wrong.breakage.evidence,
             brief=f"says {wrong.name} {wrong.claim.written}, now {wrong.requirement or 'gone'}",
             broken_at=wrong.breakage.at,
-            level=_level_in(wrong.document),
+            level=_level(snapshot, wrong.document, wrong.breakage, today, has_heir=False),
             subject=wrong,
         )

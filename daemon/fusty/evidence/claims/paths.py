@@ -37,6 +37,7 @@ class DeadPath(Struct, frozen=True):
     fate: Fate
     replacement: str = ""  # the present name, as the claim's author would write it
     is_doubtful: bool = False  # the path is gone, but the line may well mean something else
+    has_heir: bool = False  # it was renamed, and what took its place exists
 
 
 class _Suspect(Struct, frozen=True):
@@ -77,7 +78,9 @@ def dead_paths(checkout: Checkout, claims: Mapping[Document, Sequence[PathClaim]
             or suspect.claim in foreign[suspect.document]
             or bool(_COMMON_NAME.fullmatch(suspect.claim.name))
         )
-        dead.append(DeadPath(suspect.document, suspect.claim, fate, _replacement(suspect, fate), is_doubtful))
+        has_heir = bool(fate.present_name) and _is_heir(fate.present_name, suspect.path)
+        replacement = _replacement(suspect, fate) if has_heir else ""
+        dead.append(DeadPath(suspect.document, suspect.claim, fate, replacement, is_doubtful, has_heir))
     return dead
 
 
@@ -222,7 +225,7 @@ def _replacement(suspect: _Suspect, fate: Fate) -> str:
     """Return the present name as the claim's author would write it: from the same folder, and with any `./`."""
     claim = suspect.claim
     present = fate.present_name
-    if not present or claim.form is PathForm.TREE or not _is_heir(present, suspect.path):
+    if claim.form is PathForm.TREE:
         return ""
     base = suspect.base
     if suspect.is_weak and not present.startswith(f"{base}/"):

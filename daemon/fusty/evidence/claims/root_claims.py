@@ -126,6 +126,11 @@ class RootClaims:
         claims = {document: found.versions for document, found in self._claims.items() if found.versions}
         return self._judged(bool(claims), lambda checkout: wrong_versions(checkout, self._manifests, claims))
 
+    def is_committed(self, document: Document) -> bool:
+        """Whether HEAD has a file, in any version."""
+        checkout = self._checkout
+        return checkout is not None and checkout.path_of(document) in checkout.history.tree
+
     def new_places(self, files: Sequence[str]) -> dict[str, str]:
         """Return where those of some missing files are now that git shows were renamed. All paths are absolute."""
 

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from fusty.evidence.claims.checkout import Breakage, Checkout, breakage_of
 from fusty.evidence.claims.dating import written_at
+from fusty.evidence.claims.definitions import defining_line, using_line
 from fusty.evidence.claims.sources import SOURCE, contents_of
 from fusty.model import Document, short_id
 from fusty.text.claims.claim import SymbolClaim
@@ -29,16 +30,23 @@ _NOT_CODE = lazy(
 _NOT_OWN_SOURCE = lazy(
     r"(?:^|[/_.-])(?:tests?|specs?|mocks?|fixtures?|examples?|vendor|node_modules|dist|generated)[/_.-]"
 )
-_COMMENT = lazy(r"\s*(?://|#|\*|/\*|--|import\b|from\b|use\b)")
 _TO_WORDS = bytes(byte if chr(byte).isalnum() or chr(byte) == "_" else ord(" ") for byte in range(256))
 _MOST_OLD_FILES = 5000
 _MOST_VERSIONS = 60
 
 
-class Ending(Struct, frozen=True):
-    """Where a symbol was defined, and the commit that took it out of that file."""
+class _Home(Struct, frozen=True):
+    """The source file that had a symbol."""
 
     path: str
+    was_defined: bool
+
+
+class Ending(Struct, frozen=True):
+    """Where a symbol stood, and the commit that took it out of that file."""
+
+    path: str
+    was_defined: bool  # otherwise the code only used the name, which may be another tool's
     breakage: Breakage
     new_name: str = ""  # the name that the same line had after that commit
 
@@ -82,10 +90,11 @@ def _endings(checkout: Checkout, names: Mapping[Document, set[str]]) -> dict[str
     for (_, name), commit in written.items():
         by_commit[commit.id].add(name)
     homes = _homes(checkout, by_commit)
-    removals = _removals(checkout, {(name, path) for (_, name), path in homes.items()})
+    removals = _removals(checkout, {(name, home) for (_, name), home in homes.items()})
     endings = {}
     for (file, name), commit in written.items():
-        if ending := removals.get((name, homes.get((commit.id, name), ""))):
+        home = homes.get((commit.id, name))
+        if home and (ending := removals.get((name, home))):
             endings[f"{file} {name}"] = ending
     return endings
 
@@ -114,19 +123,22 @@ def _absent(checkout: Checkout, names: Collection[str]) -> set[str]:
     return absent
 
 
-def _homes(checkout: Checkout, names: Mapping[str, set[str]]) -> dict[tuple[str, str], str]:
-    """Return the source file that defined each name at each commit, by the commit and the name."""
+def _homes(checkout: Checkout, names: Mapping[str, set[str]]) -> dict[tuple[str, str], _Home]:
+    """Return the source file that defined each name at each commit, or else one that used it, by commit and name."""
     files = _changed_since(checkout, list(names))
     blobs = checkout.contents(
         list(dict.fromkeys(blob for of_commit in files.values() for blob in of_commit.values()))[:_MOST_OLD_FILES]
     )
     wanted = {name.encode() for of_commit in names.values() for name in of_commit}
-    defined = {blob: _defined_in(data, wanted) for blob, data in blobs.items()}
-    homes: dict[tuple[str, str], str] = {}
+    held = {blob: _held_in(data, wanted) for blob, data in blobs.items()}
+    homes: dict[tuple[str, str], _Home] = {}
     for commit, of_commit in files.items():
         for path, blob in of_commit.items():
-            for name in defined.get(blob, set()) & names[commit]:
-                homes.setdefault((commit, name), path)
+            for name in held.get(blob, {}).keys() & names[commit]:
+                known = homes.get((commit, name))
+                is_defined = held[blob][name]
+                if known is None or (is_defined and not known.was_defined):
+                    homes[commit, name] = _Home(path, is_defined)
     return homes
 
 
@@ -150,43 +162,35 @@ def _changed_since(checkout: Checkout, commits: list[str]) -> dict[str, dict[str
     return changed
 
 
-def _defined_in(data: bytes, wanted: set[bytes]) -> set[str]:
-    """Return those of the names that some source defines, or holds as a field or a whole string."""
+def _held_in(data: bytes, wanted: set[bytes]) -> dict[str, bool]:
+    """Return those of the names that some source defines or uses, each with whether it defines it."""
     present = [word.decode() for word in wanted.intersection(_words_in(data))]
-    return {name for name in present if _defining_line(name, data)}
+    defined = {name for name in present if defining_line(name, data)}
+    return {name: name in defined for name in present if name in defined or using_line(name, data)}
 
 
-def _defining_line(name: str, data: bytes) -> str:
-    keyword = r"(?:def|class|func(?:tion)?\*?|fn|const|let|var|type|interface|struct|enum|trait|model|static|mod)"
-    definition = re.compile(
-        rf"\b{keyword}\s+(?:\([^)]*\)\s*)?{name}\b(?!\s*=\s*(?:require|await import)\b)"
-        rf"|^\s*(?:(?:pub|export|public|private|readonly|async|static)\s+)*(?:self\.)?{name}\??(?:\s*:\s|\s*=[^=]|\([^()]*\)\s*[{{:])"
-        rf"|[\"']{name}[\"']|\benv\.{name}\b"
-    )
-    lines = (line for line in data.decode(errors="replace").split("\n") if name in line)
-    return next((line for line in lines if not _COMMENT.match(line) and definition.search(line)), "")
-
-
-def _removals(checkout: Checkout, homes: Collection[tuple[str, str]]) -> dict[tuple[str, str], Ending]:
-    """Return the commit that took each name out of the file that defined it, by the name and the file."""
-    commits = {path: checkout.commits_to(path)[:_MOST_VERSIONS] for _, path in homes}
+def _removals(checkout: Checkout, homes: Collection[tuple[str, _Home]]) -> dict[tuple[str, _Home], Ending]:
+    """Return the commit that took each name out of its home, by the name and the home."""
+    commits = {home.path: checkout.commits_to(home.path)[:_MOST_VERSIONS] for _, home in homes}
     blobs = checkout.contents(f"{commit.id}:{path}" for path, of_file in commits.items() for commit in of_file)
     endings = {}
-    for name, path in homes:
+    for name, home in homes:
         word = re.compile(rf"\b{name}\b".encode())
-        versions = [(commit, blobs.get(f"{commit.id}:{path}", b"")) for commit in commits[path]]
+        versions = [(commit, blobs.get(f"{commit.id}:{home.path}", b"")) for commit in commits[home.path]]
         for (commit, after), (_, before) in pairwise(versions):
             if word.search(after):
                 break
             if word.search(before):
-                endings[name, path] = Ending(path, breakage_of(commit), _new_name(name, before, after))
+                new_name = _new_name(name, before, after)
+                endings[name, home] = Ending(home.path, home.was_defined, breakage_of(commit), new_name)
                 break
     return endings
 
 
 def _new_name(name: str, before: bytes, after: bytes) -> str:
     """Return the one new name that stands on an otherwise unchanged line of definition, or "" if there is none."""
-    start, _, end = _defining_line(name, before).strip().partition(name)
+    line = defining_line(name, before) or using_line(name, before)
+    start, _, end = line.strip().partition(name)
     if not start + end:
         return ""
     same_line = re.compile(rf"^\s*{re.escape(start)}(\w+){re.escape(end)}\s*$", re.MULTILINE)

@@ -34,6 +34,13 @@ _FOLDER_OPTIONS = frozenset({"-C", "--dir", "--cwd", "--prefix", "--directory", 
 _WORKSPACE_OPTIONS = frozenset({"--filter", "-F", "--workspace", "-w", "workspace", "--package"})
 _ALL_WORKSPACES = frozenset({"-r", "--recursive", "--workspaces", "-ws"})
 _OTHER_MANIFEST_OPTIONS = frozenset({"-f", "--file", "--justfile", "-t", "--taskfile"})
+_OPTIONS_WITH_A_VALUE = frozenset(
+    {"--group", "--only-group", "--no-group", "--extra", "--python", "--env-file", "--loglevel", "--reporter"}
+)
+_OPTION_WITH_NO_VALUE = lazy(
+    r"-[sqvkBn]|-j\d+|--no-(?:sync|dev|cache|bail|print-directory)|--all-\w+|--(?:silent|quiet|verbose|if-present"
+    r"|parallel|stream|frozen|locked|dev|isolated|offline|active|bun|watch|force|dry-run)"
+)
 
 
 class Shell:
@@ -87,6 +94,10 @@ class Shell:
                 in_workspace = True
             elif not word.startswith("-"):
                 plain.append(word)
+            elif word in _OPTIONS_WITH_A_VALUE:
+                next(remaining, "")
+            elif not (value or _OPTION_WITH_NO_VALUE.fullmatch(word) or _script_among(runner, plain)):
+                return None  # the next word may be this option's value as well as a script
         name = _script_among(runner, plain)
         if not _NAME.fullmatch(name):
             return None
