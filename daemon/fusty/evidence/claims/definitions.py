@@ -26,11 +26,7 @@ def defining_line(name: str, source: bytes) -> str:
 
 def using_line(name: str, source: bytes) -> str:
     """Return the first line that has a name as a key, a named argument or a whole string, or "" if none does."""
-    forms = [
-        rf"^\s*{_MODIFIER}*(?:self\.)?{name}\??(?:\s*:\s|\s*=[^=])",
-        rf"[\"']{name}[\"']",
-        rf"\benv\.{name}\b",
-    ]
+    forms = [rf"^\s*{_MODIFIER}*(?:self\.)?{name}\??(?:\s*:\s|\s*=[^=])", rf"[\"']{name}[\"']", rf"\benv\.{name}\b"]
     return _first_line(name, source, forms)
 
 
