@@ -193,7 +193,7 @@ def test_a_rename_that_is_not_committed_is_reported_and_mended(world):
 )
 def test_skills_are_read_and_definitions_are_only_listed(world, path, level):
     project = repository(world, "Be brief.\n")
-    world.commit(project, {path: GUIDE})
+    world.commit(project, {path: f"---\nname: {path.split('/')[-2]}\ndescription: Add a route.\n---\n{GUIDE}"})
     (project / "src/app.py").unlink()
     assert [(finding.path, str(finding.level)) for finding in scan(world, project).findings] == [(path, level)]
 
