@@ -19,6 +19,7 @@ from fusty.text.credentials import masked
 from fusty.text.globs import matches
 
 _LINES_BELOW_A_COMMENT = 2
+_MANAGED_REMEDY = "Do not edit it: an installer or an agent writes this file. Have that update or remove it."
 
 
 class HeldFinding(Struct, frozen=True):
@@ -100,6 +101,7 @@ def complete(
         if hit.is_placeholder:
             continue
         is_managed = snapshot is not None and snapshot.parsed.is_managed(hit.path)
+        remedy = masked(hit.remedy) if hit.remedy else check.remedy
         finding = Finding(
             path=hit.path,
             line=hit.line,
@@ -109,7 +111,7 @@ def complete(
             key=short_id(hit.key) if hit.path in leaking else masked(hit.key),
             evidence=masked(hit.evidence),
             setting=hit.setting,
-            remedy=masked(hit.remedy) if hit.remedy else check.remedy,
+            remedy=_MANAGED_REMEDY if is_managed else remedy,
             wording_key=hit.wording_key,
             wait_seconds=hit.wait_seconds,
             reset_key=hit.reset_key,

@@ -74,7 +74,7 @@ class Approval:
 
         `nothing` is said if the draft changes no file, and `json_keys` are added to the result under --format json.
         """
-        plan = draft.plan()
+        plan = self.changer.plan(draft)
         change_id = None
         if not plan.writes:
             say(nothing)

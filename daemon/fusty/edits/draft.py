@@ -135,9 +135,6 @@ class Draft:
     def within(self, root: Root, path: str, boundary: Path | None = None) -> Path:
         """Return the file at a path in a root, provided that no link or `..` leads it outside."""
         file = root.absolute(path)
-        if agent := root.rewritten_by:
-            cause = f"{agent} rewrites these files itself, so fusty never edits them"
-            raise FustyError(cause, f"Ask {agent} to correct or forget it.", path=file)
         limit = boundary or root.boundary
         if limit:
             # Nothing is written through a dangling link, so where it points does not matter.

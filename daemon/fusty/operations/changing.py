@@ -6,16 +6,18 @@ from datetime import datetime
 from pathlib import Path
 
 from fusty.catalogue import Catalogue
-from fusty.edits.draft import Plan
+from fusty.edits.draft import Draft, Plan
 from fusty.edits.executor import Executor
 from fusty.edits.journal import Change, ProjectFolder
 from fusty.errors import FustyError
 from fusty.formats import FORMATS
+from fusty.formats.agent.layout import rewritten_stores
 from fusty.model import Scope
 from fusty.operations.catch_up import refresh_watched
 from fusty.operations.session import Session, require_sound_settings
 from fusty.operations.targets import existing, targets_for
 from fusty.projects.renames import folder_fingerprint
+from fusty.system.locations import resolved
 
 
 class Changer:
@@ -60,6 +62,17 @@ class Changer:
             return catalogue
         apparent = _apparent_format(existing(path))
         return self.catalogue(path, as_format=apparent) if apparent else catalogue
+
+    def plan(self, draft: Draft) -> Plan:
+        """Return a draft's plan, unless it would write in a store that an agent rewrites, through whichever root."""
+        plan = draft.plan()
+        stores = rewritten_stores(self.session.locations)
+        for write in plan.writes:
+            for folder, agent in stores.items():
+                if resolved(write.path).is_relative_to(folder):
+                    cause = f"{agent} rewrites these files itself, so fusty never edits them"
+                    raise FustyError(cause, f"Ask {agent} to correct or forget it.", path=write.path)
+        return plan
 
     def execute(self, plan: Plan) -> Change:
         """Write the plan's files, and return the journal's record of it."""

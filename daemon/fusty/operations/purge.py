@@ -60,7 +60,7 @@ def prepare(changer: Changer, request: Request, *, dry_run: bool) -> Purge:
     catalogue = catalogue_for(changer, request.names)
     draft = Draft("Purge")
     deletions = [_delete(draft, catalogue, name) for name in request.names]
-    plan = draft.plan()
+    plan = changer.plan(draft)
     remaining = _remaining_texts(draft, catalogue)
     sought = request.texts | _telling_lines(deletions, kept="\n".join(remaining.values()))
     if not dry_run:

@@ -51,7 +51,7 @@ class AgentRoot(ParsedRoot, frozen=True, kw_only=True):
         yield Trend(count_name="lines", label="Lines", limit=limit, paths=paths, count_in=count_lines)
 
     def memories(self) -> list[Document]:
-        if not layout.memory_owner(self.root):
+        if not layout.memory_owner(self.root) or self.root.rewritten_by:
             return []
         return [document for document in self.live_documents() if document.path != MEMORY_INDEX]
 
@@ -125,7 +125,7 @@ class AgentFormat(Format):
         return AgentRoot(
             root=reader.root,
             documents=[*files.documents, *side_files, *on_request, *archives],
-            managed=("",) if reader.root.rewritten_by else installed_folders(reader, on_request),
+            managed=_managed(reader, files.documents, on_request),
             counts={"files": len(files.documents), "lines": sum(document.lines for document in files.documents)},
             link_rules=_link_rules(files),
             side_files=frozenset(document.path for document in (*side_files, *on_request)),
@@ -161,6 +161,20 @@ def _global_roots(locations: Locations) -> list[Root]:
     memory = [root for agent in AGENTS.values() for root in layout.user_memory_roots(agent, locations)]
     own = [layout.user_root(agent, locations) for agent in AGENTS.values()]
     return [*memory, *own, layout.shared_root(locations)]
+
+
+def _managed(reader: Reader, loaded: list[Document], on_request: list[Document]) -> tuple[str, ...]:
+    """Return how the paths begin of those of a root's files that are a tool's to write."""
+    if reader.root.rewritten_by:
+        return ("",)
+    installed = installed_folders(reader, on_request)
+    locations = reader.surroundings.locations
+    if locations is None or not layout.is_user_wide(reader.root):
+        return installed
+    # The person may have one agent's instructions import the memory of another.
+    stores = tuple(f"{folder}/" for folder in layout.rewritten_stores(locations))
+    paths = (document.path for document in loaded)
+    return (*installed, *(path for path in paths if os.path.realpath(reader.absolute(path)).startswith(stores)))
 
 
 def _side_file_paths(reader: Reader) -> list[str]:

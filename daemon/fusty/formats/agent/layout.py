@@ -9,7 +9,7 @@ from fusty.agents import AGENTS
 from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS, Agent, ScopedRules
 from fusty.model import Root
 from fusty.reading.reader import Reader
-from fusty.system.locations import Locations
+from fusty.system.locations import Locations, resolved
 
 FORMAT_NAME = "agent"
 RULE_SUFFIXES = (".md", ".mdc")
@@ -37,6 +37,12 @@ def user_memory_roots(agent: Agent, locations: Locations) -> list[Root]:
     """Return the roots of the memory that an agent keeps for every project, whether or not they exist."""
     folders = [agent.folder(locations) / name for name in agent.memory.user_folders] if agent.memory else []
     return [_memory_root_at(agent, folder, project=folder) for folder in folders]
+
+
+def rewritten_stores(locations: Locations) -> dict[Path, str]:
+    """Return the real folders of memory that an agent rewrites as it sees fit, each with that agent's title."""
+    roots = (root for agent in AGENTS.values() for root in user_memory_roots(agent, locations))
+    return {resolved(root.path): root.rewritten_by for root in roots if root.rewritten_by}
 
 
 def memory_root(agent: Agent, locations: Locations, main_checkout: Path, project: Path) -> Root | None:
