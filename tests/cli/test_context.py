@@ -36,6 +36,18 @@ def test_the_text_shows_sizes_tokens_bars_and_the_cut(world):
     assert "cut at line 328: 40,000 bytes, and the limit is 32,768" in text
 
 
+def test_sizes_stay_under_their_heading_however_short_or_long_the_paths(world):
+    project = world.project({"CLAUDE.md": f"@{'long' * 15}.md", f"{'long' * 15}.md": "x" * 777})
+    heading, short, path, long = world.run("context", "claude", cwd=project).stdout.splitlines()[2:]
+    assert path.strip() == f"{'long' * 15}.md"
+    assert heading.index("s  tokens") == short.index("64 ") + 1 == long.index("777 ") + 2
+
+
+def test_an_agent_that_follows_imports_in_only_some_files_is_not_said_to_follow_none(world):
+    project = world.project({"GEMINI.md": "@./more.md", "more.md": "Be brief."})
+    assert view_of(world, project, "copilot")["more.md"]["why"] == "nothing that it loads imports this"
+
+
 def test_with_no_agent_named_those_in_use_are_compared(world):
     write(world.home, {".claude/settings.json": "{}", ".codex/config.toml": ""})
     lines = world.run("context", cwd=world.project({"CLAUDE.md": "Be brief."})).stdout.splitlines()

@@ -14,6 +14,7 @@ Namer = Callable[[Path], str]
 
 _CHARACTERS_IN_A_TOKEN = 4
 _BAR_WIDTH = 12
+_NARROWEST_PATH = 22  # so that each heading fits above the paths
 _WIDEST_PATH = 48
 _MOST_SKILLS_NAMED = 8
 _HEADINGS = {Loaded.START: "At the start, in order", Loaded.ON_DEMAND: "On demand", Loaded.NEVER: "Never"}
@@ -56,7 +57,7 @@ def headline(context: Context) -> str:
     count = len(context.at_start())
     if not count:
         return f"{title} loads no instructions here."
-    size = f"{context.characters:,} characters (about {tokens(context.characters):,} tokens)"
+    size = f"{plural(context.characters, 'character')} (about {plural(tokens(context.characters), 'token')})"
     return f"{title} loads {size} from {plural(count, 'file')} at every start."
 
 
@@ -83,7 +84,8 @@ def as_text(context: Context, name: Namer) -> Iterator[str]:
     """Yield the lines that show one agent's context."""
     yield click.style(headline(context), bold=True)
     yield from map(printable, notes(context, name))
-    width = min(max((len(name(file.path)) for file in context.files), default=0), _WIDEST_PATH)
+    lengths = [len(printable(name(file.path))) for file in context.files]
+    width = max([_NARROWEST_PATH, *(length for length in lengths if length <= _WIDEST_PATH)])
     largest = max((file.characters for file in context.files), default=0)
     for loaded, heading in _HEADINGS.items():
         files = [file for file in context.files if file.loaded is loaded]
@@ -108,6 +110,9 @@ def _file_lines(file: ContextFile, path: str, width: int, largest: int) -> Itera
     filled = -(-_BAR_WIDTH * file.characters // max(largest, 1))
     bar = ("█" if file.loaded is Loaded.START else "░") * filled
     sizes = f"{file.characters:>10,} {tokens(file.characters):>7,}"
+    if len(path) > width:  # on a line of its own, so that the sizes and bars stay in their columns
+        yield f"  {path}"
+        path = ""
     yield f"  {path:<{width}} {sizes}  {bar:<{_BAR_WIDTH}}  {printable(file.why)}"
     if cut := cut_text(file):
         yield click.style(f"    {cut}", fg="red")

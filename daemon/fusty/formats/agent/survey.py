@@ -6,7 +6,7 @@ from posixpath import basename
 from msgspec.structs import replace
 
 from fusty.agents import AGENTS
-from fusty.agents.base import Agent
+from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import Context, Kind
 from fusty.agents.start import Start
 from fusty.formats.agent import layout
@@ -38,13 +38,15 @@ def whole_context(name: str, parsed: ParsedRoot, reader: Reader, folder: Path) -
     for document in parsed.live_documents():
         is_import = document.path not in found_by_name
         if document.role == "instructions" and document.path in known:
-            builder.skip(parsed.root.absolute(document.path), _why_unseen(agent, document.path, is_import=is_import))
+            why = _why_unseen(builder, document.path, is_import=is_import)
+            builder.skip(parsed.root.absolute(document.path), why)
     return replace(context, files=builder.finish().files)
 
 
-def _why_unseen(agent: Agent, path: str, *, is_import: bool) -> str:
+def _why_unseen(builder: ContextBuilder, path: str, *, is_import: bool) -> str:
+    agent = builder.agent
     if basename(path) in (*agent.instruction_names, *agent.others_names) or layout.is_in_any(path, agent.rule_folders):
         return "it does not look in that folder when it is started here"
     if not is_import:
         return "it is written for another agent"
-    return "nothing that it loads imports this" if agent.import_depth else "it follows no imports"
+    return "nothing that it loads imports this" if builder.import_depth else "it follows no imports"
