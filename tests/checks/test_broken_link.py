@@ -64,3 +64,13 @@ def test_unlinking_leaves_an_example_on_the_same_line_alone(world, example):
 def test_a_link_that_is_given_as_an_example_is_left_alone(world):
     files = {"CLAUDE.md": "- Example: [a rule](rules/yours.md)\n- See [the plan](plan.md).\n"}
     assert fields(hits(world, "broken-link", files), "line") == [2]
+
+
+def test_an_import_of_nothing_is_reported_in_copilots_instructions_and_not_in_its_rules(world):
+    files = {
+        ".github/copilot-instructions.md": "Ask @workspace.\n@gone.md\n@../docs/style.md\n@docs/style.md\n",
+        ".github/instructions/api.instructions.md": "@gone.md\n",
+        "docs/style.md": "Use tabs.\n",
+    }
+    found = fields(hits(world, "broken-link", files), "path", "key")
+    assert found == [(".github/copilot-instructions.md", "gone.md")]

@@ -59,6 +59,7 @@ class Agent:
     rule_suffixes: tuple[str, ...] = (".md",)
     others_names: tuple[str, ...] = ()  # other agents' instruction files, which it reads too
     import_depth: int = 0  # how many `@file` imports deep it goes
+    importing_files: tuple[str, ...] = ()  # those of `project_files` that may import, though its rules may not
 
     memory: Memory | None = None
     scoped_rules: ScopedRules | None = None

@@ -50,6 +50,7 @@ class Copilot(Agent):
     user_rule_folders = ("instructions",)
     rule_suffixes = (_RULE_SUFFIX,)
     others_names = _OTHERS_NAMES
+    importing_files = (_OWN_FILE,)
     skills = SkillRules(
         places=(
             Place(Base.UPWARD, ".github/skills"),

@@ -124,7 +124,7 @@ def follows_imports(path: str) -> bool:
         return False
     for agent in AGENTS.values():
         is_own = path in agent.project_files or is_in_any(path, agent.rule_folders)
-        if is_own and not agent.import_depth:
+        if is_own and not agent.import_depth and path not in agent.importing_files:
             return False
     return True
 
