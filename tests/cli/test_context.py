@@ -48,6 +48,14 @@ def test_an_agent_that_follows_imports_in_only_some_files_is_not_said_to_follow_
     assert view_of(world, project, "copilot")["more.md"]["why"] == "nothing that it loads imports this"
 
 
+def test_the_json_names_settings_that_do_not_parse_with_the_line_of_the_fault(world):
+    project = world.project({"GEMINI.md": "Be brief.", ".gemini/settings.json": '{\n// mine\n"a": 1 "b": 2\n}'})
+    (view,) = world.json("context", "gemini", cwd=project)["agents"]
+    (bad,) = view["bad_settings"]
+    assert bad["path"] == f"{project}/.gemini/settings.json"
+    assert "line 3" in bad["cause"]
+
+
 def test_with_no_agent_named_those_in_use_are_compared(world):
     write(world.home, {".claude/settings.json": "{}", ".codex/config.toml": ""})
     lines = world.run("context", cwd=world.project({"CLAUDE.md": "Be brief."})).stdout.splitlines()

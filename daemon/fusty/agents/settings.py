@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from fusty.text.json_text import loads_with_comments
 from fusty.text.source import decode_text
 
 
@@ -40,15 +41,7 @@ def parse_json(data: bytes) -> AgentSettings:
 
 def parse_json_with_comments(data: bytes) -> AgentSettings:
     """Parse JSON that may have comments."""
-    import pyjson5
-
-    def loads(text: str) -> object:
-        try:
-            return pyjson5.loads(text)
-        except pyjson5.Json5Exception as error:
-            raise ValueError(error.message) from None
-
-    return _parsed(data, loads)
+    return _parsed(data, loads_with_comments)
 
 
 def parse_toml(data: bytes) -> AgentSettings:

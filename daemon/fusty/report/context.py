@@ -48,7 +48,8 @@ def as_keys(context: Context) -> dict[str, object]:
         }
         for file in context.files
     ]
-    return {"name": context.agent, "characters": context.characters, "files": files}
+    bad_settings = [{"path": str(bad.path), "cause": bad.cause} for bad in context.bad_settings]
+    return {"name": context.agent, "characters": context.characters, "files": files, "bad_settings": bad_settings}
 
 
 def headline(context: Context) -> str:

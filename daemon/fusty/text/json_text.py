@@ -148,17 +148,20 @@ class JsonText:
         return span
 
     def _decode(self, text: str) -> Any:
-        if not self._allow_comments:
-            return json.loads(text)
-        import pyjson5
+        return loads_with_comments(text) if self._allow_comments else json.loads(text)
 
-        try:
-            return pyjson5.loads(text.encode(errors="replace").decode())  # it refuses what stands for a stray byte
-        except pyjson5.Json5Exception as error:
-            near = re.search(r"near (\d+)", str(error.message))  # it counts characters from 1
-            if not near:
-                raise ValueError(error.message) from None
-            raise json.JSONDecodeError("something is missing or out of place", text, int(near[1]) - 1) from None
+
+def loads_with_comments(text: str) -> Any:
+    """Return the value of JSON that may have comments. Raises ValueError, with the line of the fault if it is known."""
+    import pyjson5
+
+    try:
+        return pyjson5.loads(text.encode(errors="replace").decode())  # it refuses what stands for a stray byte
+    except pyjson5.Json5Exception as error:
+        near = re.search(r"near (\d+)", str(error.message))  # it counts characters from 1
+        if not near:
+            raise ValueError(error.message) from None
+        raise json.JSONDecodeError("something is missing or out of place", text, int(near[1]) - 1) from None
 
 
 def _comments_in(text: str) -> list[str]:
