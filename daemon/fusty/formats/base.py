@@ -155,6 +155,10 @@ class Format:
         """Whether a path that the person gives a command belongs to this global root."""
         return path.is_relative_to(root.location)
 
+    def rewritten_folders(self, locations: Locations) -> dict[Path, str]:
+        """Return the real folders that fusty never edits, each with the title of the agent that rewrites it."""
+        return {}
+
     def is_kept_when_empty(self, root: Root, locations: Locations) -> bool:
         """Whether a global root stays watched once its files are gone, so that their loss is noticed."""
         return False

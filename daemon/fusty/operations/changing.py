@@ -11,7 +11,6 @@ from fusty.edits.executor import Executor
 from fusty.edits.journal import Change, ProjectFolder
 from fusty.errors import FustyError
 from fusty.formats import FORMATS
-from fusty.formats.agent.layout import rewritten_stores
 from fusty.model import Scope
 from fusty.operations.catch_up import refresh_watched
 from fusty.operations.session import Session, require_sound_settings
@@ -66,12 +65,12 @@ class Changer:
     def plan(self, draft: Draft) -> Plan:
         """Return a draft's plan, unless it would write in a store that an agent rewrites, through whichever root."""
         plan = draft.plan()
-        stores = rewritten_stores(self.session.locations)
-        for write in plan.writes:
-            for folder, agent in stores.items():
-                if resolved(write.path).is_relative_to(folder):
+        for found in FORMATS.values():
+            for folder, agent in found.rewritten_folders(self.session.locations).items():
+                inside = [write.path for write in plan.writes if resolved(write.path).is_relative_to(folder)]
+                if inside:
                     cause = f"{agent} rewrites these files itself, so fusty never edits them"
-                    raise FustyError(cause, f"Ask {agent} to correct or forget it.", path=write.path)
+                    raise FustyError(cause, f"Ask {agent} to correct or forget it.", path=inside[0])
         return plan
 
     def execute(self, plan: Plan) -> Change:

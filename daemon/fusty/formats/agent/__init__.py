@@ -143,6 +143,9 @@ class AgentFormat(Format):
             return root.path in (path, path.parent) or any(map(path.is_relative_to, folders))
         return super().covers(root, path)
 
+    def rewritten_folders(self, locations: Locations) -> dict[Path, str]:
+        return layout.rewritten_stores(locations)
+
     def is_kept_when_empty(self, root: Root, locations: Locations) -> bool:
         return any(kept.path == root.path for kept in _global_roots(locations))
 
