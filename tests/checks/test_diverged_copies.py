@@ -97,3 +97,11 @@ def test_long_lines_are_quoted_where_they_come_to_differ(world):
         world, "diverged-copies", twins(world, [f"{start} jest.\n"] * 2, [f"{start} ava.\n", f"{start} jest.\n"])
     )
     assert hit.evidence == 'CLAUDE.md:21 "…the reason may be, run jest."; AGENTS.md:21 "…the reason may be, run ava."'
+
+
+def test_an_agent_that_follows_no_imports_and_gets_the_original_is_no_reason_for_a_link(world):
+    world.settings('agents = ["claude", "cursor"]')
+    project = twins(world, ["", ""], ["Plan first.\n", ""])
+    fix(world, project)
+    assert not (project / "CLAUDE.md").is_symlink()
+    assert (project / "CLAUDE.md").read_text() == "@AGENTS.md\n"

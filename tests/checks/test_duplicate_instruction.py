@@ -49,5 +49,10 @@ def test_two_files_that_are_mostly_the_same_are_one_notice_with_the_id_of_the_fi
 
 def test_repeats_are_not_removed_from_a_file_that_is_all_that_another_agent_gets(world):
     files = {"CLAUDE.md": f"@AGENTS.md\n\n{rules(1, 2, 3)}", "AGENTS.md": rules(1, 2, 3)}
-    (finding,) = scan(world, files).findings
-    assert (finding.path, finding.fixes) == ("AGENTS.md", ())
+    project = world.project(files)
+    (finding,) = scan(world, project).findings
+    assert finding.path == "AGENTS.md"
+
+    world.run("fix", finding.id, "--yes", cwd=project)
+    assert (project / "CLAUDE.md").read_text() == "@AGENTS.md\n"
+    assert (project / "AGENTS.md").read_text() == rules(1, 2, 3)

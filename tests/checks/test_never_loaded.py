@@ -107,3 +107,35 @@ def test_a_misplaced_skill_that_the_instructions_point_to_is_listed_and_not_move
     skill = "---\nname: release\ndescription: Cut a release.\n---\nSteps.\n"
     files = {"CLAUDE.md": "To release, read `.claude/skills/release.md`.\n", ".claude/skills/release.md": skill}
     assert fields(scan(world, files).findings, "check", "level", "fixes") == [("never-loaded", Level.INFO, ())]
+
+
+def test_a_skill_that_two_agents_reach_by_different_links_is_renamed_once(world):
+    world.settings('agents = ["claude", "codex"]')
+    skill = "---\nname: release\ndescription: Cut a release.\n---\nSteps.\n"
+    project = world.project({"AGENTS.md": "Be brief.\n", ".agents/skills/release/skill.md": skill})
+    (project / ".claude").mkdir()
+    (project / ".claude/skills").symlink_to("../.agents/skills")
+    world.run("fix", "--yes", cwd=project)
+    assert [path.name for path in (project / SKILL).parent.iterdir()] == ["SKILL.md"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "path", "text", "key"),
+    [
+        ("codex", ".agents/skills/a/skill.md", "---\nname: a\ndescription: Cut.\n---\nSteps.\n", "wrong-place"),
+        ("codex", SKILL, "Steps.\n", "bad-header"),
+        ("claude", ".claude/skills/a/SKILL.md", "Steps.\n", "junk-description"),
+    ],
+)
+def test_the_nudge_names_the_kind_of_flaw(world, agent, path, text, key):
+    world.settings(f'agents = ["{agent}"]')
+    assert fields(hits(world, "never-loaded", {"AGENTS.md": "Be brief.\n", path: text}), "wording_key") == [key]
+
+
+def test_a_comment_above_a_header_is_never_deleted(world):
+    skill = "<!-- Copyright 2026 -->\n---\nname: a\ndescription: Cut.\n---\nSteps.\n"
+    world.settings('agents = ["codex"]')
+    project = world.project({"AGENTS.md": "Be brief.\n", SKILL: skill})
+    assert len(hits(world, "never-loaded", project)) == 1
+    world.run("fix", "--yes", cwd=project)
+    assert "Copyright" in (project / SKILL).read_text()

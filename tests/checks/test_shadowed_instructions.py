@@ -51,3 +51,15 @@ def test_a_near_copy_is_not_offered_an_import_that_would_load_it_twice(world):
     text = "Use tabs.\nBe brief.\nPin versions.\n"
     (finding,) = scan(world, {"AGENTS.md": text, "CLAUDE.md": f"{text}Plan first.\n"}).findings
     assert (finding.level, finding.fixes) == (Level.INFO, ())
+
+
+@pytest.mark.parametrize("own", ["Read AGENTS.md on demand.\n", "Be brief.\n\nDo NOT load AGENTS.md.\n"])
+def test_a_file_that_is_left_out_on_purpose_is_only_listed_and_has_no_safe_fix(world, own):
+    (finding,) = scan(world, SHARED | {"CLAUDE.md": own}).findings
+    assert (finding.level, fields(finding.fixes, "safe")) == (Level.INFO, [False])
+
+
+def test_what_a_scoped_rule_says_is_not_unsaid(world):
+    rule = '---\npaths: "**/*.go"\n---\nUse tabs.\n'
+    files = SHARED | {"CLAUDE.md": "Be brief.\n", ".claude/rules/go.md": rule}
+    assert fields(scan(world, files).findings, "level") == [Level.INFO]

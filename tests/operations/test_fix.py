@@ -141,6 +141,13 @@ def rule_installed_twice(world):
     return project, {project / ".claude/rules/b.md": None}
 
 
+def twins_that_one_agent_loads(world):
+    world.settings('agents = ["claude", "cursor"]')
+    rules = "".join(f"- Run test suite number {number} before you commit any change.\n" for number in range(3))
+    project = world.project({"AGENTS.md": rules, "CLAUDE.md": rules})
+    return project, {project / "CLAUDE.md": b"@AGENTS.md\n"}
+
+
 def rule_for_a_renamed_folder(world):
     project = world.project()
     rule = "---\ndescription: For server code\npaths:\n  - server/orders/**/*.py\n---\nIn server/, round.\n"
@@ -191,6 +198,7 @@ CASES = [
     Case("diverged-copies", "import", "keep one and import it", safe=False, make=drifted_twins),
     Case("diverged-copies", "link", "keep one and link to it", safe=False, make=drifted_twins_without_imports),
     Case("duplicate-instruction", "remove", "remove the repeats", safe=False, make=rule_installed_twice),
+    Case("duplicate-instruction", "import", "keep one and import it", safe=False, make=twins_that_one_agent_loads),
     Case("never-loaded", "rename", "use the new name", safe=True, make=rule_for_a_renamed_folder),
     Case("never-loaded", "move", "move it to where it loads", safe=True, make=name_in_lower_case),
     Case("never-loaded", "header", "mend its front matter", safe=True, make=blank_line_above_a_header),

@@ -10,7 +10,7 @@ from fusty.agents.context import Loaded
 from fusty.checks.registry import Fix, Hit, Sentence, check
 from fusty.edits.copies import merged, own_lines
 from fusty.edits.draft import Draft
-from fusty.evidence.copies import Diverged, diverged_copies
+from fusty.evidence.copies import Diverged, Twins, diverged_copies
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Document, Level
 from fusty.settings.schema import Settings
@@ -30,25 +30,27 @@ def reported_pairs(snapshot: Snapshot) -> list[set[str]]:
     return [{pair.original.path, pair.copy.path} for pair in diverged_copies(snapshot)]
 
 
-def _are_plain_files(snapshot: Snapshot, pair: Diverged) -> bool:
+def _are_plain_files(snapshot: Snapshot, pair: Twins) -> bool:
     """Whether neither is a link, nor has front matter, which is for one agent and must stay at the top."""
     paths = (pair.original.path, pair.copy.path)
     has_link = any(os.path.islink(snapshot.reader.absolute(path)) for path in paths)
     return not has_link and all(frontmatter.body_line(snapshot.text_of(path)) == 1 for path in paths)
 
 
-def _can_import(snapshot: Snapshot, pair: Diverged) -> bool:
-    """Whether imports are followed by the agent that the copy is written for, and by each in use that reads it."""
+def can_import(snapshot: Snapshot, pair: Twins) -> bool:
+    """Whether the copy's own agent follows imports, and each other that reads it does too or gets the original."""
     path = pair.copy.path
-    readers = [agent for agent in AGENTS.values() if agent.has_own_files([path])]
+    needing_imports = [agent for agent in AGENTS.values() if agent.has_own_files([path])]
     for agent in snapshot.agents:
-        files = snapshot.parsed.loading.files(agent)
-        if any(name == path and file.loaded is not Loaded.NEVER for name, file in files):
-            readers.append(AGENTS[agent])
-    return all(agent.import_depth for agent in readers) and _are_plain_files(snapshot, pair)
+        loaded = {name: file.loaded for name, file in snapshot.parsed.loading.files(agent)}
+        reads_copy = loaded.get(path, Loaded.NEVER) is not Loaded.NEVER
+        if reads_copy and loaded.get(pair.original.path) is not Loaded.START:
+            needing_imports.append(AGENTS[agent])
+    return all(agent.import_depth for agent in needing_imports) and _are_plain_files(snapshot, pair)
 
 
-def _import_the_original(draft: Draft, snapshot: Snapshot, pair: Diverged) -> None:
+def import_the_original(draft: Draft, snapshot: Snapshot, pair: Twins) -> None:
+    """Leave in the copy an import of the original, and the lines that only the copy has."""
     _, original = draft.open(snapshot.root, pair.original)
     path, copy = draft.open(snapshot.root, pair.copy)
     target = os.path.relpath(pair.original.path, dirname(pair.copy.path) or ".")
@@ -61,7 +63,7 @@ def _import_the_original(draft: Draft, snapshot: Snapshot, pair: Diverged) -> No
 
 def _can_link(snapshot: Snapshot, pair: Diverged) -> bool:
     """Whether a link will do. It is the last resort, since a checkout on Windows may make a plain file of it."""
-    return not _can_import(snapshot, pair) and _are_plain_files(snapshot, pair)
+    return not can_import(snapshot, pair) and _are_plain_files(snapshot, pair)
 
 
 def _link_to_the_original(draft: Draft, snapshot: Snapshot, pair: Diverged) -> None:
@@ -82,7 +84,7 @@ def _link_to_the_original(draft: Draft, snapshot: Snapshot, pair: Diverged) -> N
     ),
     # Only a person can tell which of two differing lines is right.
     fixes=[
-        Fix("import", "keep one and import it", _import_the_original, safe=False, applies=_can_import),
+        Fix("import", "keep one and import it", import_the_original, safe=False, applies=can_import),
         Fix("link", "keep one and link to it", _link_to_the_original, safe=False, applies=_can_link),
     ],
 )

@@ -11,10 +11,11 @@ from msgspec.structs import replace
 from fusty.agents import AGENTS
 from fusty.agents.context import Kind, Loaded
 from fusty.agents.loading import InstructionFile, Load
-from fusty.checks.diverged_copies import reported_pairs
+from fusty.checks.diverged_copies import can_import, import_the_original, reported_pairs
 from fusty.checks.registry import Fix, Hit, Sentence, Tag, check
 from fusty.edits.copies import own_lines
 from fusty.edits.draft import Draft
+from fusty.evidence.copies import Twins, is_personal
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Level
 from fusty.settings.schema import Settings
@@ -33,28 +34,65 @@ class RepeatedFile(Struct, frozen=True):
     repeats: int
 
 
-def _can_remove(snapshot: Snapshot, repeated: RepeatedFile) -> bool:
+def _either_way(repeated: RepeatedFile) -> list[Twins]:
+    """Return the two choices of which file to keep, starting with the one that loads first."""
+    return [
+        Twins(original=repeated.original, copy=repeated.copy),
+        Twins(original=repeated.copy, copy=repeated.original),
+    ]
+
+
+def _is_spare(snapshot: Snapshot, twins: Twins) -> bool:
     """Whether every agent that reads the copy, in use or with files here, always gets the original too."""
     loading = snapshot.parsed.loading
     for agent in {*snapshot.agents, *loading.with_own_files}:
         loaded = {path: file.loaded for path, file in loading.files(agent)}
-        reads_copy = loaded.get(repeated.copy.path, Loaded.NEVER) is not Loaded.NEVER
-        if reads_copy and loaded.get(repeated.original.path) is not Loaded.START:
+        reads_copy = loaded.get(twins.copy.path, Loaded.NEVER) is not Loaded.NEVER
+        if reads_copy and loaded.get(twins.original.path) is not Loaded.START:
             return False
-    return not os.path.islink(snapshot.reader.absolute(repeated.copy.path))
+    is_for_the_team = not is_personal(twins.copy.path) and is_personal(twins.original.path)
+    return not is_for_the_team and not os.path.islink(snapshot.reader.absolute(twins.copy.path))
+
+
+def _can_remove(snapshot: Snapshot, repeated: RepeatedFile) -> bool:
+    return any(_is_spare(snapshot, twins) for twins in _either_way(repeated))
 
 
 def _remove_repeats(draft: Draft, snapshot: Snapshot, repeated: RepeatedFile) -> None:
-    """Leave in the copy only what is its own. A rule that has nothing left, and that nothing links to, goes."""
-    _, original = draft.open(snapshot.root, repeated.original)
-    path, copy = draft.open(snapshot.root, repeated.copy)
+    """Leave in the spare file only what is its own. A rule that has nothing left, and that nothing links to, goes."""
+    twins = next(twins for twins in _either_way(repeated) if _is_spare(snapshot, twins))
+    _, original = draft.open(snapshot.root, twins.original)
+    path, copy = draft.open(snapshot.root, twins.copy)
     body_line = frontmatter.body_line(copy.text)
     own = own_lines(copy.splice(1, body_line - 1), original)
-    kinds = {name: file.kind for name, file in snapshot.parsed.loading.files(repeated.agent)}
-    if own or kinds[repeated.copy.path] is not Kind.RULE or snapshot.graph.is_linked(repeated.copy.path):
+    is_rule = _kinds(snapshot, repeated)[twins.copy.path] is Kind.RULE
+    if own or not is_rule or snapshot.graph.is_linked(twins.copy.path):
         draft.replace_lines(path, body_line, len(copy.lines), own)
     else:
         draft.delete(path)
+
+
+def _kinds(snapshot: Snapshot, repeated: RepeatedFile) -> dict[str, Kind]:
+    return {path: file.kind for path, file in snapshot.parsed.loading.files(repeated.agent)}
+
+
+def _joinable(snapshot: Snapshot, repeated: RepeatedFile) -> Twins | None:
+    """Return two of the team's instruction files, if neither is spare and the copy could import the original."""
+    kinds = _kinds(snapshot, repeated)
+    paths = (repeated.copy.path, repeated.original.path)
+    if _can_remove(snapshot, repeated) or any(kinds[path] is not Kind.INSTRUCTIONS or is_personal(path) for path in paths):
+        return None
+    return next((twins for twins in _either_way(repeated) if can_import(snapshot, twins)), None)
+
+
+def _can_join(snapshot: Snapshot, repeated: RepeatedFile) -> bool:
+    return _joinable(snapshot, repeated) is not None
+
+
+def _join(draft: Draft, snapshot: Snapshot, repeated: RepeatedFile) -> None:
+    twins = _joinable(snapshot, repeated)
+    assert twins is not None
+    import_the_original(draft, snapshot, twins)
 
 
 @check(
@@ -69,7 +107,10 @@ def _remove_repeats(draft: Draft, snapshot: Snapshot, repeated: RepeatedFile) ->
     },
     tags=Tag.PER_ENTRY,
     # Either of the two may be the one to keep.
-    fixes=[Fix("remove", "remove the repeats", _remove_repeats, safe=False, applies=_can_remove)],
+    fixes=[
+        Fix("remove", "remove the repeats", _remove_repeats, safe=False, applies=_can_remove),
+        Fix("import", "keep one and import it", _join, safe=False, applies=_can_join),
+    ],
 )
 def duplicate_instruction(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[RepeatedFile]]:
     """Find files and lines that repeat others in what an agent loads. A rule that two agents each get once is fine."""
@@ -128,5 +169,6 @@ def _about_the_file(first_repeat: Hit[RepeatedFile], repeated: RepeatedFile) -> 
         level=Level.NOTICE,
         wording_key="duplicate-file",
         agent=title,
+        brief=f"is mostly the same as {repeated.original.path}, and {title} loads both",
         subject=repeated,
     )

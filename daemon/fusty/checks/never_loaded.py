@@ -25,6 +25,7 @@ from fusty.text.source import Source
 from fusty.text.words import plural
 
 _FOR_PEOPLE = ("readme", "index")  # files that only describe the rules or skills around them
+_OUT_OF_PLACE = frozenset({Flaw.MISNAMED, Flaw.MISPLACED})
 _REMEDIES = {
     Flaw.MISNAMED: "Rename it.",
     Flaw.MISPLACED: "Move it to where the agent looks.",
@@ -84,7 +85,9 @@ def _can_mend_header(snapshot: Snapshot, unloaded: Unloaded) -> bool:
 
 
 def _right_paths(unloaded: Unloaded) -> set[Path]:
-    return {file.right_path for file in unloaded.by_agent.values() if file.right_path}
+    """Return where the agents would load it. Those that reach one folder by different links agree."""
+    paths = (file.right_path for file in unloaded.by_agent.values() if file.right_path)
+    return {Path(os.path.realpath(path.parent), path.name) for path in paths}
 
 
 def _move(draft: Draft, snapshot: Snapshot, unloaded: Unloaded) -> None:
@@ -146,6 +149,18 @@ def _can_follow_rename(snapshot: Snapshot, unloaded: Unloaded) -> bool:
         "$size files that are meant for agents do not reach them as written.",
     ),
     other_nudges={
+        "wrong-place": Sentence(
+            "$agent never loads a file that is meant for it, because of that file's name or folder.",
+            "$size files that are meant for agents never load, because of their names or folders.",
+        ),
+        "bad-header": Sentence(
+            "A skill or rule never loads in $agent, because its front matter is missing or faulty.",
+            "$size skills or rules never load, because their front matter is missing or faulty.",
+        ),
+        "junk-description": Sentence(
+            "$agent is not given a skill's whole description, so it may not know when to use that skill.",
+            "$size skills are offered without their whole description, so an agent may not know when to use them.",
+        ),
         "dead-glob": Sentence(
             "A rule never loads, because the files that it is for are gone.",
             "$size rules never load, because the files that they are for are gone.",
@@ -171,7 +186,7 @@ def never_loaded(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
                 flawed.setdefault(path, Unloaded(path, {})).by_agent[agent] = file
             elif file.globs and file.loaded is Loaded.ON_DEMAND:
                 scoped.setdefault(path, Unloaded(path, {})).by_agent[agent] = file
-    astray = [path for path, unloaded in flawed.items() if unloaded.flaws & {Flaw.MISNAMED, Flaw.MISPLACED}]
+    astray = [path for path, unloaded in flawed.items() if unloaded.flaws & _OUT_OF_PLACE]
     pointed_to = _pointed_to(snapshot, astray)
     for path in sorted(flawed):
         yield _flaw_hit(replace(flawed[path], is_pointed_to=path in pointed_to))
@@ -225,22 +240,32 @@ def _flaw_hit(unloaded: Unloaded) -> Hit[Unloaded]:
     lost = {agent: file for agent, file in affected.items() if file.loaded is Loaded.NEVER}
     agent, worst = next(iter((lost or affected).items()))
     if lost:
-        message = f"{unloaded.path} never loads in {_titles(lost)}: {worst.why}."
+        brief = f"never loads in {_titles(lost)}: {worst.why}"
     elif faults:
-        message = f"{unloaded.path} is offered badly to {_titles(faults)}: {worst.why}."
+        brief = f"is offered badly to {_titles(faults)}: {worst.why}"
     else:
-        message = f"{unloaded.path} does not load by itself in {_titles(affected)}: {worst.why}."
+        brief = f"does not load by itself in {_titles(affected)}: {worst.why}"
     offered_badly = [name for name in affected if name not in lost] if lost else []
     return Hit(
         path=unloaded.path,
-        message=message,
+        message=f"{unloaded.path} {brief}.",
         evidence=f"offered badly to {_titles(offered_badly)}" if offered_badly else "",
         level=None if faults and not unloaded.is_pointed_to else Level.INFO,
         remedy=_REMEDIES.get(worst.flaw, "") if worst.flaw else "",
         agent=AGENTS[agent].title,
-        brief=worst.why,
+        wording_key=_wording_key(worst),
+        brief=brief,
         subject=unloaded,
     )
+
+
+def _wording_key(file: ContextFile) -> str:
+    """Return the key of the nudge that names a file's kind of flaw, or "" for the general one."""
+    if file.flaw in _OUT_OF_PLACE:
+        return "wrong-place"
+    if file.flaw in (Flaw.LINKED, Flaw.MANUAL):
+        return ""
+    return "bad-header" if file.loaded is Loaded.NEVER else "junk-description"
 
 
 def _dead_globs_hit(unloaded: Unloaded, dead: DeadGlobs) -> Hit[Unloaded]:

@@ -1,6 +1,7 @@
 """`shadowed-instructions`: an instruction file that an agent ignores because another one exists."""
 
 import os
+import re
 from collections.abc import Iterator
 from datetime import date
 from posixpath import basename, dirname
@@ -17,11 +18,17 @@ from fusty.evidence.copies import are_mostly_alike, said_by
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Document, Level
 from fusty.settings.schema import Settings
+from fusty.text.patterns import lazy
 from fusty.text.words import keywords, plural
 
 _ENOUGH_UNSAID_LINES = 3
 _ENOUGH_UNSAID_SHARE = 0.05  # in a long file, a few lines only seem new by their choice of words
 _MOST_LINES_OF_A_POINTER = 6
+_NOT_AT_THE_START = lazy(
+    r"\bon[- ]demand\b|\b(?:as|if|when) (?:needed|necessary|required)\b"
+    r"|\b(?:do not|don't|never|no need to) (?:auto-?)?(?:read|load|import)\b",
+    re.IGNORECASE,
+)
 
 
 class ShadowedFile(Struct, frozen=True):
@@ -55,7 +62,16 @@ def _was_meant_to_load(snapshot: Snapshot, shadowed: ShadowedFile) -> bool:
     loaded = [path for path, file in files if file.loaded is Loaded.START and file.kind is Kind.INSTRUCTIONS]
     is_personal = ".local." in basename(hider.path) and loaded == [hider.path]
     is_pointer = hider.lines <= _MOST_LINES_OF_A_POINTER and SHARED_INSTRUCTIONS in snapshot.text_of(hider.path)
-    return (is_personal or is_pointer) and _import_would_help(snapshot, shadowed)
+    is_left_out = _is_left_out_on_purpose(snapshot, shadowed)
+    return (is_personal or is_pointer) and not is_left_out and _import_would_help(snapshot, shadowed)
+
+
+def _is_left_out_on_purpose(snapshot: Snapshot, shadowed: ShadowedFile) -> bool:
+    """Whether the file that is read is an override, or says that the hidden one is not to be read at every start."""
+    hider = shadowed.hidden_by.path
+    name = basename(shadowed.hidden.path)
+    mentions = (line for line in snapshot.text_of(hider).split("\n") if name in line)
+    return ".override." in basename(hider) or any(map(_NOT_AT_THE_START.search, mentions))
 
 
 def _may_be_wanted(snapshot: Snapshot, shadowed: ShadowedFile) -> bool:
@@ -87,7 +103,7 @@ def shadowed_instructions(snapshot: Snapshot, settings: Settings, today: date) -
         unsaid = _unsaid_lines(snapshot, shadowed)
         lines = len(said_by(snapshot, shadowed.hidden).lines)
         is_much = len(unsaid) >= min(max(_ENOUGH_UNSAID_LINES, _ENOUGH_UNSAID_SHARE * lines), lines / 2)
-        is_meant = ".override." in basename(hider)
+        is_meant = _is_left_out_on_purpose(snapshot, shadowed)
         yield Hit(
             path=path,
             message=f"{agent.title} ignores {path}, because {cause}.",
@@ -116,9 +132,11 @@ def _shadowed_files(snapshot: Snapshot) -> list[ShadowedFile]:
 
 
 def _unsaid_lines(snapshot: Snapshot, shadowed: ShadowedFile) -> list[int]:
-    """Return the hidden file's lines most of whose keywords are nowhere in what the agent loads with its hider."""
-    load = snapshot.parsed.loading.load(shadowed.agent)
-    paths = {shadowed.hidden_by.path, *(load.files if load else ())}
+    """Return the hidden file's lines most of whose keywords are in neither its hider, the agent's start nor its rules."""
+    paths = {shadowed.hidden_by.path}
+    for path, file in snapshot.parsed.loading.files(shadowed.agent):
+        if file.loaded is Loaded.START or (file.loaded is Loaded.ON_DEMAND and file.kind is Kind.RULE):
+            paths.add(path)
     loaded = [document for document in snapshot.parsed.documents if document.path in paths]
     known = {word for document in loaded for word in keywords(said_by(snapshot, document).whole)}
     unsaid = []

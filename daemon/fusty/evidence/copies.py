@@ -51,11 +51,16 @@ class Likeness(Struct, frozen=True):
     shared: list[int] = []  # the checksums of the lines that both had
 
 
-class Diverged(Struct, frozen=True, kw_only=True):
-    """Two files that were alike, and the lines that have set each apart since."""
+class Twins(Struct, frozen=True, kw_only=True):
+    """Two files that say much the same."""
 
-    original: Document  # the one that more agents read
+    original: Document  # the one to keep
     copy: Document
+
+
+class Diverged(Twins, frozen=True, kw_only=True):
+    """Two files that were alike, and the lines that have set each apart since. More agents read the original."""
+
     commit: str
     only_in_original: list[int]
     only_in_copy: list[int]
@@ -97,6 +102,11 @@ def are_mostly_alike(one: Said, other: Said) -> bool:
     shorter, longer = sorted((one, other), key=lambda said: len(said.lines))
     shared = len(set(shorter.lines.values()) & set(longer.lines.values()))
     return shared >= max(_FEWEST_SHARED_LINES, _SHARE_STILL_IN_COMMON * len(set(shorter.lines.values())))
+
+
+def is_personal(path: str) -> bool:
+    """Whether a file is one person's own, and so is meant to differ from the team's."""
+    return re.search(r"\.(?:local|override)\.", basename(path)) is not None
 
 
 def diverged_copies(snapshot: Snapshot) -> list[Diverged]:
@@ -150,8 +160,7 @@ def _pairs(snapshot: Snapshot) -> Iterator[tuple[Document, Document]]:
     for document in snapshot.parsed.live_documents():
         is_at_top = document.path in places
         place = document.path if is_at_top else basename(document.path)
-        # A personal file is meant to differ from the team's.
-        if place in places and not re.search(r"\.(?:local|override)\.", place):
+        if place in places and not is_personal(place):
             folder = "" if is_at_top else dirname(document.path)
             by_folder.setdefault(folder, []).append((places.index(place), document))
     for ranked in by_folder.values():
