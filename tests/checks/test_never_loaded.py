@@ -139,3 +139,19 @@ def test_a_comment_above_a_header_is_never_deleted(world):
     assert len(hits(world, "never-loaded", project)) == 1
     world.run("fix", "--yes", cwd=project)
     assert "Copyright" in (project / SKILL).read_text()
+
+
+@pytest.mark.parametrize(
+    ("path", "header", "fixes"),
+    [
+        pytest.param(".cursor/rules/a.md", "", [("always", False)], id="it would be manual"),
+        pytest.param(".cursor/rules/a.md", "---\ntitle: A\n---\n", [("always", False)], id="an idle header"),
+        pytest.param(".cursor/rules/a.md", "---\nglobs: src/**\n---\n", [("move", True)], id="it keeps its scope"),
+        pytest.param(".claude/rules/a.mdc", "---\nglobs: src/**\n---\n", [], id="it would lose its scope"),
+        pytest.param(".claude/rules/a.mdc", "---\nalwaysApply: true\n---\n", [("move", True)], id="it has no scope"),
+    ],
+)
+def test_renaming_a_rule_is_safe_only_if_it_then_loads_as_was_meant(world, path, header, fixes):
+    world.settings('agents = ["claude", "cursor"]')
+    (finding,) = scan(world, {"AGENTS.md": "Be brief.\n", path: f"{header}Use tabs.\n"}).findings
+    assert fields(finding.fixes, "name", "safe") == fixes

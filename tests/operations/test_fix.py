@@ -161,6 +161,13 @@ def name_in_lower_case(world):
     return project, {project / "claude.md": None, project / "CLAUDE.md": b"Use tabs.\n"}
 
 
+def rule_with_no_header_and_the_wrong_suffix(world):
+    world.settings('agents = ["cursor"]')
+    project = world.project({".cursor/rules/a.md": "Use tabs.\r\n"})
+    mended = b"---\r\nalwaysApply: true\r\n---\r\n\r\nUse tabs.\r\n"
+    return project, {project / ".cursor/rules/a.md": None, project / ".cursor/rules/a.mdc": mended}
+
+
 def blank_line_above_a_header(world):
     skill = "---\nname: release\ndescription: Cut a release.\n---\nSteps.\n"
     project = world.project({"CLAUDE.md": "Be brief.\n", ".claude/skills/release/SKILL.md": f"\n{skill}"})
@@ -202,6 +209,7 @@ CASES = [
     Case("never-loaded", "rename", "use the new name", safe=True, make=rule_for_a_renamed_folder),
     Case("never-loaded", "move", "move it to where it loads", safe=True, make=name_in_lower_case),
     Case("never-loaded", "header", "mend its front matter", safe=True, make=blank_line_above_a_header),
+    Case("never-loaded", "always", "have it always loaded", safe=False, make=rule_with_no_header_and_the_wrong_suffix),
     Case("truncated", "raise", "raise the limit", safe=False, make=limit_in_settings),
 ]
 

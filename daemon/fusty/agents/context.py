@@ -84,6 +84,7 @@ class ContextFile(Struct, frozen=True, kw_only=True):
     hidden_by: Path | None = None  # the file that is read in its place
     flaw: Flaw | None = None
     right_path: Path | None = None  # where it would load, if it is misnamed or misplaced
+    missing_line: str = ""  # what its front matter must gain too, for it to load by itself at `right_path`
     globs: tuple[str, ...] = ()  # of the paths for which it loads, from `globs_folder`
     globs_folder: Path | None = None
     listed_characters: int = 0  # of a skill: its name and description, which are sent at the start

@@ -8,8 +8,15 @@ from fusty.agents.builder import ContextBuilder
 from fusty.agents.context import Flaw, Kind
 from fusty.agents.hooks import FlatHook
 from fusty.agents.skills import Base, Listing, Place, SkillRules
+from fusty.text.fields import Fields
 
 _RULES = ".cursor/rules"
+
+
+def _missing_line(header: Fields) -> str:
+    """Return the line that keeps a rule from being manual, if its header says nothing about when it loads."""
+    says_when = "alwaysapply" in header.values or rule_files.globs_in(header, "globs") or header.text("description")
+    return "" if says_when else "alwaysApply: true"
 
 
 class Cursor(Agent):
@@ -65,7 +72,7 @@ class Cursor(Agent):
             else:
                 plain_files.append(path)
         right_paths = {path: path.with_suffix(".mdc") for path in plain_files}
-        rule_files.skip_misnamed(builder, right_paths, "only rules that end in .mdc are read")
+        rule_files.skip_misnamed(builder, right_paths, "only rules that end in .mdc are read", _missing_line)
 
     def add_rule(self, builder: ContextBuilder, path: Path, folder: Path) -> None:
         file = builder.start.find(path)

@@ -1,7 +1,10 @@
 """What several agents share in reading a folder of rule files."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from fusty.agents import measuring
 from fusty.agents.builder import ContextBuilder
@@ -32,7 +35,12 @@ def globs_in(header: Fields, key: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(glob for glob in globs if glob))
 
 
-def skip_misnamed(builder: ContextBuilder, right_paths: dict[Path, Path], why: str) -> None:
+def skip_misnamed(
+    builder: ContextBuilder,
+    right_paths: dict[Path, Path],
+    why: str,
+    missing_line: Callable[[Fields], str] = lambda header: "",
+) -> None:
     """Add files among the rules that have the wrong suffix, as flawed if they were plainly meant to load.
 
     Call it last, since a file is not flawed if one that loads refers to it.
@@ -44,12 +52,14 @@ def skip_misnamed(builder: ContextBuilder, right_paths: dict[Path, Path], why: s
         file = builder.start.find(path)
         if not file:
             continue
-        has_rule_header = not _RULE_KEYS.isdisjoint(builder.text(file).header.values)
+        header = builder.text(file).header
+        has_rule_header = not _RULE_KEYS.isdisjoint(header.values)
         is_referred_to = path.name in mentioned or (not has_rule_header and f"{path.parent.name}/" in mentioned)
         if is_referred_to or _FOR_PEOPLE.search(path.name) or not file.size or builder.start.find(right_path):
             builder.skip(path, why, Kind.RULE)
         else:
-            builder.skip(path, why, Kind.RULE, flaw=Flaw.MISNAMED, right_path=right_path)
+            entry = builder.describe(file, Kind.RULE, Loaded.NEVER, why)
+            builder.add(replace(entry, flaw=Flaw.MISNAMED, right_path=right_path, missing_line=missing_line(header)))
 
 
 def _names_mentioned(builder: ContextBuilder) -> set[str]:

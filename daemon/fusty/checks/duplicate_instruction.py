@@ -80,7 +80,9 @@ def _joinable(snapshot: Snapshot, repeated: RepeatedFile) -> Twins | None:
     """Return two of the team's instruction files, if neither is spare and the copy could import the original."""
     kinds = _kinds(snapshot, repeated)
     paths = (repeated.copy.path, repeated.original.path)
-    if _can_remove(snapshot, repeated) or any(kinds[path] is not Kind.INSTRUCTIONS or is_personal(path) for path in paths):
+    if _can_remove(snapshot, repeated) or any(
+        kinds[path] is not Kind.INSTRUCTIONS or is_personal(path) for path in paths
+    ):
         return None
     return next((twins for twins in _either_way(repeated) if can_import(snapshot, twins)), None)
 

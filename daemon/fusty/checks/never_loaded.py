@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.agents import AGENTS
+from fusty.agents import AGENTS, measuring, rule_files
 from fusty.agents.context import ContextFile, Flaw, Kind, Loaded
 from fusty.checks.registry import Fix, Hit, Sentence, Tag, check
 from fusty.edits import headers
@@ -21,7 +21,7 @@ from fusty.model import Level
 from fusty.settings.schema import Settings
 from fusty.text import frontmatter
 from fusty.text.fields import TooLargeError
-from fusty.text.source import Source
+from fusty.text.source import Source, decode_text
 from fusty.text.words import plural
 
 _FOR_PEOPLE = ("readme", "index")  # files that only describe the rules or skills around them
@@ -56,6 +56,11 @@ class Unloaded(Struct, frozen=True):
     def flaws(self) -> set[Flaw]:
         """All that the agents find wrong with it."""
         return {file.flaw for file in self.by_agent.values() if file.flaw}
+
+    @property
+    def missing_line(self) -> str:
+        """What its front matter must gain, for it to load by itself once it is renamed."""
+        return next((file.missing_line for file in self.by_agent.values() if file.missing_line), "")
 
 
 def _with_mended_header(unloaded: Unloaded, source: Source) -> Source:
@@ -96,6 +101,30 @@ def _move(draft: Draft, snapshot: Snapshot, unloaded: Unloaded) -> None:
 
 
 def _can_move(snapshot: Snapshot, unloaded: Unloaded) -> bool:
+    """Whether a move is all that it takes for the file to load when it was meant to."""
+    return _has_right_place(snapshot, unloaded) and not unloaded.missing_line and not _loses_scope(snapshot, unloaded)
+
+
+def _loses_scope(snapshot: Snapshot, unloaded: Unloaded) -> bool:
+    """Whether a rule has `globs`, which count only in an .mdc file, so that it would load for every path."""
+    (right_path,) = _right_paths(unloaded)
+    header = measuring.header_of(decode_text(snapshot.reader.read(unloaded.path) or b""))
+    has_globs = bool(rule_files.globs_in(header, "globs")) and header.word("alwaysapply") != "true"
+    is_rule = any(file.kind is Kind.RULE for file in unloaded.by_agent.values())
+    return is_rule and has_globs and right_path.suffix != ".mdc"
+
+
+def _move_and_apply(draft: Draft, snapshot: Snapshot, unloaded: Unloaded) -> None:
+    path = draft.within(snapshot.root, unloaded.path)
+    draft.rewrite(path, lambda source: headers.with_line(source, unloaded.missing_line))
+    _move(draft, snapshot, unloaded)
+
+
+def _can_move_and_apply(snapshot: Snapshot, unloaded: Unloaded) -> bool:
+    return bool(unloaded.missing_line) and _has_right_place(snapshot, unloaded)
+
+
+def _has_right_place(snapshot: Snapshot, unloaded: Unloaded) -> bool:
     """Whether it has one right place, which is free, and nothing depends on where it is now."""
     if len(_right_paths(unloaded)) != 1:
         return False
@@ -173,6 +202,8 @@ def _can_follow_rename(snapshot: Snapshot, unloaded: Unloaded) -> bool:
         Fix("move", "move it to where it loads", _move, safe=True, applies=_can_move),
         Fix("header", "mend its front matter", _mend_header, safe=True, applies=_can_mend_header),
         Fix("rename", "use the new name", _follow_rename, safe=True, applies=_can_follow_rename),
+        # The rule may be meant for some paths only.
+        Fix("always", "have it always loaded", _move_and_apply, safe=False, applies=_can_move_and_apply),
     ],
 )
 def never_loaded(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[Unloaded]]:
@@ -251,12 +282,18 @@ def _flaw_hit(unloaded: Unloaded) -> Hit[Unloaded]:
         message=f"{unloaded.path} {brief}.",
         evidence=f"offered badly to {_titles(offered_badly)}" if offered_badly else "",
         level=None if faults and not unloaded.is_pointed_to else Level.INFO,
-        remedy=_REMEDIES.get(worst.flaw, "") if worst.flaw else "",
+        remedy=_remedy(worst),
         agent=AGENTS[agent].title,
         wording_key=_wording_key(worst),
         brief=brief,
         subject=unloaded,
     )
+
+
+def _remedy(file: ContextFile) -> str:
+    if file.missing_line:
+        return f"Rename it, and say in its front matter when it loads, as with `{file.missing_line}`."
+    return _REMEDIES.get(file.flaw, "") if file.flaw else ""
 
 
 def _wording_key(file: ContextFile) -> str:

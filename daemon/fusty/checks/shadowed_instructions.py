@@ -132,7 +132,7 @@ def _shadowed_files(snapshot: Snapshot) -> list[ShadowedFile]:
 
 
 def _unsaid_lines(snapshot: Snapshot, shadowed: ShadowedFile) -> list[int]:
-    """Return the hidden file's lines most of whose keywords are in neither its hider, the agent's start nor its rules."""
+    """Return the hidden file's lines most of whose keywords are not in its hider, what loads at the start or a rule."""
     paths = {shadowed.hidden_by.path}
     for path, file in snapshot.parsed.loading.files(shadowed.agent):
         if file.loaded is Loaded.START or (file.loaded is Loaded.ON_DEMAND and file.kind is Kind.RULE):

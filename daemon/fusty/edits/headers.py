@@ -28,6 +28,14 @@ def with_name(source: Source, name: str) -> Source:
     return source.insert(front.opening + 1, f"name: {frontmatter.scalar(name)}\n")
 
 
+def with_line(source: Source, line: str) -> Source:
+    """Return a file with one more line in its front matter, which is made if there is none."""
+    front = frontmatter.split(source.text)
+    if front.closing:
+        return source.insert(front.closing, f"{line}\n")
+    return source.insert(1, f"---\n{line}\n---\n\n")
+
+
 def with_quoted_description(source: Source) -> Source:
     """Return a file whose plain description is in quotes, if that makes its front matter valid."""
     front = frontmatter.split(source.text)
