@@ -101,6 +101,11 @@ def test_imports_follow_names_extensions_depth_and_links(world):
     expect(world, sent, unsent | blank("~/out.md", "~/src/up.md"), links=links)
 
 
+def test_punctuation_may_follow_an_import_only_if_that_ends_in_md(world):
+    imports = "See @a.md, @b.MD. Also @c.txt, and @d.json.\n"
+    expect(world, {"CLAUDE.md": imports} | blank("a.md", "b.MD"), blank("c.txt", "d.json"))
+
+
 def test_external_imports_load_once_approved(world):
     sent = {"CLAUDE.md": "@~/out.md @docs/a.md", "~/out.md": "", "docs/a.md": "", "~/rule.md": ""}
     expect(world, sent, {}, settings=approval(), links={".claude/rules/r.md": "~/rule.md"}, start="pkg")

@@ -15,7 +15,7 @@ from fusty.text.patterns import lazy
 _HEADER_OPENING = lazy(r"---[^\S\n]*\n")
 _IMPORT = lazy(r"(?<!\S)@((?:[^\s\\]|\\ )++)")
 _START_OF_PATH = lazy(r"[A-Za-z0-9._-]|~?/.")
-_HAS_EXTENSION = lazy(r"[^/]\.\w+$")
+_MARKDOWN_NAME = lazy(r"(?i)[^/]\.md$")
 _PUNCTUATION = ".,:;!?)]}"
 
 
@@ -143,9 +143,9 @@ def _imports_in(passage: Passage) -> Iterator[Import]:
 
 
 def _target_of(written: str) -> str | None:
-    """Return the path in what follows an `@`, if it is one. Punctuation may follow only an extension."""
+    """Return the path in what follows an `@`, if it is one. Punctuation may follow only `.md`."""
     path = written.partition("#")[0].replace("\\ ", " ")
     bare = path.rstrip(_PUNCTUATION)
-    if bare != path and not _HAS_EXTENSION.search(bare):
+    if bare != path and not _MARKDOWN_NAME.search(bare):
         return None
     return bare if _START_OF_PATH.match(bare) else None
