@@ -36,6 +36,8 @@ _JUST_ALIAS = lazy(r"^(?:alias +([\w-]+) *:=|mod\?? +([\w-]+))", re.MULTILINE)
 _JUST_IMPORT = lazy(r"^import\b|^set +fallback", re.MULTILINE)
 _REQUIREMENT = lazy(r"\s*([A-Za-z][\w.-]*)(?:\[[^]]*\])?\s*([^;#]*)")
 _GO_LINE = lazy(r"^\s*(?:require\s+)?(go|[\w.-]+\.\w+/\S+)\s+v?(\d\S*)", re.MULTILINE)
+# Nobody means a Go module by one of these, though many a module's path ends that way.
+_PLAIN_MODULE_ENDS = frozenset({"go", "api", "sdk", "client", "server", "core", "cli", "auth", "proto", "protocol"})
 _PINS = {".nvmrc": "node", ".node-version": "node", ".python-version": "python", "rust-toolchain": "rust"}
 _TOOL_NAMES = {"nodejs": "node", "golang": "go"}
 
@@ -178,7 +180,9 @@ def _versioned(table: Mapping[str, Any]) -> Iterator[_Fact]:
 
 def _go_mod(text: str) -> Iterator[_Fact]:
     for module, version in _GO_LINE.findall(text):
-        yield DEPENDENCY, package_name(basename(re.sub(r"/v\d+$", "", module))), version
+        name = basename(re.sub(r"/v\d+$", "", module))
+        if name == module or name not in _PLAIN_MODULE_ENDS:
+            yield DEPENDENCY, package_name(name), version
 
 
 def _cargo(text: str) -> Iterator[_Fact]:

@@ -10,11 +10,9 @@ from fusty.evidence.claims.checkout import Breakage, Checkout
 from fusty.evidence.claims.manifest_history import Manifests
 from fusty.evidence.claims.manifests import ANY_NAME, DEPENDENCY, PIN, Facts, package_name
 from fusty.model import Document
-from fusty.text.claims.claim import VersionClaim
+from fusty.text.claims.claim import LANGUAGES, VersionClaim
 from fusty.text.patterns import lazy
 
-# Their first number hardly ever changes, so it is the second that tells versions apart.
-_VERSIONED_BY_MINOR = frozenset({"go", "python", "rust", "php", "ruby", "elixir"})
 _REQUIREMENT = lazy(r"\s*(>=?|[\^~=v]*)\s*v?(\d+(?:\.\d+)*)")
 # Packages by these names exist, but the word before a number rarely means one.
 _PLAIN_WORDS = frozenset({"step", "port", "line", "level", "version", "node", "time", "path", "process", "config"})
@@ -147,5 +145,5 @@ def _bears_out(requirement: _Requirement | None, claim: VersionClaim, name: str)
 
 def _significant(version: tuple[int, ...], claim: VersionClaim, name: str) -> tuple[int, ...]:
     """Return as much of a version as tells it from others, and no more than the claim gives."""
-    by_minor = package_name(name) in _VERSIONED_BY_MINOR or claim.version[0] == 0
+    by_minor = package_name(name) in LANGUAGES or claim.version[0] == 0
     return version[: min(2 if by_minor else 1, len(claim.version))]

@@ -4,6 +4,9 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
+# Their first number hardly ever changes, so it is the second that tells versions apart.
+LANGUAGES = frozenset({"go", "python", "rust", "php", "ruby", "elixir"})
+
 
 class PathForm(Enum):
     """How a path is written, which decides what it may be short for and how it can be mended."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fusty.text import frontmatter
 from fusty.text.claims import paths
-from fusty.text.claims.claim import Claims, CommandClaim, PathClaim, SymbolClaim, VersionClaim
+from fusty.text.claims.claim import LANGUAGES, Claims, CommandClaim, PathClaim, SymbolClaim, VersionClaim
 from fusty.text.claims.commands import Shell
 from fusty.text.claims.tense import Tense
 from fusty.text.markdown import Outline, outline
@@ -32,6 +32,10 @@ _BEFORE_NO_PATH = lazy(r"\b(?:no|not|never|without|than|like)[\s*_]+$", re.IGNOR
 _ACCOUNT = lazy(r"(?<![\w&])#\d{2,}\b|\b(?:bugs?|regress\w+|transitive\w*|introduced|added|changed)\b", re.IGNORECASE)
 _BEFORE_OTHER_VERSION = lazy(r"\b(?:since|until|before|after|from|as of|than|unlike)[\s*_`]+$", re.IGNORECASE)
 _AFTER_OTHER_VERSION = lazy(r"[\s*_`]*+(?:/|→|->|vs\.?|to)\s*+v?\d")
+# A later version of a language still has the features of an earlier one: "use `os.Root` (Go 1.24)".
+_KEEP_THEIR_FEATURES = LANGUAGES | {"node", "node.js"}
+_BEFORE_FEATURES_VERSION = lazy(r"(?:\(|\b(?:in|with) )[\s*_`]*$", re.IGNORECASE)
+_AFTER_FEATURES_VERSION = lazy(r"[\s*_`]*+(?:\w+ )?(?:features?|release|changelog|syntax)\b", re.IGNORECASE)
 _CODE_SPAN = lazy(r"`[^`]*`")
 _CODE_OR_LINK = lazy(r"`[^`]*+`|\[[^][]*+\]\([^ ]*\)|<!--.*|^\s*\[[^]]*+\]:.*")
 _VERSION = lazy(
@@ -124,5 +128,13 @@ def _versions(line: str, number: int) -> Iterator[VersionClaim]:
         last_word_at = match.start() + name.find(" ") + 1
         if _BEFORE_OTHER_VERSION.search(line, 0, last_word_at) or _AFTER_OTHER_VERSION.match(line, match.end()):
             continue
+        is_language = line[last_word_at : match.end(1)].lower() in _KEEP_THEIR_FEATURES
+        if is_language and _dates_a_feature(line[:last_word_at], line[match.end() :]):
+            continue
         version = tuple(int(part) for part in digits.split("."))
         yield VersionClaim(number, name, written, version, or_later=bool(at_least or or_later))
+
+
+def _dates_a_feature(before: str, after: str) -> bool:
+    """Whether the words around a language's version make it the one that brought something, and not the one in use."""
+    return bool(_BEFORE_FEATURES_VERSION.search(before) or _AFTER_FEATURES_VERSION.match(after))
