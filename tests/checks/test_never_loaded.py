@@ -155,3 +155,13 @@ def test_renaming_a_rule_is_safe_only_if_it_then_loads_as_was_meant(world, path,
     world.settings('agents = ["claude", "cursor"]')
     (finding,) = scan(world, {"AGENTS.md": "Be brief.\n", path: f"{header}Use tabs.\n"}).findings
     assert fields(finding.fixes, "name", "safe") == fixes
+
+
+@pytest.mark.parametrize(("prompt", "fixes"), [(".claude/skills/triage.md", []), ("other.md", ["move"])])
+def test_a_file_that_a_workflow_names_is_not_moved_from_under_it(world, prompt, fixes):
+    skill = "---\nname: triage\ndescription: Triage.\n---\nThis is .claude/skills/triage.md.\n"
+    project = world.project()
+    workflow = {".github/workflows/triage.yml": f"run: agent --prompt {prompt}\n"}
+    world.commit(project, {"CLAUDE.md": "Be brief.\n", ".claude/skills/triage.md": skill, **workflow})
+    (finding,) = scan(world, project).findings
+    assert fields(finding.fixes, "name") == fixes

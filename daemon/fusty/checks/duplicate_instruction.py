@@ -50,8 +50,8 @@ def _is_spare(snapshot: Snapshot, twins: Twins) -> bool:
         reads_copy = loaded.get(twins.copy.path, Loaded.NEVER) is not Loaded.NEVER
         if reads_copy and loaded.get(twins.original.path) is not Loaded.START:
             return False
-    is_for_the_team = not is_personal(twins.copy.path) and is_personal(twins.original.path)
-    return not is_for_the_team and not os.path.islink(snapshot.reader.absolute(twins.copy.path))
+    leaves_team_without = not is_personal(twins.copy.path) and is_personal(twins.original.path)
+    return not leaves_team_without and not os.path.islink(snapshot.reader.absolute(twins.copy.path))
 
 
 def _can_remove(snapshot: Snapshot, repeated: RepeatedFile) -> bool:
@@ -80,9 +80,8 @@ def _joinable(snapshot: Snapshot, repeated: RepeatedFile) -> Twins | None:
     """Return two of the team's instruction files, if neither is spare and the copy could import the original."""
     kinds = _kinds(snapshot, repeated)
     paths = (repeated.copy.path, repeated.original.path)
-    if _can_remove(snapshot, repeated) or any(
-        kinds[path] is not Kind.INSTRUCTIONS or is_personal(path) for path in paths
-    ):
+    are_the_teams = all(kinds[path] is Kind.INSTRUCTIONS and not is_personal(path) for path in paths)
+    if not are_the_teams or _can_remove(snapshot, repeated):
         return None
     return next((twins for twins in _either_way(repeated) if can_import(snapshot, twins)), None)
 

@@ -15,6 +15,7 @@ from fusty.agents.context import ContextFile, Flaw, Kind, Loaded
 from fusty.checks.registry import Fix, Hit, Sentence, Tag, check
 from fusty.edits import headers
 from fusty.edits.draft import Draft, is_same_name
+from fusty.evidence.mentions import named_elsewhere
 from fusty.evidence.rule_globs import DeadGlobs, dead_globs
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Level
@@ -51,6 +52,7 @@ class Unloaded(Struct, frozen=True):
     by_agent: dict[str, ContextFile]
     dead: DeadGlobs | None = None
     is_pointed_to: bool = False  # it is out of the agent's sight, but another file tells the model where to read it
+    is_named_elsewhere: bool = False  # by any tracked file, which a move would leave with a dead path
 
     @property
     def flaws(self) -> set[Flaw]:
@@ -133,7 +135,7 @@ def _has_right_place(snapshot: Snapshot, unloaded: Unloaded) -> bool:
     is_free = not os.path.lexists(right_path) or is_same_name(path, right_path)
     if not is_free or path.is_symlink() or not snapshot.reader.inside(str(right_path)):
         return False
-    if unloaded.is_pointed_to:
+    if unloaded.is_pointed_to or unloaded.is_named_elsewhere:
         return False
     if str(right_path).lower() == str(path).lower():
         return True
@@ -219,8 +221,9 @@ def never_loaded(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
                 scoped.setdefault(path, Unloaded(path, {})).by_agent[agent] = file
     astray = [path for path, unloaded in flawed.items() if unloaded.flaws & _OUT_OF_PLACE]
     pointed_to = _pointed_to(snapshot, astray)
+    named = named_elsewhere(snapshot, astray)
     for path in sorted(flawed):
-        yield _flaw_hit(replace(flawed[path], is_pointed_to=path in pointed_to))
+        yield _flaw_hit(replace(flawed[path], is_pointed_to=path in pointed_to, is_named_elsewhere=path in named))
     rules = {path: next(iter(rule.by_agent.values())) for path, rule in scoped.items() if path not in flawed}
     for path, dead in dead_globs(snapshot, rules).items():
         yield _dead_globs_hit(Unloaded(path, scoped[path].by_agent, dead), dead)
