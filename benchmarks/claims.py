@@ -74,11 +74,11 @@ def rows_of(table: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(lines, delimiter="\t"))
 
 
-def verdicts() -> dict[Finding, bool]:
+def verdicts(table: Path) -> dict[Finding, bool]:
     """Return whether each labelled finding is true."""
     return {
         Finding(row["repository"], row["file"], int(row["line"]), row["check"], row["name"]): row["verdict"] == "true"
-        for row in rows_of(LABELS)
+        for row in rows_of(table)
     }
 
 
@@ -115,7 +115,7 @@ def findings_in(repository: str, pinned: str, table: Path, checks: tuple[str, ..
         Finding(
             repository=repository,
             file=os.path.relpath(Path(found["root"], found["path"]), checkout),
-            line=found["line"],
+            line=found["line"] or 0,
             check=found["check"],
             name=first_quoted(found["message"]),
             message=found["message"],
@@ -131,20 +131,25 @@ def false_share(name: str, judged: list[bool], target: float) -> Figure:
     return Figure(f"{name}: false ({false} of {len(judged)})", 100 * false / max(len(judged), 1), "%", target)
 
 
+def with_labels(found: list[Finding], labels: dict[Finding, bool]) -> list[Finding]:
+    """Return the findings that have a label, and print the others."""
+    for finding in found:
+        if finding not in labels:
+            print(f"     no label: {finding.repository} {finding.file}:{finding.line} {finding.check} {finding.name}")
+    return [finding for finding in found if finding in labels]
+
+
 def precision() -> Iterator[Figure]:
     """Yield the size of the sample, how many findings have no label, and the share of the others that are false."""
-    labels = verdicts()
     commits = pinned_commits(REPOSITORIES)
     found: list[Finding] = []
     for repository, pinned in commits.items():
         found += findings_in(repository, pinned, REPOSITORIES, CHECKS)
-    labelled = [finding for finding in found if finding in labels]
-    unlabelled = [finding for finding in found if finding not in labels]
-    for finding in unlabelled:
-        print(f"     no label: {finding.repository} {finding.file}:{finding.line} {finding.check} {finding.name}")
+    labels = verdicts(LABELS)
+    labelled = with_labels(found, labels)
     yield Figure("repositories checked for claims", len(commits), "", LEAST_REPOSITORIES, at_least=True)
     yield Figure("findings with a label", len(labelled), "", LEAST_FINDINGS, at_least=True)
-    yield Figure("findings with no label", len(unlabelled), "", 0)
+    yield Figure("findings with no label", len(found) - len(labelled), "", 0)
     yield false_share("all claims", [labels[finding] for finding in labelled], MOST_PERCENT)
     for check in CHECKS:
         judged = [labels[finding] for finding in labelled if finding.check == check]

@@ -24,6 +24,7 @@ BENCHMARKS = (
     "replay",
     "claims",
     "claims_cost",
+    "loading",
 )
 
 
