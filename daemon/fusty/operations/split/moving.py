@@ -1,0 +1,98 @@
+"""Moving a part to its side file, and leaving a pointer."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from fusty.edits.draft import Draft
+from fusty.errors import UsageError
+from fusty.formats import FORMATS
+from fusty.formats.editor import EntryError, Part
+from fusty.formats.entry_ref import EntryRef
+from fusty.operations.entry_edits import editor_of
+from fusty.text.markdown import last_filled, outline
+from fusty.text.source import Source, decode_text
+from fusty.text.words import plural, shorten, slug
+
+_POINTERS = ("themes", "topics")
+
+
+def movable(item: EntryRef) -> bool:
+    """Whether an entry may go to a side file."""
+    entry = item.entry
+    if item.document.is_archive or entry.is_file or entry.hidden or entry.title.lower() in _POINTERS:
+        return False
+    return editor_of(item).can_split(item)
+
+
+def split(draft: Draft, part: Part) -> str:
+    """Move a part to a new side file and leave a pointer to it. Returns the side file's path in the root."""
+    members = sorted(part.members, key=lambda item: item.entry.line)
+    part = Part(shorten(re.sub(r"[\[\]<>`*]", "", part.name), 80) or "Other", tuple(members), part.paths)
+    first = members[0]
+    editor = editor_of(first)
+    layout = editor.side_file(part)
+    if whole := next((item for item in members if item.entry.is_file), None):
+        raise EntryError(whole, "is a whole file, so it cannot be split off", "Name its sections instead.")
+    if any(not movable(item) or item.file != first.file for item in members):
+        raise UsageError("a part must be entries or sections of one file that can be split")
+    if part.paths and not editor.can_scope(first):
+        raise UsageError("only an instruction file's sections can be scoped to paths")
+    side = draft.unused_path(draft.within(first.root, os.path.join(layout.folder, _file_name(part.name))))
+    editor.move_to_side_file(draft, members, side, layout.header)
+    home = draft.within(first.root, layout.pointer_file)
+    if not draft.exists(home):
+        draft.append(home, f"# {first.entry.type.title()}s")
+    pointer = editor.pointer(part, side.stem, os.path.relpath(side, home.parent).replace(" ", "%20"))
+    draft.rewrite(home, lambda source: _pointed(source, layout.pointer_heading, pointer))
+    return os.path.relpath(side, first.root.path)
+
+
+def _file_name(title: str) -> str:
+    """Return a side file's name, avoiding those that would be taken for something else."""
+    reserved = {name.lower() for found in FORMATS.values() for name in found.file_names().reserved} | {"readme.md"}
+    stem = slug(title)
+    return f"{stem}-notes.md" if f"{stem}.md" in reserved else f"{stem}.md"
+
+
+def _pointed(source: Source, heading: str, pointer: str) -> Source:
+    text = source.text
+    found, lines = outline(text), text.split("\n")
+    own = next((h.line for h in found.headings if h.level == 2 and h.title.lower() == heading.lower()), 0)
+    if not own:
+        return source.append(f"## {heading}\n\n{pointer}")
+    end = next((h.line for h in found.headings if h.line > own), len(source.lines) + 1)
+    last = last_filled(lines, own, end - 1)
+    return source.insert(last + 1, pointer) if last > own else source.insert_block(last + 1, pointer)
+
+
+class Saving(Struct, frozen=True):
+    """The characters of a file that the agent loads, before and after a split."""
+
+    file: Path
+    before: int
+    after: int
+
+
+class DraftedSplit(Struct, frozen=True):
+    """The edits of a split, and what they come to."""
+
+    draft: Draft
+    side_files: list[str]  # for each part in turn, a path in its root
+    savings: list[Saving]
+
+
+def draft_splitting(parts: Sequence[Part]) -> DraftedSplit:
+    """Draft the move of each part to a side file, and measure what that saves."""
+    moving = sum(len(part.members) for part in parts)
+    draft = Draft(f"Move {plural(moving, 'entry')} to {plural(len(parts), 'side file')}")
+    side_files = [split(draft, part) for part in parts]
+    savings = []
+    for file in dict.fromkeys(part.members[0].file for part in parts):
+        before = decode_text(file.read_bytes())
+        after = decode_text(draft.content(file) or b"")
+        savings.append(Saving(file, before=len(before), after=len(after)))
+    return DraftedSplit(draft, side_files, savings)
