@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.entry_ref import EntryRef
@@ -15,6 +17,7 @@ from fusty.system.locations import resolved
 from fusty.text.words import shorten
 
 _FILE_AND_LINE = re.compile(r"([^\0]+?)(?::(\d{1,9}))?", re.DOTALL)
+_FILE_AND_LINES = re.compile(r"([^\0]+):(\d{1,9})-(\d{1,9})", re.DOTALL)
 _CHOICES_LISTED = 8
 _NAME_WIDTH = 80
 
@@ -92,6 +95,15 @@ class Catalogue:
             raise UsageError(f"`{name}` could mean {len(found)} entries", f"Give one id:{choices}")
         return found[0]
 
+    def find_each(self, name: str) -> list[EntryRef]:
+        """Like `find` for a live entry, but FILE:FIRST-LAST may name several, if it is just their lines."""
+        item = self.find(name, archived=False)
+        inside = [entry for entry in item.document.entries if item.entry.line <= entry.line <= item.entry.end]
+        is_several = len(inside) > 1 and (inside[0].line, inside[-1].end) == (item.entry.line, item.entry.end)
+        if is_several and _FILE_AND_LINES.fullmatch(name):
+            return [replace(item, entry=entry) for entry in inside]
+        return [item]
+
     @cached_property
     def _by_id(self) -> dict[str, list[EntryRef]]:
         found: dict[str, list[EntryRef]] = {}
@@ -124,16 +136,22 @@ class Catalogue:
         return [item for item in items if item]
 
     def _at_place(self, name: str) -> list[EntryRef]:
-        """Return the entries of FILE, or the one at FILE:LINE. The path is from the current folder, or else a root."""
+        """Return the entries of FILE, the one at FILE:LINE, or the lines FILE:FIRST-LAST as one entry."""
+        if match := _FILE_AND_LINES.fullmatch(name):
+            by_file = [snapshot.refs(document) for snapshot, document in self._files_at(match[1])]
+            return [items[0].on_lines(int(match[2]), int(match[3])) for items in by_file if items]
         match = _FILE_AND_LINE.fullmatch(name)
         if not match:
             return []
-        path = match[1]
         line = int(match[2] or 0)
+        files = self._files_at(match[1])
+        return [snapshot.ref(document, entry) for snapshot, document in files for entry in _entries_at(document, line)]
+
+    def _files_at(self, path: str) -> list[tuple[Snapshot, Document]]:
+        """Return the files at a path from the current folder, or else from any root."""
         spellings = {Path(os.path.normpath(self.folder / path)), resolved(self.folder / path)}
         files = [(s, document) for s, document in self.documents() if s.root.absolute(document.path) in spellings]
-        files = files or [(s, document) for s, document in self.documents() if document.path == path]
-        return [snapshot.ref(document, entry) for snapshot, document in files for entry in _entries_at(document, line)]
+        return files or [(s, document) for s, document in self.documents() if document.path == path]
 
     def _called(self, name: str) -> list[EntryRef]:
         """Return the entries with this id in their own format, or else this title, or else this file name."""

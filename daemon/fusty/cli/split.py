@@ -38,7 +38,7 @@ def split_files(
     catalogue: Catalogue,
     ids: Sequence[str] = (),
     *,
-    least: Level = Level.INFO,
+    least: Level = Level.NOTICE,
     regardless: bool = False,
 ) -> None:
     """List the parts with these ids, or all, and move those that are approved. `proposed_parts` explains the rest."""

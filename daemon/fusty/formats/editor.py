@@ -20,6 +20,7 @@ from fusty.text.words import plural, shorten
 
 _TITLES_IN_A_SUMMARY = 5
 _SUMMARY_WIDTH = 110
+_CONJUNCTIONS = ("when", "whenever", "before", "after", "if", "while")
 
 
 class EntryError(FustyError):
@@ -43,6 +44,8 @@ class Part(Struct, frozen=True):
     name: str
     members: tuple[EntryRef, ...]
     paths: tuple[str, ...] = ()  # makes it a rule that loads only for these
+    when: str = ""  # ends the sentence "Read this when ...", such as "you prepare a release"
+    to: str = ""  # the side file's path in the root, if that is not left to the format
 
     @property
     def id(self) -> str:
@@ -58,6 +61,20 @@ class Part(Struct, frozen=True):
         if len(self.members) == 1:
             return summary
         return f"{summary} ({plural(len(self.members), 'entry')})"
+
+    @property
+    def occasion(self) -> str:
+        """Its `when` with the word that leads it in, such as "when you prepare a release". Empty if it has none."""
+        clause = self.when.strip().rstrip(".")
+        first_word, _, rest = clause.partition(" ")
+        if first_word.lower() in _CONJUNCTIONS:
+            return f"{first_word.lower()} {rest}"
+        return f"when {clause}" if clause else ""
+
+    @property
+    def description(self) -> str:
+        """What a pointer says of it: what it holds, and when to read it if that is known."""
+        return f"{self.summary}. Read it {self.occasion}." if self.occasion else self.summary
 
 
 class SideFile(Struct, frozen=True, kw_only=True):
@@ -153,7 +170,7 @@ class Editor:
 
     def pointer(self, part: Part, stem: str, link: str) -> str:
         """Return the line that leads an agent to a side file, given that file's stem and a link to it."""
-        return f"- [{part.name}]({link}) — {part.summary}"
+        return f"- [{part.name}]({link}) — {part.description}"
 
     def can_scope(self, item: EntryRef) -> bool:
         """Whether the entry's side file may be a rule that loads only for certain paths."""

@@ -92,8 +92,8 @@ class _GeneralActions:
             case plans.Verify():
                 entry_edits.verify(draft, self._entry(action.id), self._now.date())
             case plans.Split():
-                members = tuple(map(self._entry, action.entries))
-                split.split(draft, Part(action.title, members, tuple(action.paths)))
+                members = tuple(item for name in action.entries for item in self._catalogue.find_each(name))
+                split.split(draft, Part(action.title, members, tuple(action.paths), when=action.when, to=action.to))
             case plans.Consolidate():
                 members = tuple(map(self._entry, action.entries))
                 consolidate.consolidate(draft, consolidate.MergeProposal(action.title, members, action.text), self._now)

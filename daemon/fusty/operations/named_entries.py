@@ -11,7 +11,7 @@ from fusty.operations.changing import Changer
 from fusty.operations.targets import targets_for
 from fusty.text.words import shorten
 
-_LINE_SUFFIX = re.compile(r":\d+$")
+_LINE_SUFFIX = re.compile(r":\d+(?:-\d+)?$")
 _TITLE_WIDTH = 60
 
 

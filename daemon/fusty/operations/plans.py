@@ -47,11 +47,17 @@ class Consolidate(Action, frozen=True):
 
 
 class Split(Action, frozen=True):
-    """Move entries or sections of one file, unchanged, to a side file. `paths` makes it a path-scoped rule."""
+    """Move entries, or exact lines (FILE:FIRST-LAST), of one file to a side file, and leave a pointer.
+
+    `when` ends the pointer's "Read this when ...". `to` is the side file's path in the root. `paths` makes it a
+    path-scoped rule.
+    """
 
     entries: Names
     title: Name
     paths: list[Name] = []
+    when: OneLine = ""
+    to: OneLine = ""
 
 
 class Archive(Action, frozen=True):

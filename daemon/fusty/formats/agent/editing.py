@@ -99,7 +99,7 @@ class AgentEditor(NoteEditor):
         if part.paths:
             return f"- [{part.name}]({link}) — loads by itself for {', '.join(part.paths)}"
         if part.members[0].document.role == "instructions":
-            return f"- [{part.name}]({link}) — read it before you work on this"
+            return f"- [{part.name}]({link}) — read it {part.occasion or 'before you work on this'}"
         return super().pointer(part, stem, link)
 
     def can_scope(self, item: EntryRef) -> bool:

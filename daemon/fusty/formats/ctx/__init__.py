@@ -43,7 +43,7 @@ class CtxRoot(ParsedRoot, frozen=True, kw_only=True):
     """A `.context/` folder."""
 
     files: dict[str, CtxDocument]  # all but the archives, by path
-    themed: bool  # in the layout with theme files, which has limits of its own
+    themed: frozenset[str]  # theme files and the files that list some, which have limits of their own
 
     def measures(self, limits: Limits) -> Iterator[Measure]:
         decisions = Limit(limits.decisions, "limits.decisions")
@@ -55,16 +55,16 @@ class CtxRoot(ParsedRoot, frozen=True, kw_only=True):
         if tasks := self.files.get(TASKS):
             finished = Limit(limits.finished_tasks, "limits.finished_tasks")
             yield Measure(path=TASKS, unit=Unit.FINISHED_TASKS, value=len(tasks.finished), limit=finished, minor=True)
-        if self.themed:
-            yield from self._theme_measures(limits)
+        yield from self._theme_measures(limits)
 
     def _theme_measures(self, limits: Limits) -> Iterator[Measure]:
-        if conventions := self.files.get(CONVENTIONS):
+        if CONVENTIONS in self.themed:
+            conventions = self.files[CONVENTIONS]
             sections = Limit(limits.convention_sections, "limits.convention_sections")
             yield Measure(path=CONVENTIONS, unit=Unit.SECTIONS, value=len(conventions.entries), limit=sections)
         size = Limit(limits.file_bytes, "limits.file_bytes")
         for path, document in self.files.items():
-            if path not in (TASKS, CONSTITUTION):
+            if path in self.themed and path not in (TASKS, CONSTITUTION):
                 yield Measure(path=path, unit=Unit.BYTES, value=document.size, limit=size)
 
     def trends(self, limits: Limits) -> Iterator[Trend]:
@@ -131,6 +131,7 @@ class CtxFormat(Format):
             in_themes += self.read_files(reader, reader.walk(folder, deep=False), CtxDocument)
         archives = self.read_files(reader, reader.walk("archive"), CtxDocument)
         files = {document.path: document for document in main + in_themes}
+        with_themes = [document for document in main if document.themes_line]
         return CtxRoot(
             root=reader.root,
             documents=[*main, *in_themes, *archives],
@@ -141,7 +142,7 @@ class CtxFormat(Format):
             },
             layer=config.settings_layer(reader, usual_folder=FOLDER),
             files=files,
-            themed=bool(in_themes) or any(document.themes_line for document in main),
+            themed=frozenset(document.path for document in (*in_themes, *with_themes)),
         )
 
     def editor(self) -> "Editor":

@@ -68,10 +68,10 @@ class CtxEditor(Editor):
         )
 
     def pointer(self, part: Part, stem: str, link: str) -> str:
-        return f"- {stem} — {part.summary} → [{stem}]({link})"
+        return f"- {stem} — {part.description} → [{stem}]({link})"
 
     def once_split(self, parsed: ParsedRoot) -> ParsedRoot:
-        return replace(parsed, themed=True) if isinstance(parsed, CtxRoot) and not parsed.themed else parsed
+        return replace(parsed, themed=frozenset(parsed.files)) if isinstance(parsed, CtxRoot) else parsed
 
     def merge_layout(self, item: EntryRef) -> MergeLayout:
         return MergeLayout(heading_level=2, archive_stem=f"{item.entry.type}s")

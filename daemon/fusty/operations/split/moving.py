@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
@@ -13,6 +14,7 @@ from fusty.formats import FORMATS
 from fusty.formats.editor import EntryError, Part
 from fusty.formats.entry_ref import EntryRef
 from fusty.operations.entry_edits import editor_of
+from fusty.system.locations import resolved
 from fusty.text.markdown import last_filled, outline
 from fusty.text.source import Source, decode_text
 from fusty.text.words import plural, shorten, slug
@@ -31,7 +33,7 @@ def movable(item: EntryRef) -> bool:
 def split(draft: Draft, part: Part) -> str:
     """Move a part to a new side file and leave a pointer to it. Returns the side file's path in the root."""
     members = sorted(part.members, key=lambda item: item.entry.line)
-    part = Part(shorten(re.sub(r"[\[\]<>`*]", "", part.name), 80) or "Other", tuple(members), part.paths)
+    part = replace(part, name=shorten(re.sub(r"[\[\]<>`*]", "", part.name), 80) or "Other", members=tuple(members))
     first = members[0]
     editor = editor_of(first)
     layout = editor.side_file(part)
@@ -41,7 +43,7 @@ def split(draft: Draft, part: Part) -> str:
         raise UsageError("a part must be entries or sections of one file that can be split")
     if part.paths and not editor.can_scope(first):
         raise UsageError("only an instruction file's sections can be scoped to paths")
-    side = draft.unused_path(draft.within(first.root, os.path.join(layout.folder, _file_name(part.name))))
+    side = _side_path(draft, part, layout.folder)
     editor.move_to_side_file(draft, members, side, layout.header)
     home = draft.within(first.root, layout.pointer_file)
     if not draft.exists(home):
@@ -49,6 +51,19 @@ def split(draft: Draft, part: Part) -> str:
     pointer = editor.pointer(part, side.stem, os.path.relpath(side, home.parent).replace(" ", "%20"))
     draft.rewrite(home, lambda source: _pointed(source, layout.pointer_heading, pointer))
     return os.path.relpath(side, first.root.path)
+
+
+def _side_path(draft: Draft, part: Part, folder: str) -> Path:
+    """Return the file that a part asks for, which may exist, or else a new one in this folder."""
+    first = part.members[0]
+    if not part.to:
+        return draft.unused_path(draft.within(first.root, os.path.join(folder, _file_name(part.name))))
+    side = draft.within(first.root, part.to, first.root.boundary or first.root.path)
+    if side.suffix != ".md" or resolved(side) == resolved(first.file):
+        raise UsageError(f"`{part.to}` cannot be the side file", "Give `to` another file, ending in .md.")
+    if part.paths and (draft.exists(side) or not side.is_relative_to(first.root.absolute(folder))):
+        raise UsageError(f"`{part.to}` cannot be a path-scoped rule", f"Give `to` a new file in {folder}/.")
+    return side
 
 
 def _file_name(title: str) -> str:

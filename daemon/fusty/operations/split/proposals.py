@@ -44,7 +44,7 @@ def proposals(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Pa
 
 
 def proposed_parts(
-    catalogue: Catalogue, today: date, *, least: Level = Level.INFO, regardless: bool = False
+    catalogue: Catalogue, today: date, *, least: Level = Level.NOTICE, regardless: bool = False
 ) -> list[Part]:
     """Return the parts to move out of each file that is over a limit or, `regardless`, out of every file.
 
@@ -59,9 +59,16 @@ def proposed_parts(
     for snapshot, document in catalogue.documents():
         in_root = findings_by_root[snapshot.root]
         findings = [finding for finding in in_root if finding.path == document.path and finding.level >= least]
-        if findings or regardless:
+        has_finding = any(_is_reason(finding, snapshot, document.path, least) for finding in catalogue.findings())
+        if has_finding or regardless:
             parts += proposals(snapshot.refs(document), findings)
     return parts
+
+
+def _is_reason(finding: Finding, snapshot: Snapshot, path: str, least: Level) -> bool:
+    """Whether a finding says, at this level or above, that a file is too big."""
+    is_here = (finding.root, finding.root_name, finding.path) == (str(snapshot.root.path), snapshot.root.name, path)
+    return is_here and finding.level >= least and has_tag(finding.check, Tag.FILE_SIZE)
 
 
 def select(parts: Sequence[Part], ids: Collection[str]) -> list[Part]:
