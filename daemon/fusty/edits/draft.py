@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fusty.edits.encodings import require_one_encoding
 from fusty.errors import FustyError
 from fusty.model import Document, Entry, Root, digest_of
 from fusty.system.files import is_dead_link
@@ -277,6 +278,7 @@ class Draft:
             elif new != file.old:
                 link = os.readlink(path) if new is None and path.is_symlink() else ""
                 writes.append(Write(path, old=file.old, new=new, mode=file.mode, link=link, dead_link=file.dead_link))
+        require_one_encoding((write.path, write.old, write.new) for write in writes)
         writes.sort(key=lambda write: write.risk)
         return Plan(self.title, writes + links, self.notes)
 
