@@ -72,8 +72,8 @@ REMEDIES = {
     "malformed": "Write it as YYYY-MM-DD.",
     "unreadable": "Replace it with one, or exclude it.",
 }
-ANSWERS = "[s] snooze  [a] accept  [n] skip  [q] quit ›"
-ANSWERS_TO_A_LOSS = "[a] it was meant  [n] skip  [q] quit ›"
+ANSWERS = "[k] ask your agent  [s] snooze  [a] accept  [n] skip  [q] quit ›"
+ANSWERS_TO_A_LOSS = "[k] ask your agent  [a] it was meant  [n] skip  [q] quit ›"
 
 
 def step_about(terminal, check):

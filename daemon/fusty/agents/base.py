@@ -45,6 +45,7 @@ class Agent:
     title: str  # in messages
     default_folder: str  # its own folder, under the home folder
     folder_variable: str = ""  # the environment variable that moves that folder
+    prompted_by: tuple[str, ...] = ()  # the program and options that open it at a terminal, given a first prompt
     is_from_docs: bool = False  # its rules come from its makers' docs, and were never compared with a run
 
     # Its own files. fusty finds and checks these, and under `--ci` one of them shows that the agent is in use.

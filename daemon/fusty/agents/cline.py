@@ -26,6 +26,7 @@ class Cline(Agent):
     name = "cline"
     title = "Cline"
     default_folder = ".cline"
+    prompted_by = ("cline", "--tui", "--auto-approve", "false")  # given a prompt, it would otherwise ask nothing
     folder_variable = "CLINE_DIR"
 
     project_files = (_RULES,)

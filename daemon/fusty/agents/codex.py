@@ -75,6 +75,7 @@ class Codex(Agent):
     title = "Codex"
     default_folder = ".codex"
     folder_variable = "CODEX_HOME"
+    prompted_by = ("codex",)
 
     instruction_names = ("AGENTS.md", "AGENTS.override.md")
     skill_folders = (".agents/skills", ".codex/skills")

@@ -41,6 +41,7 @@ class Copilot(Agent):
     title = "Copilot"
     default_folder = ".copilot"
     folder_variable = "COPILOT_HOME"
+    prompted_by = ("copilot", "--interactive")
 
     project_files = (_OWN_FILE,)
     rule_folders = (_OWN_RULES,)

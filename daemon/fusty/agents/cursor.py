@@ -25,6 +25,7 @@ class Cursor(Agent):
     name = "cursor"
     title = "Cursor"
     default_folder = ".cursor"
+    prompted_by = ("cursor-agent",)
     is_from_docs = True
 
     project_files = (".cursorrules",)

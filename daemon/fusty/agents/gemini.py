@@ -68,6 +68,7 @@ class Gemini(Agent):
     title = "Gemini"
     default_folder = ".gemini"
     folder_variable = "GEMINI_CLI_HOME"
+    prompted_by = ("gemini", "--prompt-interactive")
 
     instruction_names = (_OWN_NAME,)
     skill_folders = (".gemini/skills",)

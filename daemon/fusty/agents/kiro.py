@@ -24,6 +24,7 @@ class Kiro(Agent):
     title = "Kiro"
     default_folder = ".kiro"
     folder_variable = "KIRO_HOME"
+    prompted_by = ("kiro-cli", "chat")
     is_from_docs = True
 
     rule_folders = (".kiro/steering",)

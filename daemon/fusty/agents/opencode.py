@@ -27,6 +27,7 @@ class OpenCode(Agent):
     title = "OpenCode"
     default_folder = ".config/opencode"
     folder_variable = "OPENCODE_CONFIG_DIR"
+    prompted_by = ("opencode", "--prompt")
 
     skill_folders = (".opencode/skills", ".opencode/skill")
     definition_folders = (".opencode/agents", ".opencode/agent", ".opencode/commands", ".opencode/command")

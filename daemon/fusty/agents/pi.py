@@ -29,6 +29,7 @@ class Pi(Agent):
     title = "pi"
     default_folder = ".pi/agent"
     folder_variable = "PI_CODING_AGENT_DIR"
+    prompted_by = ("pi",)
 
     project_files = (".pi/APPEND_SYSTEM.md", ".pi/SYSTEM.md")
     skill_folders = (".pi/skills",)

@@ -69,6 +69,7 @@ class QwenCode(Agent):
     title = "Qwen Code"
     default_folder = ".qwen"
     folder_variable = "QWEN_HOME"
+    prompted_by = ("qwen", "--prompt-interactive")
 
     instruction_names = (_OWN_NAME,)
     project_files = (f".qwen/{_LOCAL_NAME}",)

@@ -16,6 +16,7 @@ from fusty.cli.review_changes import ChangeDialogue
 from fusty.cli.review_offers import offers_for
 from fusty.delivery.lines import NudgeLine
 from fusty.errors import FustyError, Quit
+from fusty.operations import hand_over
 from fusty.operations.line_subject import LineSubject
 from fusty.operations.project_status import ProjectLine
 from fusty.operations.review import Offer, Review
@@ -26,6 +27,7 @@ from fusty.text.words import plural, printable
 
 _FINDINGS_SHOWN = 8
 _EXCERPT_WIDTH = 200
+_AGENT_KEYS = "1234567890"
 
 
 @click.command()
@@ -97,12 +99,28 @@ class _Dialogue:
             self._review.take_one_by_one(item)
         elif key == "e":
             keys.edit_file(Path(first.root, first.path), first.line)
+        elif key == "k":
+            self._ask_agent(item)
         elif key == "s":
             self._review.snooze(item)
         elif key == "a":
             self._review.accept(item)
         else:
             self._review.skip(item)
+
+    def _ask_agent(self, item: ProjectLine) -> None:
+        """Start one of the person's agents on the line. The review scans afresh once it has ended."""
+        launches = hand_over.launches_for(self._approval.session, item)
+        if not launches:
+            say(f"No agent was found that can be started from here. Say this to yours:\n\n{hand_over.prompt_for(item)}")
+            return
+        by_key = dict(zip(_AGENT_KEYS, launches, strict=False))
+        titles = {key: launch.title for key, launch in by_key.items()}
+        key = keys.choose(titles | {"n": "back"}) if len(by_key) > 1 else _AGENT_KEYS[0]
+        if launch := by_key.get(key):
+            say(f"Starting {launch.title}. Leave it to come back here.")
+            if status := terminal.lend(launch.command, launch.folder):
+                say(f"{launch.title} ended with exit status {status}.")
 
     def _show(self, item: ProjectLine) -> None:
         """Print the line's findings and, if there is only one, the text that it is about."""
@@ -125,6 +143,7 @@ def _choices(line: NudgeLine, offers: Sequence[Offer]) -> dict[str, str]:
         choices["o"] = "one by one"
     elif Path(line.first.root, line.first.path).is_file():
         choices["e"] = "edit"
+    choices["k"] = "ask your agent"
     if line.is_loss:
         choices["a"] = "it was meant"
     else:

@@ -1,8 +1,9 @@
-"""The terminal: whether there is one, and reading a single key from it."""
+"""The terminal: whether there is one, reading a single key from it, and lending it to another program."""
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 _CTRL_D = "\x04"
 
@@ -15,6 +16,19 @@ def can_ask() -> bool:
 def can_draw() -> bool:
     """Whether messages go to a terminal, so that a progress bar can be drawn."""
     return sys.stderr.isatty()
+
+
+def lend(command: Sequence[str], folder: Path) -> int:
+    """Run a program at this terminal until it ends, and return its exit status. Meanwhile Ctrl-C is for it alone."""
+    import signal
+    import subprocess
+
+    # A handler, because a child would inherit an ignored signal.
+    before = signal.signal(signal.SIGINT, lambda number, frame: None)
+    try:
+        return subprocess.run(command, cwd=folder).returncode
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def read_key(when_listening: Callable[[], None]) -> str | None:

@@ -50,6 +50,7 @@ class ClaudeCode(Agent):
     title = "Claude Code"
     default_folder = ".claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
+    prompted_by = ("claude",)
 
     instruction_names = (MAIN_FILE, LOCAL_FILE)
     project_files = (".claude/CLAUDE.md",)
