@@ -44,6 +44,7 @@ def test_looking_works_where_nothing_can_be_written(world, state):
     assert "guide.md" in look("why")
     assert "guide.md" in look("check", expect=(0, 1))
     assert "Pin the parser" in look("search", "parser")
+    assert "It breaks." in look("show", "DECISIONS.md:3")
     assert "CLAUDE.md" in look("context", "claude")
     assert "guide.md" in look("audit")
     assert "guide.md" in look("report", "-o", "-")

@@ -36,6 +36,7 @@ COMMANDS = {
         "context": "Show what each agent loads here, and what it never sees.",
         "log": "Show what changed in knowledge, entry by entry.",
         "search": "Search the entries of every format.",
+        "show": "Print one entry, whole.",
         "report": "Write a health report as one HTML file.",
         "audit": "Print the audit worksheet.",
         "mcp": "Serve search and findings to an agent, read-only.",

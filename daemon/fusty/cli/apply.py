@@ -15,21 +15,36 @@ from fusty.operations.targets import existing
 
 @click.command()
 @click.argument("file", metavar="PLAN", required=False, type=click.Path(path_type=Path, allow_dash=True))
-@click.option("--schema", is_flag=True, help="Print the JSON Schema of a plan.")
+@click.option(
+    "--schema", is_flag=True, help="Print the JSON Schema of a plan, or of the action that is named."
+)
+@click.option("--brief", is_flag=True, help="In place of the diff, count the lines that only move. For agents.")
 @change_options
-def apply(file: Path | None, schema: bool, options: ChangeOptions) -> None:
+def apply(file: Path | None, schema: bool, brief: bool, options: ChangeOptions) -> None:
     """Check a filled-in PLAN (a JSON file, or - for stdin) and carry it out, whole or not at all."""
     if schema:
-        click.echo(json.dumps(plans.schema(), indent=1))
+        click.echo(json.dumps(plans.schema(_part_named(file)), indent=1))
         return
     if file is None:
         raise UsageError("name a plan", "`fusty apply --schema` prints what one may hold.")
     approval = Approval(options)
     session = approval.session
     plan = plans.parse(_read(file), str(file))
+    if brief:
+        approval.be_brief(plans.texts_in(plan))
     drafted = applying.draft_plan(approval.changer, plan, str(file))
     if approval.carry_out(drafted.draft):
         marks.mark(session, "declined-promotion", drafted.declined)
+
+
+def _part_named(argument: Path | None) -> type[plans.Strict]:
+    """Return the action that follows --schema, or the whole plan if nothing does, or a plan's file."""
+    name = str(argument)
+    if name in plans.ACTIONS:
+        return plans.ACTIONS[name]
+    if argument is None or name == "-" or argument.suffix or argument.exists():
+        return plans.PlanFile
+    raise UsageError(f"there is no action called `{name}`", f"Choose from: {', '.join(plans.ACTIONS)}.")
 
 
 def _read(file: Path) -> bytes:

@@ -14,7 +14,7 @@ from fusty.cli.options import Output, dry_run_option, format_option, today_optio
 from fusty.cli.session import open_session
 from fusty.edits.draft import Draft, Plan
 from fusty.operations.changing import Changer
-from fusty.report import as_json, diff
+from fusty.report import as_json, brief_diff, diff
 from fusty.system import sandbox, terminal
 from fusty.text.words import printable
 
@@ -56,6 +56,7 @@ class Approval:
         self._is_barred = sandbox.is_barred(self.session.locations.state)
         self.changer = Changer(self.session)
         self._reviewing = reviewing
+        self._own_texts: list[str] | None = None  # set if changes are shown briefly
         if not options.dry_run and not self._is_barred:
             for message in self.changer.recover():
                 say(message)
@@ -64,6 +65,10 @@ class Approval:
     def asks(self) -> bool:
         """Whether the person is there, and wants to be asked, and what they answer can be kept."""
         return not (self.options.yes or self.options.dry_run or self._is_barred) and terminal.can_ask()
+
+    def be_brief(self, own_texts: list[str]) -> None:
+        """Show changes without the lines that only move, and without these texts, which the reader wrote."""
+        self._own_texts = own_texts
 
     def short_path(self, path: Path) -> str:
         """Return a file's name as diffs and messages give it."""
@@ -86,19 +91,32 @@ class Approval:
 
     def approves(self, plan: Plan) -> bool:
         """Show the plan, and return whether to carry it out, asking unless told not to."""
-        lines, shortened = diff.render(plan, self.short_path, whole=self.options.dry_run)
-        if self.options.output == "text":
-            click.echo("\n".join(lines))
-        elif self.asks:
-            click.echo("\n".join(lines), err=True)
-        for note in plan.notes:
-            say(note)
+        shortened = self._show(plan)
         if self.options.dry_run:
             return False
         sandbox.require_writable(self.session.locations.state)
         if self._reviewing or (shortened and self.asks):
             return self._approves_by_key(plan, offer_whole_diff=shortened)
         return confirm(f"{printable(plan.title)}?", yes=self.options.yes)
+
+    def _show(self, plan: Plan) -> bool:
+        """Print the plan, and return whether its diff was shortened.
+
+        Its notes say what it drops. They lead a dry run, whose diff may be long, and otherwise stand by the question.
+        """
+        is_text = self.options.output == "text"
+        if self._own_texts is not None and is_text:
+            click.echo("\n".join(brief_diff.render(plan, self.short_path, self._own_texts)))
+            return True
+        notes = "\n".join(plan.notes)
+        if notes and self.options.dry_run:
+            say(notes)
+        lines, shortened = diff.render(plan, self.short_path, whole=self.options.dry_run)
+        if is_text or self.asks:
+            click.echo("\n".join(lines), err=not is_text)
+        if notes and not self.options.dry_run:
+            say(notes)
+        return shortened
 
     def _approves_by_key(self, plan: Plan, *, offer_whole_diff: bool) -> bool:
         choices = {"y": "yes", "n": "no"}

@@ -10,7 +10,7 @@ from fusty.errors import FustyError, UsageError
 from fusty.formats.editor import Part
 from fusty.formats.entry_ref import EntryRef
 from fusty.model import digest_of
-from fusty.operations import consolidate, entry_edits, fix, plans, split
+from fusty.operations import consolidate, entry_edits, fix, plans, split, text_edit
 from fusty.operations.aria import actions
 from fusty.operations.aria.audit_run import AuditRun
 from fusty.operations.audit.subject import read_subject
@@ -56,7 +56,8 @@ def _in_working_order(
 ) -> list[tuple[int, plans.General | plans.Disposition]]:
     """Return the items with their numbers, in the plan's order, except that one check's fixes to a file go bottom up.
 
-    Entries that each move to the top of their file then keep their order, however the plan lists them.
+    Entries that each move to the top of their file then keep their order, however the plan lists them. Edits come
+    last, so that each can tell whether another item has moved its text.
     """
     findings = {finding.id: finding for finding in catalogue.findings()}
     lines_by_file: dict[tuple[str, str, str], dict[int, int]] = {}
@@ -69,6 +70,7 @@ def _in_working_order(
         bottom_up = sorted(lines, key=lines.__getitem__, reverse=True)
         for place, number in zip(lines, bottom_up, strict=True):
             order[place - 1] = number
+    order.sort(key=lambda number: isinstance(plan.items[number - 1], plans.Edit))
     return [(number, plan.items[number - 1]) for number in order]
 
 
@@ -87,6 +89,8 @@ class _GeneralActions:
             case plans.Fix():
                 finding = fix.finding_with_id(self._catalogue.findings(), action.id)
                 self._repairer.add(draft, fix.repair_of(finding, action.name))
+            case plans.Edit():
+                text_edit.edit(draft, self._catalogue, action.path, action.old, action.new)
             case plans.Archive():
                 entry_edits.archive(draft, self._entry(action.id), self._now, action.superseded_by)
             case plans.Verify():

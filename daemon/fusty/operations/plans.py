@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -78,6 +78,14 @@ class Fix(Action, frozen=True):
 
     id: Name
     name: OneLine = ""
+
+
+class Edit(Action, frozen=True):
+    """Replace `old`, which must stand exactly once in the knowledge file at `path`, with `new`."""
+
+    path: Name
+    old: Annotated[str, Meta(min_length=1)]
+    new: Annotated[str, Meta(pattern=r"^[^\x00]*$")]
 
 
 # A note to link a promoted one to, and the reason.
@@ -207,7 +215,7 @@ class MigrateIdeas(Action, frozen=True):
 
 
 # The actions that apply to any root, and those that only an audit takes.
-General = Consolidate | Split | Archive | Verify | Fix
+General = Consolidate | Split | Archive | Verify | Fix | Edit
 Disposition = (
     Promote
     | Merge
@@ -238,9 +246,18 @@ class PlanFile(Strict, frozen=True):
     schema: str = msgspec.field(default="", name="$schema")
 
 
-def schema() -> dict[str, Any]:
-    """Return the JSON Schema of a plan."""
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(PlanFile)}
+ACTIONS: dict[str, type[Action]] = {_hyphenated(kind.__name__): kind for kind in get_args(General | Disposition)}
+
+
+def schema(part: type[Strict] = PlanFile) -> dict[str, Any]:
+    """Return the JSON Schema of a plan, or of one of its actions."""
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(part)}
+
+
+def texts_in(plan: PlanFile) -> list[str]:
+    """Return what the plan's items give as text, such as a title or the body of a merged entry."""
+    values = (value for action in plan.items for value in msgspec.structs.astuple(action))
+    return [value for value in values if isinstance(value, str)]
 
 
 def parse(data: bytes, source: str) -> PlanFile:

@@ -22,6 +22,7 @@ _CODEC_AFTER_BOM = {
 # Some keyboards type a no-break space after `#`, and a heading or key with one would silently be neither.
 # Saved as a stray byte it reads as U+FFFD, which after `*` is more likely to be the start of an emphasis.
 _NO_BREAK_SPACE_AFTER_MARKUP = lazy(r"^(#{1,6}|[ \t]*[-*+]|[ \t]*[\w-]+:)(?:\u00a0|(?<!\*)\ufffd)", re.MULTILINE)
+_ANY_LINE_END = lazy(r"\r\n?|\n")
 _NOT_PLAIN_ASCII = lazy(r"[^\n -~]+")
 
 
@@ -83,8 +84,7 @@ class Source(Struct, frozen=True):
         encoding = _CODEC_AFTER_BOM[bom] if bom else detected
         text = data[bom_length:].decode(encoding, _lossless_handler(encoding))
         newline = _usual_newline(text)
-        line = r"[^\r]*\r|[^\r]+" if newline == "\r" else r"[^\n]*\n|[^\n]+"
-        return cls(lines=tuple(re.findall(line, text)), newline=newline, encoding=encoding, bom=bom)
+        return cls(lines=_lines_of(text, newline), newline=newline, encoding=encoding, bom=bom)
 
     def encode(self) -> bytes:
         """Return the file's bytes."""
@@ -135,6 +135,26 @@ class Source(Struct, frozen=True):
         """Add lines at the end, below a blank line."""
         return self.insert_block(len(self.lines) + 1, new)
 
+    def places_of(self, passage: str) -> list[slice]:
+        """Return each place at which a passage stands, overlapping ones too, whatever its line ends.
+
+        A space matches a no-break space, since `text` and most screens show one as the other.
+        """
+        line_end = r"\r" if self.newline == "\r" else r"(?:\r\n|(?<!\r)\n)"
+        lines = _ANY_LINE_END.split(passage.removeprefix("\ufeff"))
+        pattern = line_end.join(re.escape(line).replace(r"\ ", "[ \u00a0]") for line in lines)
+        return [slice(*match.span(1)) for match in re.finditer(f"(?=({pattern}))", "".join(self.lines))]
+
+    def line_at(self, offset: int) -> int:
+        """Return the number of the line on which a place from `places_of` starts."""
+        return "".join(self.lines).count(self.newline[-1], 0, offset) + 1
+
+    def replaced(self, place: slice, new: str) -> Self:
+        """Replace what stands at a place from `places_of`. The new text gets this file's line ends."""
+        text = "".join(self.lines)
+        inserted = self.newline.join(_ANY_LINE_END.split(new.removeprefix("\ufeff")))
+        return replace(self, lines=_lines_of(text[: place.start] + inserted + text[place.stop :], self.newline))
+
     def _is_filled(self, number: int) -> bool:
         """Whether there is such a line, and it is not blank."""
         return 1 <= number <= len(self.lines) and bool(self.lines[number - 1].strip())
@@ -146,6 +166,11 @@ class Source(Struct, frozen=True):
         if line.endswith("\n"):
             return line
         return line.removesuffix("\r") + self.newline
+
+
+def _lines_of(text: str, newline: str) -> tuple[str, ...]:
+    line = r"[^\r]*\r|[^\r]+" if newline == "\r" else r"[^\n]*\n|[^\n]+"
+    return tuple(re.findall(line, text))
 
 
 def _usual_newline(text: str) -> str:
