@@ -261,6 +261,18 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
         return not self.is_archive and (entry is None or (entry.lifecycle == "active" and not entry.doubtful))
 
 
+class SpentRule(StrEnum):
+    """A rule by which `compact` offers an entry. The values are what `--rule` takes."""
+
+    FINISHED_TASK = "finished-task"
+    EMPTY_SECTION = "empty-section"
+    DECAYED = "decayed"
+    DONE = "done"
+    REPLACED_DESIGN = "replaced-design"
+    MINOR_NOTE = "minor-note"
+    UNLINKED = "unlinked"
+
+
 class Tool(StrEnum):
     """A command that helps with a finding, but needs the person's judgement. `review` offers these in this order."""
 

@@ -52,8 +52,23 @@ def test_a_minor_entry_stays_if_it_is_linked_to_or_archived_or_a_decision(world,
 def test_an_unlinked_entry_is_a_candidate_after_six_unchanged_months(world, day, months, expected):
     world.settings(f"compact.unlinked_months = {months}")
     project = world.project()
-    world.commit(project, kb(note("api", "component"), adr()), day=day)
+    world.commit(project, kb(note("api"), adr()), day=day)
     assert fields(hits(world, "archive-candidate", project), "path") == expected
+
+
+def test_what_describes_the_present_or_is_open_is_never_offered_for_being_unlinked(world):
+    present = [note(kind, kind) for kind in ("component", "standard", "runbook", "design_doc")]
+    others = [note("todo", "task", status="planned"), note("checked", importance=1, last_verified="2020-01-01")]
+    project = world.project()
+    world.commit(project, kb(*present, *others, note("dropped", "task", status="wont_do")), day="2020-01-01")
+    assert fields(hits(world, "archive-candidate", project), "path") == ["dropped.md"]
+
+
+@pytest.mark.parametrize("check", ["archive-candidate", "orphan"])
+@pytest.mark.parametrize(("links", "expected"), [("[[n0]]", []), ("[[n0]] [[n1]] [[n2]]", ["aside.md"])])
+def test_the_lack_of_a_link_says_nothing_where_few_entries_are_linked(world, check, links, expected):
+    notes = [note(f"n{number}") for number in range(18)]
+    assert paths(world, check, *notes, note("hub", body=links), note("aside", importance=1)) == expected
 
 
 def test_the_rules_for_done_items_and_designs_can_be_switched_off(world):

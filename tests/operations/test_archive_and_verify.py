@@ -1,3 +1,4 @@
+import pytest
 import yaml
 
 from support import samples
@@ -65,7 +66,58 @@ def test_front_matter_that_is_never_closed_is_not_edited(world):
 
 
 def test_a_memory_file_leaves_the_folder_that_its_agent_reads(world):
-    project = world.project({".devt/memory/lessons/LES-001-a.md": FUSSY, **samples.ctx()})
+    project = world.project({".serena/memories/a.md": FUSSY, **samples.ctx()})
     world.run("archive", "a", "--yes", cwd=project)
-    assert (project / ".devt/memory-archive/lessons/LES-001-a.md").read_text() == FUSSY
-    assert not list((project / ".devt/memory").rglob("*.md"))
+    assert (project / ".serena/memories-archive/a.md").read_text() == FUSSY
+    assert not list((project / ".serena/memories").rglob("*.md"))
+
+
+LESSON = ".devt/memory/lessons/LES-001-a.md"
+DEVT_KEYS = {"id", "title", "doc_type", "status", "retracted_at", "superseded_at", "superseded_by"}
+
+
+def devt_document(name, status="active"):
+    return f"---\nid: {name}\ntitle: Pin {name}\ndoc_type: lesson\nstatus: {status}\n---\nPin it.\n"
+
+
+def front_matter(path):
+    return yaml.safe_load(path.read_text().split("---\n")[1])
+
+
+@pytest.mark.parametrize(("options", "status"), [((), "rejected"), (("--superseded-by", "LES-002"), "superseded")])
+def test_a_devt_document_is_retired_in_place_by_its_status(world, options, status):
+    other = {".devt/memory/lessons/LES-002-b.md": devt_document("LES-002")}
+    project = world.project({LESSON: devt_document("LES-001")} | other)
+
+    world.run("archive", "LES-001", *options, "--yes", cwd=project)
+
+    assert front_matter(project / LESSON)["status"] == status
+    assert front_matter(project / LESSON).keys() <= DEVT_KEYS
+    assert [result["title"] for result in world.json("search", "pin", cwd=project)["results"]] == ["Pin LES-002"]
+    world.run("restore", "LES-001", "--yes", cwd=project)
+    assert (project / LESSON).read_text() == devt_document("LES-001")
+
+
+def test_a_devt_document_in_the_archive_folder_is_moved_back(world):
+    files = {".devt/memory-archive/lessons/LES-001-a.md": devt_document("LES-001")}
+    project = world.project(files | {".devt/memory/lessons/LES-002-b.md": devt_document("LES-002")})
+    world.run("restore", "LES-001", "--yes", cwd=project)
+    assert (project / LESSON).read_text() == devt_document("LES-001")
+
+
+def test_verifying_a_devt_document_adds_no_key_and_still_counts(world):
+    project = world.project({LESSON: devt_document("LES-001")})
+    for day in ("2026-01-01", "2026-02-01"):
+        world.run("verify", "LES-001", "--yes", "--today", day, cwd=project)
+
+    assert front_matter(project / LESSON).keys() <= DEVT_KEYS
+    assert (project / LESSON).read_text().count("last_verified") == 1
+    (finding,) = world.json("check", "--today", "2026-12-01", cwd=project, expect=1)["findings"]
+    assert finding["check"] == "unverified"
+    assert "2026-02-01" in str(finding)
+
+
+def test_superseding_a_pyrite_entry_says_that_pyrite_still_finds_it(world):
+    project = world.project(kb(note("a"), note("b"), note("c")))
+    assert "still returns" in world.run("archive", "a", "--superseded-by", "b", "--yes", cwd=project).stderr
+    assert "still returns" not in world.run("archive", "c", "--yes", cwd=project).stderr

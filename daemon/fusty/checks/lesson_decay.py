@@ -8,7 +8,7 @@ from fusty.evidence.snapshot import Snapshot
 from fusty.formats.editor import SpentEntry
 from fusty.formats.playbook import PlaybookRoot
 from fusty.formats.playbook.parsing import Lesson
-from fusty.model import Level, Tool
+from fusty.model import Level, SpentRule, Tool
 from fusty.settings.schema import Settings
 from fusty.text.words import shorten
 
@@ -79,5 +79,5 @@ def _hit(snapshot: Snapshot, lesson: Lesson, today: date, *, ending: str) -> Hit
         limit=lesson.decay_days,
         key=lesson.key,
         evidence=evidence,
-        subject=SpentEntry(snapshot.ref(document, lesson), reason=evidence),
+        subject=SpentEntry(snapshot.ref(document, lesson), reason=evidence, rule=SpentRule.DECAYED),
     )

@@ -9,26 +9,32 @@ from datetime import date
 from msgspec import Struct
 
 from fusty.checks.registry import Hit, Hits, Sentence, Tag, check
-from fusty.evidence.ages import HISTORICAL_TYPES
+from fusty.evidence.ages import HISTORICAL_TYPES, freshness_matters
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.editor import SpentEntry
 from fusty.formats.shared.notes import CLOSED, DONE
-from fusty.model import Document, Entry, Level, Tool
+from fusty.model import Document, Entry, Level, SpentRule, Tool
 from fusty.settings.schema import Compact, Settings
 from fusty.text.dates import months_before
 from fusty.text.words import plural, stem_set
 
 _DESIGNS = ("design", "design_doc")
+# Such an entry is read because of what it describes, whatever its status and whether or not anything links to it.
+_REFERENCE_TYPES = ("component", "standard", "runbook")
 _DECISIONS = ("adr", "decision")
 _NOT_IN_FORCE = CLOSED | {"proposed", "draft", "candidate"}
 _STEMS_IN_ANY_DESIGN = {"design", "adr", "architectur", "decis"}
 _WORDS_FOR_ONE_TOPIC = 2
 _REFERRERS_NAMED = 3
+# In a root of this size, with less than this share of its notes linked to, people do not find notes by links.
+_NOTES_TO_SHOW_A_HABIT = 10
+_LEAST_SHARE_LINKED = 0.1
 
 
 class _Reason(Struct, frozen=True):
     """Why a note is spent, as the end of a sentence about it."""
 
+    rule: SpentRule
     text: str
     evidence: str = ""
 
@@ -48,32 +54,52 @@ def archive_candidate(snapshot: Snapshot, settings: Settings, today: date) -> It
     unchanged_since = months_before(today, rules.unlinked_months) if goes_by_age else None
     # The limit is the count at which these become worth a nudge, unless the person has set their level.
     limit = None if "archive-candidate" in settings.checks else settings.limits.archive_candidates
+    goes_by_links = _links_are_usual(snapshot)
     for document in _typed_notes(snapshot):
         entry = document.entries[0]
-        if reason := _why_spent(snapshot, document, rules, unchanged_since):
+        if entry.type in HISTORICAL_TYPES or entry.type in _REFERENCE_TYPES:
+            continue
+        reason = _why_finished(snapshot, entry, rules)
+        if not reason and goes_by_links and _is_left_aside(snapshot, document, settings):
+            reason = _why_unlinked_is_spent(snapshot, document, rules, unchanged_since)
+        if reason:
             yield Hit(
                 path=entry.path,
                 line=1,
                 message=f'"{entry.title}" {reason.text}.',
                 limit=limit,
                 evidence=reason.evidence,
-                subject=SpentEntry(snapshot.ref(document, entry), reason.text),
+                subject=SpentEntry(snapshot.ref(document, entry), reason.text, reason.rule),
             )
 
 
-def _why_spent(snapshot: Snapshot, document: Document, rules: Compact, unchanged_since: date | None) -> _Reason | None:
-    entry = document.entries[0]
-    if entry.type in HISTORICAL_TYPES:
-        return None
+def _why_finished(snapshot: Snapshot, entry: Entry, rules: Compact) -> _Reason | None:
+    """Return why a design or an item of work is over, if it is."""
     if entry.type in _DESIGNS:
         if rules.replaced_designs and (decision := _replacing_decision(snapshot, entry)):
-            return _Reason(f'was replaced by the ADR "{decision.title}"', evidence=decision.path)
-    elif entry.status in DONE:
-        is_spent = rules.done_items and not _open_referrers(snapshot, entry)
-        return _Reason("is done, and no open entry links to it") if is_spent else None
-    if snapshot.graph.is_linked(entry.path) or entry.type == "collection":
-        return None
-    return _why_unlinked_is_spent(snapshot, document, rules, unchanged_since)
+            return _Reason(SpentRule.REPLACED_DESIGN, f'was replaced by the ADR "{decision.title}"', decision.path)
+    elif entry.status in DONE and rules.done_items and not _open_referrers(snapshot, entry):
+        return _Reason(SpentRule.DONE, "is done, and no open entry links to it")
+    return None
+
+
+def _links_are_usual(snapshot: Snapshot) -> bool:
+    """Whether enough of a root's notes are linked to for the lack of a link to say something."""
+    notes = list(_active_notes(snapshot))
+    if len(notes) < _NOTES_TO_SHOW_A_HABIT:
+        return True
+    linked = sum(snapshot.graph.is_linked(note.path) for note in notes)
+    return linked >= _LEAST_SHARE_LINKED * len(notes)
+
+
+def _is_left_aside(snapshot: Snapshot, document: Document, settings: Settings) -> bool:
+    """Whether nothing links to a note that neither describes the present nor is still open."""
+    entry = document.entries[0]
+    is_open = bool(entry.status) and entry.status not in CLOSED
+    has_a_rule_of_its_own = entry.status in DONE and entry.type not in _DESIGNS
+    if is_open or has_a_rule_of_its_own or entry.type == "collection" or freshness_matters(document, settings):
+        return False
+    return not snapshot.graph.is_linked(entry.path)
 
 
 def _why_unlinked_is_spent(
@@ -81,12 +107,13 @@ def _why_unlinked_is_spent(
 ) -> _Reason | None:
     entry = document.entries[0]
     if entry.type == "note" and entry.importance is not None and entry.importance <= rules.note_importance:
-        return _Reason(f"is a note of importance {entry.importance:g} that nothing links to")
+        return _Reason(SpentRule.MINOR_NOTE, f"is a note of importance {entry.importance:g} that nothing links to")
     if unchanged_since is None:
         return None
     age = snapshot.age_of(document)
     if age.day and age.day < unchanged_since:
-        return _Reason(f"has no link to it and is unchanged for over {rules.unlinked_months} months", age.evidence)
+        text = f"has no link to it and is unchanged for over {rules.unlinked_months} months"
+        return _Reason(SpentRule.UNLINKED, text, age.evidence)
     return None
 
 
@@ -117,6 +144,8 @@ def superseded_design(snapshot: Snapshot, settings: Settings, today: date) -> Hi
 )
 def orphan(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find notes of low importance that nothing links to."""
+    if not _links_are_usual(snapshot):
+        return
     for document in _active_notes(snapshot):
         entry = document.entries[0]
         is_minor = entry.importance is not None and entry.importance <= settings.compact.note_importance

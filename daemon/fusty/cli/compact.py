@@ -1,7 +1,7 @@
 """`fusty compact`."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -12,10 +12,11 @@ from fusty.cli.approval import Approval, ChangeOptions, change_options
 from fusty.cli.console import say
 from fusty.cli.options import as_option, path_argument
 from fusty.errors import Quit
+from fusty.model import SpentRule
 from fusty.operations import compact as compacting
 from fusty.operations.compact import Candidate
 from fusty.report.terminal import dim
-from fusty.text.words import printable, shorten
+from fusty.text.words import plural, printable, shorten
 
 _CANDIDATES_SHOWN = 15
 _TITLE_WIDTH = 70
@@ -26,6 +27,13 @@ _EXCERPT_WIDTH = 400
 @path_argument
 @as_option
 @click.option("--only", multiple=True, metavar="ID", help="Only this candidate.")
+@click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    type=click.Choice([rule.value for rule in SpentRule]),
+    help="Only the candidates of this rule.",
+)
 @click.option("--renew", multiple=True, metavar="ID", help="Renew this lesson instead of archiving it.")
 @click.option("--force", is_flag=True, help="Archive decayed lessons even from a file with fewer than 20.")
 @change_options
@@ -33,6 +41,7 @@ def compact(
     path: Path | None,
     as_format: str | None,
     only: tuple[str, ...],
+    rules: tuple[str, ...],
     renew: tuple[str, ...],
     force: bool,
     options: ChangeOptions,
@@ -41,6 +50,8 @@ def compact(
     approval = Approval(options)
     catalogue = approval.changer.catalogue(path, as_format=as_format)
     found = compacting.current_candidates(approval.session, catalogue, force=force)
+    if rules:
+        found = [candidate for candidate in found if candidate.rule in rules]
     compact_candidates(approval, compacting.select(found, only=only, renew=renew))
 
 
@@ -63,12 +74,37 @@ def _list(candidates: Sequence[Candidate], *, every_one: bool) -> None:
         click.echo(f"{printable(shorten(entry.title, _TITLE_WIDTH))} {details}")
     if more := len(candidates) - len(shown):
         say(f"… and {more:,} more, which `fusty compact --dry-run` lists.")
+    rules = compacting.by_rule(candidates)
+    if len(rules) > 1:
+        counts = ", ".join(f"{rule} {len(own):,}" for rule, own in rules.items())
+        say(f"By rule, which `--rule` picks: {counts}.")
 
 
 def _choose(candidates: Sequence[Candidate]) -> Sequence[Candidate]:
     """Ask which of the candidates to archive, and which to renew."""
-    if keys.choose({"a": "all of them", "o": "one by one"}) == "a":
+    rules = compacting.by_rule(candidates)
+    choices = {"a": "all of them", "r": "rule by rule", "o": "one by one"}
+    if len(rules) == 1:
+        del choices["r"]
+    key = keys.choose(choices)
+    if key == "a":
         return candidates
+    return _rule_by_rule(rules) if key == "r" else _one_by_one(candidates)
+
+
+def _rule_by_rule(rules: Mapping[SpentRule, Sequence[Candidate]]) -> list[Candidate]:
+    chosen: list[Candidate] = []
+    with contextlib.suppress(Quit):  # those chosen so far are kept
+        for rule, candidates in rules.items():
+            say(f"\nThe rule `{rule}` offers {plural(len(candidates), 'entry')}:")
+            _list(candidates, every_one=False)
+            key = keys.choose({"y": "all of these", "o": "one by one", "n": "none"})
+            if key != "n":
+                chosen += candidates if key == "y" else _one_by_one(candidates)
+    return chosen
+
+
+def _one_by_one(candidates: Sequence[Candidate]) -> list[Candidate]:
     chosen = []
     with contextlib.suppress(Quit):  # those chosen so far are kept
         for candidate in candidates:
@@ -84,4 +120,4 @@ def _choose(candidates: Sequence[Candidate]) -> Sequence[Candidate]:
 
 def _as_json(candidate: Candidate) -> dict[str, object]:
     action = "renew" if candidate.renew else "archive"
-    return {**candidate.item.described(), "reason": candidate.reason, "action": action}
+    return {**candidate.item.described(), "reason": candidate.reason, "rule": candidate.rule.value, "action": action}

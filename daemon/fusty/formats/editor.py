@@ -12,7 +12,7 @@ from fusty.edits.draft import Draft
 from fusty.errors import FustyError
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.model import Root, short_id
+from fusty.model import Root, SpentRule, short_id
 from fusty.reading.reader import Reader
 from fusty.settings.schema import Limits
 from fusty.text.source import Source
@@ -99,6 +99,7 @@ class SpentEntry(Struct, frozen=True):
 
     item: EntryRef
     reason: str
+    rule: SpentRule
 
 
 class Editor:

@@ -14,6 +14,7 @@ from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.editor import SpentEntry
 from fusty.formats.entry_ref import EntryRef
+from fusty.model import SpentRule
 from fusty.operations import marks
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.session import Session
@@ -28,6 +29,7 @@ class Candidate(Struct, frozen=True):
 
     item: EntryRef
     reason: str
+    rule: SpentRule
     renew: bool = False
 
 
@@ -42,9 +44,10 @@ def candidates(
             if item.document.path not in covered:
                 continue
             if f"{item.root.path}:{item.id}" in searched:
-                yield Candidate(item, f"{spent.reason}; a search returned it lately, so renew it", renew=True)
+                reason = f"{spent.reason}; a search returned it lately, so renew it"
+                yield Candidate(item, reason, spent.rule, renew=True)
             else:
-                yield Candidate(item, spent.reason)
+                yield Candidate(item, spent.reason, spent.rule)
 
 
 def _spent_entries(snapshot: Snapshot, today: date) -> Iterator[SpentEntry]:
@@ -90,6 +93,14 @@ def select(found: Sequence[Candidate], *, only: Collection[str], renew: Collecti
         raise UsageError(f"there is no candidate {', '.join(unknown)} now", "`fusty compact --dry-run` lists them.")
     chosen = [candidate for candidate in found if not only or candidate.item.id in named]
     return [replace(candidate, renew=True) if candidate.item.id in renew else candidate for candidate in chosen]
+
+
+def by_rule(found: Sequence[Candidate]) -> dict[SpentRule, list[Candidate]]:
+    """Return the candidates of each rule that has any."""
+    grouped: dict[SpentRule, list[Candidate]] = {}
+    for candidate in found:
+        grouped.setdefault(candidate.rule, []).append(candidate)
+    return grouped
 
 
 def can_be_renewed(candidate: Candidate) -> bool:

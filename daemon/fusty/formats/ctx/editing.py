@@ -15,7 +15,7 @@ from fusty.formats.editor import Editor, MergeLayout, Part, SideFile, SpentEntry
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.parsed_root import ParsedRoot
 from fusty.formats.shared import section_edits
-from fusty.model import Entry, Shape
+from fusty.model import Entry, Shape, SpentRule
 from fusty.reading.reader import Reader
 from fusty.settings.schema import Limits
 from fusty.text.markdown import item_text, outline
@@ -80,10 +80,11 @@ class CtxEditor(Editor):
         for document in _files_of(parsed):
             text = decode_text(reader.read(document.path) or b"")
             for task in _finished_tasks(document, text):
-                yield SpentEntry(EntryRef(parsed, reader, document, task), "is finished")
+                yield SpentEntry(EntryRef(parsed, reader, document, task), "is finished", SpentRule.FINISHED_TASK)
             if document.path not in (TASKS, CONSTITUTION):
                 for section in _empty_sections(document, text):
-                    yield SpentEntry(EntryRef(parsed, reader, document, section), "is an empty section")
+                    item = EntryRef(parsed, reader, document, section)
+                    yield SpentEntry(item, "is an empty section", SpentRule.EMPTY_SECTION)
 
     def compact(self, draft: Draft, item: EntryRef, now: datetime) -> None:
         block = draft.cut(item.root, item.document, item.entry)

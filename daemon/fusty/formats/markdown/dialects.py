@@ -47,13 +47,13 @@ VAULT = Dialect(
 ADR = Dialect(
     variant="adr", parser=adr.parse_record, is_entry=_is_record, link_rules=LinkRules(numbered_id=adr.numbered_id)
 )
-_DEVT = Dialect(
+DEVT = Dialect(
     variant="devt",
     usual_folder=".devt/memory",
     parser=parsing.parse_devt_note,
     is_entry=_is_devt_note,
     link_rules=LinkRules(has_ids=True),
-    archive_folder="../memory-archive",
+    archive_folder="../memory-archive",  # only read: a document is retired in place, where links to it still lead
 )
 _SERENA = Dialect(
     variant="serena",
@@ -67,7 +67,7 @@ _MEMORY_BANK = Dialect(
     parser=parsing.parse_project_memory,
     archive_folder="../memory-bank-archive",
 )
-DIALECTS = {dialect.variant: dialect for dialect in (PLAIN, VAULT, ADR, _DEVT, _SERENA, _MEMORY_BANK)}
+DIALECTS = {dialect.variant: dialect for dialect in (PLAIN, VAULT, ADR, DEVT, _SERENA, _MEMORY_BANK)}
 
 
 def dialect_of(root: Root) -> Dialect:

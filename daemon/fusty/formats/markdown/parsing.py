@@ -10,10 +10,12 @@ from fusty.formats.shared.notes import DATED_FILE, note_document, status_of
 from fusty.formats.shared.status_lines import status_lines
 from fusty.model import Document, lifecycle_from, malformed
 from fusty.text import frontmatter
+from fusty.text.dates import date_or_none
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
 
 _JOURNAL = lazy(r"20\d\d(?:[-_][01]\d|[01]\d[0-3]\d)|(?:session|completion)[-_]summary", re.IGNORECASE)
+DEVT_VERIFIED = lazy(r"(?m)^# last_verified: (\S+)")
 _RETIRED_KEYS = ("decay_days", "importance")
 _TEMPLATE_TAGS_WITHIN = 2000  # characters
 
@@ -54,7 +56,12 @@ def parse_devt_note(path: str, text: str) -> Document:
         for key in _RETIRED_KEYS
         if key in fields.values
     )
-    return replace(document, problems=retired + document.problems)
+    (entry,) = document.entries
+    if entry.status == "rejected":  # what `memory retract` writes
+        entry = replace(entry, lifecycle="archived")
+    if comment := DEVT_VERIFIED.search(text):
+        entry = replace(entry, verified=date_or_none(comment[1]))
+    return replace(document, entries=(entry,), problems=retired + document.problems)
 
 
 def parse_archived_note(path: str, text: str) -> Document:

@@ -43,15 +43,22 @@ class PlaybookEditor(Editor):
         return True
 
     def verify(self, draft: Draft, item: EntryRef, today: date) -> None:
+        """Renew a lesson. devt counts only from `created_at`, so that moves too, and the first date is kept."""
         lesson = _lesson(item)
         path, source = draft.open(item.root, item.document)
-        if not lesson.renewed_line:
-            draft.replace_lines(path, lesson.end + 1, lesson.end, f"{lesson.indent}renewed_at: {today}")
-            return
-        # The line may start with the bullet of a list, which must stay.
-        before, found, _ = source.lines[lesson.renewed_line - 1].partition("renewed_at")
-        lead = before if found else lesson.indent
-        draft.replace_lines(path, lesson.renewed_line, lesson.renewed_line, f"{lead}renewed_at: {today}")
+        added = []
+        if lesson.created and not lesson.keeps_first_date:
+            added.append(f"{lesson.indent}first_created_at: {lesson.created}")
+        for key, line in ("created_at", lesson.created_line), ("renewed_at", lesson.renewed_line):
+            if not line:
+                added.append(f"{lesson.indent}{key}: {today}")
+                continue
+            # The line may start with the bullet of a list, which must stay.
+            before, found, _ = source.lines[line - 1].partition(key)
+            lead = before if found else lesson.indent
+            draft.replace_lines(path, line, line, f"{lead}{key}: {today}")
+        if added:
+            draft.replace_lines(path, lesson.end + 1, lesson.end, "\n".join(added))
 
     def compaction_notes(self, archived: Sequence[EntryRef], renewed: Sequence[EntryRef]) -> list[str]:
         parsed = [*archived, *renewed][0].parsed

@@ -19,7 +19,9 @@ class Lesson(Entry, frozen=True, kw_only=True, gc=False):
     category: str = _DEFAULT_CATEGORY
     confidence: float = _DEFAULT_CONFIDENCE
     decay_days: int = _DEFAULT_DECAY_DAYS
-    renewed_line: int = 0  # of `renewed_at`; 0 if it has none
+    created_line: int = 0  # of `created_at`; 0 if it has none
+    renewed_line: int = 0  # likewise, of `renewed_at`
+    keeps_first_date: bool = False  # it has `first_created_at`
     indent: str = ""
 
 
@@ -91,6 +93,8 @@ def _lesson(block: Block, typed: FieldReader, *, key: str, parent: str, is_archi
         confidence=_DEFAULT_CONFIDENCE if confidence is None else confidence,
         decay_days=int(decay_days or _DEFAULT_DECAY_DAYS),
         category=fields.text("category").lower() or _DEFAULT_CATEGORY,
+        created_line=fields.lines.get("created_at", 0),
+        keeps_first_date="first_created_at" in fields.values,
         renewed_line=fields.lines.get("renewed_at", 0),
         indent=block.indent,
         doubtful=bool(typed.problems),

@@ -8,6 +8,10 @@ from fusty.formats.entry_ref import EntryRef
 from fusty.formats.pyrite.parsing import COLLECTION
 from fusty.formats.shared.note_edits import NoteEditor
 
+_STILL_FOUND = (
+    "Pyrite's own search still returns a superseded entry. It hides only those archived without `--superseded-by`."
+)
+
 
 class PyriteEditor(NoteEditor):
     """Archives, restores and verifies any entry but a collection."""
@@ -16,6 +20,8 @@ class PyriteEditor(NoteEditor):
         if _is_collection(item):
             raise EntryError(item, "cannot be archived", "It is a collection: archive its entries instead.")
         super().archive(draft, item, now, replaced_by)
+        if replaced_by and _STILL_FOUND not in draft.notes:
+            draft.notes.append(_STILL_FOUND)
 
     def restore(self, draft: Draft, item: EntryRef) -> None:
         if _is_collection(item):
