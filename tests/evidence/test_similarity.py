@@ -122,6 +122,41 @@ def test_entries_about_one_thing_are_grouped():
     assert [group.entries for group in overlapping(entries, lines)] == [(entries[0], entries[-1])]
 
 
+@pytest.mark.parametrize("label", ["**{}**: ", "**{}:** ", "- {}: ", "### {}\n\n", "**{}**\n"])
+def test_the_labels_of_a_template_are_not_words(label):
+    bodies = [f"{label.format('Page content')}{prose(n)}\n{label.format('Quelle')}{prose(-n)}" for n in (1, 2, 3)]
+
+    assert SimilarityIndex([EntryText("", body) for body in bodies]).similarity(0, 1) == 0
+
+
+def test_a_status_is_not_a_word():
+    index = SimilarityIndex([EntryText(title, "**Status**: Accepted") for title in (RETRIES, FONTS)])
+
+    assert index.similarity(0, 1) == 0
+
+
+def test_what_only_two_of_many_entries_set_in_bold_is_their_subject():
+    bodies = ["**Flaky uploads**: retry", "**Flaky uploads**: resume", *unrelated(8)]
+
+    assert members_of(SimilarityIndex([EntryText("", body) for body in bodies])) == [[0, 1]]
+
+
+def test_three_short_tellings_of_one_correction_are_one_cluster_even_with_nothing_beside_them():
+    index = index_of(
+        "Do not mock the database in tests; use the real test database.",
+        "Tests must use the real database, never a mock.",
+        "Stop mocking the database in integration tests.",
+    )
+
+    assert members_of(index, cut=0.35) == [[0, 1, 2]]
+
+
+def test_an_entry_that_is_already_a_merge_joins_no_group():
+    entries, lines = file_of([f"{RETRIES} (consolidated)", RETRIES, RETRIES, *unrelated(FEWEST_ENTRIES)])
+
+    assert [group.entries for group in overlapping(entries, lines)] == [(entries[1], entries[2])]
+
+
 def test_a_file_with_too_few_entries_has_no_groups():
     entries, lines = file_of([RETRIES, *unrelated(FEWEST_ENTRIES - 3), RETRIES])
 

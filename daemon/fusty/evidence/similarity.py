@@ -3,21 +3,22 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from itertools import count
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.model import Entry, Shape
+from fusty.text.templates import without_labels
 from fusty.text.words import FOREIGN_STOP_WORDS, Stems, keywords
 
 FEWEST_ENTRIES = 10
 _LARGEST_GROUP = 8
-_TITLE_WEIGHT = 3
-_SAME_DAY_BONUS = 0.06
-_LEAST_SIMILARITY_IN_A_GROUP = 0.145
+# Among a handful of texts, a word that three share would seem too common to mean anything.
+_FEWEST_TEXTS_FOR_RARITY = 30
 _FEWEST_SHARED_TERMS = 2
 _WORDS_IN_A_TOPIC = 3
 # Only an entry's likeliest neighbours are compared, which keeps the work near linear.
@@ -26,6 +27,17 @@ _MOST_TEXTS_OF_A_TERM = 50
 _MOST_NEIGHBOURS = 16
 
 Vector = dict[str, float]  # the weight of each term, which is the stem of a keyword
+
+
+class Tuning(Struct, frozen=True, kw_only=True):
+    """The settings that `benchmarks/grouping.py` chooses among. The defaults are its choice for precision."""
+
+    title_weight: int = 3
+    same_day_bonus: float = 0.06
+    least_similarity_in_a_group: float = 0.14
+
+
+_TUNED = Tuning()
 
 
 class EntryText(Struct, frozen=True):
@@ -56,28 +68,33 @@ def text_of(entry: Entry, lines: Sequence[str]) -> EntryText:
     return EntryText(title=entry.title, body="\n".join(lines[entry.line : entry.end]), day=entry.created)
 
 
-def overlapping(entries: Sequence[Entry], lines: Sequence[str]) -> list[Group]:
+def overlapping(entries: Sequence[Entry], lines: Sequence[str], tuning: Tuning = _TUNED) -> list[Group]:
     """Return the groups among one file's entries, best first, with each entry in at most one."""
     mergeable = (entry for entry in entries if entry.shape is not Shape.ROW)
     live = [entry for entry in mergeable if entry.lifecycle == "active" and not entry.hidden]
     if len(live) < FEWEST_ENTRIES:
         return []
-    index = SimilarityIndex([text_of(entry, lines) for entry in live])
+    index = SimilarityIndex([text_of(entry, lines) for entry in live], tuning)
+    # An entry that is already a merge touches so much that it resembles too many others.
+    apart = {position for position, entry in enumerate(live) if "(consolidated)" in entry.title}
     return [
         Group(title=index.topic(members), entries=tuple(live[member] for member in members), score=score)
-        for members, score in index.clusters(cut=_LEAST_SIMILARITY_IN_A_GROUP, largest=_LARGEST_GROUP)
+        for members, score in index.clusters(tuning.least_similarity_in_a_group, _LARGEST_GROUP, apart)
     ]
 
 
 class SimilarityIndex:
     """Compares some texts with each other. Its methods name a text by its position in the list."""
 
-    def __init__(self, texts: Sequence[EntryText]) -> None:
-        self._texts = texts
+    def __init__(self, texts: Sequence[EntryText], tuning: Tuning = _TUNED) -> None:
+        bodies = without_labels([text.body for text in texts])
+        self._texts = [replace(text, body=body) for text, body in zip(texts, bodies, strict=True)]
+        self._tuning = tuning
         self._stems = Stems()
-        term_counts = [self._count_terms(text) for text in texts]
+        term_counts = [self._count_terms(text) for text in self._texts]
         texts_with = Counter(term for counts in term_counts for term in counts)
-        rarity = {term: 1 + math.log((1 + len(texts)) / (1 + number)) for term, number in texts_with.items()}
+        among = 1 + max(len(texts), _FEWEST_TEXTS_FOR_RARITY)
+        rarity = {term: math.log(among / number) for term, number in texts_with.items()}
         self._vectors = [_vector(counts, rarity, texts_with) for counts in term_counts]
         common_above = max(len(texts) / 2, _LARGEST_GROUP)
         self._common_terms = {term for term, number in texts_with.items() if number > common_above}
@@ -94,18 +111,22 @@ class SimilarityIndex:
             value = math.fsum(one[term] * other[term] for term in one.keys() & other.keys())
             day = self._texts[first].day
             if day and day == self._texts[second].day:
-                value += _SAME_DAY_BONUS
+                value += self._tuning.same_day_bonus
             self._similarities[pair] = value
         return value
 
-    def clusters(self, cut: float, largest: int) -> list[Cluster]:
-        """Return the clusters of two to `largest` texts, best first.
+    def vector(self, position: int) -> Vector:
+        """Return the weights of the terms that a text shares with any other."""
+        return self._vectors[position]
+
+    def clusters(self, cut: float, largest: int, apart: Collection[int] = ()) -> list[Cluster]:
+        """Return the clusters of two to `largest` texts, best first. The texts that are `apart` join none.
 
         Each text starts alone. The two clusters that are most alike on average are then merged, again and again, for
         as long as that average is at least `cut`.
         """
         # A cluster of one has its text's position as its id, and each merge makes a new id.
-        links = self._links(cut)
+        links = self._links(cut, apart)
         members = {position: [position] for position in links}
         new_ids = count(len(members))
         # Similarities are negated, since a heap gives its least item first.
@@ -147,7 +168,7 @@ class SimilarityIndex:
         return ", ".join(spellings[term] for term in best).capitalize()
 
     def _count_terms(self, text: EntryText) -> Counter[str]:
-        return Counter(self._stems.of(text.title) * _TITLE_WEIGHT + self._stems.of(text.body))
+        return Counter(self._stems.of(text.title) * self._tuning.title_weight + self._stems.of(text.body))
 
     def _first_spellings(self, group: Sequence[int]) -> dict[str, str]:
         """Return the first word that the group uses for each term, looking in its titles before its bodies."""
@@ -156,12 +177,14 @@ class SimilarityIndex:
         words = keywords(" ".join(titles + bodies))
         return {self._stems[word]: word for word in reversed(words)}
 
-    def _links(self, cut: float) -> dict[int, set[int]]:
+    def _links(self, cut: float, apart: Collection[int]) -> dict[int, set[int]]:
         """Return, for each text, the others that are enough like it for the two to be a cluster."""
         heaviest_users = self._heaviest_users()
         links: dict[int, set[int]] = {position: set() for position in range(len(self._vectors))}
         for one in links:
             for other in self._likely_neighbours(one, heaviest_users):
+                if one in apart or other in apart:
+                    continue
                 if self.similarity(one, other) >= cut and self._shared_terms(one, other) >= _FEWEST_SHARED_TERMS:
                     links[one].add(other)
                     links[other].add(one)
