@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
 
-from measure import FUSTY, Figure, corpus, sandbox
-
 from fusty.evidence.similarity import Tuning, overlapping
 from fusty.formats.ctx.parsing import parse_entries
+from measure import FUSTY, Figure, corpus, sandbox
 
 TUNINGS = [
     Tuning(title_weight=weight, same_day_bonus=bonus, least_similarity_in_a_group=cut)

@@ -15,9 +15,7 @@ from fusty.operations.targets import existing
 
 @click.command()
 @click.argument("file", metavar="PLAN", required=False, type=click.Path(path_type=Path, allow_dash=True))
-@click.option(
-    "--schema", is_flag=True, help="Print the JSON Schema of a plan, or of the action that is named."
-)
+@click.option("--schema", is_flag=True, help="Print the JSON Schema of a plan, or of the action that is named.")
 @click.option("--brief", is_flag=True, help="In place of the diff, count the lines that only move. For agents.")
 @change_options
 def apply(file: Path | None, schema: bool, brief: bool, options: ChangeOptions) -> None:

@@ -127,6 +127,7 @@ class Draft:
         self.title = title
         self.notes: list[str] = []
         self._files: dict[Path, _File] = {}
+        self._moves: dict[Path, Path] = {}
 
     @property
     def paths(self) -> list[Path]:
@@ -258,6 +259,11 @@ class Draft:
             self._existing(path).new_spelling = to.name
         else:
             self.create(to, self.delete(path), self._file(path).mode)
+            self._moves[path] = to
+
+    def destination_of(self, path: Path) -> Path | None:
+        """Return where a file has been moved to, if it has."""
+        return self._moves.get(path)
 
     def link(self, path: Path, to: Path) -> None:
         """Put a symbolic link to another file in a file's place."""

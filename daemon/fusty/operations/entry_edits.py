@@ -6,6 +6,7 @@ from fusty.edits.draft import Draft
 from fusty.formats import format_of
 from fusty.formats.editor import Editor, EntryError
 from fusty.formats.entry_ref import EntryRef
+from fusty.formats.shared import inbound_links
 
 
 def editor_of(item: EntryRef) -> Editor:
@@ -21,6 +22,7 @@ def archive(draft: Draft, item: EntryRef, now: datetime, replaced_by: str = "") 
         raise EntryError(item, "cannot be archived", "Move it out of hiding first: `fusty fix`.")
     on_one_line = " ".join(replaced_by.split())
     editor_of(item).archive(draft, item, now, on_one_line)
+    inbound_links.follow_move(draft, item)
 
 
 def restore(draft: Draft, item: EntryRef) -> None:
@@ -28,6 +30,7 @@ def restore(draft: Draft, item: EntryRef) -> None:
     if item.entry.lifecycle == "active":
         raise EntryError(item, "is not archived")
     editor_of(item).restore(draft, item)
+    inbound_links.follow_move(draft, item)
 
 
 def verify(draft: Draft, item: EntryRef, today: date) -> None:
