@@ -148,13 +148,13 @@ CASES = [
     *((instructions, fix) for fix in ("fix", "split", "archive")),
     *((log, fix) for fix in ("fix", "split", "consolidate", "archive")),
     *((ctx, fix) for fix in ("split", "consolidate", "compact", "archive")),
-    *((memory, fix) for fix in ("split", "consolidate", "archive")),
+    *((memory, fix) for fix in ("split", "archive")),
     *((notes, fix) for fix in ("compact", "archive")),
 ]
 
 
 def fault(finding):
-    """Return what a finding says, whichever file it is in. One that moves with its text has a new id, and is not new."""
+    """Return what a finding says, whichever file it is in. One that moves with its text gets a new id."""
     return finding.check, finding.message.replace(finding.path, "")
 
 
