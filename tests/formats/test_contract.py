@@ -235,7 +235,7 @@ EDITS = {
     "archive": lambda draft, items: entry_edits.archive(draft, items[-1], NOW),
     "verify": lambda draft, items: entry_edits.verify(draft, items[-1], TODAY),
     "split": lambda draft, items: split(draft, Part("Topic", tuple(items))),
-    "consolidate": lambda draft, items: consolidate(draft, MergeProposal("Merged", tuple(items)), NOW),
+    "consolidate": lambda draft, items: consolidate(draft, MergeProposal("Merged", tuple(items), "All."), NOW),
 }
 ALLOWED = [(name, edit) for name in SAMPLES for edit in SAMPLES[name].edits.split()]
 REFUSED = [(name, edit) for name in SAMPLES for edit in EDITS if (name, edit) not in ALLOWED]
@@ -438,7 +438,10 @@ def test_an_edit_that_a_format_lacks_is_refused_by_name_with_nothing_changed(wor
     before = tree(project.path)
     draft = Draft("Test")
     items = project.entries_to_edit()[-2:]
-    if any(SAMPLES[other].format == project.sample.format for other, allowed in ALLOWED if allowed == edit):
+    merges_files = (project.sample.format, edit) == ("agent", "consolidate")  # which no sample of one file shows
+    if merges_files and items[0].document.role == "memory" and items[0].entry.is_file:
+        refusal = pytest.raises(FustyError, match="a group has 2 to 8 entries")
+    elif merges_files or any(SAMPLES[name].format == project.sample.format for name, its in ALLOWED if its == edit):
         # The format has the edit, but for entries of another shape.
         refusal = pytest.raises(FustyError, match="|".join(f'"{item.entry.title}"' for item in items))
     else:

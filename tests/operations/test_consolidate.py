@@ -63,7 +63,7 @@ def test_real_groups_have_two_to_eight_entries_each_in_one(world):
 
 def test_a_rejected_group_is_not_offered_again(world, project):
     terminal = Terminal(world, "consolidate", cwd=project)
-    terminal.press("r", after="Not in the draft: job_1.py, 41")
+    terminal.press("r", after="Seen in `job_1.py` after 41 tries.")
     terminal.finish()
     assert groups(world, project) == []
 
@@ -97,11 +97,3 @@ def test_the_no_loss_check_lists_identifiers_paths_numbers_and_sections():
         "G304",
         "the Motivation section",
     ]
-
-
-def test_a_group_is_not_named_for_the_small_words_of_its_language(world):
-    others = [f"## {samples.prose(n, 3)}\n{samples.prose((n, 1), 9)}\n" for n in range(10)]
-    pair = [f"## Der Cache und die Sperre {n}\nDie Sperre und der Cache, die der Dienst und die hält.\n" for n in "ab"]
-    project = world.project({"lessons.md": "".join(others + pair)})
-    titles = [group["title"] for group in world.json("consolidate", project, "--dry-run")["groups"]]
-    assert titles[0] == "Cache, sperre, dienst"

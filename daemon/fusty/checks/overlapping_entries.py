@@ -1,4 +1,4 @@
-"""`overlapping-entries`: entries of one file that seem to be about the same thing."""
+"""`overlapping-entries`: entries of one file, or memories of one folder, that seem to be about the same thing."""
 
 from datetime import date
 
@@ -18,6 +18,16 @@ from fusty.settings.schema import Settings
 )
 def overlapping_entries(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find groups of entries that could be merged into one."""
+    for group in snapshot.groups_of_files:
+        paths = [entry.path for entry in group.entries]
+        yield Hit(
+            path=paths[0],
+            line=1,
+            message=f'{len(paths)} memories say much the same: "{group.title}".',
+            value=len(paths),
+            key=short_id(*sorted(paths)),
+            evidence=f"{', '.join(paths)}; similarity {group.score:.2f}",
+        )
     if not snapshot.traits.merges_entries:
         return
     for document in snapshot.parsed.documents:

@@ -1,6 +1,10 @@
 """Finding the details that a rewritten text has dropped, so that the person is told before approving it."""
 
 import re
+from collections.abc import Sequence
+
+from fusty.text.firm_rules import is_firm
+from fusty.text.passages import point_of, sentences_in
 
 _DETAIL = re.compile(
     r"`([^`\n]{1,80})`"  # anything in code
@@ -12,6 +16,36 @@ _DETAIL = re.compile(
 _PLAIN_PROSE = ("e.g", "i.e", "and/or")  # these only look like names and paths
 _DATE_OR_LIST_NUMBER = re.compile(r"\d{4}-\d\d-\d\d(?:-\d{6})?|^\s*\d+[.)]\s", re.MULTILINE)
 _IDEA_SECTIONS = ("why", "motivation", "implementation", "source")  # those that carry its substance
+_ROOM_FOR_SENTENCES = 400  # characters, and more for longer originals
+_SHARE_FOR_SENTENCES = 0.2
+
+
+def sentences_left_out(originals: Sequence[str], rewritten: str) -> list[str]:
+    """Return, once each, the sentences of some texts whose point the rewritten text does not make in the same words."""
+    kept = set(map(point_of, sentences_in(rewritten)))
+    kept_text = _single_spaced(rewritten)
+    missing: dict[str, str] = {}
+    for sentence in (sentence for text in originals for sentence in sentences_in(text)):
+        point = point_of(sentence)
+        if point not in kept and _single_spaced(sentence) not in kept_text:
+            missing.setdefault(point, sentence)
+    return list(missing.values())
+
+
+def notes_on(sentences: Sequence[str], title: str, *, original_size: int) -> list[str]:
+    """Return a draft's notes on the sentences that an entry leaves out: firm rules first, the last as a count."""
+    if not sentences:
+        return []
+    room = max(_ROOM_FOR_SENTENCES, original_size * _SHARE_FOR_SENTENCES)
+    listed = []
+    for sentence in sorted(sentences, key=lambda sentence: not is_firm(sentence)):
+        if room <= 0:
+            break
+        listed.append(f"  - {_single_spaced(sentence)}")
+        room -= len(sentence)
+    if more := len(sentences) - len(listed):
+        listed.append(f"  and {more} more")
+    return [f'Not in "{title}" (the archive keeps them):', *listed]
 
 
 def dropped(original: str, rewritten: str) -> list[str]:

@@ -4,7 +4,7 @@ from datetime import date
 from functools import cached_property
 
 from fusty.agents.loading import Load
-from fusty.evidence import named_paths, similarity
+from fusty.evidence import named_paths, overlaps
 from fusty.evidence.ages import Age, FileAges, freshness_matters, own_age
 from fusty.evidence.claims.root_claims import RootClaims
 from fusty.evidence.commits import CommitHistories
@@ -154,11 +154,9 @@ class Snapshot:
     def groups_in(self, document: Document) -> list[Group]:
         """Return the groups of a file's entries that seem to be about one thing, if its format merges entries."""
         can_merge = self.traits.merges_entries and document.role == "entries" and not document.is_archive
-        if not can_merge or len(document.entries) < similarity.FEWEST_ENTRIES:
-            return []
+        return overlaps.groups_in_file(document, self.reader) if can_merge else []
 
-        def compute() -> list[Group]:
-            return similarity.overlapping(document.entries, self.text_of(document.path).split("\n"))
-
-        key = ("groups", self.reader.absolute(document.path))
-        return self.reader.cache.derived(key, hash(document.digest), compute)
+    @cached_property
+    def groups_of_files(self) -> list[Group]:
+        """The groups of memories that say much the same."""
+        return overlaps.groups_of_files(self.parsed, self.reader)

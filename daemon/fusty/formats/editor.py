@@ -86,12 +86,14 @@ class SideFile(Struct, frozen=True, kw_only=True):
     pointer_heading: str = "Topics"
 
 
-class MergeLayout(Struct, frozen=True, kw_only=True):
-    """How `consolidate` writes a merged entry into a file, and where it keeps the originals."""
+class MergedEntry(Struct, frozen=True, kw_only=True):
+    """The entry that `consolidate` puts in the place of several."""
 
-    heading_level: int  # 0 for a bullet
-    archive_stem: str
-    keeps_categories: bool = False  # headings between the entries sort them, so a merged one stays under its own
+    title: str
+    body: str
+    members: tuple[EntryRef, ...]  # in the order of their file
+    description: str = ""  # for a format whose entries have one
+    is_draft: bool = False  # fusty wrote the body, from the members' own sentences
 
 
 class SpentEntry(Struct, frozen=True):
@@ -185,9 +187,14 @@ class Editor:
         """Return the root as it will be judged once it has side files, if that changes its limits."""
         return parsed
 
-    def merge_layout(self, item: EntryRef) -> MergeLayout:
-        """Return how entries of this one's file are consolidated. `Traits.merges_entries` says that they can be."""
+    def merge_archive(self, item: EntryRef, today: date) -> str:
+        """Return where in the root an entry is kept once it has been merged, or refuse if it cannot be merged."""
         raise UnsupportedEdit("consolidate", item.root, item.file)
+
+    def merge(self, draft: Draft, merged: MergedEntry, now: datetime) -> None:
+        """Write a merged entry, and archive its members."""
+        first = merged.members[0]
+        raise UnsupportedEdit("consolidate", first.root, first.file)
 
     def spent_entries(self, parsed: ParsedRoot, reader: Reader) -> Iterable[SpentEntry]:
         """Return what `compact` may take away by the format's own rule, besides what the checks find."""

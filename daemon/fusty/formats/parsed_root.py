@@ -124,6 +124,10 @@ class ParsedRoot(Struct, frozen=True, kw_only=True):
         """Return the files in which an agent keeps its memory of a project, which an audit goes through."""
         return []
 
+    def mergeable_files(self) -> list[Document]:
+        """Return the files that are one entry each, and may be merged with others of their folder."""
+        return []
+
     def waiting_for_audit(self) -> int | None:
         """Return how many items wait for the root's audit, or None if its format has no audit."""
         return None

@@ -99,8 +99,7 @@ class _GeneralActions:
                 members = tuple(item for name in action.entries for item in self._catalogue.find_each(name))
                 split.split(draft, Part(action.title, members, tuple(action.paths), when=action.when, to=action.to))
             case plans.Consolidate():
-                members = tuple(map(self._entry, action.entries))
-                consolidate.consolidate(draft, consolidate.MergeProposal(action.title, members, action.text), self._now)
+                consolidate.consolidate(draft, consolidate.planned(action, self._catalogue), self._now)
 
     def _entry(self, name: str) -> EntryRef:
         return self._catalogue.find(name, archived=False)

@@ -39,11 +39,16 @@ class Action(Strict, frozen=True, tag_field="action", tag=_hyphenated):
 
 
 class Consolidate(Action, frozen=True):
-    """Replace 2 to 8 entries of one file with one. `text` is its body; without it fusty drafts one."""
+    """Replace a proposed `group`, or 2 to 8 `entries` of one file or memory folder, with one. Those need a `title`.
 
-    entries: Annotated[list[Name], Meta(min_length=2, max_length=8)]
-    title: Name
+    `text` is its body; without it fusty's draft is used. `description` is a memory's line in its index.
+    """
+
+    entries: Annotated[list[Name], Meta(max_length=8)] = []
+    title: OneLine = ""
     text: str = ""
+    group: OneLine = ""
+    description: OneLine = ""
 
 
 class Split(Action, frozen=True):

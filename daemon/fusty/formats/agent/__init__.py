@@ -50,6 +50,10 @@ class AgentRoot(ParsedRoot, frozen=True, kw_only=True):
         paths = paths[:_MOST_FILES_IN_A_TREND]
         yield Trend(count_name="lines", label="Lines", limit=limit, paths=paths, count_in=count_lines)
 
+    def mergeable_files(self) -> list[Document]:
+        own = (document for document in self.live_documents() if not self.is_managed(document.path))
+        return [doc for doc in own if doc.role == "memory" and len(doc.entries) == 1 and doc.entries[0].is_file]
+
     def memories(self) -> list[Document]:
         if not layout.memory_owner(self.root) or self.root.rewritten_by:
             return []

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS
 from fusty.edits.draft import Draft
-from fusty.formats.agent import layout, procedures
-from fusty.formats.editor import Part, SideFile
+from fusty.formats.agent import layout, memory_merges, procedures
+from fusty.formats.editor import EntryError, MergedEntry, Part, SideFile
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.parsed_root import ParsedRoot
 from fusty.formats.shared import file_moves, item_edits, section_edits
@@ -69,6 +69,15 @@ class AgentEditor(NoteEditor):
                 draft.delete(old)
             else:
                 draft.move(old, draft.unused_path(new))
+
+    def merge_archive(self, item: EntryRef, today: date) -> str:
+        if item.document not in item.parsed.mergeable_files():
+            remedy = "Only memories that are files of their own are merged. Edit this one instead."
+            raise EntryError(item, "cannot be consolidated", remedy)
+        return layout.archive_folder(item.root)
+
+    def merge(self, draft: Draft, merged: MergedEntry, now: datetime) -> None:
+        memory_merges.merge_memories(self, draft, merged, now)
 
     def can_split(self, item: EntryRef) -> bool:
         is_pointer = item.entry.shape is Shape.BULLET and item.entry.parent == "Topics"

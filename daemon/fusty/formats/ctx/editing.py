@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from fusty.edits.draft import Draft
 from fusty.formats.ctx import CONSTITUTION, TASKS, CtxRoot, index_table
 from fusty.formats.ctx.parsing import CtxDocument
-from fusty.formats.editor import Editor, MergeLayout, Part, SideFile, SpentEntry
+from fusty.formats.editor import Editor, EntryError, MergedEntry, Part, SideFile, SpentEntry
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.formats.shared import section_edits
+from fusty.formats.shared import merges, section_edits
 from fusty.model import Entry, Shape, SpentRule
 from fusty.reading.reader import Reader
 from fusty.settings.schema import Limits
@@ -73,8 +73,15 @@ class CtxEditor(Editor):
     def once_split(self, parsed: ParsedRoot) -> ParsedRoot:
         return replace(parsed, themed=frozenset(parsed.files)) if isinstance(parsed, CtxRoot) else parsed
 
-    def merge_layout(self, item: EntryRef) -> MergeLayout:
-        return MergeLayout(heading_level=2, archive_stem=f"{item.entry.type}s")
+    def merge_archive(self, item: EntryRef, today: date) -> str:
+        if item.document.role != "entries":
+            raise EntryError(item, "is no learning or decision, so it cannot be consolidated", "Edit it yourself.")
+        return merges.archive_of_merges(f"{item.entry.type}s", today)
+
+    def merge(self, draft: Draft, merged: MergedEntry, now: datetime) -> None:
+        text = merges.section_text(f"## [{now:%Y-%m-%d-%H%M%S}] {merged.title} (consolidated)", merged)
+        top = next(entry for entry in merged.members[0].document.entries if not entry.hidden)
+        merges.put_in_place(self, draft, merged, text, top.line, now.date())
 
     def spent_entries(self, parsed: ParsedRoot, reader: Reader) -> Iterator[SpentEntry]:
         for document in _files_of(parsed):

@@ -1,16 +1,14 @@
 """Editing a log: its archives go in `archive/` and its side files in `NAME-topics/`, both beside it."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 from fusty.edits.draft import Draft
-from fusty.formats.editor import Editor, EntryError, MergeLayout, Part, SideFile
+from fusty.formats.editor import Editor, EntryError, MergedEntry, Part, SideFile
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.log import stem, topic_folder
-from fusty.formats.log.parsing import LogDocument
-from fusty.formats.shared import item_edits, section_edits
-from fusty.formats.shared.sections import BULLET_LEVEL
+from fusty.formats.shared import item_edits, merges, section_edits
 from fusty.model import Shape
 
 
@@ -51,9 +49,11 @@ class LogEditor(Editor):
         else:
             super().move_to_side_file(draft, members, side, header)
 
-    def merge_layout(self, item: EntryRef) -> MergeLayout:
-        assert isinstance(item.document, LogDocument)
+    def merge_archive(self, item: EntryRef, today: date) -> str:
         if item.entry.shape is Shape.ROW:
             raise EntryError(item, "is a table's row, and rows cannot be consolidated", "Edit the table yourself.")
-        level = BULLET_LEVEL if item.entry.shape is Shape.BULLET else item.document.level
-        return MergeLayout(heading_level=level, archive_stem=stem(item.root), keeps_categories=True)
+        return merges.archive_of_merges(stem(item.root), today)
+
+    def merge(self, draft: Draft, merged: MergedEntry, now: datetime) -> None:
+        model = merges.newest(merged)
+        merges.put_in_place(self, draft, merged, merges.text_like(model, merged), model.entry.line, now.date())

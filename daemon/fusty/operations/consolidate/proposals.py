@@ -1,0 +1,107 @@
+"""The groups that could be merged, and the ways in which a person or a plan reworks one."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fusty.agents.base import MEMORY_INDEX
+from fusty.catalogue import Catalogue
+from fusty.edits.dropped_details import sentences_left_out
+from fusty.errors import UsageError
+from fusty.formats.entry_ref import EntryRef
+from fusty.model import short_id
+from fusty.operations import marks, plans
+from fusty.operations.consolidate.drafting import drafted_text, original_of
+from fusty.operations.session import Session
+
+
+class MergeProposal(Struct, frozen=True):
+    """Some entries, and the title and text of the one that would replace them."""
+
+    title: str
+    members: tuple[EntryRef, ...]
+    body: str = ""  # empty until someone has written one
+    description: str = ""  # of a memory, if someone has written one
+
+    @property
+    def id(self) -> str:
+        """The id by which `--group` and plans name it."""
+        first = self.members[0]
+        names = (item.entry.path if item.entry.is_file else item.entry.key for item in self.members)
+        return short_id(first.root.name, first.entry.path, *sorted(names))
+
+    @property
+    def mark(self) -> str:
+        """The name under which its rejection is stored."""
+        return f"{self.members[0].root.path}:{self.id}"
+
+    def text(self) -> str:
+        """Return the merged entry's text: the one that was written, or else a draft."""
+        return self.body.strip("\n").rstrip() or drafted_text(self.title, self.members)
+
+    def left_out(self) -> list[str]:
+        """Return the originals' sentences that the merged entry does not have."""
+        originals = [original_of(item).body for item in self.members]
+        return sentences_left_out(originals, f"{self.title}\n\n{self.text()}")
+
+    def without_member(self, index: int) -> Self:
+        """Return it without one member, and without any text that was written for the larger group."""
+        return replace(self, members=self.members[:index] + self.members[index + 1 :], body="")
+
+    def editable_text(self) -> str:
+        """Return it as Markdown for the person to edit. `rewritten` reads that back."""
+        return f"# {self.title}\n\n{self.text()}\n"
+
+    def rewritten(self, text: str) -> Self:
+        """Return it with this text as its body. A heading at the top becomes its title."""
+        heading = re.match(r"\s*#+ +(.*)\n", text)
+        if not heading:
+            return replace(self, body=text.strip())
+        return replace(self, title=heading[1].strip() or self.title, body=text[heading.end() :].strip())
+
+
+def proposals(catalogue: Catalogue) -> Iterator[MergeProposal]:
+    """Yield the groups file by file and then those of memories, with the best first in each."""
+    for snapshot, document in catalogue.documents():
+        for group in snapshot.groups_in(document):
+            yield MergeProposal(group.title, tuple(snapshot.ref(document, entry) for entry in group.entries))
+    for snapshot in catalogue.snapshots():
+        documents = {document.path: document for document in snapshot.parsed.documents}
+        for group in snapshot.groups_of_files:
+            members = tuple(snapshot.ref(documents[entry.path], entry) for entry in group.entries)
+            # Merging is also a remedy for an index that is too long.
+            files = [members[0].file.with_name(MEMORY_INDEX), *(item.file for item in members)]
+            if any(map(catalogue.covers, files)):
+                yield MergeProposal(group.title, members)
+
+
+def open_proposals(session: Session, catalogue: Catalogue) -> list[MergeProposal]:
+    """Return the proposals that the person has not rejected."""
+    rejected = marks.marked(session, "rejected-group")
+    return [merge for merge in proposals(catalogue) if merge.mark not in rejected]
+
+
+def reject(session: Session, merge: MergeProposal) -> None:
+    """Never propose this group again."""
+    marks.mark(session, "rejected-group", [merge.mark])
+
+
+def select(merges: Sequence[MergeProposal], ids: Collection[str]) -> list[MergeProposal]:
+    """Return the proposals with these ids, or all if there are none."""
+    if unknown := sorted(set(ids) - {merge.id for merge in merges}):
+        raise UsageError(f"there is no group {', '.join(unknown)} now", "`fusty consolidate --dry-run` lists them.")
+    return [merge for merge in merges if not ids or merge.id in ids]
+
+
+def planned(action: plans.Consolidate, catalogue: Catalogue) -> MergeProposal:
+    """Return the merge that a plan's item asks for: of a proposed group, or of the entries that it names."""
+    if action.group and not action.entries:
+        proposed = select(list(proposals(catalogue)), [action.group])[0]
+        return MergeProposal(action.title or proposed.title, proposed.members, action.text, action.description)
+    if action.group or not action.entries or not action.title:
+        raise UsageError("it needs either `group`, or `entries` and `title`")
+    members = tuple(catalogue.find(name, archived=False) for name in action.entries)
+    return MergeProposal(action.title, members, action.text, action.description)
