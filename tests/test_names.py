@@ -30,7 +30,7 @@ EXCEPTIONS = [
     ),
     (
         "history/* operations/refresh.py",
-        "knowledge-lost rule-changed",
+        "knowledge-lost rule-changed review-due",
         "they raise these, which take two versions of a root",
     ),
     (

@@ -282,6 +282,7 @@ class Tool(StrEnum):
     SPLIT = auto()
     COMPACT = auto()
     AUDIT = auto()
+    REVIEW_MEMORY = auto()
     REINDEX = auto()
     VERIFY = auto()
     ARCHIVE = auto()

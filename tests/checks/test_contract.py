@@ -139,7 +139,7 @@ def test_its_rule_writes_nothing(world, check):
     found = run_rule(check, roots, date.today())
 
     assert stamps(world) == before
-    assert bool(found) == (check.name not in ("knowledge-lost", "rule-changed"))  # these take two snapshots
+    assert bool(found) == (check.name not in ("knowledge-lost", "rule-changed", "review-due"))  # from history
 
 
 def test_its_bad_example_is_reported_and_its_good_one_is_not(world, check):

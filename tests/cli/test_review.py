@@ -28,6 +28,7 @@ OFFERS = {
     "diverged-copies": "[f] keep one and import it  [e] edit",
     "duplicate-instruction": "[f] remove the repeats  [e] edit",
     "never-loaded": "[f] use the new name  [e] edit",
+    "review-due": "[r] review the memory",
     "audit-backlog": "[r] run the audit",
     "audit-due": "[r] run the audit  [e] edit",
     "stale-ideas": "[r] run the audit  [e] edit",

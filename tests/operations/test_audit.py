@@ -54,7 +54,7 @@ def audit(world):
 
 def test_the_worksheet_has_every_section_with_a_zero_line_where_empty(world):
     text = world.run("audit", world.copy("aria/populated"), *TODAY).stdout
-    assert text.count("\n## ") == 23
+    assert text.count("\n## ") == 26
     assert "## Clippings (0)\n\n0: none." in text
     assert "- Backlog: 22 entries" in text
 

@@ -25,6 +25,7 @@ _MODULES = (
     "damage",
     "knowledge_lost",
     "rule_changed",
+    "review_due",
     "lifecycle",
     "size",
     "overlapping_entries",

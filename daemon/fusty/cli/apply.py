@@ -7,9 +7,11 @@ from pathlib import Path
 import click
 
 from fusty.cli.approval import Approval, ChangeOptions, change_options
+from fusty.cli.console import say
 from fusty.errors import UsageError
 from fusty.operations import apply as applying
 from fusty.operations import marks, plans
+from fusty.operations.audit.cadence import restart_cadence
 from fusty.operations.targets import existing
 
 
@@ -31,8 +33,12 @@ def apply(file: Path | None, schema: bool, brief: bool, options: ChangeOptions) 
     if brief:
         approval.be_brief(plans.texts_in(plan))
     drafted = applying.draft_plan(approval.changer, plan, str(file))
-    if approval.carry_out(drafted.draft):
+    applied = approval.carry_out(drafted.draft)
+    if applied:
         marks.mark(session, "declined-promotion", drafted.declined)
+    is_finished = applied or not (options.dry_run or drafted.draft.plan().writes)
+    if is_finished and restart_cadence(approval.changer, drafted.audited):
+        say("The audit is finished. The next one lists the changes from now on.")
 
 
 def _part_named(argument: Path | None) -> type[plans.Strict]:

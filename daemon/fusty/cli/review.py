@@ -42,7 +42,9 @@ def review(path: Path | None, changes: bool, today: date | None) -> None:
     approval = Approval(ChangeOptions(today=today), reviewing=True)
     with contextlib.suppress(Quit):
         if changes:
-            ChangeDialogue(approval, ChangeReview(approval.changer, path)).run()
+            change_review = ChangeReview(approval.changer, path)
+            ChangeDialogue(approval, change_review).run()
+            change_review.restart_cadence()
         else:
             _Dialogue(approval, Review(approval.changer, path)).run()
 

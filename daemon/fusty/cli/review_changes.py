@@ -8,9 +8,10 @@ from fusty.cli import keys
 from fusty.cli.approval import Approval
 from fusty.cli.console import say, say_error
 from fusty.errors import FustyError
+from fusty.history.change_diff import diff_lines, rule_fate
 from fusty.history.changes import Change
 from fusty.operations.review_changes import ChangeReview
-from fusty.report.changes import coloured, diff_lines, rule_fate, summary_line, when_text
+from fusty.report.changes import coloured, summary_line, when_text
 from fusty.report.terminal import dim
 from fusty.text.words import plural, printable
 

@@ -8,6 +8,7 @@ from fusty.cli import archive, compact, consolidate, keys, purge, reindex, resto
 from fusty.cli.approval import Approval
 from fusty.cli.aria_audit import run_audit
 from fusty.cli.console import say
+from fusty.cli.memory_review import review_memory
 from fusty.model import Level, Tool
 from fusty.operations import fix
 from fusty.operations.consolidate import open_proposals
@@ -80,6 +81,10 @@ def _audit(approval: Approval, subject: LineSubject) -> Offer:
     return Offer("r", "run the audit", partial(run_audit, approval, subject.root_folder), Tool.AUDIT)
 
 
+def _review_memory(approval: Approval, subject: LineSubject) -> Offer:
+    return Offer("r", "review the memory", partial(review_memory, approval, subject.scan.scope, subject.root_folder))
+
+
 def _reindex(approval: Approval, subject: LineSubject) -> Offer:
     return Offer("r", "rebuild the index", partial(reindex.rebuild_indexes, approval, subject.whole_root))
 
@@ -108,6 +113,7 @@ _TOOL_OFFERS: dict[Tool, Callable[[Approval, LineSubject], Offer | None]] = {
     Tool.SPLIT: _split,
     Tool.COMPACT: _compact,
     Tool.AUDIT: _audit,
+    Tool.REVIEW_MEMORY: _review_memory,
     Tool.REINDEX: _reindex,
     Tool.VERIFY: _verify,
     Tool.ARCHIVE: _archive,

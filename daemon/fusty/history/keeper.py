@@ -10,6 +10,7 @@ from fusty.history.detector import LossDetector, Tracked
 from fusty.history.recorder import Recorder
 from fusty.history.reversed_rules import ReversedRules
 from fusty.history.store import History
+from fusty.history.waiting_memories import reviews_due
 from fusty.scan import Scan
 from fusty.settings.layers import Config, Layered
 from fusty.store.state import State
@@ -57,6 +58,7 @@ class HistoryKeeper:
                 self._tell("the history has reached backups.max_mib, so some files' versions are not being kept")
             tracked = LossDetector(history, state, scan, own, now).run(roots)
             tracked.findings += self._reversed_rules.findings(history, scan, own, now)
+            tracked.findings += reviews_due(history, scan, own, now)
         tracked.unsure |= recorder.is_behind
         return tracked
 

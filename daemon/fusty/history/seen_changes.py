@@ -55,10 +55,10 @@ class SeenChanges:
         has_new = new.exists or not version.digest
         return FileStep(old, new, version.parent, version.id) if has_old and has_new else None
 
-    def unreviewed(self) -> Iterator[Change]:
+    def unreviewed(self, since: float = 0) -> Iterator[Change]:
         """Yield each change that nobody has reviewed, newest first. fusty's own were approved when they were made."""
         reviewed = reviewed_ids(self.history)
-        for batch in self.batches():
+        for batch in self.batches(since):
             if batch[0].cause is not Cause.FUSTY and not all(version.reviewed for version in batch):
                 yield from (change for change in self.changes_of(batch) if change.id not in reviewed)
 

@@ -12,7 +12,7 @@ from fusty.history.file_text import FileText
 from fusty.history.migration import from_backups
 from fusty.history.removals import Removal
 from fusty.history.versions import Cause, RootState, TrackedRoot, Version
-from fusty.model import Root
+from fusty.model import Root, short_id
 from fusty.settings.schema import Backups
 from fusty.store import codec
 from fusty.store.database import Database, Migration, Store
@@ -204,6 +204,22 @@ class History(Store):
                 removal.excuse = "accepted"
                 self.save_removal(removal)
 
+    # Reviews
+
+    def last_review(self, root: Root) -> float:
+        """Return when a review of a root was last finished, or 0 if none has been."""
+        return float(self.db.value("SELECT value FROM facts WHERE name = ?", _review_fact(root)) or 0)
+
+    def finish_review(self, root: Root, now: float) -> None:
+        """Record that a review of a root was finished."""
+        self.db.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", _review_fact(root), now)
+
+    def unreviewed_files(self, root_id: int, since: float) -> dict[str, float]:
+        """Return the files that anyone but fusty wrote after a time, each with its first write that is unreviewed."""
+        sql = """SELECT path, min(at) FROM versions WHERE root = ? AND at > ? AND digest != ''
+            AND judged AND NOT reviewed AND cause IN (?, ?) GROUP BY path"""
+        return dict(self.db.run(sql, root_id, since, Cause.EDIT, Cause.GIT))
+
     # Keeping within the limits
 
     @property
@@ -252,6 +268,11 @@ class History(Store):
         self.db.run("DELETE FROM versions WHERE id IN (SELECT value FROM json_each(?))", ids)
         self.db.run("DELETE FROM removals WHERE source IN (SELECT value FROM json_each(?))", ids)
         self.contents.sweep(self.digests())
+
+
+def _review_fact(root: Root) -> str:
+    # Not by its id: worktrees each have a record of the memory that they share, and one review serves them all.
+    return f"reviewed:{short_id(root.format, str(root.location))}"
 
 
 def file_stamp(digest: str, mode: int) -> str:

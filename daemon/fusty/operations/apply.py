@@ -9,7 +9,7 @@ from fusty.edits.draft import Draft
 from fusty.errors import FustyError, UsageError
 from fusty.formats.editor import Part
 from fusty.formats.entry_ref import EntryRef
-from fusty.model import digest_of
+from fusty.model import Root, digest_of
 from fusty.operations import consolidate, entry_edits, fix, plans, split, text_edit
 from fusty.operations.aria import actions
 from fusty.operations.aria.audit_run import AuditRun
@@ -25,6 +25,7 @@ class DraftedPlan(Struct, frozen=True):
 
     draft: Draft
     declined: list[str]
+    audited: list[Root]  # the roots whose review it finishes, if it is an audit's plan
 
 
 def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPlan:
@@ -45,10 +46,12 @@ def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPl
             where = f"item {number} ({action.name_in_plan()})"
             cause = f"{where}: {error.path}: {error.cause}" if error.path else f"{where}: {error.cause}"
             raise UsageError(cause, f"Nothing was changed. {error.remedy}", path=source) from None
+    is_audit = plan.audit or not plan.items or audit is not None
+    audited = [snapshot.root for snapshot in catalogue.snapshots()] if is_audit else []
     if audit is None:
-        return DraftedPlan(draft, declined=[])
+        return DraftedPlan(draft, declined=[], audited=audited)
     actions.finish(audit, plan)
-    return DraftedPlan(draft, declined=audit.declined)
+    return DraftedPlan(draft, declined=audit.declined, audited=audited)
 
 
 def _in_working_order(

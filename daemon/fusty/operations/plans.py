@@ -246,6 +246,7 @@ class PlanFile(Strict, frozen=True):
     version: Literal[1] = 1
     root: OneLine = ""
     files: dict[str, str] = {}
+    audit: bool = False  # it came from the worksheet, so applying it finishes the audit
     themes: OneLine = ""
     notes: OneLine = ""
     schema: str = msgspec.field(default="", name="$schema")

@@ -9,6 +9,7 @@ from fusty.history.changes import Change
 from fusty.history.reverting import draft_reverting
 from fusty.history.seen_changes import SeenChanges, mark_reviewed
 from fusty.history.store import History
+from fusty.operations.audit.cadence import restart_cadence
 from fusty.operations.change_log import newest_first, place_of, scopes_around
 from fusty.operations.changing import Changer
 
@@ -60,6 +61,13 @@ class ChangeReview:
             seen = [SeenChanges(history, scope.key) for scope in self._scopes]
             since = [new for each in seen for batch in each.batches(began) for new in each.changes_of(batch)]
         self.keep([change, *(new for new in since if new.place.file == change.place.file)])
+
+    def restart_cadence(self) -> None:
+        """Record that the person has been through every change, so that no review is due until there are more."""
+        keys = {scope.key for scope in self._scopes}
+        roots = [known.root for record in self._session.records() if record.scope.key in keys for known in record.roots]
+        place = self._place
+        restart_cadence(self._changer, [root for root in roots if not place or root.location.is_relative_to(place)])
 
     def finish(self) -> None:
         """Withdraw the findings about what was reviewed."""

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from click import style
 
+from fusty.history.change_diff import diff_lines, rule_fate
 from fusty.history.changes import Change, Kind, Origin
 from fusty.report.terminal import dim
-from fusty.text.alignment import align
-from fusty.text.credentials import masked, masked_lines
+from fusty.text.credentials import masked
 from fusty.text.firm_rules import firm_sentences
 from fusty.text.markdown import item_text
 from fusty.text.words import plural, printable, shorten
@@ -26,38 +26,10 @@ _TITLE_WIDTH = 80
 _RULE_WIDTH = 160
 _MOST_RULES = 5  # of one change
 _FIRM_CHANGES_ON_TOP = 10
-_CONTEXT_LINES = 1
 _SHORT_COMMIT = 7
 # GitHub takes 65,536 characters in a comment.
 _MOST_MARKDOWN = 60_000
 _MOST_MARKDOWN_LINES = 60  # of one change
-
-
-def diff_lines(change: Change) -> list[str]:
-    """Return the lines that a change removed and wrote, each behind its sign, with a little of what is around them."""
-    old = change.before.lines if change.before else []
-    new = change.after.lines if change.after else []
-    shown_old = masked_lines(old)
-    shown_new = masked_lines(new)
-    lines = []
-    old_start = 0
-    new_start = 0
-    for old_end, new_end in [*align(old, new).items(), (len(old), len(new))]:
-        lines += [f"- {line}" for line in shown_old[old_start:old_end]]
-        lines += [f"+ {line}" for line in shown_new[new_start:new_end]]
-        lines += [f"  {line}" for line in shown_new[new_end : new_end + 1] if line]
-        old_start = old_end + 1
-        new_start = new_end + 1
-    if old == new and not change.place.is_file:
-        return lines
-    differing = (index for index, line in enumerate(lines) if not line.startswith(" "))
-    near = {index + step for index in differing for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
-    shown: list[str] = []
-    for index in sorted(near.intersection(range(len(lines)))):
-        if shown and index - 1 not in near:
-            shown.append("  …")
-        shown.append(lines[index])
-    return shown
 
 
 def when_text(origin: Origin) -> str:
@@ -89,13 +61,6 @@ def _rule_lines(change: Change) -> list[str]:
     rules += [[f"- {item_text(firm_sentences(line) or line)}"] for line in change.removed_rules]
     lines = [shorten(line, _RULE_WIDTH) for rule in rules[:_MOST_RULES] for line in rule]
     return [*lines, f"  … and {len(rules) - _MOST_RULES:,} more"] if len(rules) > _MOST_RULES else lines
-
-
-def rule_fate(change: Change) -> str:
-    """Return the word for what a change did to a firm rule, or nothing if it touched none."""
-    if change.reversed_rules:
-        return "reversed"
-    return "removed" if change.removed_rules else ""
 
 
 # For a terminal

@@ -1,14 +1,19 @@
 """The audit worksheet as Markdown."""
 
 from collections.abc import Iterator
+from datetime import date
 
 import msgspec
 
-from fusty.operations.audit.items import Facts, Item, Section, Worksheet
+from fusty.operations.audit.items import Facts, Item, MemoryFacts, Section, SectionKey, Worksheet
 from fusty.text.credentials import masked
 from fusty.text.words import plural, printable
 
-_FACTS_NOT_SHOWN = ("stale", "age_days", "bytes", "check")  # an item's summary says as much
+# An item's headline says as much.
+_FACTS_NOT_SHOWN = ("stale", "age_days", "bytes", "check", "kind", "firm_rule", "differs_in")
+# What is shown where there is no ARIA folder, in this order.
+_EVERYONES_SECTIONS: tuple[SectionKey, ...] = ("changes", "contradictions", "repeats", "memory", "integrity", "stale")
+_SHOWN_UNLESS_EMPTY: tuple[SectionKey, ...] = ("structure", "codemaps")
 
 
 def markdown(sheet: Worksheet) -> str:
@@ -21,22 +26,31 @@ def _lines(sheet: Worksheet) -> Iterator[str]:
     yield ""
     if sheet.root:
         yield f"- Folder: {sheet.root}"
-        yield f"- Last audit: {_last_audit(sheet)}"
+        yield f"- Last audit: {_when(sheet.last_audit, sheet.today)}"
         yield f"- Backlog: {plural(sheet.backlog, 'entry')}"
+    if sheet.watched:
+        yield f"- Last review: {_when(sheet.last_review, sheet.today)}"
     else:
-        yield "There is no ARIA folder here, so the sections about one are empty."
+        yield "- No changes are listed, since fusty has no history of these files. `fusty log` shows those in git."
     yield ""
-    for section in sheet.sections:
+    for section in _sections_shown(sheet):
         yield from _section_lines(section)
         yield ""
     yield "Go through it with `fusty review`, or fill in the `plan` of `--format json` for `fusty apply`."
 
 
-def _last_audit(sheet: Worksheet) -> str:
-    if sheet.last_audit is None:
+def _sections_shown(sheet: Worksheet) -> list[Section]:
+    if sheet.root:
+        return sheet.sections
+    by_key = {section.key: section for section in sheet.sections}
+    keys = [*_EVERYONES_SECTIONS, *(key for key in _SHOWN_UNLESS_EMPTY if by_key[key].items)]
+    return [by_key[key] for key in keys]
+
+
+def _when(day: date | None, today: date) -> str:
+    if day is None:
         return "never"
-    days = (sheet.today - sheet.last_audit).days
-    return f"{sheet.last_audit} ({plural(days, 'day')} ago)"
+    return f"{day} ({plural((today - day).days, 'day')} ago)"
 
 
 def _section_lines(section: Section) -> Iterator[str]:
@@ -46,7 +60,7 @@ def _section_lines(section: Section) -> Iterator[str]:
         yield "0: none."
     for item in section.items:
         yield f"- {_headline(item)}"
-        if item.facts is not None:
+        if item.facts is not None and not isinstance(item.facts, MemoryFacts):
             yield from _fact_lines(item.facts)
         if item.text:
             # Quoted, so that a heading in an entry cannot pass for a section of the worksheet.
@@ -60,9 +74,16 @@ def _headline(item: Item) -> str:
         parts.append(f"`{item.id}`")
     if item.summary:
         parts.append(item.summary)
+    if isinstance(item.facts, MemoryFacts):
+        parts.append(f"[{age_text(item.facts)}]")
     if item.path:
         parts.append(f"({item.path}:{item.line})" if item.line else f"({item.path})")
     return " ".join(parts)
+
+
+def age_text(facts: MemoryFacts) -> str:
+    """Return how old a memory is."""
+    return "age unknown" if facts.age_days is None else f"{plural(facts.age_days, 'day')} old"
 
 
 def _fact_lines(facts: Facts) -> Iterator[str]:

@@ -112,6 +112,22 @@ def reversals(removed: Iterable[str], written: Iterable[str]) -> list[Reversal]:
     return list(found.values())
 
 
+def opposites(sentences: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yield each sentence that forbids something, with one that speaks of the same thing and has no negation."""
+    stems = Stems()
+    index = _ClauseIndex(clause for sentence in sentences for clause in _clauses(sentence, stems))
+    for clause in index.clauses:
+        if clause.is_negated and clause.is_firm and len(clause.subject) > 1 and is_firm(clause.line):
+            other = index.like(clause).get(False)
+            if other:
+                yield clause.line, other.line
+
+
+def has_negation(text: str) -> bool:
+    """Whether a text forbids or denies anything, outside its code spans."""
+    return bool(_NEGATION.search(_CODE.sub(" ", _plain(text))))
+
+
 class _ClauseIndex:
     """Clauses, to be found by their subjects without comparing each with every other."""
 

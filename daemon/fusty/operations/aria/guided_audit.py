@@ -14,6 +14,7 @@ from fusty.operations.aria.audit_run import AuditRun
 from fusty.operations.aria.audited_folder import find_folder
 from fusty.operations.aria.choices import WAITING_PLACES, Choice, choices_for
 from fusty.operations.aria.tally import Tally
+from fusty.operations.audit.cadence import restart_cadence
 from fusty.operations.audit.items import IdeaFacts, Item, Section, SectionKey
 from fusty.operations.audit.subject import AuditSubject, read_subject
 from fusty.operations.audit.worksheet import worksheet_for
@@ -101,7 +102,8 @@ class GuidedAudit:
         """Rebuild the index and write the log, as one more change."""
         draft = Draft("Finish the audit: rebuild the index and write the log")
         actions.reindex_and_log(draft, self._tally, self._session.today, at_start=self._at_start, latest=self._folder)
-        self._approve(draft)
+        if self._approve(draft):
+            restart_cadence(self._changer, [snapshot.root for snapshot in self._folder.catalogue.snapshots()])
 
     def _carry_out(self, action: plans.Disposition) -> bool:
         """Carry out an action, with approval if it edits anything. Returns whether it was, and only then counts it."""

@@ -27,6 +27,9 @@ SectionKey = Literal[
     "themes",
     "promotions",
     "tags",
+    "changes",
+    "contradictions",
+    "repeats",
 ]
 
 
@@ -70,6 +73,24 @@ class MemoryFacts(Facts, frozen=True):
     """An entry of an agent's memory."""
 
     lines: int  # of its whole file
+    day: date | None = field(name="date")
+    age_days: int | None
+    age_from: str
+
+
+class ChangeFacts(Facts, frozen=True):
+    """A change that nobody has reviewed. The item's id is the change's, and its text is the diff."""
+
+    kind: str
+    day: date = field(name="date")
+    firm_rule: str = ""  # "removed" or "reversed", if the change did that to one
+
+
+class PlacesFacts(Facts, frozen=True):
+    """Things that were said in several places. The item's text has a line for each place, in the same order."""
+
+    places: list[str]  # each as FILE:LINE, by which a plan can name the entry there
+    differs_in: str = ""  # "negation", "number" or "tool", for two that may contradict each other
 
 
 class FindingFacts(Facts, frozen=True):
@@ -141,6 +162,7 @@ class BlankPlan(Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: int
     root: Path | None = None
     files: dict[str, str] | None = None  # the digest of each backlog and idea
+    audit: bool  # so that applying it finishes the audit, whatever its items are
     items: list[object]
 
 
@@ -151,5 +173,7 @@ class Worksheet(Struct, frozen=True, kw_only=True):
     root: Path | None  # the ARIA folder, if there is one
     last_audit: date | None
     backlog: int
+    watched: bool  # whether there is a history, without which no changes are known
+    last_review: date | None
     sections: list[Section]
     plan: BlankPlan

@@ -13,11 +13,12 @@ from fusty.agents import AGENTS
 from fusty.delivery.lines import NudgeLine, lines_of
 from fusty.delivery.wording import Wording
 from fusty.evidence.snapshot import Snapshot
+from fusty.history.change_diff import rule_fate
 from fusty.history.changes import Change
 from fusty.model import Finding, Level, short_id
 from fusty.operations.context import contexts_of
 from fusty.projects.scopes import throttle_key_of
-from fusty.report.changes import former_text, rule_fate, when_text
+from fusty.report.changes import former_text, when_text
 from fusty.report.context import Namer
 from fusty.report.growth import series_of
 from fusty.report.html import view

@@ -1,0 +1,33 @@
+import pytest
+
+from fusty.evidence.contradictions import contradictions
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "differs_in"),
+    [
+        ("Never mock the database in tests.", "Mock the database in tests.", "negation"),
+        ("Do not push to main.", "Always push to main.", "negation"),
+        ("The dev server listens on port 3000.", "The dev server listens on port 8080.", "number"),
+        ("Use pnpm, not npm.", "Always use `yarn` for installs.", "tool"),
+        ("Run the unit tests with jest.", "Run unit tests with vitest.", "tool"),
+    ],
+)
+def test_two_sentences_on_one_subject_are_paired_by_what_differs(first, second, differs_in):
+    assert set(contradictions([first, second])) == {(first, second, differs_in)}
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ("Never skip the unit tests.", "Always run the unit tests."),
+        ("Never mock the database.", "Do not mock the database."),
+        ("Use pnpm, never yarn.", "Use pnpm."),
+        ("Use pnpm.", "Use uv."),
+        ("The web server listens on port 3000.", "The API server listens on port 8080."),
+        ("Deployed build 41 on 2026-06-18.", "Deployed build 57 on 2026-06-22."),
+        ("The flag `has_status` is never set true.", "The case sets `has_status` true."),
+    ],
+)
+def test_sentences_that_agree_or_speak_of_different_things_are_not_paired(sentences):
+    assert contradictions(sentences) == []
