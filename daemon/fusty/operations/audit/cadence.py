@@ -29,7 +29,7 @@ def since_last_review(session: Session, catalogue: Catalogue) -> Unreviewed:
     if not History.path(session.locations).exists():
         return Unreviewed(is_watched=False, last_review=None, changes=[])
     changes = []
-    review_times = []
+    review_times: list[float] = []
     with History(session.locations) as history:
         for scan in catalogue.scans:
             seen = SeenChanges(history, scan.scope.key)
