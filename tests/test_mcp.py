@@ -36,6 +36,9 @@ def test_an_agent_can_search_read_and_list_but_not_write_or_look_elsewhere(world
                 assert {result["title"] for result in wide["results"]} == {"a", "b", "watched"}
                 assert (await call("read_entry", id=found["id"]))["text"] == notes[0].rstrip("\n")
                 assert (await session.call_tool("read_entry", {"id": hidden["id"], "root": hidden["root"]})).is_error
+                assert (await call("search", query="where is the needle kept"))["results"] == []
+                (nearest,) = (await call("search", query="where is the needle kept", partial=True))["results"]
+                assert (nearest["id"], nearest["partial"]) == (found["id"], True)
                 assert [finding["check"] for finding in (await call("list_findings"))["findings"]] == ["unverified"]
                 assert {s["key"]: s["count"] for s in (await call("audit_worksheet"))["sections"]}["stale"] == 1
 

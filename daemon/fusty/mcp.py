@@ -66,14 +66,19 @@ class _Tools:
         all_projects: bool = False,
         limit: int = 10,
         page: int = 0,
+        partial: bool = False,
     ) -> dict[str, Any]:
-        """Find entries that have every word of the query. Archived ones are left out unless asked for. Give page=1."""
+        """Find entries that have every word of the query. Archived ones are left out unless asked for. Give page=1.
+
+        For a question, give partial=true: if no entry has every word, you get the best partial matches.
+        """
         asked = searching.Query(
             query,
             include_archived=include_archived,
             types=[type] if type else [],
             tags=[tag] if tag else [],
             limit=min(max(limit, 1), _MOST_RESULTS),
+            allows_partial=partial,
         )
         with self._one_call():
             targets = self._targets(all_projects=all_projects)
@@ -116,7 +121,7 @@ class _Tools:
         return _paged(result, "findings", page) if page else _whole(result)
 
     def audit_worksheet(self, page: int = 0) -> dict[str, Any]:
-        """The audit worksheet, with a plan to fill in for `fusty apply`. Give page=1."""
+        """Changes, memories, repeats and contradictions to judge, and a plan for `fusty apply`. Give page=1."""
         with self._one_call():
             catalogue = self._catalogue(self._targets(all_projects=False))
             result = _result(**asdict(worksheet_for(self._session, AuditSubject(catalogue))))

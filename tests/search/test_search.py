@@ -184,3 +184,44 @@ def test_no_part_of_a_credential_is_shown(world, text, output):
     printed = world.run("search", "needle", "--format", output, cwd=world.project(kb(text))).stdout
     assert "needle" in printed
     assert samples.TOKEN_VALUE[:8].lower() not in printed.lower()
+
+
+GUIDE = {
+    "CLAUDE.md": "# App\n\n## E2E tests\n\nStart the server, then `make e2e`.\n\n## Style\n\nHow do I indent? Tabs.\n"
+    "\n## Units\n\nUnit tests need nothing.\n\n## 部署\n\n周一部署到生产环境。\n\n## CI/CD\n\nIt is slow.\n"
+}
+
+
+@pytest.mark.parametrize("typed", [["how do I run the e2e tests?"], ["how", "do", "I", "run", "the", "e2e", "tests?"]])
+def test_a_question_gets_the_best_partial_matches_and_is_told_so(world, typed):
+    done = world.run("search", *typed, cwd=world.project(GUIDE))
+    assert done.stdout.startswith("E2E tests\n")
+    assert "Style" not in done.stdout
+    assert "partial matches" in done.stderr
+
+
+@pytest.mark.parametrize(("question", "title"), [("how do I run e2e", "E2E tests"), ("怎么部署项目", "部署")])
+def test_json_has_partial_matches_only_on_request(world, question, title):
+    project = world.project(GUIDE)
+    assert titles(world, project, question) == []
+    (found,) = world.json("search", question, "--partial", cwd=project)["results"]
+    assert (found["title"], found["partial"]) == (title, True)
+
+
+def test_unquoted_words_are_all_needed_and_a_whole_match_brings_no_partial_ones(world):
+    project = world.project(GUIDE)
+    assert titles(world, project, "tests", "server", "--partial") == ["E2E tests"]
+    assert titles(world, project, "slow", "CI/CD") == ["CI/CD"]
+    assert "partial" not in world.run("search", "tests", "server", cwd=project).stderr
+
+
+def test_a_word_that_is_an_existing_path_stays_a_path(world):
+    project = world.project(GUIDE | {"server/CLAUDE.md": "## Server tests\n\nThey need Docker.\n"})
+    assert titles(world, project, "tests", "server") == ["Server tests"]
+    assert "Searched only in `server`" in world.run("search", "docker", "tests", "server", cwd=project).stderr
+
+
+@pytest.mark.parametrize("mistyped", ["docs/adrr", "./nowhere", "/nowhere", "nowhere/", "NOTES.md", "--jsno"])
+def test_a_mistyped_path_or_option_is_an_error_and_no_word(world, mistyped):
+    project = world.project(GUIDE | {"docs/a.txt": ""})
+    assert "no such file or folder" in world.run("search", "tests", mistyped, cwd=project, expect=2).stderr

@@ -14,12 +14,27 @@ from fusty.search.query import Query, SearchResult
 from fusty.system.locations import resolved
 
 
+def words_and_paths(arguments: Sequence[str]) -> tuple[list[str], list[Path]]:
+    """Tell apart what follows a query's first word: more words, and the paths to search."""
+    words = [argument for argument in arguments if not _is_meant_as_path(argument)]
+    return words, [Path(argument) for argument in arguments if argument not in words]
+
+
+def _is_meant_as_path(argument: str) -> bool:
+    """Whether it exists, or is surely a mistyped path or option, which should be an error and not one more word."""
+    if not argument or os.path.lexists(argument):
+        return True
+    first_folder, has_slash, _ = argument.partition("/")
+    is_in_a_folder = bool(has_slash) and os.path.isdir(first_folder)
+    return is_in_a_folder or argument.startswith(("/", "~", "-")) or argument.endswith(("/", ".md"))
+
+
 def targets_to_search(
     session: Session, paths: Sequence[Path] = (), *, as_format: str | None = None, all_projects: bool = False
 ) -> list[Target]:
     """Return the paths, or this project and the global roots, or those and every watched project."""
     if all_projects and paths:
-        raise UsageError("--all-projects cannot be used with a PATH")
+        raise UsageError("--all-projects cannot be used with a PATH", "If it is a word, put the query in quotes.")
     for path in paths:
         if not os.path.lexists(path):
             remedy = "Check the path, or put a query of several words in quotes."

@@ -5,11 +5,12 @@ import os
 import re
 import time
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from fusty.errors import FustyError
 from fusty.model import Root
@@ -19,6 +20,7 @@ from fusty.search.index import MATCH_END, MATCH_START, WORD_BREAK, IndexedRoot, 
 from fusty.store.database import DamagedError
 from fusty.system.locations import Locations
 from fusty.text.fields import canonical
+from fusty.text.words import STOP_WORDS, UNSPACED, keywords, words
 
 _RELEVANCE = "-bm25(words, 8.0, 4.0, 1.0)"  # the weights of the title, the tags and the body
 _MOST_TERMS = 60
@@ -26,6 +28,9 @@ _SNIPPET_LENGTH = 160
 _SNIPPET_LINES = 4
 _LEAD_IN = _SNIPPET_LENGTH // 3  # how much of a snippet may come before its first match
 _LONGEST_CUT_WORD = 15
+_SHORT_FILLERS = "a am an as at be by do i if in is it me my no of on or s so t to us we"
+_FILLERS = STOP_WORDS | set(_SHORT_FILLERS.split())
+_LEAST_SHARE_OF_BEST_SCORE = 0.4  # for a partial match
 
 
 class Query(Struct, frozen=True):
@@ -37,6 +42,7 @@ class Query(Struct, frozen=True):
     tags: Sequence[str] = ()
     roots: Sequence[str] = ()  # paths, or names of formats
     limit: int = 20
+    allows_partial: bool = False  # if no entry has every word, give those that have the most telling ones
 
 
 class SearchResult(Struct, frozen=True, kw_only=True):
@@ -54,6 +60,7 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     score: float
     snippet: str  # with what matched between MATCH_START and MATCH_END
     snippet_line: int
+    partial: bool  # it has only some of the words
 
     def described(self) -> dict[str, object]:
         """Return its fields for JSON, with no marks in the snippet."""
@@ -65,6 +72,7 @@ class _Terms(Struct, frozen=True, kw_only=True):
 
     expression: str  # for FTS5, and needs every term that has a letter or digit
     literals: list[str]  # terms whose symbols must be there too (`C++`, `=>`), although FTS5 does not see them
+    is_partial: bool = False  # the expression needs only one of its terms
 
 
 class _SearchedRoot(Struct, frozen=True):
@@ -107,7 +115,7 @@ def search(
 
 def _mark_lessons_as_searched(locations: Locations, results: Sequence[SearchResult]) -> None:
     """Record which lessons were found, as a sign that they are still in use."""
-    lessons = [f"{result.root}:{result.id}" for result in results if result.type == "lesson"]
+    lessons = [f"{result.root}:{result.id}" for result in results if result.type == "lesson" and not result.partial]
     if not lessons:
         return
     from fusty.store.state import State  # most searches do not need it
@@ -126,6 +134,9 @@ def _search_index(
         if not roots or not (terms.expression or terms.literals):
             return []
         matches = _matches(index, roots, terms, query)
+        if not matches and query.allows_partial and (phrases := _telling_phrases(query.text)):
+            terms = _Terms(expression=" OR ".join(phrases), literals=terms.literals, is_partial=True)
+            matches = _best_partial(index, _matches(index, roots, terms, query), phrases)
         matches.sort(key=lambda match: (-match.score, match.path, match.number))
         return [_result(index, terms, match) for match in matches[: query.limit]]
 
@@ -147,11 +158,16 @@ def _roots_to_search(
     return roots
 
 
-def _parse(text: str) -> _Terms:
+def _split(text: str) -> list[str]:
     """Return the terms of a query, each of which is a word or some words in quotes."""
     valid = text.encode("utf-8", "replace").decode()
     normal = unicodedata.normalize("NFC", valid).replace("\0", " ")
-    terms = [quoted or bare for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', normal)][:_MOST_TERMS]
+    return [quoted or bare for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', normal)][:_MOST_TERMS]
+
+
+def _parse(text: str) -> _Terms:
+    """Return a query in the form that needs every one of its terms."""
+    terms = _split(text)
     phrases = [_phrase(term) for term in terms if re.search(r"[^\W_]", term)]
     if not phrases:
         return _Terms(expression="", literals=[term.lower() for term in terms])
@@ -159,10 +175,30 @@ def _parse(text: str) -> _Terms:
     return _Terms(expression=" AND ".join(phrases), literals=literals)
 
 
+def _telling_phrases(text: str) -> list[str]:
+    """Return the terms of a query as FTS5 strings, without those such as "how" and "the" that any question has."""
+    telling = []
+    for term in _split(text):
+        if re.search(f"[{UNSPACED}]", term):
+            telling += keywords(term)  # a whole question in such a script is one term
+        elif not _FILLERS.issuperset(words(term)):
+            telling.append(term)
+    return list(dict.fromkeys(_phrase(term.lower()) for term in telling))[:_MOST_TERMS]
+
+
+def _best_partial(index: SearchIndex, matches: list[_Match], phrases: list[str]) -> list[_Match]:
+    """Weigh each match by the share of the phrases that it has, and return those that come near the best."""
+    sql = "SELECT rowid FROM words WHERE words MATCH ?"
+    phrases_in = Counter(number for phrase in phrases for number in index.db.column(sql, phrase))
+    weighed = [replace(match, score=match.score * phrases_in[match.number] / len(phrases)) for match in matches]
+    best = max((match.score for match in weighed), default=0)
+    return [match for match in weighed if match.score >= best * _LEAST_SHARE_OF_BEST_SCORE]
+
+
 def _phrase(term: str) -> str:
     """Return a term as an FTS5 string, in which nothing is syntax. A final * still matches any ending."""
-    words = indexable(term).replace('"', " ")
-    return f'"{words}" *' if term.endswith("*") else f'"{words}"'
+    text = indexable(term).replace('"', " ")
+    return f'"{text}" *' if term.endswith("*") else f'"{text}"'
 
 
 def _matches(index: SearchIndex, roots: dict[str, _SearchedRoot], terms: _Terms, query: Query) -> list[_Match]:
@@ -222,6 +258,7 @@ def _result(index: SearchIndex, terms: _Terms, match: _Match) -> SearchResult:
         score=float(f"{match.score:.5g}"),
         snippet=_snippet(lines[best : best + _SNIPPET_LINES]),
         snippet_line=body_line + min(best, last_in_file),
+        partial=terms.is_partial,
     )
 
 
