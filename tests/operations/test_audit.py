@@ -6,9 +6,9 @@ import pytest
 
 from fusty.agents.claude import project_folder_name
 from support import samples
+from support.audited import TODAY, Audit
 from support.world import append, tree, write
 
-TODAY = ("--today", "2026-12-25")
 AUDIT = "archive/audit-2026-12-25"
 TRANSCRIPT = "\n".join(
     json.dumps({"message": {"role": role, "content": content}})
@@ -17,34 +17,6 @@ TRANSCRIPT = "\n".join(
         ("assistant", [{"type": "tool_use", "input": "noise"}, {"type": "text", "text": "The index."}]),
     )
 )
-
-
-class Audit:
-    def __init__(self, world):
-        self.world, self.project = world, world.project({"CLAUDE.md": "x\n", "docs/ROADMAP.md": "# Roadmap\n"}, "demo")
-        files = (
-            samples.aria(3, "2026-09-10")
-            | samples.idea("warm cache job")
-            | samples.idea("warm cache metrics", "2026-12-24")
-        )
-        self.folder = world.project(
-            files | {"guides/notes.md": samples.aria_note("Notes", "note, style")}, "Elsewhere/knowledge"
-        )
-        settings = "projects_enabled: true\nprojects_list: demo:../demo,p:p,q:q\nticketing_plugins: demo:ticket\n"
-        write(world.home, samples.aria_settings(self.folder, settings))
-
-    def sheet(self, *options):
-        sheet = self.world.json("audit", *TODAY, *options, cwd=self.project)
-        self.plan = sheet["plan"]
-        return {section["key"]: section["items"] for section in sheet["sections"]}
-
-    def apply(self, *items, expect=0, **more):
-        plan = json.dumps({"items": items, **more})
-        return self.world.run("apply", "-", "--yes", *TODAY, cwd=self.project, input=plan, expect=expect).stderr
-
-    def read(self, pattern):
-        (path,) = self.folder.glob(pattern)
-        return path.read_text()
 
 
 @pytest.fixture
@@ -91,7 +63,6 @@ def test_the_worksheet_lists_what_needs_judgement(world, audit):
         "shared-blocks": 1,
         "skill-drift": 1,
         "stale": 1,
-        "cross-references": 6,
     }
     assert {key: len(sheet[key]) for key in counts} == counts
     assert sheet["themes"]
@@ -200,7 +171,7 @@ def test_an_empty_plan_writes_the_log_and_removes_the_never_audited_marker(audit
     log = audit.read("logs/knowledge-audit-log.md")
     assert "no audits yet" not in log
     assert "\n- **Date:** 2026-12-25 (1st pass)\n" in log
-    assert "No new items" in log
+    assert "- **Result:** 3 backlog entries and 2 ideas deferred\n" in log
 
 
 def test_reindex_keeps_the_sections_that_take_judgement(world, audit):

@@ -3,13 +3,14 @@
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import click
 from msgspec import Struct
 
 from fusty.cli import keys
 from fusty.cli.approval import Approval
+from fusty.cli.aria_promotion import ask_for_promotion, ask_for_tags, ask_for_title, edited
 from fusty.cli.console import say
 from fusty.errors import FustyError
 from fusty.operations import plans
@@ -45,10 +46,10 @@ _OFFERS: dict[type[Choice], _Offer] = {
     choices.TagNote: _Offer("t", "tag it"),
     plans.LedgerClear: _Offer("c", "clear unread"),
     plans.MigrateIdeas: _Offer("m", "migrate"),
-    plans.StubAndReference: _Offer("p", "promote"),
+    choices.PromotePattern: _Offer("p", "promote"),
     plans.Decline: _Offer("r", "decline"),
 }
-_PROMOTED_KINDS: dict[str, plans.PromotedKind] = {"n": "note", "a": "adr", "u": "rule", "m": "memory"}
+_FATES_OF_SOURCES: dict[str, Literal["stub", "remove", "keep"]] = {"s": "stub", "r": "remove", "k": "keep"}
 _WAITING_PLACES: dict[str, plans.WaitingPlace] = {
     "i": "insights",
     "d": "decisions",
@@ -135,11 +136,13 @@ def _choose(by_key: Mapping[str, Choice], *, is_last: bool) -> str:
     return keys.choose(labels)
 
 
-def _ask_for_action(audit: GuidedAudit, choice: Choice) -> plans.Disposition:
-    """Ask for whatever a choice leaves open, and return its action."""
+def _ask_for_action(audit: GuidedAudit, choice: Choice) -> plans.Disposition | None:
+    """Ask for whatever a choice leaves open, and return its action, or None if the answer leaves nothing to do."""
     match choice:
         case choices.PromoteEntry():
-            return _ask_for_promotion(choice)
+            return ask_for_promotion(choice)
+        case choices.PromotePattern():
+            return _ask_about_pattern(choice)
         case choices.ReclassifyEntry():
             places = _among(_WAITING_PLACES, choice.places)
             return plans.Reclassify(choice.id, places[keys.choose(places)])
@@ -148,26 +151,29 @@ def _ask_for_action(audit: GuidedAudit, choice: Choice) -> plans.Disposition:
         case choices.AcceptIdea():
             return _ask_for_destination(choice)
         case choices.GraduateClipping():
-            return plans.Graduate(choice.path, tags=_ask_for_tags())
+            return plans.Graduate(choice.path, tags=ask_for_tags([]))
         case choices.ReadCapture():
             say(audit.digest(choice.path))
             return choice.action(_ask_for_lesson())
         case choices.LinkNotes():
             return plans.Link(choice.notes, keys.ask("Why", "shares its tags"))
         case choices.TagNote():
-            return plans.Tags(choice.path, add=_ask_for_tags())
+            tags = ask_for_tags([])
+            return plans.Tags(choice.path, add=tags) if tags else None
         case _:
             return choice
 
 
-def _ask_for_promotion(choice: choices.PromoteEntry) -> plans.Promote:
-    labels = {"n": "note", "a": "ADR", "u": "rule", "m": "memory file"}
-    if choice.project:
-        labels["j"] = f"note in project {printable(choice.project)}"
-    key = keys.choose(labels)
-    if key == "j":
-        return choice.action("note", in_project=True)
-    return choice.action(_PROMOTED_KINDS[key])
+def _ask_about_pattern(pattern: choices.PromotePattern) -> plans.StubAndReference:
+    labels = {"s": "leave stubs", "r": "archive the sources", "k": "keep the sources", "t": "title", "e": "edit text"}
+    title = pattern.title
+    text = ""
+    while (key := keys.choose(labels)) not in _FATES_OF_SOURCES:
+        if key == "t":
+            title = ask_for_title(title)
+        else:
+            text = edited(text or pattern.text)
+    return plans.StubAndReference(pattern.id, title, text, sources=_FATES_OF_SOURCES[key])
 
 
 def _ask_for_destination(idea: choices.AcceptIdea) -> plans.Route | plans.Bundle:
@@ -175,12 +181,15 @@ def _ask_for_destination(idea: choices.AcceptIdea) -> plans.Route | plans.Bundle
     labels: dict[str, str] = dict(destinations)
     if idea.bundle:
         labels["g"] = f"bundle {len(idea.bundle)} ideas"
-    key = keys.choose(labels)
+    labels["e"] = "edit text"
+    text = ""
+    while (key := keys.choose(labels)) == "e":
+        text = edited(text or idea.text)
     if key in destinations:
-        return plans.Route(idea.id, destinations[key])
+        return plans.Route(idea.id, destinations[key], text)
     for_bundle = _among(_BUNDLE_DESTINATIONS, idea.destinations)
     to = for_bundle[keys.choose(for_bundle)]
-    return plans.Bundle(idea.bundle, title=keys.ask("Title", idea.title), to=to)
+    return plans.Bundle(idea.bundle, title=ask_for_title(idea.title), to=to, text=text)
 
 
 def _among(by_key: Mapping[str, Place], offered: Container[str]) -> dict[str, Place]:
@@ -192,7 +201,3 @@ def _ask_for_lesson() -> str | None:
     if keys.choose({"k": "keep a lesson from it", "r": "nothing to keep"}) == "r":
         return None
     return keys.ask("The lesson, in a line", "See the journal for this capture.")
-
-
-def _ask_for_tags() -> list[str]:
-    return keys.ask("Tags", "untagged").replace(",", " ").split()

@@ -17,6 +17,7 @@ Names = Annotated[list[Name], Meta(min_length=1)]
 Backlog = Literal["insights", "decisions", "extraction", "rules"]
 WaitingPlace = Backlog | Literal["ideas"]
 PromotedKind = Literal["note", "adr", "rule", "memory"]
+NoteFolder = Literal["approaches", "guides", "references"]
 MemoryType = Literal["feedback", "project", "reference", "user"]
 BundleDestination = Literal["tracker", "roadmap", "todo", "adr", "backlog"]
 Destination = Literal[BundleDestination, "rule"]  # of an idea
@@ -107,9 +108,9 @@ class Promote(Action, frozen=True):
     title: OneLine = ""
     text: str = ""
     tags: list[TagName] = []
-    folder: Literal["approaches", "guides", "references"] = "approaches"
+    folder: NoteFolder = "approaches"
     project: TagName | None = None
-    memory_type: MemoryType = "feedback"
+    memory_type: MemoryType | None = None  # by default the entry's own, or else feedback
     related: list[Related] = []
 
 

@@ -15,7 +15,7 @@ from fusty.formats.aria.backlogs import Backlog, parse_backlog
 from fusty.formats.aria.ideas import Idea, parse_idea
 from fusty.formats.aria.index import AriaIndex, listed_files, parse_index
 from fusty.formats.aria.logs import AuditLog, parse_log
-from fusty.formats.aria.notes import Note, parse_note
+from fusty.formats.aria.notes import Note, parse_note, stray_links
 from fusty.formats.aria.root import AriaRoot
 from fusty.formats.base import FileNames, Format, OwnHook, Traits
 from fusty.model import Document, Entry, Root
@@ -105,6 +105,7 @@ class AriaFormat(Format):
             rules=rules,
             index=index,
             listed_files=list(listed_files(index, lambda path: _may_exist(reader, path))) if index else [],
+            stray_links=list(stray_links([*notes, *rules], may_look=reader.inside)),
             audits=audits,
             config_audits=config_audits,
             captures={kind: _capture_sizes(reader, kind) for kind in layout.CAPTURES},

@@ -15,6 +15,7 @@ _GROUP_LEVEL = 2
 _ENTRY_LEVEL = 3
 _DEMOTED_LEVEL = 4  # clearing an entry in place demotes its heading to this, and marks it
 _CLEARED_MARK = lazy(r"\[[A-Z]{3}[A-Z-]*[ :\]—]")
+_BETWEEN_NAMES = lazy(r",| [+&/] ")
 _STARTS_WITH_DATE = lazy(r"\[?\d{4}[-/]\d\d[-/]\d\d")
 
 
@@ -105,6 +106,12 @@ def _has_text(section: Section, lines: list[str], comment_lines: set[int]) -> bo
     return any(line.strip(" \t-") for number, line in numbered if number not in comment_lines)
 
 
+def names_in(slot: str) -> tuple[str, ...]:
+    """Return the names in a middle slot of an entry's heading, which may list several projects."""
+    names = (name.strip(" []") for name in _BETWEEN_NAMES.split(slot))
+    return tuple(filter(None, names))
+
+
 def _entry(path: str, section: Section) -> Entry:
     status = ""
     if section.level == _DEMOTED_LEVEL:
@@ -119,7 +126,7 @@ def _entry(path: str, section: Section) -> Entry:
         key=section.key,
         shape=Shape.SECTION,
         parent=section.parent,
-        tags=tuple(parts[1:-1]),
+        tags=tuple(name for part in parts[1:-1] for name in names_in(part)),
         status=status,
         lifecycle="archived" if status == "cleared" else "active",
         created=date_or_none(section.title),

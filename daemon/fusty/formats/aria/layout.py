@@ -15,6 +15,7 @@ LEGACY_IDEAS = "intake/ideas-backlog.md"
 AUDIT_LOG = "logs/knowledge-audit-log.md"
 CONFIG_LOG = "logs/config-audit-log.md"
 INDEX = "index.md"
+USER_RULES = "rules/user-rules.md"
 SOURCES = "references/sources"  # clippings that were kept
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 # The folders whose notes the index lists.

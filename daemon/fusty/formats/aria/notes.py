@@ -1,7 +1,10 @@
 """Reading the notes and rules that ARIA's audits have promoted."""
 
 import re
+from collections.abc import Callable, Iterator
 from datetime import date
+from posixpath import dirname, normpath
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -10,7 +13,7 @@ from fusty.formats.shared.field_reader import FieldReader
 from fusty.formats.shared.ignores import ignores
 from fusty.formats.shared.mentions import mentions
 from fusty.formats.shared.notes import lifecycle_of, replacement_link
-from fusty.model import Document, Entry, Shape
+from fusty.model import Document, Entry, Link, Shape
 from fusty.text import frontmatter
 from fusty.text.dates import date_or_none
 from fusty.text.markdown import Outline, outline
@@ -81,6 +84,30 @@ def parse_note(path: str, text: str) -> Note:
         citations=() if is_source else _citations(text, found),
         hints=fields.list_of("semantic_hints"),
     )
+
+
+class StrayLink(Struct, frozen=True, gc=False):
+    """A link that climbs out of the folder, and the path in the folder that it was written for."""
+
+    note: Note
+    link: Link
+    meant: str
+
+
+def stray_links(notes: list[Note], may_look: Callable[[str], bool]) -> Iterator[StrayLink]:
+    """Yield the links that lead where fusty may not look, and would name one of these notes if they climbed less.
+
+    Text that moves up from a project's folder is left with such links.
+    """
+    paths = {note.path for note in notes}
+    for note in notes:
+        for link in note.links:
+            if link.kind != "path" or not link.target.startswith("../../"):
+                continue
+            path = normpath(f"{dirname(note.path)}/{unquote(link.target)}")
+            meant = path.lstrip("./")
+            if path.startswith("../") and meant in paths and not may_look(path):
+                yield StrayLink(note, link, meant)
 
 
 def _title(found: Outline) -> str:

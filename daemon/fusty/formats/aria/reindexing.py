@@ -39,8 +39,12 @@ def reindex(draft: Draft, parsed: AriaRoot, limits: Limits, today: date, newly_k
     if not notes and not parsed.index:
         return
     known = index.known_tags(parsed.index)
-    added = [tag for tag in newly_known if tag.lower() not in known]
-    known.update(tag.lower() for tag in added)
+    wanted = {tag.lower() for tag in newly_known}
+    if not known:
+        # ARIA matches only known tags, so the first list has all that are in use.
+        wanted.update(tag.lower() for note in notes for tag in note.entry.tags)
+    added = sorted(wanted - known)
+    known.update(added)
     computed = _listing_sections(parsed, notes, known)
     computed[index.STALE_FILES] = _stale_files(notes, limits.knowledge_months, today)
     if not draft.exists(file):
@@ -89,8 +93,7 @@ def _listing_sections(parsed: AriaRoot, notes: list[Note], known: Collection[str
         _list_under(rows_by_hint, note.hints, row)
         if not note.entry.tags:
             untagged.append(row)
-    # With no list of known tags, every tag counts as known.
-    others = rows_by_tag.keys() - known if known else set()
+    others = rows_by_tag.keys() - known
     return {
         index.TAG_INDEX: _subsections(rows_by_tag, rows_by_tag.keys() - others),
         index.OTHER_TAGS: _subsections(rows_by_tag, others),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from posixpath import dirname, relpath
 
 from fusty.formats.aria import layout
 from fusty.formats.aria.backlogs import Backlog, parse_backlog
@@ -9,7 +10,7 @@ from fusty.formats.aria.config import AriaConfig
 from fusty.formats.aria.ideas import Idea
 from fusty.formats.aria.index import AriaIndex, ListedFile
 from fusty.formats.aria.logs import AuditLog
-from fusty.formats.aria.notes import Note
+from fusty.formats.aria.notes import Note, StrayLink
 from fusty.formats.parsed_root import DanglingReference, Limit, ParsedRoot, Trend
 from fusty.model import Document, Entry, Problem, Tool, malformed
 from fusty.settings.schema import Limits
@@ -27,6 +28,7 @@ class AriaRoot(ParsedRoot, frozen=True, kw_only=True):
     rules: list[Note]
     index: AriaIndex | None
     listed_files: list[ListedFile]  # what the index does list
+    stray_links: list[StrayLink]
     audits: AuditLog
     config_audits: AuditLog
     captures: dict[layout.CaptureKind, dict[str, int]]  # each path with its size
@@ -53,6 +55,14 @@ class AriaRoot(ParsedRoot, frozen=True, kw_only=True):
                     message=f'The index lists "{listed.path}", which does not exist.',
                     remedy="Rebuild it: `fusty reindex`.",
                 )
+        for stray in self.stray_links:
+            yield DanglingReference(
+                document=stray.note,
+                line=stray.link.line,
+                target=stray.link.target,
+                message=f'It links to "{stray.link.target}", which climbs out of the knowledge folder.',
+                remedy=f"Link to {relpath(stray.meant, dirname(stray.note.path))} instead.",
+            )
         yield from self._citations_of_missing_rules()
 
     def _citations_of_missing_rules(self) -> Iterator[DanglingReference]:

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from fusty.errors import UsageError
 from fusty.formats.aria import archive_records, layout
 from fusty.operations import plans
-from fusty.operations.aria import filing, note_writing, transcripts
+from fusty.operations.aria import filing, moved_links, note_writing, transcripts
 from fusty.operations.aria.audit_run import AuditRun
 from fusty.operations.aria.tally import LogField
 from fusty.text import frontmatter
@@ -27,6 +27,7 @@ def graduate(audit: AuditRun, action: plans.Graduate) -> None:
     draft.move(clipping, kept)
     if clipping.suffix == ".md":
         origin = _origin_of(draft.content(kept) or b"")
+        _rebase_links(audit, clipping, kept)
         _date_and_tag(audit, kept, action.tags)
     else:
         origin = ""
@@ -47,6 +48,20 @@ def _origin_of(clipping: bytes) -> str:
     """Return where a clipping says that it came from."""
     fields = frontmatter.split(decode_text(clipping)).fields
     return fields.text("source") or fields.text("url")
+
+
+def _rebase_links(audit: AuditRun, clipping: Path, kept: Path) -> None:
+    """Rebase a clipping's links, leaving every other line byte for byte."""
+
+    def rewrite(source: Source) -> Source:
+        text = source.text
+        moved = moved_links.rebased(audit, text, source=clipping, destination=kept, with_neighbours=True)
+        for number, (old, new) in enumerate(zip(text.split("\n"), moved.split("\n"), strict=True), 1):
+            if new != old:
+                source = source.splice(number, number, new)
+        return source
+
+    audit.draft.rewrite(kept, rewrite)
 
 
 def _date_and_tag(audit: AuditRun, file: Path, tags: list[str]) -> None:

@@ -8,9 +8,9 @@ from typing import Literal
 from msgspec import Struct
 
 from fusty.formats.aria import layout
-from fusty.model import Entry
+from fusty.formats.entry_ref import EntryRef
 from fusty.operations import plans
-from fusty.operations.aria import captures, connections
+from fusty.operations.aria import captures, connections, entry_text
 from fusty.operations.aria.audited_folder import AuditedFolder
 from fusty.operations.audit.items import (
     BacklogFacts,
@@ -34,14 +34,19 @@ class PromoteEntry(Struct, frozen=True):
     """Promote a backlog entry or a memory, once the person has said what to make of it."""
 
     id: str
+    title: str
+    text: str
+    tags: list[str]
     related_notes: list[str]
     project: str | None  # the one in ARIA's settings that it is tagged with
 
-    def action(self, to: plans.PromotedKind, *, in_project: bool = False) -> plans.Promote:
-        """Return the promotion. It links to the related notes, unless it is a memory and so outside the folder."""
-        paths = [] if to == "memory" else self.related_notes
-        related = [plans.Related(path, why="on the same topic") for path in paths]
-        return plans.Promote(to, [self.id], project=self.project if in_project else None, related=related)
+
+class PromotePattern(Struct, frozen=True):
+    """Promote a pattern of several projects, once the person has said what becomes of its sources."""
+
+    id: str
+    title: str
+    text: str  # its notes, one after another
 
 
 class ReclassifyEntry(Struct, frozen=True):
@@ -62,6 +67,7 @@ class AcceptIdea(Struct, frozen=True):
 
     id: str
     title: str
+    text: str
     destinations: list[Literal[plans.Destination, "bundle"]]
     bundle: list[str]  # the ids of its members; empty if it leads none
 
@@ -99,6 +105,7 @@ class TagNote(Struct, frozen=True):
 
 Choice = (
     PromoteEntry
+    | PromotePattern
     | ReclassifyEntry
     | RejectEntry
     | AcceptIdea
@@ -116,23 +123,44 @@ def choices_for(folder: AuditedFolder, section: SectionKey, item: Item) -> list[
         case BacklogFacts():
             return [*_promotions(folder, item), *_moves(section, item)]
         case IdeaFacts(destinations=destinations, bundle=bundle):
-            accept = AcceptIdea(item.id, _entry_of(folder, item).title, destinations, bundle or [])
+            idea = entry_text.read(_ref_of(folder, item))
+            accept = AcceptIdea(item.id, idea.title, idea.body, destinations, bundle or [])
             return [accept, *_moves(section, item)]
         case MemoryFacts():
-            return [PromoteEntry(item.id, related_notes=[], project=_project_of(folder, item))]
+            return [_promotion(folder, item)]
         case CaptureFacts():
             return _for_capture(section, item)
+        case CrossProjectFacts(notes=paths):
+            notes = [entry_text.read(folder.catalogue.find(str(folder.root.absolute(path)))) for path in paths]
+            pattern = PromotePattern(item.id, notes[0].title, "\n\n".join(note.body for note in notes))
+            return [pattern, plans.Decline(item.id)]
         case _:
             return _for_upkeep(section, item)
 
 
 def _promotions(folder: AuditedFolder, item: Item) -> list[Choice]:
     """Return the ways to keep a backlog entry: by itself, or in the closest note if any is close."""
-    related = [overlap.note.path for overlap in connections.overlaps(item.text, folder.active_notes)]
-    choices: list[Choice] = [PromoteEntry(item.id, related, _project_of(folder, item))]
-    if related:
-        choices.append(plans.Merge([item.id], into=related[0]))
+    promotion = _promotion(folder, item)
+    choices: list[Choice] = [promotion]
+    if promotion.related_notes:
+        choices.append(plans.Merge([item.id], into=promotion.related_notes[0]))
     return choices
+
+
+def _promotion(folder: AuditedFolder, item: Item) -> PromoteEntry:
+    """Return the promotion of a backlog entry or a memory, with the details that it has unless they are changed."""
+    ref = _ref_of(folder, item)
+    text = entry_text.read(ref)
+    config = folder.parsed.config
+    listed = config.projects if config else {}
+    return PromoteEntry(
+        id=item.id,
+        title=entry_text.lasting_title(text),
+        text=text.content,
+        tags=entry_text.tags_of(ref),
+        related_notes=[overlap.note.path for overlap in connections.overlaps(text, folder.active_notes)],
+        project=next((tag for tag in ref.entry.tags if tag in listed), None),
+    )
 
 
 def _moves(section: SectionKey, item: Item) -> list[Choice]:
@@ -155,8 +183,6 @@ def _for_upkeep(section: SectionKey, item: Item) -> list[Choice]:
             return [plans.MigrateIdeas()]
         case UnlinkedFacts(notes=notes):
             return [LinkNotes(notes)]
-        case CrossProjectFacts():
-            return [plans.StubAndReference(item.id), plans.Decline(item.id)]
         case SpellingFacts(tag=tag, spellings=spellings):
             return [plans.Tags(rename=dict.fromkeys(spellings, tag))]
         case FrequentTagFacts(tag=tag):
@@ -167,12 +193,5 @@ def _for_upkeep(section: SectionKey, item: Item) -> list[Choice]:
             return []
 
 
-def _entry_of(folder: AuditedFolder, item: Item) -> Entry:
-    return folder.catalogue.with_id(item.id)[0].entry
-
-
-def _project_of(folder: AuditedFolder, item: Item) -> str | None:
-    """Return the first of an entry's tags that ARIA's settings list as a project."""
-    config = folder.parsed.config
-    projects = config.projects if config else {}
-    return next((tag for tag in _entry_of(folder, item).tags if tag in projects), None)
+def _ref_of(folder: AuditedFolder, item: Item) -> EntryRef:
+    return folder.catalogue.with_id(item.id)[0]

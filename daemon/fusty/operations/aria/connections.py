@@ -1,6 +1,5 @@
 """How notes relate to one another and to what is waiting, and linking those that should be linked."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -12,11 +11,11 @@ from fusty.model import Entry
 from fusty.operations import plans
 from fusty.operations.aria import note_writing
 from fusty.operations.aria.audit_run import AuditRun
+from fusty.operations.aria.entry_text import FiledText
 from fusty.operations.aria.tally import LogField
-from fusty.text.words import Stems, stem_set
+from fusty.text.words import Stems, keywords, stem_set
 
-_DATE_AND_PROJECT = re.compile(r"^#+ .* — ")  # at the start of a backlog entry's heading
-_FEWEST_TITLE_WORDS = 2
+_FEWEST_SHARED_WORDS = 2
 _MOST_OVERLAPS = 3
 _FEWEST_SHARED_TAGS = 2
 _MOST_NOTES_OF_A_TAG = 60  # a tag that is everywhere says nothing
@@ -37,18 +36,19 @@ class UnlinkedPair(Struct, frozen=True):
     shared_tags: int
 
 
-def overlaps(text: str, notes: Sequence[Entry]) -> list[Overlap]:
-    """Return the few notes whose tag, or two of whose title words, a backlog entry's text uses, the closest first."""
-    # Its project is not a topic.
-    used = set(Stems().of(_DATE_AND_PROJECT.sub("", text)))
+def overlaps(text: FiledText, notes: Sequence[Entry]) -> list[Overlap]:
+    """Return the few notes that have two words of an entry among their tags and title, the closest first."""
+    stems = Stems()
+    # A project's name is not a topic.
+    used = set(stems.of(f"{text.title}\n{text.subject}")) - set(stems.of(" ".join(text.projects)))
     found = []
     for note in notes:
-        shared = [tag for tag in note.tags if _is_used_as_topic(tag, note, used)]
-        title_words = sorted(used & stem_set(note.title))
-        if len(title_words) >= _FEWEST_TITLE_WORDS:
-            shared += title_words
-        if shared:
-            found.append(Overlap(note, shared))
+        tags = [tag for tag in note.tags if _is_used_as_topic(tag, note, used)]
+        in_tags = {stem for tag in tags for stem in stem_set(tag)}
+        in_title = (used & stem_set(note.title)) - in_tags
+        if len(in_tags) + len(in_title) >= _FEWEST_SHARED_WORDS:
+            spellings = {stems[word]: word for word in keywords(note.title)}
+            found.append(Overlap(note, tags + sorted(spellings[stem] for stem in in_title)))
     found.sort(key=lambda overlap: -len(overlap.shared))
     return found[:_MOST_OVERLAPS]
 

@@ -13,7 +13,7 @@ from fusty.formats.aria.layout import Pointer
 from fusty.formats.entry_ref import EntryRef
 from fusty.model import Entry, Root, short_id
 from fusty.operations import plans
-from fusty.operations.aria import note_writing
+from fusty.operations.aria import moved_links, note_writing
 from fusty.operations.aria.audit_run import AuditRun
 from fusty.operations.aria.audited_folder import AuditedFolder
 from fusty.operations.aria.idea_bundles import significant_words
@@ -114,10 +114,14 @@ def promote(audit: AuditRun, action: plans.StubAndReference) -> None:
     """Write one note in approaches/ from a candidate's notes, and then keep, archive or stub those."""
     candidate = _candidate_with_id(audit, action.id)
     sources = [audit.folder.catalogue.find(str(audit.root.absolute(path))) for path in candidate.paths]
-    bodies = {item.entry.path: frontmatter.split(item.text()).body for item in sources}
-    sections = [f"## From {path}\n\n{note_writing.with_low_headings(body)}" for path, body in bodies.items()]
-    text = action.text or "\n\n".join(sections)
-    file = _write_approach(audit, candidate, action.title or candidate.title, text)
+    title = action.title or candidate.title
+    file = audit.draft.unused_path(audit.file(f"approaches/{slug(title)}.md"))
+    bodies = {item.entry.path: _body_in(audit, item, file) for item in sources}
+    if action.text:
+        text = moved_links.mended(audit, action.text, sources=[item.file for item in sources], destination=file)
+    else:
+        text = "\n\n".join(f"## From {path}\n\n{note_writing.with_low_headings(body)}" for path, body in bodies.items())
+    _write_approach(audit, candidate, file, title, text)
     path = f"approaches/{file.name}"
     audit.tally.add(LogField.NEW_FILES, f"{path} (sources: {action.sources})")
     audit.draft.notes += dropped_details.warning("\n".join(bodies.values()), text)
@@ -136,14 +140,18 @@ def _candidate_with_id(audit: AuditRun, candidate_id: str) -> Candidate:
     raise UsageError(f"`{candidate_id}` is not a promotion candidate now")
 
 
-def _write_approach(audit: AuditRun, candidate: Candidate, title: str, text: str) -> Path:
-    file = audit.draft.unused_path(audit.file(f"approaches/{slug(title)}.md"))
+def _body_in(audit: AuditRun, item: EntryRef, file: Path) -> str:
+    """Return a note's body, with its links as they must be in another file."""
+    return moved_links.rebased(audit, frontmatter.split(item.text()).body, source=item.file, destination=file)
+
+
+def _write_approach(audit: AuditRun, candidate: Candidate, file: Path, title: str, text: str) -> None:
     first, *others = candidate.paths
     origin = f"{first} (merged with {', '.join(others)} on {audit.today})"
     projects = candidate.projects
     tags = [tag for note in candidate.notes for tag in note.tags if tag not in projects]
-    audit.draft.create(file, note_writing.new_note(title, text, tags, audit.today, origin=origin))
-    return file
+    fields = {"originally_at": frontmatter.scalar(origin)}
+    audit.draft.create(file, note_writing.new_note(title, text, tags, audit.today, fields=fields))
 
 
 def _leave_stub(audit: AuditRun, item: EntryRef, path: str, file: Path) -> None:

@@ -1,37 +1,38 @@
 """Filing text in a backlog or among the ideas, and moving what was filed in the wrong place."""
 
+from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 
 from fusty.errors import UsageError
 from fusty.formats.aria import archiving, layout
 from fusty.formats.aria.backlogs import parse_backlog
 from fusty.formats.aria.layout import Pointer
-from fusty.formats.entry_ref import EntryRef
 from fusty.model import Entry
 from fusty.operations import plans
-from fusty.operations.aria import note_writing
+from fusty.operations.aria import entry_text, moved_links, note_writing
 from fusty.operations.aria.audit_run import AuditRun
 from fusty.operations.aria.tally import LogField
-from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar
 from fusty.text.source import decode_text
 from fusty.text.words import slug
 
 
-def body_of(item: EntryRef) -> str:
-    """Return an idea's text without its front matter, or a backlog entry's without its heading."""
-    if item.entry.is_file:
-        return frontmatter.split(item.text()).body.strip()
-    return item.text().partition("\n")[2].strip()
-
-
-def file_under(audit: AuditRun, to: plans.WaitingPlace, title: str, body: str, day: date, project: str = "") -> str:
+def file_under(
+    audit: AuditRun, to: plans.WaitingPlace, title: str, body: str, day: date, projects: Sequence[str] = ()
+) -> str:
     """Add an entry to a backlog, or a file to the ideas. Returns the path that it went to."""
     if to == "ideas":
-        return _write_idea(audit, title, body, day, slug(project, "no-project"))
-    heading = " — ".join(part for part in (str(day), project, title) if part)
+        project = "cross" if len(projects) > 1 else slug("".join(projects), "no-project")
+        return _write_idea(audit, title, body, day, project)
+    heading = " — ".join(part for part in (str(day), ", ".join(projects), title) if part)
     archiving.add_to_backlog(audit.draft, audit.root, to, f"### {heading}\n{note_writing.with_low_headings(body)}")
     return layout.BACKLOGS[to]
+
+
+def file_in(audit: AuditRun, place: plans.WaitingPlace) -> Path:
+    """Return a backlog's file, or one among the ideas, for working out the links of a text that goes there."""
+    return audit.root.absolute(f"{layout.IDEAS}/README.md" if place == "ideas" else layout.BACKLOGS[place])
 
 
 def _write_idea(audit: AuditRun, title: str, body: str, day: date, project: str) -> str:
@@ -49,7 +50,7 @@ def reclassify(audit: AuditRun, action: plans.Reclassify) -> None:
     place = "ideas" if entry.is_file else layout.BACKLOG_KINDS[entry.path]
     if place == action.to:
         raise UsageError(f'"{entry.title}" is already there')
-    path = _refile(audit, entry, action.to, body_of(item))
+    path = _refile(audit, entry, entry_text.read(item), action.to)
     outcome = path if entry.is_file else f"moved to {path}"
     archiving.put_away(audit.draft, item, audit.now, Pointer.RECLASSIFIED_TO, outcome)
     audit.tally.count(item, "reclassified")
@@ -65,13 +66,13 @@ def migrate_ideas(audit: AuditRun, action: plans.MigrateIdeas) -> None:
     text = decode_text(data)
     lines = text.split("\n")
     for entry in parse_backlog(layout.LEGACY_IDEAS, text).entries:
-        below_heading = "\n".join(lines[entry.line : entry.end])
-        _refile(audit, entry, "ideas", below_heading.strip().removesuffix("---"))
+        _refile(audit, entry, entry_text.parse("\n".join(lines[entry.line - 1 : entry.end])), "ideas")
     draft.move(old_file, draft.unused_path(old_file.with_name(f"{old_file.name}.pre-2.11-migration")))
     audit.tally.add(LogField.INTEGRITY_FIXES, "gave each legacy idea its own file")
 
 
-def _refile(audit: AuditRun, entry: Entry, to: plans.WaitingPlace, body: str) -> str:
-    """File a body under an entry's title, date and project. Returns the path that it went to."""
-    project = entry.tags[0] if entry.tags else ""
-    return file_under(audit, to, entry.title, body, entry.created or audit.today, project)
+def _refile(audit: AuditRun, entry: Entry, text: entry_text.FiledText, to: plans.WaitingPlace) -> str:
+    """File an entry's text elsewhere, under its title, date and projects. Returns the path that it went to."""
+    source = audit.root.absolute(entry.path)
+    body = moved_links.rebased(audit, text.body, source=source, destination=file_in(audit, to))
+    return file_under(audit, to, text.title, body, entry.created or audit.today, text.projects)

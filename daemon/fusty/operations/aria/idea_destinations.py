@@ -28,7 +28,7 @@ class Destinations(Struct, frozen=True):
 
 def destinations_of(idea: Idea, folder: AuditedFolder) -> Destinations:
     """Return where an idea can go. Its project is the one in ARIA's settings, or else the one that the person is in."""
-    project = _listed_project(idea, folder) or _current_project(folder)
+    project = listed_project(idea.project, folder) or _current_project(folder)
     if project is None:
         return Destinations(project=None, files={})
     files: dict[Destination, Path] = {}
@@ -43,16 +43,16 @@ def destinations_of(idea: Idea, folder: AuditedFolder) -> Destinations:
     return Destinations(project, files)
 
 
-def _listed_project(idea: Idea, folder: AuditedFolder) -> Path | None:
-    """Return the folder that ARIA's settings give for the idea's project, if it exists."""
+def listed_project(tag: str, folder: AuditedFolder) -> Path | None:
+    """Return the folder that ARIA's settings give for a project, if it exists."""
     config = folder.parsed.config
-    if config is None or not config.projects.get(idea.project):
+    if config is None or not config.projects.get(tag):
         return None
     locations = folder.locations
     bases = [folder.root.path.parent, locations.home / "Projects"]
     if projects_root := config.fields.text("pm_projects_root"):
         bases.insert(0, locations.expand(projects_root))
-    listed = locations.expand(config.projects[idea.project])
+    listed = locations.expand(config.projects[tag])
     for base in bases:
         if os.path.isdir(base / listed):
             return Path(os.path.normpath(base / listed))

@@ -9,12 +9,14 @@ from msgspec import Struct
 
 from fusty.edits.draft import Draft
 from fusty.formats.aria import archive_records, layout
+from fusty.formats.aria.backlogs import parse_backlog
 from fusty.formats.aria.logs import NEVER_AUDITED, date_text
 from fusty.operations.aria.audited_folder import AuditedFolder
 from fusty.operations.aria.note_writing import find_section
 from fusty.operations.aria.tally import IdeaFate, LogField, Tally
 from fusty.text.markdown import outline
-from fusty.text.source import Source
+from fusty.text.source import Source, decode_text
+from fusty.text.words import plural
 
 _NOT_ACCEPTED: tuple[IdeaFate, ...] = ("rejected", "deferred", "reclassified")
 _NEW_KNOWLEDGE = {LogField.NEW_FILES, LogField.EXTENDED_FILES, LogField.MEMORY}
@@ -41,7 +43,7 @@ def write(draft: Draft, folder: AuditedFolder, tally: Tally, today: date) -> Non
     """Add an audit to the log. `folder` is as the audit found it."""
     file = draft.within(folder.root, layout.AUDIT_LOG)
     number = archive_records.pass_number(draft, folder.parsed)
-    this_pass = _Pass(today, _ordinal(number), list(_fields(folder, tally, today)))
+    this_pass = _Pass(today, _ordinal(number), list(_fields(draft, folder, tally, today)))
     if not draft.exists(file):
         draft.append(file, "# Knowledge Audit Log")
     draft.rewrite(file, _without_never_audited)
@@ -55,17 +57,33 @@ def _ordinal(number: int) -> str:
     return f"{number}{ending}"
 
 
-def _fields(folder: AuditedFolder, tally: Tally, today: date) -> Iterator[str]:
+def _fields(draft: Draft, folder: AuditedFolder, tally: Tally, today: date) -> Iterator[str]:
     yield f"- **Trigger:** {_trigger(folder, today)}"
     if tally.reviewed:
         counts = ", ".join(f"{tally.reviewed[kind]} {kind}" for kind in layout.BACKLOGS)
         yield f"- **Counts:** {counts} reviewed"
-    if _NEW_KNOWLEDGE.isdisjoint(tally.listed):
+    if deferred := _deferred(draft, folder):
+        yield f"- **Result:** {deferred} deferred"
+    elif _NEW_KNOWLEDGE.isdisjoint(tally.listed):
         yield "- **Result:** No new items"
     if tally.ideas:
         yield f"- **Ideas disposition:** {_idea_fates(tally.ideas)}"
     for log_field, texts in tally.listed.items():
         yield f"- **{log_field}:** {_listing(log_field, texts)}"
+
+
+def _deferred(draft: Draft, folder: AuditedFolder) -> str:
+    """Return how much of what waited at the start still does, as "3 backlog entries and 1 idea", or else ""."""
+    waited = Counter((entry.path, entry.title) for entry in folder.parsed.waiting)
+    left: Counter[tuple[str, str]] = Counter()
+    for path in {path for path, _ in waited}:
+        text = decode_text(draft.content(folder.root.absolute(path)) or b"")
+        left.update((path, entry.title) for entry in parse_backlog(path, text).entries if entry.lifecycle == "active")
+    counts = {
+        "backlog entry": (waited & left).total(),
+        "idea": sum(draft.exists(folder.root.absolute(idea.path)) for idea in folder.parsed.ideas),
+    }
+    return " and ".join(plural(count, noun) for noun, count in counts.items() if count)
 
 
 def _trigger(folder: AuditedFolder, today: date) -> str:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from fusty.edits.draft import Draft
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar, set_field
+from fusty.text.link_targets import as_target
 from fusty.text.markdown import last_filled, outline
 from fusty.text.source import Source
 
@@ -26,10 +27,12 @@ class SectionSpan(Struct, frozen=True):
     last: int
 
 
-def new_note(title: str, body: str, tags: Iterable[str], today: date, *, origin: str = "") -> bytes:
-    """Return the bytes of a note. It is given a title unless its body starts with one."""
-    provenance = f"originally_at: {scalar(origin)}\n" if origin else ""
-    front_matter = f"---\nLast updated: {today}\ntags: {_tag_list(tags)}\n{provenance}---"
+def new_note(
+    title: str, body: str, tags: Iterable[str], today: date, *, fields: Mapping[str, str] | None = None
+) -> bytes:
+    """Return the bytes of a note, with any more `fields` in its front matter. It gets a title unless it has one."""
+    more = "".join(f"{key}: {value}\n" for key, value in (fields or {}).items())
+    front_matter = f"---\nLast updated: {today}\ntags: {_tag_list(tags)}\n{more}---"
     heading = "" if body.lstrip().startswith("# ") else f"# {title}\n\n"
     return f"{front_matter}\n\n{heading}{body.strip()}\n".encode()
 
@@ -71,7 +74,7 @@ def link_both_ways(draft: Draft, one: Path, other: Path, why: str) -> None:
 
 
 def _linked(source: Source, *, file: Path, target: Path, why: str) -> Source:
-    link = os.path.relpath(target, file.parent).replace(" ", "%20")
+    link = as_target(os.path.relpath(target, file.parent))
     if f"]({link})" in source.text:
         return source
     row = f"- [{target.name}]({link}) — {why}"

@@ -5,6 +5,7 @@ from collections import Counter
 from functools import partial
 
 from fusty.errors import UsageError
+from fusty.formats.aria.index import known_tags
 from fusty.operations import plans
 from fusty.operations.aria import note_writing
 from fusty.operations.aria.audit_run import AuditRun
@@ -35,3 +36,6 @@ def retag(audit: AuditRun, action: plans.Tags) -> None:
         audit.draft.rewrite(audit.note(path), retagged)
         audit.tally.add(LogField.INTEGRITY_FIXES, f"tags of {path}")
     audit.tally.known_tags += action.known
+    # Otherwise ARIA would stop matching the notes of a known tag that is renamed.
+    known = known_tags(audit.folder.parsed.index)
+    audit.tally.known_tags += [new for old, new in action.rename.items() if old.lower() in known]

@@ -14,7 +14,7 @@ from fusty.formats.aria import layout
 from fusty.formats.aria.ideas import Idea
 from fusty.formats.aria.index import known_tags
 from fusty.model import Entry, entry_id
-from fusty.operations.aria import connections, cross_project, idea_bundles, skill_drift, tags, transcripts
+from fusty.operations.aria import connections, cross_project, entry_text, idea_bundles, skill_drift, tags, transcripts
 from fusty.operations.aria.audited_folder import AuditedFolder
 from fusty.operations.aria.idea_destinations import destinations_of
 from fusty.operations.audit.items import (
@@ -106,14 +106,15 @@ def _misfiled(backlog: list[_BacklogEntry]) -> Iterator[Item]:
 
 def _cross_references(folder: AuditedFolder, backlog: list[_BacklogEntry]) -> Iterator[Item]:
     for waiting in backlog:
-        for overlap in connections.overlaps(waiting.text, folder.active_notes):
+        for overlap in connections.overlaps(entry_text.parse(waiting.text), folder.active_notes):
             path = overlap.note.path
             summary = f'"{waiting.entry.title}" may update or overturn {path} ({", ".join(overlap.shared)})'
             yield waiting.item(summary, facts=CrossReferenceFacts(path))
 
 
 def _themes(backlog: list[_BacklogEntry]) -> Iterator[Item]:
-    texts = [EntryText(waiting.entry.title, body=waiting.text.partition("\n")[2]) for waiting in backlog]
+    parsed = [entry_text.parse(waiting.text) for waiting in backlog]
+    texts = [EntryText(entry_text.lasting_title(text), body=text.subject) for text in parsed]
     index = SimilarityIndex(texts)
     for cluster in index.clusters(_LEAST_SIMILARITY_IN_A_THEME, _LARGEST_THEME):
         ids = [backlog[position].id for position in cluster.members]
@@ -190,6 +191,8 @@ def _tag_health(folder: AuditedFolder) -> Iterator[Item]:
 
 def _frequent_tags(folder: AuditedFolder, counts: Counter[str]) -> Iterator[Item]:
     known = known_tags(folder.parsed.index)
+    if not known:
+        return  # the next index makes them all known
     enough = _USES_OF_A_FREQUENT_TAG
     if config := folder.parsed.config:
         enough = config.number("freeform_promotion_threshold", default=enough)
