@@ -9,6 +9,7 @@ from support.terminal import Terminal
 from support.world import append, write
 
 LOG = "logs/knowledge-audit-log.md"
+DEEP = "guides/web/forms.md"
 RULES = "rules/user-rules.md"
 DECISION = "**Decision:** Use queues.\n**Why:** Cron drifts.\n**Alternatives considered:** A daemon."
 EXTRACTION = "**Content:** Do not mock the clock. It hides drift.\n**Source:** A review."
@@ -211,11 +212,7 @@ def test_a_cross_project_promotion_keeps_its_links_working(world, audit, text):
     ("action", "file", "path"),
     [
         (promote("Linked", "note", project="p"), "projects/p/patterns/linked.md", "../../../guides/notes.md"),
-        (
-            {"action": "merge", "entries": ["Linked"], "into": "guides/notes.md"},
-            "guides/notes.md",
-            "../guides/notes.md",
-        ),
+        ({"action": "merge", "entries": ["Linked"], "into": DEEP}, DEEP, "../notes.md"),
         ({"action": "reclassify", "id": "Linked", "to": "ideas"}, "intake/ideas/*-linked.md", "../../guides/notes.md"),
         ({"action": "route", "id": "far", "to": "adr"}, "intake/decisions-backlog.md", "../guides/notes.md"),
         (
@@ -228,7 +225,7 @@ def test_a_cross_project_promotion_keeps_its_links_working(world, audit, text):
 )
 def test_links_are_rebased_wherever_text_moves(audit, action, file, path):
     file_entry(audit, "demo — Linked", "[n](../guides/notes.md) [blank](url)")
-    write(audit.folder, samples.idea("far", body="[n](../../guides/notes.md) [blank](url)"))
+    write(audit.folder, samples.idea("far", body="[n](../../guides/notes.md) [blank](url)") | {DEEP: "# Forms\n"})
     write(audit.folder / "intake", {"clippings/c.md": "[n](../notes/n.md) [blank](url)\r\n", "notes/n.md": "x\n"})
     audit.apply(action)
     assert f"[n]({path}) [blank](url)" in audit.read(file)
