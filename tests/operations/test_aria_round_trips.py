@@ -231,6 +231,19 @@ def test_links_are_rebased_wherever_text_moves(audit, action, file, path):
     assert f"[n]({path}) [blank](url)" in audit.read(file)
 
 
+def test_links_to_a_patterns_sources_follow_them_when_no_stub_is_left(world, audit):
+    notes = {
+        "projects/p/patterns/sync.md": samples.aria_note("Sync", body="[q](../../q/patterns/sync.md)"),
+        "projects/q/patterns/sync.md": samples.aria_note("Sync"),
+        "guides/uses.md": samples.aria_note("Uses", body="[p](../projects/p/patterns/sync.md)"),
+    }
+    write(audit.folder, notes)
+    audit.apply({"action": "stub-and-reference", "id": audit.sheet()["promotions"][0]["id"], "sources": "remove"})
+    assert "[p](../archive/audit-2026-12-25/sync.md)" in audit.read("guides/uses.md")
+    assert "[q](../archive/audit-2026-12-25/sync-2.md)" in audit.read("approaches/sync.md")
+    assert broken_links(world, audit) == []
+
+
 def test_check_sees_a_link_that_was_written_for_a_deeper_folder_but_not_one_to_elsewhere(world, audit):
     body = "[g](../../../guides/notes.md) [d](../decisions/001-p.md) [r](../../shop/README.md)"
     write(audit.folder, {"approaches/sync.md": samples.aria_note("Sync", body=body)})

@@ -11,6 +11,7 @@ from fusty.errors import UsageError
 from fusty.formats.aria import archiving
 from fusty.formats.aria.layout import Pointer
 from fusty.formats.entry_ref import EntryRef
+from fusty.formats.shared.inbound_links import follow_move
 from fusty.model import Entry, Root, short_id
 from fusty.operations import plans
 from fusty.operations.aria import moved_links, note_writing
@@ -19,6 +20,7 @@ from fusty.operations.aria.audited_folder import AuditedFolder
 from fusty.operations.aria.idea_bundles import significant_words
 from fusty.operations.aria.tally import LogField
 from fusty.text import frontmatter
+from fusty.text.link_targets import retargeted
 from fusty.text.words import Stems, slug
 
 _PROJECT_NOTE = re.compile(r"projects/[^/]+/(?:patterns|decisions)/")
@@ -131,6 +133,8 @@ def promote(audit: AuditRun, action: plans.StubAndReference) -> None:
         archiving.put_away(audit.draft, item, audit.now, Pointer.SUPERSEDED_BY, path)
         if action.sources == "stub":
             _leave_stub(audit, item, path, file)
+    if action.sources == "remove":
+        _follow_to_archive(audit, sources, file)
 
 
 def _candidate_with_id(audit: AuditRun, candidate_id: str) -> Candidate:
@@ -152,6 +156,19 @@ def _write_approach(audit: AuditRun, candidate: Candidate, file: Path, title: st
     tags = [tag for note in candidate.notes for tag in note.tags if tag not in projects]
     fields = {"originally_at": frontmatter.scalar(origin)}
     audit.draft.create(file, note_writing.new_note(title, text, tags, audit.today, fields=fields))
+
+
+def _follow_to_archive(audit: AuditRun, sources: list[EntryRef], file: Path) -> None:
+    """Point the links to archived sources, in the new note and in all others, at where those now are."""
+    draft = audit.draft
+
+    def new_path(path: str) -> str:
+        archived = draft.destination_of(Path(os.path.normpath(file.parent / path)))
+        return os.path.relpath(archived, file.parent) if archived else path
+
+    for item in sources:
+        follow_move(draft, item)
+    draft.rewrite(file, lambda source: source.splice(1, len(source.lines), retargeted(source.text, new_path)))
 
 
 def _leave_stub(audit: AuditRun, item: EntryRef, path: str, file: Path) -> None:
