@@ -14,10 +14,14 @@ from fusty.cli.options import as_option, path_argument
 from fusty.formats.editor import Part
 from fusty.model import Level
 from fusty.operations import split as splitting
+from fusty.operations.entry_edits import editor_of
+from fusty.operations.split import Proposal, overview
+from fusty.operations.split.by_section import Chooser
 from fusty.report.terminal import dim
 from fusty.text.words import printable, shorten
 
 _TITLES_WIDTH = 90
+_SECTION_WIDTH = 48
 
 
 @click.command()
@@ -26,7 +30,7 @@ _TITLES_WIDTH = 90
 @click.option("--group", "ids", multiple=True, metavar="ID", help="Move only this group.")
 @change_options
 def split(path: Path | None, as_format: str | None, ids: tuple[str, ...], options: ChangeOptions) -> None:
-    """Move entries or sections of a file that is too big, unchanged, to side files, leaving a pointer to each."""
+    """Move entries or sections of a file that is too big to side files, leaving a pointer to each."""
     approval = Approval(options)
     catalogue = approval.changer.catalogue_by_appearance(path, as_format)
     names_a_file = path is not None and path.is_file()
@@ -41,21 +45,56 @@ def split_files(
     least: Level = Level.NOTICE,
     regardless: bool = False,
 ) -> None:
-    """List the parts with these ids, or all, and move those that are approved. `proposed_parts` explains the rest."""
-    proposed = splitting.proposed_parts(catalogue, approval.session.today, least=least, regardless=regardless)
-    parts = splitting.select(proposed, ids)
+    """List the parts with these ids, or all, and move those that are approved. `proposals` explains the rest."""
+    proposals = splitting.proposals(catalogue, approval.session.today, least=least, regardless=regardless)
+    parts = splitting.select([part for proposal in proposals for part in proposal.parts], ids)
+    choosers = [proposal.chooser for proposal in proposals if proposal.chooser]
+    if approval.asks and not ids:
+        for chooser in choosers:
+            _show_sections(approval, chooser, parts)
     if approval.options.output == "text":
         for part in parts:
             click.echo(_part_text(part))
-    if approval.asks and len(parts) > 1 and not ids:
-        parts = _choose(parts)
-    _move(approval, catalogue, parts)
+    if approval.asks and not ids and (choosers or len(parts) > 1):
+        parts = _choose(parts, choosers)
+    _move(approval, catalogue, proposals, parts)
 
 
-def _choose(parts: list[Part]) -> list[Part]:
-    """Ask which of the parts to move, and under which titles."""
-    if keys.choose({"a": "move all of these", "o": "choose one by one"}) == "a":
-        return parts
+def _show_sections(approval: Approval, chooser: Chooser, parts: Sequence[Part]) -> None:
+    say(f"{approval.short_path(chooser.item.file)}, with the characters in each section:")
+    for number, row in enumerate(overview.rows(chooser, parts), 1):
+        title = "  " * row.depth + shorten(row.section.title, _SECTION_WIDTH - 2 * row.depth)
+        click.echo(f"{number:>4} {row.characters:>7,}  {printable(title):<{_SECTION_WIDTH}} {dim(row.fate)}", err=True)
+
+
+def _choose(parts: list[Part], choosers: Sequence[Chooser]) -> list[Part]:
+    """Ask which of the parts to move, and under which titles, or which sections to move instead."""
+    choices = {"a": "move all of these", "o": "choose one by one"} if parts else {"n": "leave it"}
+    if choosers:
+        choices["s"] = "pick sections"
+    key = keys.choose(choices)
+    if key == "s":
+        files = {chooser.item.file for chooser in choosers}
+        others = [part for part in parts if part.members[0].file not in files]
+        return [*(part for chooser in choosers for part in _pick(chooser, parts)), *_one_by_one(others)]
+    return _one_by_one(parts) if key == "o" else parts
+
+
+def _pick(chooser: Chooser, parts: Sequence[Part]) -> list[Part]:
+    """Ask for the numbers of the sections to move out of one file, until the answer is one."""
+    rows = overview.rows(chooser, parts)
+    proposed = " ".join(str(number) for number, row in enumerate(rows, 1) if row.is_proposed)
+    while True:
+        answer = keys.ask(
+            f"Sections of {printable(chooser.item.entry.path)} to move (firm rules stay)", proposed or "0"
+        )
+        numbers = answer.replace(",", " ").split()
+        if all(number.isdecimal() and int(number) <= len(rows) for number in numbers):
+            return chooser.picked(rows[int(number) - 1].section for number in numbers if int(number))
+        say(f"Give numbers from 1 to {len(rows)} with spaces between them, or 0 for none.")
+
+
+def _one_by_one(parts: Sequence[Part]) -> list[Part]:
     chosen = []
     for part in parts:
         say(part.name)
@@ -69,28 +108,58 @@ def _choose(parts: list[Part]) -> list[Part]:
     return chosen
 
 
-def _move(approval: Approval, catalogue: Catalogue, parts: Sequence[Part]) -> None:
+def _move(approval: Approval, catalogue: Catalogue, proposals: Sequence[Proposal], parts: Sequence[Part]) -> None:
     drafted = splitting.draft_splitting(parts)
+    notes = drafted.draft.notes
     for saving in drafted.savings:
         change = f"{saving.after:,} characters instead of {saving.before:,} ({saving.after / saving.before - 1:+.0%})"
-        drafted.draft.notes.append(f"{approval.short_path(saving.file)}: the agent loads {change}.")
+        notes.append(f"{approval.short_path(saving.file)}: the agent loads {change}.")
+    choosers = [proposal.chooser for proposal in proposals if proposal.chooser]
+    notes += [proposal.refusal for proposal in proposals if proposal.refusal]
+    notes += [note for chooser in choosers for note in overview.shortfall(chooser, drafted.draft)]
+    nothing = "No file here is over a limit that a split would help with. Name one to split it anyway."
+    if proposals:
+        nothing = "\n".join(["Nothing was moved.", *notes])
+    groups = zip(parts, drafted.side_files, strict=True)
     approval.carry_out(
         drafted.draft,
-        "No file here is over a limit that a split would help with. Name one to split it anyway.",
-        groups=[_part_json(part, side_file) for part, side_file in zip(parts, drafted.side_files, strict=True)],
+        nothing,
+        groups=[_part_json(part, side_file, catalogue.folder) for part, side_file in groups],
         characters_saved=sum(saving.before - saving.after for saving in drafted.savings),
-        files=digests_of(part.members[0] for part in parts),
+        files=digests_of([*(part.members[0] for part in parts), *(chooser.item for chooser in choosers)]),
+        outlines={str(chooser.item.file): list(map(str, overview.rows(chooser, parts))) for chooser in choosers},
     )
 
 
 def _part_text(part: Part) -> str:
     details = f"{part.members[0].entry.path} [{part.id}]"
-    if len(part.members) > 1:
+    if editor_of(part.members[0]).holds_instructions(part.members[0]):
+        details += " lines " + ", ".join(f"{item.entry.line}-{item.entry.end}" for item in part.members)
+    elif len(part.members) > 1:
         titles = shorten("; ".join(item.entry.title for item in part.members), _TITLES_WIDTH)
         details = f"{len(part.members)} entries from {details} {titles}"
     return f"{click.style(printable(part.name), bold=True)} {dim(details)}"
 
 
-def _part_json(part: Part, side_file: str) -> dict[str, object]:
-    entries = [item.described() for item in part.members]
-    return {"id": part.id, "title": part.name, "to": side_file, "paths": part.paths, "entries": entries}
+def _part_json(part: Part, side_file: str, folder: Path) -> dict[str, object]:
+    file = part.members[0].file
+    name = file.relative_to(folder) if file.is_relative_to(folder) else file
+    places = [f"{name}:{item.entry.line}-{item.entry.end}" for item in part.members]
+    # Lines that are only a part of an entry have no id but their place, which a plan takes just as well.
+    entries = [
+        item.described() if item.entry in item.document.entries else item.described() | {"id": place}
+        for item, place in zip(part.members, places, strict=True)
+    ]
+    lines = part.members[0].file_lines()
+    return {
+        "id": part.id,
+        "title": part.name,
+        "to": side_file,
+        "when": part.when,
+        "paths": part.paths,
+        "lines": places,
+        "characters": sum(
+            len(line) + 1 for item in part.members for line in lines[item.entry.line - 1 : item.entry.end]
+        ),
+        "entries": entries,
+    }

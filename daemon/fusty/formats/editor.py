@@ -83,7 +83,7 @@ class SideFile(Struct, frozen=True, kw_only=True):
     folder: str
     header: str = ""  # what the side file starts with
     pointer_file: str
-    pointer_heading: str = "Topics"
+    pointer_heading: str = "Topics"  # empty for a pointer that stands where the part stood
 
 
 class MergedEntry(Struct, frozen=True, kw_only=True):
@@ -159,6 +159,10 @@ class Editor:
 
     def can_split(self, item: EntryRef) -> bool:
         """Whether the entry may move to a side file."""
+        return False
+
+    def holds_instructions(self, item: EntryRef) -> bool:
+        """Whether the entry's file is split by section, keeping its firm rules, as opposed to entry by entry."""
         return False
 
     def side_file(self, part: Part) -> SideFile:

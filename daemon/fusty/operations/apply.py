@@ -1,6 +1,8 @@
 """`fusty apply`: from a filled-in plan to edits. One bad item refuses the whole plan."""
 
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -37,6 +39,7 @@ def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPl
     changer.track(scan.scope for scan in catalogue.scans)
     draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")
     general = _GeneralActions(draft, catalogue, changer.now)
+    general.files_to_split = _files_to_split(plan, catalogue)
     audit = actions.begin(draft, plan, source, catalogue, session.locations, changer.now)
     for number, action in _in_working_order(plan, catalogue):
         try:
@@ -52,6 +55,15 @@ def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPl
         return DraftedPlan(draft, declined=[], audited=audited)
     actions.finish(audit, plan)
     return DraftedPlan(draft, declined=audit.declined, audited=audited)
+
+
+def _files_to_split(plan: plans.PlanFile, catalogue: Catalogue) -> set[Path]:
+    files = set()
+    for action in plan.items:
+        if isinstance(action, plans.Split):
+            with suppress(FustyError):  # reported when its item is carried out
+                files.add(catalogue.find(action.entries[0], archived=False).file)
+    return files
 
 
 def _in_working_order(
@@ -84,6 +96,7 @@ class _GeneralActions:
         self._draft = draft
         self._catalogue = catalogue
         self._now = now
+        self.files_to_split: set[Path] = set()  # the plan says what each gets, so none is edited as another's twin
         self._repairer = fix.Repairer(catalogue.scans, now.date())
 
     def carry_out(self, action: plans.General) -> None:
@@ -100,7 +113,8 @@ class _GeneralActions:
                 entry_edits.verify(draft, self._entry(action.id), self._now.date())
             case plans.Split():
                 members = tuple(item for name in action.entries for item in self._catalogue.find_each(name))
-                split.split(draft, Part(action.title, members, tuple(action.paths), when=action.when, to=action.to))
+                part = Part(action.title, members, tuple(action.paths), when=action.when, to=action.to)
+                split.split(draft, part, spared=self.files_to_split)
             case plans.Consolidate():
                 consolidate.consolidate(draft, consolidate.planned(action, self._catalogue), self._now)
 

@@ -7,6 +7,7 @@ from fusty.formats import format_of
 from fusty.formats.editor import Editor, EntryError
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.shared import inbound_links
+from fusty.operations.privacy import keep_private
 
 
 def editor_of(item: EntryRef) -> Editor:
@@ -21,8 +22,12 @@ def archive(draft: Draft, item: EntryRef, now: datetime, replaced_by: str = "") 
     if item.entry.hidden:
         raise EntryError(item, "cannot be archived", "Move it out of hiding first: `fusty fix`.")
     on_one_line = " ".join(replaced_by.split())
+    known = set(draft.paths)
     editor_of(item).archive(draft, item, now, on_one_line)
     inbound_links.follow_move(draft, item)
+    for path in set(draft.paths) - known:
+        if draft.exists(path) and not path.exists():
+            keep_private(draft, item, path)
 
 
 def restore(draft: Draft, item: EntryRef) -> None:

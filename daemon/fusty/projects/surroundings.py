@@ -78,6 +78,18 @@ class ScanSurroundings:
         repository = repository_of(folder)
         return repository.main_checkout if repository else folder
 
+    def would_ignore(self, file: Path) -> bool:
+        """Whether git ignores a file that it does not track, whether or not that exists yet."""
+        folder = resolved(file.parent)
+        repository = repository_of(folder)
+        name = repository.relative(folder / file.name) if repository else None
+        if repository is None or not name:
+            return False
+        try:
+            return bool(self.git.fields(repository, "check-ignore", "-z", "--stdin", lines=[name], end="\0"))
+        except GitError:
+            return False
+
     def ignored(self, folder: Path) -> frozenset[str]:
         """Return what git ignores, if the folder is a whole repository."""
         if folder not in self._ignored:

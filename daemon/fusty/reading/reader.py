@@ -32,6 +32,9 @@ class Surroundings(Protocol):
     def locations(self) -> Locations | None:
         """Where the person's own files are, or None when only the repository may be read."""
 
+    def would_ignore(self, file: Path) -> bool:
+        """Whether git ignores a file that it does not track, whether or not that exists yet."""
+
     def ignored(self, folder: Path) -> frozenset[str]:
         """Return the paths that git ignores, if the folder is a whole repository."""
 

@@ -185,7 +185,7 @@ def _managed(reader: Reader, loaded: list[Document], on_request: list[Document])
 
 
 def _side_file_paths(reader: Reader) -> list[str]:
-    return reader.walk(layout.topic_folder(reader.root), deep=False)
+    return [path for folder in layout.topic_folders(reader.root) for path in reader.walk(folder, deep=False)]
 
 
 def _linked_memories(files: AgentFiles) -> list[str]:
@@ -200,7 +200,7 @@ def _link_rules(files: AgentFiles) -> LinkRules:
     folders = {os.path.dirname(document.path) for document in files.documents if document.role == "instructions"}
     return LinkRules(
         follows_imports=layout.follows_imports,
-        side_folder=layout.topic_folder(files.reader.root),
+        side_folder=layout.topic_folders(files.reader.root)[0],
         origin_folders=tuple(sorted(folders)),
         package_of=layout.package_of,
     )

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX, SHARED_INSTRUCTIONS
 from fusty.edits.draft import Draft
-from fusty.formats.agent import layout, memory_merges, procedures
+from fusty.formats.agent import layout, memory_merges, procedures, side_files
 from fusty.formats.editor import EntryError, MergedEntry, Part, SideFile
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.parsed_root import ParsedRoot
@@ -86,6 +86,9 @@ class AgentEditor(NoteEditor):
     def can_verify(self, item: EntryRef) -> bool:
         return super().can_verify(item) and not _is_procedure(item)
 
+    def holds_instructions(self, item: EntryRef) -> bool:
+        return item.document.role == "instructions"
+
     def side_file(self, part: Part) -> SideFile:
         first = part.members[0]
         path = first.entry.path
@@ -95,21 +98,14 @@ class AgentEditor(NoteEditor):
         if part.paths and (rules := layout.scoped_rules()):
             folder = rules.user_folder if first.root.variant else rules.project_folder
             globs = "".join(f"  - {scalar(_escaped(first.root, glob))}\n" for glob in part.paths)
-            return SideFile(folder=folder, header=f"---\npaths:\n{globs}---", pointer_file=path)
-        return SideFile(folder=layout.topic_folder(first.root), pointer_file=path)
+            return SideFile(folder=folder, header=f"---\npaths:\n{globs}---", pointer_file=path, pointer_heading="")
+        return SideFile(folder=side_files.folder_for(first.reader), pointer_file=path, pointer_heading="")
 
     def move_to_side_file(self, draft: Draft, members: Sequence[EntryRef], side: Path, header: str) -> None:
         if any(item_edits.needs_context(item.entry) for item in members):
             item_edits.move_to_side_file(self, draft, members, side, header)
         else:
             super().move_to_side_file(draft, members, side, header)
-
-    def pointer(self, part: Part, stem: str, link: str) -> str:
-        if part.paths:
-            return f"- [{part.name}]({link}) — loads by itself for {', '.join(part.paths)}"
-        if part.members[0].document.role == "instructions":
-            return f"- [{part.name}]({link}) — read it {part.occasion or 'before you work on this'}"
-        return super().pointer(part, stem, link)
 
     def can_scope(self, item: EntryRef) -> bool:
         return item.document.role != "memory"
@@ -119,14 +115,19 @@ class AgentEditor(NoteEditor):
         rules = layout.scoped_rules()
         if not rules or root.variant or entry.path not in rules.split_from:
             return ()
-        if os.path.islink(root.path / SHARED_INSTRUCTIONS):  # other agents read it too, and would not read the rule
+        if os.path.lexists(
+            root.path / SHARED_INSTRUCTIONS
+        ):  # other agents may read it too, and would not read the rule
+            return ()
+        if side_files.is_ignored(item.reader, rules.project_folder):
             return ()
         inside = [mention.path for mention in item.document.mentions if entry.line <= mention.line <= entry.end]
         folders = [dirname(path).lstrip("./") for path in inside if "/" in path]
         if len(folders) < _PATHS_FOR_A_SCOPE:
             return ()
         folder = os.path.commonpath(folders)
-        return (f"{folder}/**",) if folder and os.path.isdir(root.path / folder) else ()
+        # A rule for all of `src` would load for nearly every task, and so save nothing.
+        return (f"{folder}/**",) if "/" in folder and os.path.isdir(root.path / folder) else ()
 
 
 def _escaped(root: Root, glob: str) -> str:

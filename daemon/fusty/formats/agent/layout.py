@@ -199,9 +199,9 @@ def archive_folder(root: Root) -> str:
     return os.path.basename(_PROJECT_ARCHIVE) if root.variant else _PROJECT_ARCHIVE
 
 
-def topic_folder(root: Root) -> str:
-    """Return where `split` puts sections, so that no agent loads them by itself."""
-    return "agent-topics" if root.variant else "docs/agent-topics"
+def topic_folders(root: Root) -> tuple[str, ...]:
+    """Return where `split` may put sections, so that no agent loads them by itself. The first is the usual place."""
+    return ("agent-topics",) if root.variant else ("docs/agent-topics", "agent-topics")
 
 
 def scoped_rules() -> ScopedRules | None:

@@ -1,21 +1,44 @@
-"""Parsing the files that `split` moved parts of an instruction file or a memory index to."""
+"""The files that `split` moves parts of an instruction file or a memory index to: where they go, and parsing them."""
 
+import os
 import re
 
 from msgspec.structs import replace
 
 from fusty.agents.loading import InstructionFile
-from fusty.formats.agent import parsing
+from fusty.formats.agent import layout, parsing
 from fusty.formats.markdown import parsing as note_parsing
 from fusty.formats.shared.former_entries import with_former_entries
 from fusty.formats.shared.items import ITEMS_MARK
 from fusty.model import Document, Entry
+from fusty.reading.reader import Reader
 from fusty.text import frontmatter
 from fusty.text.patterns import lazy
 
 _COUNTS_ENTRIES = lazy(r"\(\d+ entries\)$")
 _LINK_TARGET_OR_MARKUP = lazy(r"\]\([^)]*+\)|\W+")
 _LONGEST_TITLE = 1000
+# With one of these, `docs/` is a website or another repository, where a new page would be published or break the build.
+_MARKS_OF_A_SITE = """
+    mkdocs.yml mkdocs.yaml docs/mkdocs.yml docs/conf.py docs/_config.yml docs/package.json docs/docs.json docs/mint.json
+    docs/.vitepress docs/.vuepress docs/book.toml docs/index.html docs/CNAME docs/.git
+"""
+
+
+def folder_for(reader: Reader) -> str:
+    """Return the folder for a root's next side file: one that is in use, or else the first that suits."""
+    folders = layout.topic_folders(reader.root)
+    top = reader.root.path
+    if in_use := [folder for folder in folders if os.path.isdir(top / folder)]:
+        return in_use[0]
+    is_taken = any(os.path.lexists(top / mark) for mark in _MARKS_OF_A_SITE.split())
+    is_no_folder = os.path.islink(top / "docs") or os.path.isfile(top / "docs")
+    return folders[-1] if is_taken or is_no_folder or is_ignored(reader, folders[0]) else folders[0]
+
+
+def is_ignored(reader: Reader, folder: str) -> bool:
+    """Whether git would ignore a new file in one of a project's folders, so that the team would not get it."""
+    return reader.surroundings.would_ignore(reader.root.path / folder / "new.md")
 
 
 def parse_instruction_topic(path: str, text: str) -> InstructionFile:

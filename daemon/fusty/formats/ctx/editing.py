@@ -61,6 +61,9 @@ class CtxEditor(Editor):
     def can_split(self, item: EntryRef) -> bool:
         return basename(item.entry.path) != CONSTITUTION
 
+    def holds_instructions(self, item: EntryRef) -> bool:
+        return item.entry.type == "convention"
+
     def side_file(self, part: Part) -> SideFile:
         entry = part.members[0].entry
         return SideFile(

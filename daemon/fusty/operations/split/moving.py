@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,9 +15,12 @@ from fusty.formats import FORMATS
 from fusty.formats.editor import EntryError, Part
 from fusty.formats.entry_ref import EntryRef
 from fusty.operations.entry_edits import editor_of
+from fusty.operations.privacy import keep_private
+from fusty.operations.split import links
+from fusty.operations.split.sections_move import SectionsMove, fitted
 from fusty.system.locations import resolved
 from fusty.text.markdown import last_filled, outline
-from fusty.text.source import Source, decode_text
+from fusty.text.source import Source, count_lines, decode_text
 from fusty.text.words import plural, shorten, slug
 
 _POINTERS = ("themes", "topics")
@@ -30,10 +34,13 @@ def movable(item: EntryRef) -> bool:
     return editor_of(item).can_split(item)
 
 
-def split(draft: Draft, part: Part) -> str:
-    """Move a part to a new side file and leave a pointer to it. Returns the side file's path in the root."""
+def split(draft: Draft, part: Part, *, spared: Collection[Path] = ()) -> str:
+    """Move a part to its side file and leave a pointer to it. Returns the side file's path in the root.
+
+    An instruction file's twins get the same edit, apart from those that are `spared`.
+    """
     members = sorted(part.members, key=lambda item: item.entry.line)
-    part = replace(part, name=shorten(re.sub(r"[\[\]<>`*]", "", part.name), 80) or "Other", members=tuple(members))
+    part = replace(part, name=shorten(re.sub(r"[\[\]<>`*@]", "", part.name), 80) or "Other", members=tuple(members))
     first = members[0]
     editor = editor_of(first)
     layout = editor.side_file(part)
@@ -43,13 +50,26 @@ def split(draft: Draft, part: Part) -> str:
         raise UsageError("a part must be entries or sections of one file that can be split")
     if part.paths and not editor.can_scope(first):
         raise UsageError("only an instruction file's sections can be scoped to paths")
+    origin, source = draft.open(first.root, first.document)
     side = _side_path(draft, part, layout.folder)
-    editor.move_to_side_file(draft, members, side, layout.header)
-    home = draft.within(first.root, layout.pointer_file)
-    if not draft.exists(home):
-        draft.append(home, f"# {first.entry.type.title()}s")
-    pointer = editor.pointer(part, side.stem, os.path.relpath(side, home.parent).replace(" ", "%20"))
-    draft.rewrite(home, lambda source: _pointed(source, layout.pointer_heading, pointer))
+    keep_private(draft, first, side)
+    if editor.holds_instructions(first):
+        SectionsMove(draft, part, side, in_place=not layout.pointer_heading).carry_out(layout.header, spared=spared)
+    else:
+        first_new_line = count_lines(decode_text(draft.content(side) or b"")) + 1
+        editor.move_to_side_file(draft, members, side, fitted(layout.header, source))
+        links.copy_definitions(draft, source, side)
+        draft.rewrite(
+            side, partial(links.rebased, origin=origin, side=side, top=origin.parent, first_line=first_new_line)
+        )
+    if layout.pointer_heading:
+        home = draft.within(first.root, layout.pointer_file)
+        if not draft.exists(home):
+            draft.append(home, f"# {first.entry.type.title()}s")
+        pointer = editor.pointer(part, side.stem, links.link_to(side, home))
+        draft.rewrite(home, lambda source: _pointed(source, layout.pointer_heading, fitted(pointer, source)))
+    if "#" in "".join(links.targets_in(source.text)):
+        links.mend_anchors(draft, origin)
     return os.path.relpath(side, first.root.path)
 
 
@@ -103,10 +123,12 @@ class DraftedSplit(Struct, frozen=True):
 def draft_splitting(parts: Sequence[Part]) -> DraftedSplit:
     """Draft the move of each part to a side file, and measure what that saves."""
     moving = sum(len(part.members) for part in parts)
-    draft = Draft(f"Move {plural(moving, 'entry')} to {plural(len(parts), 'side file')}")
-    side_files = [split(draft, part) for part in parts]
+    is_sections = all(editor_of(part.members[0]).holds_instructions(part.members[0]) for part in parts)
+    draft = Draft(f"Move {plural(moving, 'passage' if is_sections else 'entry')} to {plural(len(parts), 'side file')}")
+    origins = dict.fromkeys(part.members[0].file for part in parts)
+    side_files = [split(draft, part, spared=origins) for part in parts]
     savings = []
-    for file in dict.fromkeys(part.members[0].file for part in parts):
+    for file in origins:
         before = decode_text(file.read_bytes())
         after = decode_text(draft.content(file) or b"")
         savings.append(Saving(file, before=len(before), after=len(after)))

@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from datetime import date
+from pathlib import Path
+
+from msgspec import Struct
 
 from fusty.catalogue import Catalogue
 from fusty.checks.registry import Tag, has_tag
@@ -10,11 +13,15 @@ from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.editor import Part
 from fusty.formats.entry_ref import EntryRef
-from fusty.model import Finding, Level, Shape
+from fusty.model import Finding, Level
+from fusty.operations.entry_edits import editor_of
 from fusty.operations.split.amounts import excess
-from fusty.operations.split.by_section import by_section
+from fusty.operations.split.by_section import Chooser
 from fusty.operations.split.by_topic import by_topic
+from fusty.operations.split.goals import goals_of
 from fusty.operations.split.moving import movable
+from fusty.operations.split.staying import is_generated
+from fusty.operations.split.twins import twins_of
 
 
 def reasons(snapshot: Snapshot, findings: Sequence[Finding], today: date) -> list[Finding]:
@@ -27,48 +34,64 @@ def reasons(snapshot: Snapshot, findings: Sequence[Finding], today: date) -> lis
     return [finding for finding in results.findings if has_tag(finding.check, Tag.FILE_SIZE)]
 
 
-def proposals(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Part]:
-    """Parts that bring one file, whose entries these are, well under every limit that it has passed."""
-    if not (items := [item for item in items if movable(item)]):
-        return []
+class Proposal(Struct, frozen=True):
+    """What should leave one file."""
+
+    parts: list[Part]
+    chooser: Chooser | None = None  # of an instruction file, from which the person may pick other sections
+    refusal: str = ""  # why the file is left alone, whatever it holds
+
+
+def _by_entry(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Part]:
+    """Return parts that bring a log or an index, whose entries these are, well under every limit that it has passed."""
     first = items[0]
     lines = first.file_lines()
     sizes = {item.id: sum(len(line) + 1 for line in lines[item.entry.line - 1 : item.entry.end]) for item in items}
     share = max((excess(finding, first.document.size) for finding in findings), default=0.5)
-    last = items[-1].entry
-    has_heading = last.type != "introduction" or lines[last.line - 1].startswith("#")
-    headed = has_heading and all(item.entry.shape is Shape.SECTION for item in items)
-    if headed and first.entry.type in ("instruction", "introduction", "convention"):
-        return by_section(items, sizes, share)
     return by_topic(items, lines, sizes, share)
 
 
-def proposed_parts(
+def _by_section(snapshot: Snapshot, item: EntryRef, findings: Sequence[Finding]) -> Proposal:
+    chooser = Chooser(item, goals_of(snapshot, item.entry.path, findings))
+    if is_generated(chooser.page):
+        refusal = f"{item.entry.path} says that it is generated, so a split would not last. Shorten its source instead."
+        return Proposal([], refusal=refusal)
+    return Proposal(chooser.proposed(), chooser)
+
+
+def proposals(
     catalogue: Catalogue, today: date, *, least: Level = Level.NOTICE, regardless: bool = False
-) -> list[Part]:
-    """Return the parts to move out of each file that is over a limit or, `regardless`, out of every file.
+) -> list[Proposal]:
+    """Return what to move out of each file that has a finding about its size or, `regardless`, out of every file.
 
-    Only limits whose findings are at the `least` level or above are aimed for.
+    Only findings at the `least` level or above count. Of twins, only the one that has most to lose is given.
     """
-    findings_by_root = {
-        snapshot.root: reasons(snapshot, scan.findings, today)
-        for scan in catalogue.scans
-        for snapshot in scan.snapshots
-    }
-    parts = []
+    too_big = [finding for finding in catalogue.findings() if has_tag(finding.check, Tag.FILE_SIZE)]
+    found = []
     for snapshot, document in catalogue.documents():
-        in_root = findings_by_root[snapshot.root]
-        findings = [finding for finding in in_root if finding.path == document.path and finding.level >= least]
-        has_finding = any(_is_reason(finding, snapshot, document.path, least) for finding in catalogue.findings())
-        if has_finding or regardless:
-            parts += proposals(snapshot.refs(document), findings)
-    return parts
+        in_root = [f for f in too_big if (f.root, f.root_name) == (str(snapshot.root.path), snapshot.root.name)]
+        own = [finding for finding in in_root if finding.path == document.path]
+        if not regardless and not any(finding.level >= least for finding in own):
+            continue
+        items = [item for item in snapshot.refs(document) if movable(item)]
+        if items and editor_of(items[0]).holds_instructions(items[0]):
+            found.append(_by_section(snapshot, items[0], own))
+        elif items:
+            findings = [finding for finding in reasons(snapshot, own, today) if finding.path == document.path]
+            found.append(Proposal(_by_entry(items, findings)))
+    return _without_twins(found)
 
 
-def _is_reason(finding: Finding, snapshot: Snapshot, path: str, least: Level) -> bool:
-    """Whether a finding says, at this level or above, that a file is too big."""
-    is_here = (finding.root, finding.root_name, finding.path) == (str(snapshot.root.path), snapshot.root.name, path)
-    return is_here and finding.level >= least and has_tag(finding.check, Tag.FILE_SIZE)
+def _without_twins(found: list[Proposal]) -> list[Proposal]:
+    def lines_moved(proposal: Proposal) -> int:
+        return sum(item.entry.end - item.entry.line + 1 for part in proposal.parts for item in part.members)
+
+    followers: set[Path] = set()
+    for proposal in sorted(found, key=lines_moved, reverse=True):
+        chooser = proposal.chooser
+        if chooser and proposal.parts and chooser.item.file not in followers:
+            followers.update(twin.item.file for twin in twins_of(chooser.page, chooser.item))
+    return [proposal for proposal in found if not (proposal.chooser and proposal.chooser.item.file in followers)]
 
 
 def select(parts: Sequence[Part], ids: Collection[str]) -> list[Part]:

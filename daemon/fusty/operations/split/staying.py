@@ -1,0 +1,96 @@
+"""What `split` never takes out of an instruction file by its own choice."""
+
+from collections.abc import Iterator
+
+from fusty.formats.entry_ref import EntryRef
+from fusty.operations.split.page import Page
+from fusty.text.firm_rules import is_firm
+from fusty.text.patterns import lazy
+
+_SHOUTS = lazy(
+    r"(?<![\w`-])(?:NEVER|ALWAYS|MUST|(?:DO|[Dd]o) NOT|DON'T|IMPORTANT|CRITICAL|MANDATORY|REQUIRED|FORBIDDEN)(?![\w`-])"
+)
+_FIRM_HEADING = lazy(
+    r"(?i)\b(?:critical|important|required|don'?ts|not to do|non-negotiables?|(?:hard|golden|iron|strict) rules?"
+    r"|pflicht|harte regeln?|kritisch)\b"
+)
+_MARKER = lazy(r"(?i)\s*(?:<!--|\[//\]:)(?:.*?[^a-z])??(begin|start|end|stop)(?![a-z])")
+_TAG = lazy(r"\s*<(?:!--\s*)?(/?)([A-Za-z][\w:.-]*)[^<>]*>")
+_IS_GENERATED = lazy(
+    r"(?im)^\W*(?:(?:note|warning|important)\W+)?(?:this (?:file|document) (?:is|was|has been) |code )?"
+    r"(?:auto(?:matically)?[- ]?generated|generated (?:automatically|by|from|with|file))\b(?! (?:files|code)\b)"
+    r"|@generated|do not (?:edit|modify) this file|^\W*do not edit\W*(?:$|manually|directly|by hand)"
+)
+_LINES_OF_A_BANNER = 8
+
+
+def is_generated(page: Page) -> bool:
+    """Whether a file says at its top that a tool writes it, so that an edit would not last."""
+    first = page.root.body_line
+    marked = marked_lines(page)
+    second_heading = next((section.line for section in page.sections[2:]), len(page.lines) + 1)
+    banner = [number for number in range(1, min(first + _LINES_OF_A_BANNER, second_heading)) if number not in marked]
+    return bool(_IS_GENERATED.search(page.text_of(banner)))
+
+
+def firm_lines(page: Page) -> set[int]:
+    """Return the lines that order or forbid. In code, where comments explain an example, they must shout."""
+    in_code = {number for first, last in page.outline.code for number in range(first, last + 1)}
+    return {
+        number
+        for number, line in enumerate(page.lines, 1)
+        if number >= page.root.body_line and (_SHOUTS.search(line) or (number not in in_code and is_firm(line)))
+    }
+
+
+def import_lines(item: EntryRef) -> set[int]:
+    """Return the lines of an entry's file that pull in another file."""
+    return {link.line for link in item.document.links if link.kind == "import"}
+
+
+def marked_lines(page: Page) -> set[int]:
+    """Return the lines between a pair of markers or tags, which another tool may rewrite and needs whole."""
+    return {number for first, last in _marked_blocks(page) for number in range(first, last + 1)}
+
+
+def _marked_blocks(page: Page) -> Iterator[tuple[int, int]]:
+    in_code = {number for first, last in page.outline.code for number in range(first, last + 1)}
+    open_markers: list[int] = []
+    open_tags: dict[str, int] = {}
+    for number, line in enumerate(page.lines, 1):
+        if number in in_code:
+            continue
+        if tag := _TAG.match(line):
+            closes, name = tag.groups()
+            if not closes:
+                open_tags.setdefault(name, number)
+            elif name in open_tags:
+                yield open_tags.pop(name), number
+        if marker := _MARKER.match(line):
+            if marker[1].lower() in ("begin", "start"):
+                open_markers.append(number)
+            elif open_markers:
+                # A comment that only happens to say "start" may stand between the two, so take the widest pair.
+                yield open_markers[0], number
+                open_markers.pop()
+
+
+def lines_that_stay(page: Page, item: EntryRef) -> set[int]:
+    """Return the lines of firm rules, imports, marked blocks and pointers, each with the passage around it."""
+    firm = firm_lines(page)
+    ignores = {ignore.line for ignore in item.document.ignores}
+    anchored = firm | import_lines(item) | marked_lines(page) | ignores | _pointer_lines(item)
+    staying = set(anchored)
+    for section in page.sections:
+        is_firm_heading = section.line in firm or _FIRM_HEADING.search(section.title)
+        if is_firm_heading and not page.is_whole_file(section):
+            staying.update(section.lines)
+        for passage in section.passages:
+            if not anchored.isdisjoint(passage):
+                staying.update(passage)
+    return staying
+
+
+def _pointer_lines(item: EntryRef) -> set[int]:
+    """Return the lines that an earlier split left, since a pointer behind a pointer is never followed."""
+    return {link.line for link in item.document.links if "agent-topics/" in link.target}
