@@ -88,7 +88,7 @@ CASES = {
         "archive ANY",
         "restore SAME",
     ),
-    "agent split": ({"CLAUDE.md": samples.sections(25)}, "split"),
+    "agent split": ({"CLAUDE.md": samples.sections(25)}, "split CLAUDE.md"),
     "agent archive": ({"CLAUDE.md": samples.sections(5)}, "archive ANY", "restore SAME"),
     "memory split": ({"~/MEMORY.md": INDEX}, "split"),
     "memory archive": (

@@ -23,9 +23,9 @@ def test_split_brings_a_real_project_under_its_limits_in_ctxs_own_layout(world):
 
 def test_an_instruction_file_gets_scoped_rules_or_linked_pages_and_never_an_import(world):
     api = "## API\n\n" + "".join(
-        f"- Keep `src/api/{name}.py` small: {samples.prose(name, 400)}\n" for name in "abcdefgh"
+        f"- Keep `src/api/{name}.py` small: {samples.prose(name, 200)}\n" for name in "abcdefgh"
     )
-    project = world.project({"CLAUDE.md": f"{samples.sections(8, 60)}\n{api}", "src/api/a.py": ""})
+    project = world.project({"CLAUDE.md": f"{samples.sections(12, 60)}\n{api}", "src/api/a.py": ""})
     assert nudging(world, project) == ["heavy-context"]
     assert "the agent loads" in world.run("split", project, "--yes").stderr
     assert (project / ".claude/rules/api.md").read_text() == f'---\npaths:\n  - "src/api/**"\n---\n\n{api}'

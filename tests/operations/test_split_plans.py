@@ -20,7 +20,7 @@ def test_a_plan_moves_one_bullet_to_the_file_that_it_names_and_says_when_to_read
     text = (project / "CLAUDE.md").read_text()
     assert "Keep commits small" in text
     assert "go in /tmp" not in text
-    assert "(docs/tmp.md)" in text
+    assert "[docs/tmp.md](docs/tmp.md)" in text
     assert "when you need a scratch file" in text
     assert "- Scratch files go in /tmp.\n" in (project / "docs/tmp.md").read_text()
 

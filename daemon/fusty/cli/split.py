@@ -84,10 +84,9 @@ def _pick(chooser: Chooser, parts: Sequence[Part]) -> list[Part]:
     """Ask for the numbers of the sections to move out of one file, until the answer is one."""
     rows = overview.rows(chooser, parts)
     proposed = " ".join(str(number) for number, row in enumerate(rows, 1) if row.is_proposed)
+    question = f"Sections of {printable(chooser.item.entry.path)} to move (firm rules stay)"
     while True:
-        answer = keys.ask(
-            f"Sections of {printable(chooser.item.entry.path)} to move (firm rules stay)", proposed or "0"
-        )
+        answer = keys.ask(question, proposed or "0")
         numbers = answer.replace(",", " ").split()
         if all(number.isdecimal() and int(number) <= len(rows) for number in numbers):
             return chooser.picked(rows[int(number) - 1].section for number in numbers if int(number))
@@ -150,7 +149,6 @@ def _part_json(part: Part, side_file: str, folder: Path) -> dict[str, object]:
         item.described() if item.entry in item.document.entries else item.described() | {"id": place}
         for item, place in zip(part.members, places, strict=True)
     ]
-    lines = part.members[0].file_lines()
     return {
         "id": part.id,
         "title": part.name,
@@ -158,8 +156,6 @@ def _part_json(part: Part, side_file: str, folder: Path) -> dict[str, object]:
         "when": part.when,
         "paths": part.paths,
         "lines": places,
-        "characters": sum(
-            len(line) + 1 for item in part.members for line in lines[item.entry.line - 1 : item.entry.end]
-        ),
+        "characters": sum(len(item.text()) + 1 for item in part.members),
         "entries": entries,
     }

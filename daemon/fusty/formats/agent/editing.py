@@ -115,9 +115,7 @@ class AgentEditor(NoteEditor):
         rules = layout.scoped_rules()
         if not rules or root.variant or entry.path not in rules.split_from:
             return ()
-        if os.path.lexists(
-            root.path / SHARED_INSTRUCTIONS
-        ):  # other agents may read it too, and would not read the rule
+        if os.path.lexists(root.path / SHARED_INSTRUCTIONS):  # other agents would not read the rule
             return ()
         if side_files.is_ignored(item.reader, rules.project_folder):
             return ()

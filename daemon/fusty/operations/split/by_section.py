@@ -3,8 +3,8 @@
 import math
 import re
 from collections import Counter
-from pathlib import PurePosixPath
 from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import PurePosixPath
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -132,6 +132,8 @@ class Chooser:
         blocks = [block for block in page.blocks if block.first in lines]
         score = subjects.listing_share(page, blocks) - 3 * subjects.advice_share(page, blocks) - 2 * left_behind
         score += {Need.LOOKED_UP: 1.5, Need.ONE_SUBJECT: 0, Need.EVERY_TASK: -1}[need]
+        if self._scope_of(self._with_headings(lines)):  # as a rule for one folder, advice still loads when it is needed
+            score = max(score, _PLAINLY_REFERENCE)
         score -= 0.5 * (section in self._referred_to)
         return Candidate(section, lines, max(score, _LAST_RESORT) if self._is_all_rules else score)
 
@@ -301,14 +303,20 @@ class Chooser:
         above = subjects.subject_above(page, home)
         if above and not subjects.names_a_subject(home):
             name = f"{plain_title(above.title)}: {name}"
-        is_whole_entry = len(members) == 1 and members[0].entry in self.item.document.entries
-        paths = editor_of(self.item).suggested_scope(members[0]) if is_whole_entry else ()
+        paths = self._scope_of(lines)
         if self._is_all_rules:
             return Part(name, members, paths)
         when = subjects.occasion_for(page, home)
         if (above or subjects.names_a_subject(home)) and (folder := self._folder_of(lines)):
             when += f", or when you edit `{folder}/`"
         return Part(name, members, paths, when=when)
+
+    def _scope_of(self, lines: set[int]) -> tuple[str, ...]:
+        """Return the paths for which alone some lines matter, if they are one whole entry and that is plain."""
+        entry = self.item.document.entry_at(min(lines, default=0))
+        if entry is None or lines != set(range(entry.line, entry.end + 1)):
+            return ()
+        return editor_of(self.item).suggested_scope(replace(self.item, entry=entry))
 
     def _folder_of(self, lines: set[int]) -> str:
         """Return the deepest folder, below the top level, that holds most of the paths which some lines name."""

@@ -46,7 +46,7 @@ def rows(chooser: Chooser, parts: Sequence[Part]) -> list[Row]:
             continue
         words = []
         if not moving.isdisjoint(section.lines):
-            is_whole = moving.issuperset(filter(page.says_something, section.lines))
+            is_whole = all(number in moving for number in section.lines if page.says_something(number))
             words.append("moves" if is_whole else "moves in part")
         elif chooser.need_of(section) is Need.EVERY_TASK:
             words.append("for every task")
@@ -80,7 +80,7 @@ def shortfall(chooser: Chooser, draft: Draft) -> Iterator[str]:
     if missed:
         yield from _other_ways(chooser, after, missed)
     elif not chooser.goals and after.text == before.text:
-        yield f"{path} is within its limits, and has no reference material that is worth a side file."
+        yield f"{path} is within its limits, and has too little reference material to be worth a side file."
 
 
 def _whole(goal: Goal, page: Page) -> int:
@@ -89,7 +89,7 @@ def _whole(goal: Goal, page: Page) -> int:
 
 
 def _other_ways(chooser: Chooser, after: Page, missed: Sequence[Goal]) -> Iterator[str]:
-    yield "What is left is firm rules, imports, marked blocks or advice, which fusty does not move by itself. Instead:"
+    yield "The rest is rules, everyday commands, imports or another tool's text, which fusty leaves loaded. Instead:"
     sections = [section for section in after.sections if not after.is_whole_file(section)]
     largest = sorted(sections, key=lambda section: -after.size(section.own_lines))[:_SECTIONS_NAMED]
     named = [f'"{shorten(s.title, _TITLE_WIDTH)}" ({after.size(s.own_lines):,} characters)' for s in largest]

@@ -93,14 +93,13 @@ class SectionsMove:
             blocks += self._opening(is_new)
             if sections[:1] == [self._home] and self._title_stands_for_home():
                 sections = sections[1:]
-            shift = (2 if is_new else 3) - min((section.level for section in sections), default=0)
+            shift = (2 if is_new else 3) - max(min((section.level for section in sections), default=0), 2)
         for section in self._sections:
             if section in sections and not (header and self._page.is_whole_file(section)):
                 blocks.append(self._heading(section, section.level + shift))
             blocks += self._own_text(section)
-        blocks.append(
-            [self._source.lines[number - 1] for number in sorted(map(self._definitions.__getitem__, self._used))]
-        )
+        definitions = sorted(self._definitions[label] for label in self._used)
+        blocks.append([self._source.lines[number - 1] for number in definitions])
         lines = [line for block in blocks if block for line in (*block, blank)][:-1]
         text = replace(self._source, lines=()).insert(1, lines)
         first_line = sum(len(block) + 1 for block in self._opening(is_new)) + 1 if not header else 1
