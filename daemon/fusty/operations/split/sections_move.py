@@ -93,7 +93,8 @@ class SectionsMove:
             blocks += self._opening(is_new)
             if sections[:1] == [self._home] and self._title_stands_for_home():
                 sections = sections[1:]
-            shift = (2 if is_new else 3) - max(min((section.level for section in sections), default=0), 2)
+            highest = 2 if self._page.is_whole_file(self._home) else min((each.level for each in sections), default=2)
+            shift = (2 if is_new else 3) - max(highest, 2)
         for section in self._sections:
             if section in sections and not (header and self._page.is_whole_file(section)):
                 blocks.append(self._heading(section, section.level + shift))
