@@ -20,7 +20,7 @@ PACKAGE = REPOSITORY / "daemon/fusty"
 EXCEPTIONS = [
     ("cli/__init__.py", "log", "a command, and not the format"),
     ("checks/__init__.py checks/aria_*.py", "aria", "rules about ARIA's own backlogs, logs and index"),
-    ("checks/code_maps.py checks/lesson_decay.py", "codemap playbook", "rules about facts that only one format has"),
+    ("checks/code_maps.py checks/lesson_decay.py", "codemap playbook log", "rules about facts that few formats have"),
     ("operations/aria/* operations/audit/* report/worksheet.py", "aria", "the audit is ARIA's own"),
     ("formats/aria/* operations/aria/*", "claude codex gemini agent", "ARIA lives in these agents' folders"),
     (
@@ -44,11 +44,23 @@ EXCEPTIONS = [
         "released setting and wording keys",
     ),
     ("cli/audit.py cli/log.py cli/options.py", "markdown", "a form of output, and not the format"),
+    ("operations/promote/places.py", "agent", "it chooses among that format's files, by what each agent loads"),
     ("operations/context.py", "agent", "it shows what that format's files are to each agent"),
     ("evidence/git.py", "log", "a command of git, and not the format"),
 ]
 # Names that are also plain words count only as a whole string, or as a module that is imported.
-PLAIN_WORDS = {"agent", "log", "markdown", "malformed", "orphan", "secret", "truncated", "unreadable", "unverified"}
+PLAIN_WORDS = {
+    "expired",
+    "agent",
+    "log",
+    "markdown",
+    "malformed",
+    "orphan",
+    "secret",
+    "truncated",
+    "unreadable",
+    "unverified",
+}
 
 
 def module_of(thing):

@@ -278,7 +278,9 @@ class Tool(StrEnum):
 
     RESTORE = auto()
     PURGE = auto()
+    PROMOTE = auto()
     CONSOLIDATE = auto()
+    PRUNE = auto()  # archiving some of the memories that an index leads to
     SPLIT = auto()
     COMPACT = auto()
     AUDIT = auto()

@@ -3,7 +3,7 @@
 import pytest
 
 from fusty.model import Level
-from support import samples
+from support import memories, samples
 from support.scanned import fields, hits
 
 
@@ -72,3 +72,14 @@ def test_sections_and_bytes_count_only_in_the_themes_layout(world, check):
 @pytest.mark.parametrize("task", ["- [ ] Open\n", "- [ ] Open\n  - [x] Child\n", "- [x] Done\n  - [ ] Open child\n"])
 def test_a_task_that_is_open_or_indented_or_has_an_open_child_is_not_finished(world, task):
     assert hits(world, "finished-tasks", samples.ctx() | {".context/TASKS.md": task * 11}) == []
+
+
+def test_a_memory_and_a_log_can_be_too_large(world):
+    runs = "".join(f"## 2026-01-0{n} Run {n}\n\n{'The run went well. ' * 1200}\n\n" for n in range(1, 4))
+    project = world.project({"CLAUDE.md": "Read lessons.md.\n", "lessons.md": runs})
+    memories.remember(world, project, {"runs": "It went well. " * 2400, "tabs": "Indent with tabs."}, indexed=False)
+    findings = world.findings(project, "file-too-large")
+    assert sorted((f["path"], f["level"], "split" in f["remedy"]) for f in findings) == [
+        ("lessons.md", "notice", True),
+        ("runs.md", "notice", False),
+    ]

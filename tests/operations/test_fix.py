@@ -8,7 +8,7 @@ import pytest
 
 from fusty.agents.claude import project_folder_name
 from fusty.checks.registry import CHECKS
-from support import samples
+from support import memories, samples
 from support.terminal import Terminal
 from support.world import tree, write
 
@@ -58,6 +58,14 @@ def stranded_memory(world):
         home / "MEMORY.md": b"- [Tabs](tabs.md)\n",
         home / "tabs.md": b"Use tabs.\n",
     }
+
+
+def memory_with_no_line(world):
+    project = world.project()
+    folder = memories.remember(world, project, {"tabs": "Indent with tabs."})
+    memories.save(folder, "names", "Name tests as sentences.", written="2026-02-20", indexed=False)
+    index = "- [tabs](tabs.md) — Indent with tabs.\n- [names](names.md) — Name tests as sentences.\n"
+    return project, {folder / "MEMORY.md": index.encode()}
 
 
 def shadowed_instructions(world):
@@ -199,6 +207,7 @@ CASES = [
     Case("broken-link", "unlink", "unlink, keeping the words", safe=False, make=broken_link),
     Case("hidden-text", "remove", "remove the invisible characters", safe=True, make=invisible_words),
     Case("stranded-memory", "move", "move the memory here", safe=True, make=stranded_memory),
+    Case("unindexed-memory", "index", "add it to the index", safe=True, make=memory_with_no_line),
     Case("shadowed-instructions", "import", "import it", safe=False, make=shadowed_instructions),
     Case("shadowed-instructions", "load", "have it loaded", safe=True, make=switched_off_by_a_personal_file),
     Case("broken-link", "import", "import it from the right folder", safe=True, make=import_from_the_top),

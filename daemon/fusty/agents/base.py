@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fusty.agents import measuring
 from fusty.agents.builder import ContextBuilder, Text
-from fusty.agents.context import Context, ContextFile, Kind
+from fusty.agents.context import Context, ContextFile, Cut, Kind
 from fusty.agents.hooks import Hook
 from fusty.agents.skills import SkillRules
 from fusty.agents.start import FoundFile, Start
@@ -73,6 +73,14 @@ class Agent:
 
     def memory_folder(self, locations: Locations, main_checkout: Path) -> Path | None:
         """Return where it keeps its memory of a project, whether or not that exists yet."""
+        return None
+
+    def memory_folders(self, locations: Locations) -> list[Path]:
+        """Return where it may keep its memory of every project that it has seen."""
+        return []
+
+    def index_cut(self, data: bytes) -> Cut | None:
+        """Return how near a memory index with these bytes is to where it stops reading, if it ever does."""
         return None
 
     def skills_folder(self, locations: Locations) -> Path:

@@ -9,6 +9,9 @@ from importlib import import_module
 _MODULES = (
     "loading_limits",
     "stranded_memory",
+    "repeated_lesson",
+    "expired",
+    "unindexed_memory",
     "duplicate_instruction",
     "shadowed_instructions",
     "diverged_copies",

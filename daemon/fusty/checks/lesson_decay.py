@@ -1,15 +1,20 @@
-"""`decayed-lesson` and `lesson-needs-review`: a playbook's lessons that are both old and unproven."""
+"""`decayed-lesson` and `lesson-needs-review`: lessons that are both old and unproven, by their own fields."""
 
 from collections.abc import Iterator
 from datetime import date
 
+from msgspec.structs import asdict, replace
+
 from fusty.checks.registry import Hit, Sentence, Tag, check
+from fusty.evidence.memories import memory_documents
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.editor import SpentEntry
+from fusty.formats.log import LogRoot
 from fusty.formats.playbook import PlaybookRoot
-from fusty.formats.playbook.parsing import Lesson
-from fusty.model import Level, SpentRule, Tool
+from fusty.formats.playbook.parsing import DEFAULT_DECAY_DAYS, DEFAULT_IMPORTANCE, Lesson
+from fusty.model import Entry, Level, SpentRule, Tool
 from fusty.settings.schema import Settings
+from fusty.text.scores import Scores, score_fields, scores_between
 from fusty.text.words import shorten
 
 _TITLE_WIDTH = 80
@@ -47,13 +52,37 @@ def lesson_needs_review(snapshot: Snapshot, settings: Settings, today: date) -> 
 
 def _expired_lessons(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Lesson]:
     """Return the lessons that are past their shelf life and have low confidence. Neither alone is enough."""
-    playbook = snapshot.parsed
-    if not isinstance(playbook, PlaybookRoot) or len(playbook.lessons) < settings.compact.playbook_minimum:
-        return
-    for lesson in playbook.lessons:
+    for lesson in _lessons(snapshot, settings):
         is_unproven = not lesson.doubtful and lesson.confidence < settings.compact.lesson_confidence
         if is_unproven and _age_in_days(lesson, today) > lesson.decay_days:
             yield lesson
+
+
+def _lessons(snapshot: Snapshot, settings: Settings) -> Iterator[Lesson]:
+    """Return a playbook's lessons if it has enough of them, or the memories and log entries that give a confidence."""
+    parsed = snapshot.parsed
+    if isinstance(parsed, PlaybookRoot):
+        yield from parsed.lessons if len(parsed.lessons) >= settings.compact.playbook_minimum else ()
+        return
+    for document in parsed.live_documents() if isinstance(parsed, LogRoot) else memory_documents(parsed):
+        fields = snapshot.reader.parse(document.path, score_fields)
+        for entry in document.entries if fields else ():
+            scores = scores_between(fields or (), entry.line, entry.end)
+            if scores and scores.confidence is not None and entry.lifecycle == "active":
+                yield _as_lesson(entry, scores, confidence=scores.confidence)
+
+
+def _as_lesson(entry: Entry, scores: Scores, *, confidence: float) -> Lesson:
+    """Return an entry with its scores. Those that it lacks protect it, as they do in a playbook."""
+    renewals = [day for day in (scores.renewed, entry.verified, entry.updated) if day]
+    return replace(
+        Lesson(**asdict(entry)),
+        created=scores.created or entry.created,
+        verified=max(renewals, default=None),
+        importance=DEFAULT_IMPORTANCE if scores.importance is None else scores.importance,
+        confidence=confidence,
+        decay_days=int(scores.decay_days or DEFAULT_DECAY_DAYS),
+    )
 
 
 def _age_in_days(lesson: Lesson, today: date) -> int:

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
+from posixpath import basename
+
+from msgspec.structs import replace
 
 from fusty.agents import AGENTS
+from fusty.agents.base import MEMORY_INDEX
 from fusty.agents.context import NEAR_LIMIT, Cut
 from fusty.agents.loading import FileCut, Load
-from fusty.checks.registry import Fix, Hit, Hits, Sentence, Tag, Topic, check
+from fusty.checks.registry import Fix, Hit, Hits, Sentence, T, Tag, Topic, check
 from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Level, Tool
@@ -15,6 +19,7 @@ from fusty.settings.schema import Settings
 from fusty.text.source import Source
 
 _REMEDY = "Move parts to side files: `fusty split`."
+_FULL_INDEX = "Merge and archive memories first (`fusty review`), and then move parts to side files (`fusty split`)."
 _FILES_NAMED = 4
 _TITLES_NAMED = 5
 
@@ -122,7 +127,7 @@ def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
             f"{AGENTS[found.agent].title} does not load {found.path} from line {cut.first_lost_line} on "
             f"({cut.size:,} {cut.unit}; its limit is {cut.limit:,})."
         )
-        yield Hit(
+        hit = Hit(
             path=found.path,
             line=cut.first_lost_line,
             message=message,
@@ -134,6 +139,7 @@ def truncated(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
             evidence="; ".join(filter(None, (_lost_sections(snapshot, found), cut.why))),
             subject=cut,
         )
+        yield _with_care_of_memory(hit)
 
 
 def _lost_sections(snapshot: Snapshot, found: FileCut) -> str:
@@ -163,7 +169,7 @@ def near_limit(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
         if not cut.first_lost_line and cut.size >= NEAR_LIMIT * cut.limit > 0:
             agent = AGENTS[found.agent].title
             message = f"{found.path} is at {cut.size:,} of the {cut.limit:,} {cut.unit} that {agent} loads."
-            yield Hit(
+            hit: Hit[None] = Hit(
                 path=found.path,
                 message=message,
                 value=cut.size,
@@ -173,6 +179,14 @@ def near_limit(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
                 unit=cut.unit,
                 evidence=cut.why,
             )
+            yield _with_care_of_memory(hit)
+
+
+def _with_care_of_memory(hit: Hit[T]) -> Hit[T]:
+    """Offer merging and archiving first if the file is a memory index, since moving only puts its lines further off."""
+    if basename(hit.path) != MEMORY_INDEX:
+        return hit
+    return replace(hit, remedy=_FULL_INDEX, tools=(Tool.PROMOTE, Tool.CONSOLIDATE, Tool.PRUNE))
 
 
 def _cuts(snapshot: Snapshot) -> list[FileCut]:

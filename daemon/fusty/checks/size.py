@@ -2,11 +2,15 @@
 
 from datetime import date
 
+from msgspec.structs import replace
+
 from fusty.checks.registry import Hit, Hits, Sentence, Tag, Topic, check
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.parsed_root import Unit
 from fusty.model import Level, Tool
 from fusty.settings.schema import Settings
+
+_SHORTEN = "Shorten it, or have your agent divide it into several memories."
 
 # Each of these compares one unit. What is measured, and against which limit, is the format's to say.
 
@@ -74,15 +78,18 @@ def too_many_sections(snapshot: Snapshot, settings: Settings, today: date) -> Hi
 @check(
     "file-too-large",
     Level.NOTICE,
-    remedy="Move entries to more theme files: `fusty split`.",
+    remedy="Move entries to more side files: `fusty split`.",
     nudge=Sentence("$file has $value bytes (recommended: ≤$limit)."),
+    other_nudges={"memory-too-large": Sentence("A memory has $value bytes (recommended: ≤$limit).")},
     topic=Topic.GROWTH,
     tags=Tag.FILE_SIZE,
     tools=[Tool.CONSOLIDATE, Tool.SPLIT],
 )
 def file_too_large(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find files with too many bytes."""
-    return _over_limit(snapshot, settings, Unit.BYTES)
+    single_entries = {doc.path for doc in snapshot.parsed.documents if doc.entries and doc.entries[0].is_file}
+    for hit in _over_limit(snapshot, settings, Unit.BYTES):
+        yield replace(hit, remedy=_SHORTEN, wording_key="memory-too-large") if hit.path in single_entries else hit
 
 
 @check(

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from fusty.cli import archive, compact, consolidate, keys, purge, reindex, restore, split, verify
+from fusty.cli import archive, compact, consolidate, keys, memory_care, purge, reindex, restore, split, verify
 from fusty.cli.approval import Approval
 from fusty.cli.aria_audit import run_audit
 from fusty.cli.console import say
 from fusty.cli.memory_review import review_memory
 from fusty.model import Level, Tool
-from fusty.operations import fix
+from fusty.operations import fix, prune
 from fusty.operations.consolidate import open_proposals
 from fusty.operations.line_subject import LineSubject
+from fusty.operations.promote import rules
 from fusty.operations.purge import request_for
 from fusty.operations.review import Offer
 from fusty.text.words import plural
@@ -56,11 +57,29 @@ def _edit_and_purge(approval: Approval, subject: LineSubject, texts: list[str]) 
 
 
 def _consolidate(approval: Approval, subject: LineSubject) -> Offer | None:
-    merges = open_proposals(approval.session, subject.files)
+    merges = open_proposals(approval.session, subject.with_memories)
     if not merges:
         return None
     label = f"consolidate ({plural(len(merges), 'group')})"
     return Offer("c", label, partial(consolidate.merge_one_by_one, approval, merges))
+
+
+def _promote(approval: Approval, subject: LineSubject) -> Offer | None:
+    snapshot = subject.scan.snapshot_of(subject.first)
+    by_finding = rules.proposals(approval.changer, snapshot) if snapshot else {}
+    own = [by_finding[finding.id] for finding in subject.findings if finding.id in by_finding]
+    promotions = own or list(by_finding.values())  # a full index gains from any of them
+    if not promotions:
+        return None
+    label = "make it a rule" if len(own) == 1 else f"make rules ({plural(len(promotions), 'lesson')})"
+    return Offer("i", label, partial(memory_care.promote_one, approval, promotions))
+
+
+def _prune(approval: Approval, subject: LineSubject) -> Offer | None:
+    candidates = prune.candidates(subject.with_memories)
+    if not candidates:
+        return None
+    return Offer("x", f"archive some ({len(candidates):,})", partial(memory_care.archive_some, approval, candidates))
 
 
 def _split(approval: Approval, subject: LineSubject) -> Offer | None:
@@ -110,6 +129,8 @@ _TOOL_OFFERS: dict[Tool, Callable[[Approval, LineSubject], Offer | None]] = {
     Tool.RESTORE: _restore,
     Tool.PURGE: _purge,
     Tool.CONSOLIDATE: _consolidate,
+    Tool.PROMOTE: _promote,
+    Tool.PRUNE: _prune,
     Tool.SPLIT: _split,
     Tool.COMPACT: _compact,
     Tool.AUDIT: _audit,

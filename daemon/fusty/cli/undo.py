@@ -19,15 +19,18 @@ def undo(change_id: str | None, listing: bool, options: ChangeOptions) -> None:
     """Revert the last change, or the one named, to the exact bytes. It refuses to overwrite later edits.
 
     The last change is the latest to this project or a global root or, if they have none, the latest anywhere.
+    If it was made in `fusty review`, all the changes of that review go back with it.
     """
     approval = Approval(options)
     if listing:
         _list_changes(approval)
         return
     change = undoing.change_to_undo(approval.changer, change_id)
-    plan = undoing.plan_undoing(approval.changer, change)
+    changes = [change] if change_id else undoing.with_its_review(approval.changer, change)
+    plan = undoing.plan_undoing(approval.changer, changes)
     if approval.approves(plan):
-        undoing.undo(approval.changer, change)
+        for each in changes:
+            undoing.undo(approval.changer, each)
         say("Undone.")
         approval.print_result(plan, change.id)
     else:

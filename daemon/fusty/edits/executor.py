@@ -35,12 +35,12 @@ class Executor:
         lock_file = self._locations.state / "changes.lock"
         return locked(lock_file, patience=10, holder="another fusty that is changing files")
 
-    def execute(self, plan: Plan, projects: Sequence[ProjectFolder] = ()) -> Change:
+    def execute(self, plan: Plan, projects: Sequence[ProjectFolder] = (), sitting: str = "") -> Change:
         """Journal a plan and make its writes. If one fails, take back the others."""
         with self.lock():
             self._recover()
             _require_as_planned(plan)
-            change = self.journal.record(plan, self._now, projects)
+            change = self.journal.record(plan, self._now, projects, sitting)
             made: list[Write] = []
             try:
                 self._write(plan.writes, made)

@@ -70,6 +70,7 @@ class Change(Struct, frozen=True):
     order: int = 0
     version: int = VERSION
     projects: list[ProjectFolder] = []  # the first release recorded none
+    sitting: str = ""  # shared by the changes of one review, which are undone together
 
 
 class StagedChange(Struct, frozen=True):
@@ -93,7 +94,7 @@ class Journal:
         """Return where a change's bytes are kept while it is at a stage."""
         return self._folder / f"{change.id}.{stage}"
 
-    def record(self, plan: Plan, now: float, projects: Sequence[ProjectFolder] = ()) -> Change:
+    def record(self, plan: Plan, now: float, projects: Sequence[ProjectFolder] = (), sitting: str = "") -> Change:
         """Store a plan as a pending change. When this returns, all of its bytes are on the disk."""
         private_folder(self._folder.parent)
         new_folders = {folder for write in plan.writes for folder in write.path.parents if not folder.exists()}
@@ -106,6 +107,7 @@ class Journal:
             folders=sorted(new_folders, reverse=True),
             order=last_order + 1,
             projects=list(projects),
+            sitting=sitting,
         )
         folder = private_folder(self.folder_of(change, "partial"))
         try:

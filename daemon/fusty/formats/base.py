@@ -155,6 +155,10 @@ class Format:
         """Whether a path that the person gives a command belongs to this global root."""
         return path.is_relative_to(root.location)
 
+    def memory_elsewhere(self, root: Root, locations: Locations) -> list[Root]:
+        """Return, if a root is an agent's memory of a project, that agent's memory of each other project."""
+        return []
+
     def rewritten_folders(self, locations: Locations) -> dict[Path, str]:
         """Return the real folders that fusty never edits, each with the title of the agent that rewrites it."""
         return {}

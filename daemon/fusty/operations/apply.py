@@ -1,10 +1,10 @@
 """`fusty apply`: from a filled-in plan to edits. One bad item refuses the whole plan."""
 
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.catalogue import Catalogue
 from fusty.edits.draft import Draft
@@ -17,6 +17,7 @@ from fusty.operations.aria import actions
 from fusty.operations.aria.audit_run import AuditRun
 from fusty.operations.audit.subject import read_subject
 from fusty.operations.changing import Changer
+from fusty.operations.promote import rules
 from fusty.system.files import read_if_there
 from fusty.system.locations import resolved
 from fusty.text.words import plural
@@ -38,9 +39,13 @@ def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPl
     catalogue = read_subject(session, named_root, with_left_behind=has_fixes).catalogue
     changer.track(scan.scope for scan in catalogue.scans)
     draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")
-    general = _GeneralActions(draft, catalogue, changer.now)
+    general = _GeneralActions(draft, catalogue, changer)
     general.files_to_split = _files_to_split(plan, catalogue)
-    audit = actions.begin(draft, plan, source, catalogue, session.locations, changer.now)
+    audit = None
+    # A plan with no items is an audit that found nothing, and one that only makes rules is none.
+    others = [action for action in plan.items if not _makes_a_rule(action)]
+    if others or not plan.items:
+        audit = actions.begin(draft, replace(plan, items=others), source, catalogue, session.locations, changer.now)
     for number, action in _in_working_order(plan, catalogue):
         try:
             _carry_out(action, general, audit)
@@ -92,14 +97,15 @@ def _in_working_order(
 class _GeneralActions:
     """Adds to a draft the actions that need no audit."""
 
-    def __init__(self, draft: Draft, catalogue: Catalogue, now: datetime) -> None:
+    def __init__(self, draft: Draft, catalogue: Catalogue, changer: Changer) -> None:
         self._draft = draft
         self._catalogue = catalogue
-        self._now = now
         self.files_to_split: set[Path] = set()  # the plan says what each gets, so none is edited as another's twin
-        self._repairer = fix.Repairer(catalogue.scans, now.date())
+        self._changer = changer
+        self._now = changer.now
+        self._repairer = fix.Repairer(catalogue.scans, self._now.date())
 
-    def carry_out(self, action: plans.General) -> None:
+    def carry_out(self, action: plans.General | plans.Promote) -> None:
         draft = self._draft
         match action:
             case plans.Fix():
@@ -107,6 +113,8 @@ class _GeneralActions:
                 self._repairer.add(draft, fix.repair_of(finding, action.name))
             case plans.Edit():
                 text_edit.edit(draft, self._catalogue, action.path, action.old, action.new)
+            case plans.Promote():
+                rules.promote(draft, self._changer, rules.asked_for(self._changer, self._catalogue, action))
             case plans.Archive():
                 entry_edits.archive(draft, self._entry(action.id), self._now, action.superseded_by)
             case plans.Verify():
@@ -123,10 +131,14 @@ class _GeneralActions:
 
 
 def _carry_out(action: plans.General | plans.Disposition, general: _GeneralActions, audit: AuditRun | None) -> None:
-    if isinstance(action, plans.General):
+    if isinstance(action, plans.General) or (isinstance(action, plans.Promote) and action.is_to_instructions):
         general.carry_out(action)
     elif audit:
         actions.carry_out(audit, action)
+
+
+def _makes_a_rule(action: plans.Action) -> bool:
+    return isinstance(action, plans.Promote) and action.is_to_instructions
 
 
 def _require_current(draft: Draft, plan: plans.PlanFile) -> None:

@@ -27,6 +27,7 @@ class Changer:
         # The journal is dated by the real clock, even on a pretended day.
         self.executor = Executor(session.locations, time.time())
         self._scopes: dict[str, Scope] = {}
+        self.sitting = ""  # changes that are made under one such name are undone together
 
     @property
     def now(self) -> datetime:
@@ -78,7 +79,8 @@ class Changer:
         # Refreshed first too, so that what others removed is not put down to this change.
         self.refresh()
         projects = [scope.path for scope in self._scopes.values() if not scope.root]
-        change = self.executor.execute(plan, [ProjectFolder(path, folder_fingerprint(path)) for path in projects])
+        folders = [ProjectFolder(path, folder_fingerprint(path)) for path in projects]
+        change = self.executor.execute(plan, folders, self.sitting)
         self.refresh()
         return change
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from fusty.agents.base import MEMORY_INDEX
 from fusty.catalogue import Catalogue
 from fusty.checks.registry import CHECKS
 from fusty.formats.entry_ref import EntryRef
@@ -43,6 +44,14 @@ class LineSubject:
         """The files that the findings are in, by their own paths and by those that they link to."""
         paths = [Path(finding.root, finding.path) for finding in self.findings]
         return Catalogue([self.scan], self._session.folder, within=paths + [path.resolve() for path in paths])
+
+    @cached_property
+    def with_memories(self) -> Catalogue:
+        """The files that the findings are in or, for a memory index, all the files of its folder."""
+        path = Path(self.first.root, self.first.path)
+        if path.name != MEMORY_INDEX:
+            return self.files
+        return Catalogue([self.scan], self._session.folder, within=[path.parent])
 
     @property
     def whole_root(self) -> Catalogue:

@@ -18,6 +18,7 @@ Backlog = Literal["insights", "decisions", "extraction", "rules"]
 WaitingPlace = Backlog | Literal["ideas"]
 PromotedKind = Literal["note", "adr", "rule", "memory"]
 NoteFolder = Literal["approaches", "guides", "references"]
+RulePlace = Literal["instructions", "user-instructions"]
 MemoryType = Literal["feedback", "project", "reference", "user"]
 BundleDestination = Literal["tracker", "roadmap", "todo", "adr", "backlog"]
 Destination = Literal[BundleDestination, "rule"]  # of an idea
@@ -101,9 +102,13 @@ class Related(Strict, frozen=True):
 
 
 class Promote(Action, frozen=True):
-    """Make backlog entries or memories a note, ADR, rule or memory file. With no `text` they go in verbatim."""
+    """Make memories a rule in the `instructions` or `user-instructions`, and archive them. `text` is the rule.
 
-    to: PromotedKind
+    `entries` may give a finding of a repeated lesson, for all its memories, and `title` the rule's section. The other
+    places are ARIA's, for backlog entries or memories, which go in verbatim if there is no `text`.
+    """
+
+    to: PromotedKind | RulePlace
     entries: list[Name] = []
     title: OneLine = ""
     text: str = ""
@@ -112,6 +117,11 @@ class Promote(Action, frozen=True):
     project: TagName | None = None
     memory_type: MemoryType | None = None  # by default the entry's own, or else feedback
     related: list[Related] = []
+
+    @property
+    def is_to_instructions(self) -> bool:
+        """Whether it makes a rule that agents load, which takes no audit."""
+        return self.to in get_args(RulePlace)
 
 
 class Merge(Action, frozen=True):

@@ -1,5 +1,6 @@
 """`fusty review`: which findings are left to go through, and what the person has said about the others."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -54,6 +55,7 @@ class Review:
 
     def __init__(self, changer: Changer, path: Path | None) -> None:
         self._changer = changer
+        changer.sitting = os.urandom(4).hex()
         self._session = changer.session
         self._path = path
         self._statuses: list[ProjectStatus] = []

@@ -1,12 +1,15 @@
 """`fusty undo`: reverting a change in the journal, to the exact bytes."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from fusty.edits.draft import Plan
+from fusty.edits.draft import Plan, Write
 from fusty.edits.executor import reversed_writes
 from fusty.edits.journal import Change
+from fusty.edits.swap import bytes_at
 from fusty.errors import FustyError
 from fusty.model import Scope
 from fusty.operations.change_places import ChangePlaces
@@ -54,9 +57,33 @@ def _require_projects(change: Change) -> None:
             raise FustyError(f"the project of change {change.id} is no longer here", remedy, path=project.path)
 
 
-def plan_undoing(changer: Changer, change: Change) -> Plan:
-    """Return what undoing the change would write, for the person to approve."""
-    return Plan(f"Undo: {change.title}", reversed_writes(changer.executor.journal.writes(change, "done")))
+def with_its_review(changer: Changer, last: Change) -> list[Change]:
+    """Return a change and the earlier ones of the same review, newest first, as far as no other edit lies between."""
+    if not last.sitting:
+        return [last]
+    standing = [past.change for past in past_changes(changer) if not past.undone]
+    changes: list[Change] = []
+    undone_so_far: dict[Path, bytes | None] = {}
+    for change in (change for change in standing if change.sitting == last.sitting and change.order <= last.order):
+        writes = changer.executor.journal.writes(change, "done")
+        if changes and any(undone_so_far.get(write.path, bytes_at(write.path)) != write.new for write in writes):
+            break
+        changes.append(change)
+        undone_so_far |= {write.path: write.old for write in writes}
+    return changes
+
+
+def plan_undoing(changer: Changer, changes: Sequence[Change]) -> Plan:
+    """Return what undoing these changes, newest first, would come to, for the person to approve."""
+    journal = changer.executor.journal
+    if len(changes) == 1:
+        return Plan(f"Undo: {changes[0].title}", reversed_writes(journal.writes(changes[0], "done")))
+    by_path: dict[Path, Write] = {}
+    for write in (write for change in changes for write in reversed_writes(journal.writes(change, "done"))):
+        by_path[write.path] = replace(write, old=by_path.get(write.path, write).old)
+    writes = [write for write in by_path.values() if write.old != write.new or write.new_spelling]
+    notes = [f"{change.id}  {change.title}" for change in changes]
+    return Plan(f"Undo these {len(changes)} changes of one review", writes, notes)
 
 
 def undo(changer: Changer, change: Change) -> None:

@@ -13,13 +13,15 @@ from fusty.agents.claude.memory import (
     add_index,
     chosen_folder,
     folder_of,
+    index_cut,
     project_folder_name,
     usual_folder,
+    usual_folders,
 )
 from fusty.agents.claude.reading import read_text
 from fusty.agents.claude.settings import Settings
 from fusty.agents.claude.skills import Skills
-from fusty.agents.context import Kind, Loaded
+from fusty.agents.context import Cut, Kind, Loaded
 from fusty.agents.hooks import Hook, Switch
 from fusty.agents.skill_text import Fault
 from fusty.agents.skills import UNDESCRIBED, UNREAD_HEADER, Base, Listing, Place
@@ -89,6 +91,12 @@ class ClaudeCode(Agent):
 
     def memory_folder(self, locations: Locations, main_checkout: Path) -> Path:
         return folder_of(self.folder(locations), locations, main_checkout)
+
+    def memory_folders(self, locations: Locations) -> list[Path]:
+        return usual_folders(self.folder(locations))
+
+    def index_cut(self, data: bytes) -> Cut:
+        return index_cut(data)
 
     def skills_folder(self, locations: Locations) -> Path:
         return self.folder(locations) / "skills"

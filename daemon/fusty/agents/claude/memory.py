@@ -40,6 +40,11 @@ def add_index(builder: ContextBuilder, path: Path, loaded: Loaded, why: str) -> 
     builder.add(replace(entry, characters=size.characters, cut=size.cut) if size else entry)
 
 
+def index_cut(data: bytes) -> Cut:
+    """Return how near an index is to its limit."""
+    return _measure_index(data).cut
+
+
 def _measure_index(data: bytes) -> _IndexSize:
     """Measure an index against whichever of its two limits it is nearer to. It is cut between lines if it can be."""
     lines = sent_lines(data)
@@ -81,6 +86,11 @@ def usual_folder(own_folder: Path, main_checkout: Path) -> Path:
     """Return the memory folder of a checkout when no setting moves it."""
     repository = _bare_repository_of(main_checkout) or main_checkout
     return own_folder / "projects" / project_folder_name(repository) / "memory"
+
+
+def usual_folders(own_folder: Path) -> list[Path]:
+    """Return the memory folders of all projects, as far as no setting moves them."""
+    return sorted(own_folder.glob("projects/*/memory"))
 
 
 def _folder_setting_in(path: Path) -> str | None:

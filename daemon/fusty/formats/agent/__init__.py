@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from fusty.agents import AGENTS
 from fusty.agents.base import MEMORY_INDEX
 from fusty.agents.context import Kind
@@ -42,6 +44,11 @@ class AgentRoot(ParsedRoot, frozen=True, kw_only=True):
         for document in self.documents:
             if document.role == "instructions" and document.path not in self.side_files:
                 yield Measure(path=document.path, unit=Unit.LINES, value=document.lines, limit=limit, minor=True)
+        in_bytes = Limit(limits.file_bytes, "limits.file_bytes")
+        for document in self.live_documents():
+            # An index has a tighter limit, in what its agent loads.
+            if document.role == "memory" and os.path.basename(document.path) != MEMORY_INDEX:
+                yield Measure(path=document.path, unit=Unit.BYTES, value=document.size, limit=in_bytes)
 
     def trends(self, limits: Limits) -> Iterator[Trend]:
         paths = [document.path for document in self.live_documents() if document.path not in self.side_files]
@@ -146,6 +153,15 @@ class AgentFormat(Format):
             folders = (root.path / folder for folder in procedures.folders_of(root))
             return root.path in (path, path.parent) or any(map(path.is_relative_to, folders))
         return super().covers(root, path)
+
+    def memory_elsewhere(self, root: Root, locations: Locations) -> list[Root]:
+        owner = layout.memory_owner(root)
+        if owner is None or root.path == root.project:  # the second is memory for every project
+            return []
+        # Several projects may share one folder through links.
+        folders = {os.path.realpath(folder): folder for folder in owner.memory_folders(locations)}
+        folders.pop(os.path.realpath(root.path), None)
+        return [replace(root, path=folder, project=folder, exclude=()) for folder in folders.values()]
 
     def rewritten_folders(self, locations: Locations) -> dict[Path, str]:
         return layout.rewritten_stores(locations)

@@ -32,6 +32,10 @@ class LogRoot(ParsedRoot, frozen=True, kw_only=True):
         count = self.counts["entries"]
         limit = self._limit(limits)
         yield Measure(path=self.root.file, unit=Unit.ENTRIES, value=count, limit=limit, minor=not self.is_mentioned)
+        in_bytes = Limit(limits.file_bytes, "limits.file_bytes")
+        for document in self.live_documents():
+            size = document.size
+            yield Measure(path=document.path, unit=Unit.BYTES, value=size, limit=in_bytes, minor=not self.is_mentioned)
 
     def trends(self, limits: Limits) -> Iterator[Trend]:
         limit = self._limit(limits).value

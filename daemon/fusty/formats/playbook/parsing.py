@@ -7,9 +7,9 @@ from fusty.formats.shared.sections import Parents, UniqueKeys
 from fusty.model import Document, Entry, Problem, Shape, lifecycle_from
 
 # A missing score sits exactly on its threshold, and so protects the lesson.
-_DEFAULT_IMPORTANCE = 5
+DEFAULT_IMPORTANCE = 5
 _DEFAULT_CONFIDENCE = 0.5
-_DEFAULT_DECAY_DAYS = 180
+DEFAULT_DECAY_DAYS = 180
 _DEFAULT_CATEGORY = "general"
 
 
@@ -18,7 +18,7 @@ class Lesson(Entry, frozen=True, kw_only=True, gc=False):
 
     category: str = _DEFAULT_CATEGORY
     confidence: float = _DEFAULT_CONFIDENCE
-    decay_days: int = _DEFAULT_DECAY_DAYS
+    decay_days: int = DEFAULT_DECAY_DAYS
     created_line: int = 0  # of `created_at`; 0 if it has none
     renewed_line: int = 0  # likewise, of `renewed_at`
     keeps_first_date: bool = False  # it has `first_created_at`
@@ -89,9 +89,9 @@ def _lesson(block: Block, typed: FieldReader, *, key: str, parent: str, is_archi
         superseded_by=replaced_by,
         created=created,
         verified=renewed,
-        importance=_DEFAULT_IMPORTANCE if importance is None else importance,
+        importance=DEFAULT_IMPORTANCE if importance is None else importance,
         confidence=_DEFAULT_CONFIDENCE if confidence is None else confidence,
-        decay_days=int(decay_days or _DEFAULT_DECAY_DAYS),
+        decay_days=int(decay_days or DEFAULT_DECAY_DAYS),
         category=fields.text("category").lower() or _DEFAULT_CATEGORY,
         created_line=fields.lines.get("created_at", 0),
         keeps_first_date="first_created_at" in fields.values,
