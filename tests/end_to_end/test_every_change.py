@@ -15,7 +15,7 @@ from support.world import tree, write
 OLD = {"importance": 2, "confidence": 0.1, "created_at": "2025-01-01"}
 LOG = "# Lessons\n\n" + samples.overlapping(35).partition("\n\n")[2].replace("---\n\n", "")
 BULLETS = "# Lessons\n\n" + "".join(f"- {samples.prose(n)}\n  {samples.prose(-n - 1)}\n" for n in range(33))
-BULLETS += "".join(f"- Retry flaky uploads with backoff {word}\n" for word in ("one", "two"))
+BULLETS += "".join(f"- Retry flaky uploads with backoff {word}\n" for word in ("one", "two", "three"))
 TASKS = "# Tasks\n\n## Phase\n\n" + "".join(
     f"- [{'x' if n % 3 else ' '}] {samples.prose(n)}\n  {samples.prose(-n)}\n" for n in range(1, 9)
 )
@@ -26,7 +26,7 @@ PLAYBOOK = {
     )
 }
 KB = samples.kb(*(samples.note(f"n{n}", "backlog_item", status="done", extra="[a,  b] # kept") for n in range(4)))
-INDEX = "".join(f"- {samples.prose(n)}\n" for n in range(205))
+INDEX = "".join(f"- {samples.on_a_subject(n)}\n" for n in range(205))
 ARIA = (
     samples.aria(6, "2026-09-01")
     | samples.idea("warm cache job")
@@ -69,10 +69,10 @@ CASES = {
     "ctx compact": (CTX, "compact"),
     "ctx archive": (CTX, "archive ANY", "restore SAME"),
     "log consolidate": ({"lessons.md": LOG}, "consolidate --group GROUP"),
-    "log split": ({"lessons.md": LOG}, "split"),
+    "log split": ({"lessons.md": LOG}, "split lessons.md"),
     "log archive": ({"lessons.md": LOG}, "archive ANY", "restore SAME"),
     "bullets consolidate": ({"lessons.md": BULLETS}, "consolidate --group GROUP"),
-    "bullets split": ({"lessons.md": BULLETS}, "split"),
+    "bullets split": ({"lessons.md": BULLETS}, "split lessons.md"),
     "bullets archive": ({"lessons.md": BULLETS}, "archive ANY", "restore SAME"),
     "playbook compact": (PLAYBOOK, "compact"),
     "playbook archive": (PLAYBOOK, "verify ANY", "archive ANY", "restore SAME"),

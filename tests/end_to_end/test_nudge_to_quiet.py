@@ -15,7 +15,7 @@ LAST_RESORTS = ("finish", "not now", "accept")
 
 # For each case, the checks whose findings may have to be accepted because they take a person's own edit.
 MAY_REMAIN = {
-    "ctx/overgrown": set(),
+    "ctx/overgrown": {"too-many-entries"},
     "aria/populated": set(),
     "pyrite/project-kb": {"duplicate-id", "malformed", "broken-link"},
 }

@@ -106,7 +106,7 @@ def test_a_full_disk_loses_nothing_and_the_daemon_catches_up(world):
     until(lambda: "WARNING" in world.log, "the daemon to notice")
     before = tree(watched.project)
     assert world.hook(watched.project, event="start") == ""
-    assert "disk" in world.run("split", "--yes", cwd=watched.project, expect=1).stderr
+    assert "disk" in world.run("archive", ".context/LEARNINGS.md:3", "--yes", cwd=watched.project, expect=1).stderr
     assert tree(watched.project) == before
     filler.unlink()
     watched.queues("31 entries")

@@ -47,7 +47,8 @@ def test_deleting_claude_md_fails_unless_the_team_says_it_was_meant(world, proje
 def test_what_is_worse_or_new_fails_and_what_is_better_passes(world, project):
     assert since(world, write(project, samples.ctx(41))) == ["too-many-entries"]
     assert since(world, write(project, samples.ctx(35))) == []
-    world.run("split", "--yes", cwd=project)
+    write(project, {".context/LEARNINGS.md": samples.themed_log(35)})
+    assert world.json("split", "--yes", cwd=project)["change"]
     assert since(world, project) == []
     (project / "src/a.py").unlink()
     assert since(world, project) == ["dead-path"]

@@ -95,9 +95,11 @@ def test_a_bullet_is_restored_under_its_own_category(world):
 
 
 def test_a_category_moves_whole_and_with_its_heading_to_a_side_file(world):
-    project = world.project({"lessons.md": under(["Never do", "Always do"], 20)})
-    world.run("split", "--yes", cwd=project)
-    assert f"## Never do\n\n{bullets('Never do', 20)}" in (project / "lessons-topics/never-do.md").read_text()
+    project = world.project({"lessons.md": under(["Testing", "Deploys", "Fonts"], 12)})
+    world.run("split", "lessons.md", "--yes", cwd=project)
+    side_file = next((project / "lessons-topics").iterdir())
+    name = side_file.stem.title()
+    assert f"## {name}\n\n{bullets(name, 12)}" in side_file.read_text()
 
 
 @pytest.mark.parametrize(

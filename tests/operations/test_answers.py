@@ -98,6 +98,7 @@ def test_asking_about_another_day_changes_nothing(world, project):
 
 
 def test_a_round_on_a_pretended_date_expires_nothing(world, project):
+    write(project, {".context/LEARNINGS.md": samples.themed_log(31)})
     world.run("split", "--yes", cwd=project)
     world.once(day(400))
     world.run("undo", "--yes")

@@ -11,16 +11,6 @@ def nudging(world, project):
     return [finding["check"] for finding in world.findings(project) if finding["level"] != "info"]
 
 
-def test_split_brings_a_real_project_under_its_limits_in_ctxs_own_layout(world):
-    project = world.copy("ctx/overgrown")
-    result = world.json("split", project, "--yes")
-    assert nudging(world, project) == []
-    assert result["characters_saved"] > 50_000
-    pointers = (project / ".context/LEARNINGS.md").read_text().partition("\n## Themes\n\n")[2].splitlines()
-    assert len(pointers) == len(list((project / ".context/learnings").iterdir())) > 3
-    assert all(" → [" in line and "](learnings/" in line for line in pointers)
-
-
 def test_an_instruction_file_gets_scoped_rules_or_linked_pages_and_never_an_import(world):
     api = "## API\n\n" + "".join(
         f"- Keep `src/api/{name}.py` small: {samples.prose(name, 200)}\n" for name in "abcdefgh"

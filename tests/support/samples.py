@@ -99,6 +99,25 @@ def overlapping(count=12):
     return ctx_file(count - 3) + "".join(alike)
 
 
+SUBJECTS = ("webhooks", "migrations", "fonts", "invoices", "uploads", "passwords", "backups", "timezones")
+
+
+def on_a_subject(number):
+    """A line about one of a few subjects, which take turns. Lines on one subject share two more words."""
+    subject = SUBJECTS[number % len(SUBJECTS)]
+    return f"{subject.capitalize()} {prose((number, 'own'), 2)}, {prose(subject, 2)}"
+
+
+def themed_log(count):
+    """Dated learnings that a split can sort by subject."""
+    entries = (
+        f"## [2026-01-{n % 28 + 1:02}-{n:06}] {on_a_subject(n).partition(',')[0]}\n\n"
+        f"**Context**: {on_a_subject(n)}, {prose(n, 8)}.\n\n**Lesson**: {prose(-n - 1)}.\n\n"
+        for n in range(count)
+    )
+    return "# Learnings\n\n" + "".join(entries)
+
+
 # A made-up credential, in pieces so that no scanner takes this file for a leak.
 TOKEN_VALUE = "r8Wq2nVx7KdL" + "m4Ts9BhY6cJe" + "u3Gz5PfN1aXo"
 TOKEN = "ghp_" + TOKEN_VALUE

@@ -18,8 +18,10 @@ from fusty.settings.schema import Limits
 from fusty.text.source import Source
 from fusty.text.words import plural, shorten
 
-_TITLES_IN_A_SUMMARY = 5
-_SUMMARY_WIDTH = 110
+_NARROWEST_SUMMARY = 110
+_WIDEST_SUMMARY = 600
+_SUMMARY_WIDTH_PER_LINE = 8  # of those that move, so that a pointer stays small beside them
+_NARROWEST_TITLE = 40
 _CONJUNCTIONS = ("when", "whenever", "before", "after", "if", "while")
 
 
@@ -54,10 +56,13 @@ class Part(Struct, frozen=True):
 
     @property
     def summary(self) -> str:
-        """The first few titles, without any markup that would mean something in a pointer."""
-        first_few = self.members[:_TITLES_IN_A_SUMMARY]
-        titles = "; ".join(re.sub(r"\]\([^)]*\)|[\[\]<>`*@]", "", item.entry.title) for item in first_few)
-        summary = shorten(titles, _SUMMARY_WIDTH)
+        """As many of the titles as fit, without any markup that would mean something in a pointer."""
+        lines = sum(item.entry.end - item.entry.line + 1 for item in self.members)
+        earned = _SUMMARY_WIDTH_PER_LINE * lines if len(self.members) > 1 else 0
+        width = min(max(earned, _NARROWEST_SUMMARY), _WIDEST_SUMMARY)
+        title_width = max((width + 2) // len(self.members) - 2, _NARROWEST_TITLE)
+        titles = (re.sub(r"\]\([^)]*\)|[\[\]<>`*@]", "", item.entry.title) for item in self.members)
+        summary = shorten("; ".join(shorten(title, title_width) for title in titles), width)
         if len(self.members) == 1:
             return summary
         return f"{summary} ({plural(len(self.members), 'entry')})"
@@ -109,6 +114,7 @@ class Editor:
 
     renews = False  # its entries expire, so verifying one is called renewing, and may take the place of archiving it
     parts_entries_by_rules = False  # a `---` line must stand between two entries
+    keeps_rules_apart = False  # its rules have files of their own, so an order inside an entry does not hold it back
     limits_sections = False  # a split must also bring down the number of sections
 
     def after_edit(self, source: Source) -> Source:

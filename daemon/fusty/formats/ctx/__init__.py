@@ -44,6 +44,7 @@ class CtxRoot(ParsedRoot, frozen=True, kw_only=True):
 
     files: dict[str, CtxDocument]  # all but the archives, by path
     themed: frozenset[str]  # theme files and the files that list some, which have limits of their own
+    is_being_split: bool = False
 
     def measures(self, limits: Limits) -> Iterator[Measure]:
         decisions = Limit(limits.decisions, "limits.decisions")
@@ -63,8 +64,13 @@ class CtxRoot(ParsedRoot, frozen=True, kw_only=True):
             sections = Limit(limits.convention_sections, "limits.convention_sections")
             yield Measure(path=CONVENTIONS, unit=Unit.SECTIONS, value=len(conventions.entries), limit=sections)
         size = Limit(limits.file_bytes, "limits.file_bytes")
+        unmeasured = {TASKS, CONSTITUTION}
+        # A file with too many entries is told so once, or a split that falls short would bring a second finding.
+        for path, limit in ((DECISIONS, limits.decisions), (LEARNINGS, limits.learnings)):
+            if 0 < limit < _count(self.files.get(path)) and not self.is_being_split:
+                unmeasured.add(path)
         for path, document in self.files.items():
-            if path in self.themed and path not in (TASKS, CONSTITUTION):
+            if path in self.themed and path not in unmeasured:
                 yield Measure(path=path, unit=Unit.BYTES, value=document.size, limit=size)
 
     def trends(self, limits: Limits) -> Iterator[Trend]:

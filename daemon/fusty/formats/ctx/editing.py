@@ -31,6 +31,7 @@ _TASK_TITLE_WIDTH = 120
 class CtxEditor(Editor):
     """Archives, restores, splits, merges and compacts the entries of a ctx folder."""
 
+    keeps_rules_apart = True
     limits_sections = True
 
     def after_edit(self, source: Source) -> Source:
@@ -74,7 +75,9 @@ class CtxEditor(Editor):
         return f"- {stem} — {part.description} → [{stem}]({link})"
 
     def once_split(self, parsed: ParsedRoot) -> ParsedRoot:
-        return replace(parsed, themed=frozenset(parsed.files)) if isinstance(parsed, CtxRoot) else parsed
+        if not isinstance(parsed, CtxRoot):
+            return parsed
+        return replace(parsed, themed=frozenset(parsed.files), is_being_split=True)
 
     def merge_archive(self, item: EntryRef, today: date) -> str:
         if item.document.role != "entries":

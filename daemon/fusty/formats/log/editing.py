@@ -48,6 +48,10 @@ class LogEditor(Editor):
             item_edits.move_to_side_file(self, draft, members, side, header)
         else:
             super().move_to_side_file(draft, members, side, header)
+            first = members[0]
+            has_categories = len({entry.parent for entry in first.document.entries}) > 1
+            if has_categories:
+                item_edits.drop_emptied_categories(draft, members)
 
     def merge_archive(self, item: EntryRef, today: date) -> str:
         if item.entry.shape is Shape.ROW:

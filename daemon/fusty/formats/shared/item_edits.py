@@ -87,6 +87,11 @@ def move_to_side_file(editor: Editor, draft: Draft, members: Sequence[EntryRef],
         block = replace(blocks[0], lines=()).insert(1, [line for each in blocks for line in each.lines])
         block = block.insert(1, table_header)
         draft.append(side, block.insert_block(1, f"## {category}") if category else block, header)
+    drop_emptied_categories(draft, members)
+
+
+def drop_emptied_categories(draft: Draft, members: Sequence[EntryRef]) -> None:
+    """Take out the headings under which these entries, which are leaving one file, were all that stood."""
     categories = {item.entry.parent for item in members}
     draft.rewrite(members[0].file, partial(_without_emptied, categories))
 

@@ -1,0 +1,145 @@
+import re
+
+import pytest
+
+from support import samples
+from support.samples import SUBJECTS, on_a_subject, prose
+
+INDEX = ".claude/agent-memory/reviewer/MEMORY.md"
+
+
+def log_project(world, text):
+    return world.project({"CLAUDE.md": "Read lessons.md.\n", "lessons.md": text})
+
+
+def proposed(world, project):
+    """Return the titles of the entries that would move, by the name of their theme."""
+    groups = world.json("split", project, "--dry-run")["groups"]
+    return {group["title"]: [entry["title"] for entry in group["entries"]] for group in groups}
+
+
+def checks_and_paths(world, project):
+    return {(finding["check"], finding["path"]) for finding in world.findings(project) if finding["level"] != "info"}
+
+
+def test_whole_subjects_move_and_little_more_than_must(world):
+    themes = proposed(world, log_project(world, samples.themed_log(32)))
+
+    assert 8 <= sum(map(len, themes.values())) <= 12
+    for name, titles in themes.items():
+        assert name.lower() in SUBJECTS
+        assert [title.split()[0] for title in titles] == [name] * 4
+
+
+def test_dates_do_not_change_what_moves(world):
+    project = log_project(world, text := samples.themed_log(32))
+    before = proposed(world, project)
+
+    (project / "lessons.md").write_text(re.sub(r"2026-01-(\d\d)", lambda day: f"20{40 - int(day[1])}-01-01", text))
+
+    assert proposed(world, project) == before != {}
+
+
+def test_entries_with_no_theme_stay_however_far_over_the_limit(world):
+    themes = proposed(world, log_project(world, samples.overlapping(60)))
+
+    assert [len(titles) for titles in themes.values()] == [3]
+    assert list(themes) == ["Retry flaky uploads"]
+
+
+def test_a_pointer_names_its_entries_and_says_when_to_read_them(world):
+    project = log_project(world, samples.themed_log(32))
+    name, titles = next(iter(proposed(world, project).items()))
+
+    world.run("split", project, "--yes")
+
+    (pointer,) = (line for line in (project / "lessons.md").read_text().splitlines() if line.startswith(f"- [{name}]"))
+    assert all(title in pointer for title in titles)
+    assert f"when your work touches {name}" in pointer
+
+
+@pytest.mark.parametrize("rule", ["Never retry them.", "**Rule:** retry twice.", "**Regel**: Zweimal wiederholen."])
+def test_a_lesson_that_gives_a_rule_stays_loaded(world, rule):
+    lessons = (f"## {on_a_subject(n)}\n\n{prose(n)}\n{rule if n < 40 else ''}\n\n" for n in range(72))
+    project = log_project(world, "# Lessons\n\n" + "".join(lessons))
+
+    world.run("split", project, "--yes")
+
+    left = (project / "lessons.md").read_text()
+    assert left.count(rule) == 40
+    assert prose(71) not in left
+
+
+@pytest.mark.parametrize("heading", ["Rules", "Never do"])
+def test_the_anecdotes_leave_and_a_list_of_rules_stays(world, heading):
+    rules = f"## {heading}\n\n" + "".join(f"- {on_a_subject(n)}\n" for n in range(40))
+    stories = "## Deploys\n\n" + "".join(f"- {prose(n)}\n" for n in range(6)) + "- Always tag a release.\n"
+    project = log_project(world, f"# Lessons\n\n{rules}\n{stories}")
+
+    world.run("split", project, "--yes")
+
+    assert f"{rules}\n## Deploys\n\n- Always tag a release.\n" in (project / "lessons.md").read_text()
+    assert prose(5) in (project / "lessons-topics/deploys.md").read_text()
+
+
+def under_headings(headings):
+    text = "# Lessons\n\n"
+    for number in range(32):
+        if number % 8 == 0:
+            text += f"## {headings[number // 8]}\n\n"
+        title, _, body = on_a_subject(number).partition(", ")
+        text += f"### {title}\n\n{body}\n\n"
+    return text
+
+
+def test_the_files_own_categories_are_its_themes_and_an_emptied_one_goes(world):
+    project = log_project(world, under_headings(["Frontend", "Backend", "Billing", "Hosting"]))
+    name = next(iter(proposed(world, project)))
+    assert name in ("Frontend", "Backend", "Billing", "Hosting")
+
+    world.run("split", project, "--yes")
+
+    assert f"## {name}" not in (project / "lessons.md").read_text()
+
+
+def test_a_heading_that_sorts_by_time_is_no_theme(world):
+    themes = proposed(world, log_project(world, under_headings(["Recent", "Sprint 4", "March 2026", "Archive"])))
+
+    assert themes
+    assert {name.lower() for name in themes} <= set(SUBJECTS)
+
+
+def test_an_index_moves_by_subject_and_keeps_its_firm_lines(world):
+    lines = "".join(f"- {on_a_subject(n)}\n" for n in range(200))
+    rules = "".join(f"- Never delete {subject}.\n" for subject in SUBJECTS)
+    project = world.project({INDEX: rules + lines})
+
+    world.run("split", project, "--yes")
+
+    left = (project / INDEX).read_text()
+    assert left.startswith(rules)
+    assert 120 < left.count("\n") < 180
+    assert checks_and_paths(world, project) == set()
+
+
+@pytest.mark.parametrize("case", ["ctx/overgrown", "ctx/before-consolidation"])
+def test_a_split_of_a_real_project_makes_no_new_finding(world, case):
+    project = world.copy(case)
+    before = checks_and_paths(world, project)
+
+    assert world.json("split", project, "--yes")["characters_saved"] > 20_000
+    assert checks_and_paths(world, project) <= before
+
+
+def test_a_real_theme_is_one_subject_in_ctxs_own_layout(world):
+    project = world.copy("ctx/overgrown")
+
+    world.run("split", project, "--yes")
+
+    hooks = re.findall(r"(?m)^## \[.*", (project / ".context/learnings/hooks.md").read_text())
+    assert len(hooks) > 7
+    assert all("hook" in title.lower() for title in hooks)
+    learnings, _, pointers = (project / ".context/LEARNINGS.md").read_text().partition("\n## Themes\n\n")
+    assert "] CGO Must Be Disabled" in learnings
+    assert len(pointers.splitlines()) == len(list((project / ".context/learnings").iterdir())) > 3
+    assert all(" → [" in line and "](learnings/" in line for line in pointers.splitlines())
