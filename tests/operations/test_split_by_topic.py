@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import pytest
 
@@ -18,14 +19,15 @@ def proposed(world, project):
     return {group["title"]: [entry["title"] for entry in group["entries"]] for group in groups}
 
 
-def checks_and_paths(world, project):
-    return {(finding["check"], finding["path"]) for finding in world.findings(project) if finding["level"] != "info"}
+def nudging(world, project):
+    """Count findings by check. A link that was already broken moves with its entry, so paths are left out."""
+    return Counter(finding["check"] for finding in world.findings(project) if finding["level"] != "info")
 
 
 def test_whole_subjects_move_and_little_more_than_must(world):
     themes = proposed(world, log_project(world, samples.themed_log(32)))
 
-    assert 8 <= sum(map(len, themes.values())) <= 12
+    assert 8 <= sum(map(len, themes.values())) <= 11
     for name, titles in themes.items():
         assert name.lower() in SUBJECTS
         assert [title.split()[0] for title in titles] == [name] * 4
@@ -45,6 +47,24 @@ def test_entries_with_no_theme_stay_however_far_over_the_limit(world):
 
     assert [len(titles) for titles in themes.values()] == [3]
     assert list(themes) == ["Retry flaky uploads"]
+
+
+def test_a_split_that_falls_short_says_by_how_much_and_what_else_would_do(world):
+    said = world.run("split", log_project(world, samples.overlapping(60)), "--yes").stderr
+
+    assert "lessons.md stays 27 entries over its limit of 30." in said
+    assert "0 with a firm rule, 57 with no theme" in said
+    assert "`fusty consolidate`" in said
+
+
+def test_an_index_is_left_alone_if_its_pointers_would_stand_below_the_cut(world):
+    text = "".join(f"- {on_a_subject(n) if n < 40 else prose(n, 5)}\n" for n in range(260))
+    project = world.project({INDEX: text})
+
+    done = world.run("split", project, "--yes")
+
+    assert "stays 60 lines over its limit of 200" in done.stdout + done.stderr
+    assert (project / INDEX).read_text() == text
 
 
 def test_a_pointer_names_its_entries_and_says_when_to_read_them(world):
@@ -118,17 +138,17 @@ def test_an_index_moves_by_subject_and_keeps_its_firm_lines(world):
 
     left = (project / INDEX).read_text()
     assert left.startswith(rules)
-    assert 120 < left.count("\n") < 180
-    assert checks_and_paths(world, project) == set()
+    assert 135 < left.count("\n") < 165
+    assert not nudging(world, project)
 
 
 @pytest.mark.parametrize("case", ["ctx/overgrown", "ctx/before-consolidation"])
 def test_a_split_of_a_real_project_makes_no_new_finding(world, case):
     project = world.copy(case)
-    before = checks_and_paths(world, project)
+    before = nudging(world, project)
 
     assert world.json("split", project, "--yes")["characters_saved"] > 20_000
-    assert checks_and_paths(world, project) <= before
+    assert nudging(world, project) <= before
 
 
 def test_a_real_theme_is_one_subject_in_ctxs_own_layout(world):

@@ -46,7 +46,7 @@ def split_files(
     regardless: bool = False,
 ) -> None:
     """List the parts with these ids, or all, and move those that are approved. `proposals` explains the rest."""
-    proposals = splitting.proposals(catalogue, approval.session.today, least=least, regardless=regardless)
+    proposals = splitting.proposals(catalogue, least=least, regardless=regardless)
     parts = splitting.select([part for proposal in proposals for part in proposal.parts], ids)
     choosers = [proposal.chooser for proposal in proposals if proposal.chooser]
     if approval.asks and not ids:
@@ -116,6 +116,7 @@ def _move(approval: Approval, catalogue: Catalogue, proposals: Sequence[Proposal
     choosers = [proposal.chooser for proposal in proposals if proposal.chooser]
     notes += [proposal.refusal for proposal in proposals if proposal.refusal]
     notes += [note for chooser in choosers for note in overview.shortfall(chooser, drafted.draft)]
+    notes += [note for proposal in proposals if proposal.themes for note in proposal.themes.shortfall(parts)]
     nothing = "No file here is over a limit that a split would help with. Name one to split it anyway."
     if proposals:
         nothing = "\n".join(["Nothing was moved.", *notes])

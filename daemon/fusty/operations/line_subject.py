@@ -8,7 +8,7 @@ from fusty.agents.base import MEMORY_INDEX
 from fusty.catalogue import Catalogue
 from fusty.checks.registry import CHECKS
 from fusty.formats.entry_ref import EntryRef
-from fusty.model import Finding, Tool
+from fusty.model import Finding, Level, Tool
 from fusty.operations import compact, split
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.session import Session
@@ -69,7 +69,8 @@ class LineSubject:
 
     def can_split(self) -> bool:
         """Whether anything in the files could move to a side file."""
-        return any(map(split.movable, self.files.entries()))
+        proposals = split.proposals(self.files, least=Level.INFO)
+        return any(proposal.parts or proposal.chooser for proposal in proposals)
 
     def can_verify(self) -> bool:
         """Whether there are entries, and each has a place for the date of a verification."""

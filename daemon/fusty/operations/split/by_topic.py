@@ -1,21 +1,26 @@
 """Choosing what leaves a log or a memory index: whole themes, and never a firm rule. Age plays no part."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from fusty.evidence.similarity import EntryText
 from fusty.evidence.subjects import FEWEST_MEMBERS, subjects
 from fusty.formats.editor import Part
 from fusty.formats.entry_ref import EntryRef
+from fusty.formats.parsed_root import Unit
 from fusty.model import Entry, Shape
 from fusty.operations.entry_edits import editor_of
+from fusty.operations.split.goals import AIM, Goal
+from fusty.operations.split.page import Page
 from fusty.text.firm_rules import is_firm
 from fusty.text.markdown import item_text
 from fusty.text.patterns import lazy
 
-_MOST_BYTES = 40_000  # in one side file, which keeps it well under the limit for its size
+_MOST_CHARACTERS = 40_000  # in one side file, which keeps it well under the limit for its size
+_HEADING_LINES = 3  # above the pointers, with its blank lines
 _RULE = r"(?:rules?|regeln?|règles?|reglas?|regras?|regola|правил[оа]|规则|ルール)"
 _RULE_LABEL = lazy(rf"(?:^[\W\d_]*|\*\*)(?:\w+ )?{_RULE}(?: \w+){{0,3}}[*_ ]*(?:[:：]|$)", re.IGNORECASE)
 _HEADING_OF_RULES = lazy(rf"\b(?:{_RULE}|don'?ts|critical|guardrails)\b", re.IGNORECASE)
@@ -30,17 +35,100 @@ _NAMES_NO_SUBJECT = lazy(
 _LINK_TARGET = lazy(r"\]\([^()]*+\)")
 
 
-def by_topic(items: Sequence[EntryRef], lines: list[str], sizes: dict[str, int], share: float) -> list[Part]:
-    """Return the themes that hold about this share of a file's entries, or all that it has if those hold less."""
-    whole = _amount(items, sizes)
-    wanted = Counter({measure: math.ceil(amount * share) for measure, amount in whole.items()})
-    themes = [part for theme in _themes(items, lines) for part in _in_batches(theme, sizes)]
-    return _just_enough(themes, sizes, wanted)
+class ThemeChooser:
+    """Chooses the themes that bring one file, whose movable entries these are, well under its limits."""
+
+    def __init__(self, items: Sequence[EntryRef], goals: Sequence[Goal]) -> None:
+        self._first = items[0]
+        self._goals = goals
+        lines = self._first.file_lines()
+        self._page = Page("\n".join(lines))
+        entries = [item for item in items if item.entry.type != "introduction"]
+        free = [item for item in entries if not _is_a_rule(item, lines)]
+        self._themes = [part for theme in _themes(entries, free, lines) for part in self._in_batches(theme)]
+        self._rules = len(entries) - len(free)
+        self._without_a_theme = len(free) - sum(len(theme.members) for theme in self._themes)
+
+    def proposed(self) -> list[Part]:
+        """Return just enough themes, or all that there are. A file that is within its limits gives them all."""
+        if not self._goals:
+            return self._themes
+        return [] if self._would_hide_its_pointers() else self._just_enough()
+
+    def shortfall(self, moving: Sequence[Part]) -> Iterator[str]:
+        """Yield by how much the file stays over each limit once these parts have moved, and what else would do."""
+        path = self._first.entry.path
+        own = [part for part in moving if part.members[0].file == self._first.file]
+        missed = [goal for goal in self._goals if self._left(goal, own) > goal.quiet_at]
+        for goal in missed:
+            over = self._left(goal, own) - goal.limit
+            distance = f"{over:,} {goal.unit} over" if over > 0 else f"within {-over:,} {goal.unit} of"
+            yield f"{path} stays {distance} its limit of {goal.limit:,}."
+        if not missed:
+            if not self._themes:
+                yield f"{path} has no theme of {FEWEST_MEMBERS} or more entries that are not rules."
+            return
+        yield f"Entries that stay: {self._rules:,} with a firm rule, {self._without_a_theme:,} with no theme."
+        if self._themes and self._would_hide_its_pointers():
+            yield "Its themes stay too, since the agent would stop reading before the pointers to them."
+        yield "- Merge entries that overlap (`fusty consolidate`), or archive those that no longer hold."
+        yield '- Say "tidy up" to your agent, which can find themes that share no word.'
+        if finding := next((goal.finding for goal in missed if goal.finding), None):
+            yield f"- Keep it as it is: `fusty accept {finding.id}`."
+
+    def _would_hide_its_pointers(self) -> bool:
+        """Whether an agent would cut the file short even without its themes. The pointers stand at its end."""
+        cuts = (goal for goal in self._goals if goal.quiet_at < goal.limit)
+        return any(self._left(goal, self._themes) > goal.limit for goal in cuts)
+
+    def _just_enough(self) -> list[Part]:
+        """Return the first themes, until one more would do. That last one is the smallest that does."""
+        wanted = Counter({at: goal.value - int(AIM * goal.limit) for at, goal in enumerate(self._goals)})
+        savings = [
+            Counter({at: self._saving(goal, theme) for at, goal in enumerate(self._goals)}) for theme in self._themes
+        ]
+        for position, saving in enumerate(savings):
+            if saving >= wanted:
+                enough = (later for later in range(position, len(savings)) if savings[later] >= wanted)
+                smallest = min(enough, key=lambda later: savings[later].total())
+                return [*self._themes[:position], self._themes[smallest]]
+            wanted -= saving
+        return self._themes
+
+    def _left(self, goal: Goal, parts: Sequence[Part]) -> int:
+        """Return a goal's value once these parts have moved."""
+        heading = _HEADING_LINES if parts and goal.unit == Unit.LINES else 0
+        return goal.value + heading - sum(self._saving(goal, part) for part in parts)
+
+    def _saving(self, goal: Goal, part: Part) -> int:
+        """Return about what moving a part saves in a goal's unit, net of its pointer."""
+        if goal.unit == Unit.ENTRIES:
+            return len(part.members)
+        numbers = [number for item in part.members for number in _lines_of(item)]
+        pointer = 1 if goal.unit == Unit.LINES else len(part.description) + 3 * len(part.name)
+        return goal.weight(self._page, numbers) - pointer
+
+    def _in_batches(self, theme: Part) -> Iterator[Part]:
+        """Yield the theme, in several parts if it is too large for one side file."""
+        batch: list[EntryRef] = []
+        total = 0
+        for item in theme.members:
+            size = self._page.size(_lines_of(item))
+            if batch and total + size > _MOST_CHARACTERS:
+                yield replace(theme, members=tuple(batch))
+                batch = []
+                total = 0
+            batch.append(item)
+            total += size
+        yield replace(theme, members=tuple(batch))
 
 
-def _themes(items: Sequence[EntryRef], lines: list[str]) -> Iterator[Part]:
-    """Yield all that may move, surest first: the file's own categories, and then the subjects of the other entries."""
-    free = [item for item in items if item.entry.type != "introduction" and not _is_a_rule(item, lines)]
+def _lines_of(item: EntryRef) -> range:
+    return range(item.entry.line, item.entry.end + 1)
+
+
+def _themes(items: Sequence[EntryRef], free: Sequence[EntryRef], lines: list[str]) -> Iterator[Part]:
+    """Yield the themes of the entries that are free to move: the file's own categories, then subjects, surest first."""
     in_category = Counter(map(_category, items))
     by_category = defaultdict(list)
     for item in free:
@@ -91,34 +179,3 @@ def _compared(entry: Entry, lines: list[str]) -> EntryText:
     if entry.shape is Shape.BULLET:
         return EntryText(item_text(first), "\n".join(rest))
     return EntryText(entry.title, first if entry.shape is Shape.ROW else "\n".join(rest))
-
-
-def _in_batches(theme: Part, sizes: dict[str, int]) -> Iterator[Part]:
-    """Yield the theme, in several parts if it is too large for one side file."""
-    batch: list[EntryRef] = []
-    size = 0
-    for item in theme.members:
-        if batch and size + sizes[item.id] > _MOST_BYTES:
-            yield Part(theme.name, tuple(batch), when=theme.when)
-            batch = []
-            size = 0
-        batch.append(item)
-        size += sizes[item.id]
-    yield Part(theme.name, tuple(batch), when=theme.when)
-
-
-def _just_enough(themes: list[Part], sizes: dict[str, int], wanted: Counter[str]) -> list[Part]:
-    """Return the first themes, until one more would do. That last one is the smallest that does."""
-    amounts = [_amount(theme.members, sizes) for theme in themes]
-    for position, amount in enumerate(amounts):
-        if not wanted:
-            return themes[:position]
-        if amount >= wanted:
-            enough = (later for later in range(position, len(themes)) if amounts[later] >= wanted)
-            return [*themes[:position], themes[min(enough, key=lambda later: amounts[later].total())]]
-        wanted = wanted - amount
-    return themes
-
-
-def _amount(items: Sequence[EntryRef], sizes: dict[str, int]) -> Counter[str]:
-    return Counter(entries=len(items), size=sum(sizes[item.id] for item in items))

@@ -1,37 +1,24 @@
 """Which files to split, and into which parts."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
 from pathlib import Path
 
 from msgspec import Struct
 
 from fusty.catalogue import Catalogue
 from fusty.checks.registry import Tag, has_tag
-from fusty.checks.runner import run_checks
 from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.editor import Part
 from fusty.formats.entry_ref import EntryRef
 from fusty.model import Finding, Level
 from fusty.operations.entry_edits import editor_of
-from fusty.operations.split.amounts import excess
 from fusty.operations.split.by_section import Chooser
-from fusty.operations.split.by_topic import by_topic
+from fusty.operations.split.by_topic import ThemeChooser
 from fusty.operations.split.goals import goals_of
 from fusty.operations.split.moving import movable
 from fusty.operations.split.staying import is_generated
 from fusty.operations.split.twins import twins_of
-
-
-def reasons(snapshot: Snapshot, findings: Sequence[Finding], today: date) -> list[Finding]:
-    """Return a root's findings that a split would help with, under the limits that it will have once it is split."""
-    own = [f for f in findings if f.root_name == snapshot.root.name and has_tag(f.check, Tag.FILE_SIZE)]
-    once_split = snapshot.format.editor().once_split(snapshot.parsed)
-    if not own or once_split is snapshot.parsed:
-        return own
-    results = run_checks([snapshot.variation(once_split, snapshot.settings)], today)
-    return [finding for finding in results.findings if has_tag(finding.check, Tag.FILE_SIZE)]
 
 
 class Proposal(Struct, frozen=True):
@@ -39,16 +26,8 @@ class Proposal(Struct, frozen=True):
 
     parts: list[Part]
     chooser: Chooser | None = None  # of an instruction file, from which the person may pick other sections
+    themes: ThemeChooser | None = None  # of a log or an index
     refusal: str = ""  # why the file is left alone, whatever it holds
-
-
-def _by_entry(items: Sequence[EntryRef], findings: Sequence[Finding]) -> list[Part]:
-    """Return parts that bring a log or an index, whose entries these are, well under every limit that it has passed."""
-    first = items[0]
-    lines = first.file_lines()
-    sizes = {item.id: sum(len(line) + 1 for line in lines[item.entry.line - 1 : item.entry.end]) for item in items}
-    share = max((excess(finding, first.document.size) for finding in findings), default=0.5)
-    return by_topic(items, lines, sizes, share)
 
 
 def _by_section(snapshot: Snapshot, item: EntryRef, findings: Sequence[Finding]) -> Proposal:
@@ -59,9 +38,7 @@ def _by_section(snapshot: Snapshot, item: EntryRef, findings: Sequence[Finding])
     return Proposal(chooser.proposed(), chooser)
 
 
-def proposals(
-    catalogue: Catalogue, today: date, *, least: Level = Level.NOTICE, regardless: bool = False
-) -> list[Proposal]:
+def proposals(catalogue: Catalogue, *, least: Level = Level.NOTICE, regardless: bool = False) -> list[Proposal]:
     """Return what to move out of each file that has a finding about its size or, `regardless`, out of every file.
 
     Only findings at the `least` level or above count. Of twins, only the one that has most to lose is given.
@@ -77,8 +54,8 @@ def proposals(
         if items and editor_of(items[0]).holds_instructions(items[0]):
             found.append(_by_section(snapshot, items[0], own))
         elif items:
-            findings = [finding for finding in reasons(snapshot, own, today) if finding.path == document.path]
-            found.append(Proposal(_by_entry(items, findings)))
+            themes = ThemeChooser(items, goals_of(snapshot, document.path, own))
+            found.append(Proposal(themes.proposed(), themes=themes))
     return _without_twins(found)
 
 
