@@ -58,6 +58,16 @@ def test_without_aria_the_worksheet_shows_none_of_its_sections_and_its_json_keep
     assert samples.TOKEN_VALUE not in text + repr(items)
 
 
+def test_a_long_memory_is_cut_and_the_command_that_it_names_prints_the_rest(world):
+    project = world.project({"CLAUDE.md": RULES})
+    write(memory_of(world, project), {"long.md": "x " * 740 + f"{samples.TOKEN}\n" + "More.\n" * 50 + "The end.\n"})
+    (memory,) = sections(world, project)["memory"]
+    assert samples.TOKEN_VALUE[:8] not in memory["text"]
+    assert "The end." not in memory["text"]
+    _, *command = memory["text"].split("`")[1].split()
+    assert "The end." in world.run(*command, cwd=project).stdout
+
+
 def test_it_pairs_a_memory_with_the_instruction_that_it_contradicts_and_lists_repeats(world):
     project = world.project({"CLAUDE.md": RULES + "\nRun the linter before each commit to main.\n"})
     memories = {

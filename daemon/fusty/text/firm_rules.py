@@ -40,7 +40,7 @@ _OPENERS = _any_of("never always avoid important do_not don'?t")
 _FIRM_START = lazy(rf"(?:^[\W\d_]*|[.,:;!—–(*] ?|- |\b(?:you|we|user|please|should|and|but) )(?:{_OPENERS})")
 # That a rule was reversed is evidence in itself, so there these count anywhere, apart from in "it never exits".
 _FIRM_ANYWHERE = lazy(r"\b(?:never|always)\b(?! \w+[^\Ws]s\b)")
-_NEGATION = lazy(_any_of(f"{_FORBIDS} {_DENIES}", f"{_FORBIDS_UNSPACED} 不能 不可 ない ません"))
+_NEGATION = lazy(_any_of(f"{_FORBIDS} {_DENIES}", f"{_FORBIDS_UNSPACED} 不能 不可 不用 ない ません"))
 # "Never skip the tests" asks for the same as "Always run the tests".
 _INVERSION = lazy(_any_of("without skip(?:ping)? forget omit ohne vergiss sans sin sem senza zonder bez без"))
 # With one of these, a sentence may forbid without any negation.

@@ -11,7 +11,7 @@ from fusty.text.patterns import lazy
 
 _ITEM_START = lazy(r"\s*(?:[-*+]|\d+[.)])\s|\s*\*\*")
 _NOT_PROSE = lazy(r"\s*(?:[|<>@]|[-=*_\s]*$)")  # a table, HTML, a quotation, an import, a rule or a blank
-_SENTENCE = lazy(r"\S.*?(?:(?<!e\.g)(?<!i\.e)[.!?]\**(?=\s)|[。！]|$)")
+_SENTENCE = lazy(r"\S.*?(?:(?<!e\.g)(?<!i\.e)[.!?][*\"”]*(?=\s)|[。！]|$)")
 _BAD_EXAMPLES = lazy(r"(?i)[❌✗🚫⛔]|\b(?:bad|wrong|incorrect|anti-?patterns?|mistakes?|pitfalls?|don'?ts|red flags)\b")
 _LONGEST_PARAGRAPH = 4000
 

@@ -57,13 +57,15 @@ class Said:
         for place in self._places:
             if not place.statement.is_counterexample:
                 by_text[place.statement.text].append(place)
-        found: dict[frozenset[str], tuple[Sequence[_Place], Difference]] = {}
+        found = []
+        paired: set[str] = set()  # one figure that stands in ten places is one question
         for first, second, differs_in in contradictions(list(by_text)):
             candidates = product(by_text[first], by_text[second])
             places = next((pair for pair in candidates if _could_clash(*pair, differs_in)), None)
-            if places:
-                found.setdefault(frozenset((first, second)), (places, differs_in))
-        ranked = sorted(found.values(), key=lambda pair: not any(place.is_memory for place in pair[0]))
+            if places and paired.isdisjoint((first, second)):
+                paired.update((first, second))
+                found.append((places, differs_in))
+        ranked = sorted(found, key=lambda pair: not any(place.is_memory for place in pair[0]))
         return [_item(_SUMMARIES[kind], places, kind) for places, kind in ranked[:_MOST_CONTRADICTIONS]]
 
     def repeats(self) -> list[Item]:

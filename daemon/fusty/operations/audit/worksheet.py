@@ -7,6 +7,7 @@ from pathlib import Path
 from fusty.agents import AGENTS
 from fusty.catalogue import Catalogue
 from fusty.checks.registry import Tag, has_tag
+from fusty.formats.entry_ref import EntryRef
 from fusty.history.change_diff import diff_lines, rule_fate
 from fusty.history.changes import Change
 from fusty.model import Finding
@@ -27,11 +28,13 @@ from fusty.operations.audit.items import (
 from fusty.operations.audit.said import Said
 from fusty.operations.audit.subject import AuditSubject
 from fusty.operations.session import Session
+from fusty.text.credentials import masked
 from fusty.text.words import plural, shorten
 
 _PLAN_VERSION = 1
 _TITLE_WIDTH = 80
 _MOST_DIFF_LINES = 20
+_MOST_CHARACTERS_OF_A_MEMORY = 1500
 _TITLES: dict[SectionKey, str] = {
     "insights": "Pending insights",
     "decisions": "Pending decisions",
@@ -161,4 +164,13 @@ def memory_items(catalogue: Catalogue, today: date) -> Iterator[Item]:
                     age = snapshot.ages.of_entry(document, item.entry)
                     days = max((today - age.day).days, 0) if age.day else None
                     facts = MemoryFacts(lines=document.lines, day=age.day, age_days=days, age_from=age.source)
-                    yield Item(item.entry.title, id=item.id, path=str(item.file), text=item.text().strip(), facts=facts)
+                    yield Item(item.entry.title, id=item.id, path=str(item.file), text=_start_of(item), facts=facts)
+
+
+def _start_of(memory: EntryRef) -> str:
+    """Return a memory's text, or only its start if it is long, so that a whole folder can be read at one sitting."""
+    # Masked first, since a part of a credential could no longer be recognised.
+    text = masked(memory.text().strip())
+    if len(text) <= _MOST_CHARACTERS_OF_A_MEMORY:
+        return text
+    return f"{text[:_MOST_CHARACTERS_OF_A_MEMORY]}…\n(`fusty show {memory.id}` prints the rest.)"
