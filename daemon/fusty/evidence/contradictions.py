@@ -31,7 +31,7 @@ _NUMBER = lazy(r"(?<![\w#./+-])(?<!step )(?<!phase )v?(\d+(?:[.,]\d+)*)(?![\d/]|
 _RECORD = lazy(
     r"\d{4}-\d\d-\d\d|\b\d\d?,? (?:\w+ )?20\d\d\b"  # a date
     r"|\b(?=[a-f]*\d)[\da-f]{7,}\b"  # a hash
-    r"|\d (?:\w+ )?tests\b|\btests?\b.*\b(?:passing|passed|green|pass rate)"  # a test run
+    r"|\d (?:\w+ )?(?:tests|passed)\b|\btests?\b.*\b(?:passing|passed|green|pass rate)"  # a test run
     r"|^[*\s]*\w+[*\s]*:[*`\s]*v?\d"  # a lone field, such as "Uptime: 43 s"
     r"|\be\.g\."
 )
