@@ -16,6 +16,7 @@ BENCHMARKS = (
     "commands",
     "searching",
     "grouping",
+    "tidying",
     "latency",
     "projects",
     "footprint",

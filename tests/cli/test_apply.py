@@ -153,3 +153,4 @@ def test_a_brief_dry_run_echoes_neither_moved_text_nor_the_plans_own(world):
     assert "\n- Use tabs.\n" in shown
     assert "yarn" not in shown
     assert "Use spaces." not in shown
+    assert len(apply(world, project, *items, options=("--yes", "--brief")).stdout.splitlines()) == 2

@@ -16,6 +16,11 @@ def test_it_prints_the_entry_by_its_place_its_title_or_its_id(world):
     assert not world.state.exists()
 
 
+def test_a_range_of_lines_is_printed_exactly(world):
+    project = world.project({"CLAUDE.md": GUIDE})
+    assert world.run("show", "CLAUDE.md:5-7", cwd=project).stdout == "Use yarn.\n\n\tmake e2e\n"
+
+
 def test_it_masks_credentials_and_spells_out_what_would_steer_a_terminal(world):
     project = world.project({"CLAUDE.md": f"## Keys\n\nThe token is {samples.TOKEN} \x1b[2J here.\n"})
 

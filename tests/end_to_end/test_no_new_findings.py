@@ -148,7 +148,7 @@ CASES = [
     *((instructions, fix) for fix in ("fix", "split", "archive")),
     *((log, fix) for fix in ("fix", "split", "consolidate", "archive")),
     *((ctx, fix) for fix in ("split", "consolidate", "compact", "archive")),
-    *((memory, fix) for fix in ("split", "archive")),
+    *((memory, fix) for fix in ("split", "consolidate", "archive")),
     *((notes, fix) for fix in ("compact", "archive")),
 ]
 

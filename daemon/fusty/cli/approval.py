@@ -106,7 +106,10 @@ class Approval:
         """
         is_text = self.options.output == "text"
         if self._own_texts is not None and is_text:
-            click.echo("\n".join(brief_diff.render(plan, self.short_path, self._own_texts)))
+            if self.options.yes and not self.options.dry_run:  # it is decided, so the details would come too late
+                click.echo("\n".join(brief_diff.files_only(plan, self.short_path)))
+            else:
+                click.echo("\n".join(brief_diff.render(plan, self.short_path, self._own_texts)))
             return True
         notes = "\n".join(plan.notes)
         if notes and self.options.dry_run:

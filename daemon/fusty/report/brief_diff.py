@@ -11,6 +11,7 @@ from fusty.text.source import decode_text
 from fusty.text.words import plural, printable, shorten
 
 _LINE_WIDTH = 160
+_MOST_LINES = 10  # of those that a file loses, and of those that it gains
 
 
 def render(plan: Plan, name: Callable[[Path], str], written: Iterable[str]) -> list[str]:
@@ -27,9 +28,21 @@ def render(plan: Plan, name: Callable[[Path], str], written: Iterable[str]) -> l
     for write in plan.writes:
         rows.append(_heading(write, name))
         rows += [f"  {plural(count, 'line')} moved to {name(path)}" for path, count in moves[write.path]]
-        rows += [f"- {shorten(line, _LINE_WIDTH)}" for line in losses[write.path]]
-        rows += [f"+ {shorten(line, _LINE_WIDTH)}" for line in unplaced[write.path] if line not in own_lines]
+        rows += _first_few("-", list(losses[write.path]))
+        rows += _first_few("+", [line for line in unplaced[write.path] if line not in own_lines])
     return [printable(row) for row in rows]
+
+
+def files_only(plan: Plan, name: Callable[[Path], str]) -> list[str]:
+    """Return one line for each file that the plan changes."""
+    return [printable(_heading(write, name)) for write in plan.writes]
+
+
+def _first_few(sign: str, lines: list[str]) -> list[str]:
+    rows = [f"{sign} {shorten(line, _LINE_WIDTH)}" for line in lines[:_MOST_LINES]]
+    if more := len(lines) - len(rows):
+        rows.append(f"{sign} … and {plural(more, 'more line')}, shown without --brief")
+    return rows
 
 
 def _heading(write: Write, name: Callable[[Path], str]) -> str:
