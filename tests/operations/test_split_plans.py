@@ -40,3 +40,29 @@ def test_lines_or_a_side_file_that_cannot_be_meant_refuse_the_plan(world, item, 
     before = tree(project := world.project({"CLAUDE.md": GUIDE}))
     assert cause in apply(world, project, item, expect=2).stderr
     assert tree(project) == before
+
+
+def test_two_parts_can_share_a_file_that_is_there_already(world):
+    project = world.project({"CLAUDE.md": GUIDE, "docs/tmp.md": "# Notes\n\n[up](../CLAUDE.md)\n"})
+    to = {"to": "docs/tmp.md"}
+    apply(world, project, {"entries": ["CLAUDE.md:6-6"], **to}, {"entries": ["Other"], "title": "Other", **to})
+    assert (project / "docs/tmp.md").read_text() == (
+        "# Notes\n\n[up](../CLAUDE.md)\n\n## Scratch files\n\n- Scratch files go in /tmp.\n\n## Other\n\nText.\n"
+    )
+
+
+def test_lines_that_cut_a_code_block_refuse_the_plan(world):
+    project = world.project({"CLAUDE.md": f"{GUIDE}\n```\nmake\n```\n"})
+    assert "Take all of lines 12-14" in apply(world, project, {"entries": ["CLAUDE.md:10-13"]}, expect=2).stderr
+
+
+def test_a_plan_may_move_a_firm_rule_and_is_told_that_it_does(world):
+    project = world.project({"CLAUDE.md": GUIDE.replace("Text.", "Never guess.")})
+    assert "takes 1 line with a firm rule, from line 10" in apply(world, project, {"entries": ["Other"]}).stderr
+
+
+def test_private_text_is_not_added_to_a_shared_file(world):
+    project = world.project({"CLAUDE.local.md": GUIDE, "docs/tmp.md": "# Notes\n"})
+    world.commit(project, {".gitignore": "CLAUDE.local.md\n"})
+    refusal = apply(world, project, {"entries": ["Other"], "to": "docs/tmp.md"}, expect=2).stderr
+    assert "private text would be shared" in refusal
