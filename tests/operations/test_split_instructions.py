@@ -50,8 +50,8 @@ def test_reference_moves_to_a_file_that_reads_alone_and_a_pointer_says_when_to_r
     project = project_with(world, guide(f"Two parts.\n\n### Invoices\n\nMonthly.\n\n{ledger}", size=0))
     split(world, project)
     side = f"{TOPICS}/billing-architecture.md"
-    pointer = f"Read [{side}]({side}) when you change Billing or need to know how it works. It covers: Invoices; Ledger."
-    assert (project / "CLAUDE.md").read_text() == guide(f"{pointer}\n", size=0)
+    pointer = f"Read [{side}]({side}) when you change the Billing code or need to know how it works."
+    assert (project / "CLAUDE.md").read_text() == guide(f"{pointer} It covers: Invoices; Ledger.\n", size=0)
     assert (project / side).read_text() == (
         "# Billing Architecture\n\nPart of [CLAUDE.md](../../CLAUDE.md).\n\n"
         f"Two parts.\n\n## Invoices\n\nMonthly.\n\n{ledger[1:]}"
@@ -93,7 +93,7 @@ def test_links_anchors_and_definitions_work_on_both_sides(world):
         "### Ledger\n\n[a](docs/a.md#top) ![](img/a.png) [more][m] [own][o] [style](#code-style) [here](#ledger)\n"
         '<img src="img/a.png"> `[code](docs/a.md)` [web](https://example.com/a.md)\n\n'
     )
-    text = guide(reference).replace("A shop.", "A [shop][m] with a [ledger](#ledger).")
+    text = guide(reference, size=34).replace("A shop.", "A [shop][m] with a [ledger](#ledger).")
     files = {"docs/a.md": "# Top\n", "img/a.png": "x"}
     project = project_with(world, f"{text}\n[m]: docs/a.md\n[o]: img/a.png\n", **files)
     split(world, project)
@@ -104,7 +104,7 @@ def test_links_anchors_and_definitions_work_on_both_sides(world):
     left = (project / "CLAUDE.md").read_text()
     assert "\n[m]: docs/a.md\n" in left
     assert "[o]:" not in left
-    assert "(#ledger)" in left and "### Ledger" in left or f"({TOPICS}/billing-architecture.md#ledger)" in left
+    assert f"[ledger]({TOPICS}/billing-architecture.md#ledger)" in left
 
 
 def test_a_link_between_two_parts_follows_its_heading(world):

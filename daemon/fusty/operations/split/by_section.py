@@ -59,8 +59,8 @@ class Chooser:
         self.staying = staying.lines_that_stay(page, item) | referrers.quoted_by_tests(page, item)
         self.staying |= self._list_of_side_files() | self._everyday_commands()
         self._referred_to = {found.section for found in referrers.references(page, item)}
-        self._bodies = {section: self._body(section) for section in page.sections}
         self._smallest = min(_SMALLEST_SIDE_FILE, len(page.text) // 8)
+        self._bodies = {section: self._body(section) for section in page.sections}
 
     def proposed(self) -> list[Part]:
         """Return the parts that bring the file to about 80% of its limits or, if none can nudge, its reference."""
@@ -71,7 +71,7 @@ class Chooser:
             if self.goals or not chosen:
                 chosen = self._take(chosen, goals, _aim, 0)
             is_worth_doing = self.page.size(chosen) >= _LEAST_UNASKED * size
-            return self.parts_of(self._rounded(chosen, goals)) if is_worth_doing else []
+            return self._parts_of(self._rounded(chosen, goals)) if is_worth_doing else []
         chosen = self._take(set(), self.goals, _aim, _HARMLESS)
         chosen = self._take(chosen, self.goals, _quiet, _LAST_RESORT)
         missed = [goal for goal in self.goals if self._value(goal, chosen) > goal.limit]
@@ -82,7 +82,7 @@ class Chooser:
             progress = ((goal.value - self._value(goal, chosen)) / (goal.value - goal.limit) for goal in missed)
             if max(progress) < _WORTH_DOING:
                 return []
-        return self.parts_of(self._rounded(chosen, self.goals))
+        return self._parts_of(self._rounded(chosen, self.goals))
 
     def picked(self, sections: Iterable[Section]) -> list[Part]:
         """Return a part for each section that the person picked, without the lines that always stay."""
@@ -124,7 +124,8 @@ class Chooser:
         free = [passage for passage in section.passages if self.staying.isdisjoint(passage)]
         whole = sum(map(page.size, section.passages))
         left_behind = 1 - sum(map(page.size, free)) / whole if whole else 0
-        if self._is_opening(section):
+        is_too_little_to_part = left_behind > 0 and sum(map(page.size, free)) < self._smallest
+        if self._is_opening(section) or (is_too_little_to_part and not self._is_all_rules):
             free = []
         elif need is Need.EVERY_TASK or left_behind > _MOST_LEFT_BEHIND:
             free = [passage for passage in free if self._is_long_example(passage, need)]
@@ -206,13 +207,19 @@ class Chooser:
             rank = candidate.score + 0.4 * math.log2(size) + 0.5 * is_begun + 0.3 * is_whole
             rank += 0.6 * (is_whole and self._topic(section) is section)
             if size < self._smallest and not is_begun:
-                rank -= 1
+                rank -= 1 if self._is_beside(section, begun) else 1.8
             if weight > most:
                 candidate = self._shortened(candidate, goal, wanted + goal.pointer_weight())
                 rank -= 1 + math.log2(weight / most) * 0.4
                 rank -= 10 * (goal.weight(page, candidate.lines) - most) / goal.limit if candidate.score else 0
             ranked.append((rank, section.line, candidate))
         return max(ranked, key=lambda found: found[:2])[2] if ranked else None
+
+    def _is_beside(self, section: Section, others: Collection[Section]) -> bool:
+        """Whether one of the others stands right before or after a section, under the same heading."""
+        siblings = section.parent.children if section.parent else [section]
+        place = siblings.index(section)
+        return any(sibling in others for sibling in siblings[max(place - 1, 0) : place + 2])
 
     def _candidate(self, section: Section, chosen: set[int], least: float) -> Candidate:
         """Return what is left to move of a section. Of one that only holds others together, that is its own text."""
@@ -268,20 +275,20 @@ class Chooser:
         for section in self.page.sections:
             if lines := chosen.intersection(section.own_lines):
                 by_topic.setdefault(self._topic(section), set()).update(lines)
-        groups = []
-        crumbs: dict[Section | None, list[set[int]]] = {}
+        groups: list[set[int]] = []
+        crumbs: list[Section] = []  # the sections in the last group, if they are small and whole
         for topic, lines in by_topic.items():
             is_small = self.page.size(lines) < self._smallest and not self._is_all_rules
-            if is_small and topic.line in self._with_headings(lines):
-                crumbs.setdefault(topic.parent, []).append(lines)
+            is_crumb = is_small and topic.line in self._with_headings(lines)
+            if is_crumb and len(crumbs) < _CRUMBS_IN_A_FILE and self._is_beside(topic, crumbs):
+                groups[-1] |= lines
+                crumbs.append(topic)
             else:
                 groups.append(lines)
-        for alike in crumbs.values():
-            starts = range(0, len(alike), _CRUMBS_IN_A_FILE)
-            groups += [set().union(*alike[start : start + _CRUMBS_IN_A_FILE]) for start in starts]
+                crumbs = [topic] if is_crumb else []
         return sorted(groups, key=min)
 
-    def parts_of(self, chosen: set[int]) -> list[Part]:
+    def _parts_of(self, chosen: set[int]) -> list[Part]:
         """Return the parts that some lines make."""
         return [self._part(self._with_headings(lines)) for lines in self._groups(chosen)]
 

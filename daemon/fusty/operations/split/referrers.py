@@ -14,6 +14,7 @@ from fusty.text.patterns import lazy
 from fusty.text.source import decode_text
 
 _GIT_SECONDS = 20
+_LONGEST_LINE = 1000  # a longer one is data, such as a transcript that holds the whole file
 _TEST_FILE = lazy(r"(?i)(?:^|[/_.-])(?:tests?|specs?)[/_.-](?!.*\.mdx?$)")
 _QUOTED = lazy(r""""([^"\\\n]{20,200})"|'([^'\\\n]{20,200})'""")
 
@@ -35,7 +36,7 @@ class Reference(Struct, frozen=True):
 
 def references(page: Page, item: EntryRef) -> list[Reference]:
     """Return the lines of other files that name an entry's file together with one of its headings."""
-    mentions = [(mention, mention.text.lower()) for mention in _mentions(item)]
+    mentions = [(mention, mention.text.lower()) for mention in _mentions(item) if len(mention.text) < _LONGEST_LINE]
     found = []
     for section in page.sections:
         title = re.sub(r"\s*\(.*?\)", "", plain_title(section.title)).lower()

@@ -10,6 +10,10 @@ from fusty.text.patterns import lazy
 _SHOUTS = lazy(
     r"(?<![\w`-])(?:NEVER|ALWAYS|MUST|(?:DO|[Dd]o) NOT|DON'T|IMPORTANT|CRITICAL|MANDATORY|REQUIRED|FORBIDDEN)(?![\w`-])"
 )
+# "additive, never deletes" describes. The verbs are listed, since "ids, never secrets" forbids.
+_DESCRIBES = lazy(
+    r"(?<=[,;(] )(?:never|always) (?=(?:deletes|removes|overwrites|returns|throws|fails|exits|wins|happens|appears)\b)"
+)
 _FIRM_HEADING = lazy(
     r"(?i)\b(?:critical|important|required|don'?ts|not to do|non-negotiables?|(?:hard|golden|iron|strict) rules?"
     r"|pflicht|harte regeln?|kritisch)\b"
@@ -36,11 +40,9 @@ def is_generated(page: Page) -> bool:
 def firm_lines(page: Page) -> set[int]:
     """Return the lines that order or forbid. In code, where comments explain an example, they must shout."""
     in_code = {number for first, last in page.outline.code for number in range(first, last + 1)}
-    return {
-        number
-        for number, line in enumerate(page.lines, 1)
-        if number >= page.root.body_line and (_SHOUTS.search(line) or (number not in in_code and is_firm(line)))
-    }
+    body = list(enumerate(page.lines, 1))[page.root.body_line - 1 :]
+    shouted = {number for number, line in body if _SHOUTS.search(line)}
+    return shouted | {number for number, line in body if number not in in_code and is_firm(_DESCRIBES.sub("", line))}
 
 
 def import_lines(item: EntryRef) -> set[int]:

@@ -33,7 +33,7 @@ _REFERENCE = (
     (
         _any_word("architecture overview internals data_flow concepts architektur arquitectura überblick"),
         "you explore the code, or plan a change that spans several components",
-        "you change {} or need to know how it works",
+        "you change the {} code or need to know how it works",
     ),
     (
         _any_word(r"config\w* environment_variables env_vars settings"),
@@ -164,7 +164,7 @@ def occasion_for(page: Page, section: Section) -> str:
         return f"you are {title[0].lower()}{title[1:]}"
     subject = section if names_a_subject(section) else subject_above(page, section)
     if subject and _TESTS.search(subject.title):
-        return f"you run, write or debug tests that involve {_spoken(subject)}"
+        return f"you run, write or debug these tests ({_spoken(subject)})"
     for pattern, in_general, for_a_subject in _REFERENCE:
         if not pattern.search(title):
             continue
