@@ -114,3 +114,18 @@ def test_a_store_that_its_agent_rewrites_is_never_merged(world, project):
 def test_a_memory_in_another_encoding_is_not_garbled(world, project, folder):
     (folder / "real_db.md").write_bytes(memory("real_db", "Für Tests: echte Datenbank.").encode("cp1252"))
     assert "UTF-8" in apply(world, project, {"entries": list(ALIKE), "title": "Mocks"}, expect=2).stderr
+
+
+def test_the_links_of_an_original_work_in_the_archive_and_again_once_restored(world, project, folder):
+    original = memory("real_db", "Real.", "See [notes](note_2.md).\n")
+    write(folder, {"real_db.md": original})
+    merge_mocks(world, project)
+    assert "[notes](../memory/note_2.md)" in (folder.parent / "memory-archive/real_db.md").read_text()
+    world.run("restore", "real_db", "--yes", cwd=project)
+    assert (folder / "real_db.md").read_text() == original
+
+
+def test_no_memory_is_made_that_is_over_the_limit_for_a_file(world, project, folder):
+    world.settings("[limits]\nfile_bytes = 300\n")
+    assert world.json("consolidate", "--dry-run", cwd=project)["groups"] == []
+    assert "file_bytes" in apply(world, project, {"entries": list(ALIKE), "title": "Mocks"}, expect=2).stderr

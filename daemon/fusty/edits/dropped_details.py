@@ -22,7 +22,8 @@ _SHARE_FOR_SENTENCES = 0.2
 
 def sentences_left_out(originals: Sequence[str], rewritten: str) -> list[str]:
     """Return, once each, the sentences of some texts whose point the rewritten text does not make in the same words."""
-    kept = set(map(point_of, sentences_in(rewritten)))
+    unindented = re.sub(r"(?m)^[ \t]+", "", rewritten)  # or a label within a bullet would be part of its sentence
+    kept = set(map(point_of, sentences_in(unindented)))
     kept_text = _single_spaced(rewritten)
     missing: dict[str, str] = {}
     for sentence in (sentence for text in originals for sentence in sentences_in(text)):

@@ -11,15 +11,21 @@ from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Document, Entry, Shape
 from fusty.reading.reader import Reader
 from fusty.text import frontmatter
-from fusty.text.markdown import item_text
+from fusty.text.markdown import atx_heading, item_text
 from fusty.text.patterns import lazy
-from fusty.text.retirement import says_retired
+from fusty.text.retirement import said_to_replace, says_retired
 from fusty.text.source import decode_text
+from fusty.text.words import stem_set
 
 LARGEST_GROUP = 8
-# A memory is read only when it is wanted, so two are worth merging only if they say much the same.
+# A memory is read only when it is wanted, so two are worth merging only if they say much the same. Long ones that
+# begin alike are mostly two cases of one subject.
 _LEAST_SIMILARITY_OF_MEMORIES = 0.35
-_OPENING_LENGTH = 600  # characters; a memory begins with its point
+_LEAST_SIMILARITY_OF_LONG_MEMORIES = 0.55
+_LONG_MEMORY = 1500  # bytes
+_LONGEST_MEMORY = 8000
+_OPENING_LENGTH = 400  # characters; a memory begins with its point
+_TITLED_SUBSECTION = lazy(r"\n#{3,6} (?:\S+ ){4}")
 _DATED_NAME = lazy(r"20\d\d[-_]?[01]\d[-_]?[0-3]\d")
 
 
@@ -30,25 +36,43 @@ def groups_in_file(document: Document, reader: Reader) -> list[Group]:
 
     def compute() -> list[Group]:
         lines = decode_text(reader.read(document.path) or b"").split("\n")
-        current = [
-            entry
-            for entry in document.entries
-            if not says_retired("\n".join(lines[entry.line - 1 : entry.end]), heading_above=entry.parent)
-        ]
-        groups = similarity.overlapping(current, lines)
-        return [
-            replace(group, title=title_for([_text_of(entry, lines) for entry in group.entries])) for group in groups
-        ]
+        current = [entry for entry in document.entries if _can_join(entry, lines)]
+        groups = []
+        for group in similarity.overlapping(current, lines):
+            entries = _without_replaced(group.entries, lines)
+            if len(entries) > 1:
+                title = title_for([_text_of(entry, lines) for entry in entries])
+                groups.append(Group(title=title, entries=entries, score=group.score))
+        return groups
 
     return reader.cache.derived(("groups", reader.absolute(document.path)), hash(document.digest), compute)
 
 
+def _can_join(entry: Entry, lines: list[str]) -> bool:
+    """Whether an entry still holds, and is one entry rather than a heading over several with titles of their own."""
+    text = "\n".join(lines[entry.line - 1 : entry.end])
+    return not says_retired(text, heading_above=entry.parent) and len(_TITLED_SUBSECTION.findall(text)) < 2
+
+
+def _without_replaced(entries: tuple[Entry, ...], lines: list[str]) -> tuple[Entry, ...]:
+    """Return a group without the entries that another of them says it replaces, though they are not marked so."""
+    replaced = set()
+    for successor in entries:
+        for named in said_to_replace(successor.title, similarity.text_of(successor, lines).body):
+            terms = stem_set(named)
+            if len(terms) > 1:
+                replaced |= {entry for entry in entries if entry != successor and terms <= stem_set(entry.title)}
+    return tuple(entry for entry in entries if entry not in replaced)
+
+
 def _text_of(entry: Entry, lines: list[str]) -> EntryText:
-    """Return an entry's text with its title as written, since a bullet's may run on below its first line."""
+    """Return an entry's text with its title as written. A bullet's may run on below its first line."""
     text = similarity.text_of(entry, lines)
+    first_line = lines[entry.line - 1]
     if entry.shape is Shape.BULLET:
-        return replace(text, title=" ".join(f"{item_text(lines[entry.line - 1])} {text.body}".split()))
-    return text
+        return replace(text, title=" ".join(f"{item_text(first_line)} {text.body}".split()))
+    heading = atx_heading(first_line, entry.line)
+    return replace(text, title=heading.title if heading else first_line)
 
 
 def groups_of_files(parsed: ParsedRoot, reader: Reader) -> list[Group]:
@@ -56,7 +80,8 @@ def groups_of_files(parsed: ParsedRoot, reader: Reader) -> list[Group]:
     by_folder: dict[str, list[Document]] = {}
     for document in parsed.mergeable_files():
         # Reports of two days look alike, and are two things.
-        if document.entries[0].lifecycle == "active" and not _DATED_NAME.search(basename(document.path)):
+        is_report = _DATED_NAME.search(basename(document.path))
+        if document.entries[0].lifecycle == "active" and not is_report and document.size <= _LONGEST_MEMORY:
             by_folder.setdefault(dirname(document.path), []).append(document)
     return [group for folder, files in by_folder.items() for group in _groups_in_folder(folder, files, reader)]
 
@@ -66,21 +91,17 @@ def _groups_in_folder(folder: str, documents: list[Document], reader: Reader) ->
         return []
 
     def compute() -> list[Group]:
-        entries = []
-        texts = []
-        for document in documents:
-            if text := reader.parse(document.path, _opening_of):
-                entries.append(document.entries[0])
-                texts.append(text)
-        index = SimilarityIndex(texts)
-        return [
-            Group(
-                title=title_for([texts[member] for member in members]),
-                entries=tuple(entries[member] for member in members),
-                score=score,
-            )
-            for members, score in index.clusters(cut=_LEAST_SIMILARITY_OF_MEMORIES, largest=LARGEST_GROUP)
-        ]
+        openings = {document: reader.parse(document.path, _opening_of) for document in documents}
+        readable = [document for document, opening in openings.items() if opening]
+        texts = [opening for opening in openings.values() if opening]
+        groups = []
+        for members, score in SimilarityIndex(texts).clusters(_LEAST_SIMILARITY_OF_MEMORIES, LARGEST_GROUP):
+            are_long = any(readable[member].size > _LONG_MEMORY for member in members)
+            if not are_long or score >= _LEAST_SIMILARITY_OF_LONG_MEMORIES:
+                title = title_for([texts[member] for member in members])
+                entries = tuple(readable[member].entries[0] for member in members)
+                groups.append(Group(title=title, entries=entries, score=score))
+        return groups
 
     version = hash(tuple((document.path, document.digest) for document in documents))
     return reader.cache.derived(("groups of files", reader.absolute(folder)), version, compute)

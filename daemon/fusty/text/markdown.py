@@ -241,6 +241,12 @@ def item_text(line: str) -> str:
     return line[bullet.end() :].strip() if bullet else line
 
 
+def anchor_of(title: str) -> str:
+    """Return what follows `#` in a link to a heading, as GitHub spells it."""
+    text = re.sub(r"\]\([^)]*\)", "", title).lower()
+    return re.sub(r"[^\w\- ]", "", text).replace(" ", "-")
+
+
 def unstyled(text: str) -> str:
     """Return the text without the marks for bold and for code."""
     return text.replace("**", "").replace("__", "").replace("`", "").strip()

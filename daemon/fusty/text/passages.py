@@ -11,7 +11,7 @@ _BOLD_LABEL = lazy(r"(?:[-*+] )?(?:\*\*|__)([^*\n]{1,40}?)(?:[:：](?:\*\*|__)|(
 _PLAIN_LABEL = lazy(r"(?:[-*+] )?([^\W\d_a-z][\w'’-]*(?: [\w'’-]+){0,2})(?: ?:(?:[ \t]+|$)|：)")
 _HEADING_LABEL = lazy(r"#{1,6} +(.+?):?[ \t]*$")
 _NOT_PROSE = lazy(r"^(?:\s*(?:[-*+] |\d+[.)] |[|>#<]|```|~~~|\[[^]]+\]: )|    |\t)", re.MULTILINE)
-_ITEM_START = lazy(r"\n(?=\s*(?:[-*+] |\d+[.)] |\|))")
+_ITEM_START = lazy(r"\n(?=\s*(?:[-*+] |\d+[.)] |\|))|(?<=\*\*)\n(?![a-z])")
 _MARKER = lazy(r"^\s*(?:[-*+]|\d+[.)]|#{1,6}|>) +")
 _RULE = lazy(r" {0,3}([-*_=])(?: ?\1){2,}\s*")
 # Code is matched so that it is passed over: a full stop in it ends nothing.

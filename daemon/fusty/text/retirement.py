@@ -28,6 +28,7 @@ _BY_CAPITALS = lazy(r"\b(?:SUPERSEDED|DEPRECATED|OBSOLETE|RETIRED)\b")
 _BY_HEADING_ABOVE = lazy(
     rf"\W*(?:{_RETIRED}|archive?)(?: decisions| lessons| learnings| entries)?\s*(?:$|[(:—–-])", re.IGNORECASE
 )
+_REPLACES = lazy(r"\b(?:replaces?|supersedes?|reverses|ersetzt)\b[*: ]*([^\n,;.(—]+)", re.IGNORECASE)
 _MENTION = lazy(rf"\b(?:{_RETIRED}|supersedes)\b", re.IGNORECASE)
 
 
@@ -42,3 +43,9 @@ def says_retired(text: str, heading_above: str = "") -> bool:
 def speaks_of_retirement(text: str) -> bool:
     """Whether a text says of anything, itself or not, that it was superseded, rejected or the like."""
     return bool(_MENTION.search(text))
+
+
+def said_to_replace(title: str, body: str) -> list[str]:
+    """Return the words for what an entry replaces, as its title or the start of one of its lines has them."""
+    at_starts = (_REPLACES.match(line.lstrip("*_->~ ")) for line in body.split("\n"))
+    return [*_REPLACES.findall(title), *(found[1] for found in at_starts if found)]

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX
 from fusty.edits.draft import Draft
-from fusty.formats.agent import layout
 from fusty.formats.editor import Editor, MergedEntry
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.shared.notes import REPLACED_BY
@@ -168,12 +167,10 @@ def _targets_by_line(document: Document) -> dict[int, list[str]]:
 
 def _merged_so_far(draft: Draft, item: EntryRef) -> Successors:
     """Return the memories of this one's folder that the same change has merged already, as their archives say."""
-    archive = item.root.absolute(layout.archive_folder(item.root))
     successors = {}
-    for path in draft.paths:
-        old = item.file.with_name(path.name)
-        if path.is_relative_to(archive) and old in draft.paths and not draft.exists(old):
-            new = frontmatter.split(decode_text(draft.content(path) or b"")).fields.text(REPLACED_BY)
+    for old in draft.paths:
+        if old.parent == item.file.parent and (archived := draft.destination_of(old)):
+            new = frontmatter.split(decode_text(draft.content(archived) or b"")).fields.text(REPLACED_BY)
             if new and draft.exists(old.parent / new):
                 successors[old] = old.parent / new
     return successors

@@ -46,7 +46,7 @@ class CtxEditor(Editor):
         home = draft.within(item.root, origin)
         is_dated = bool(item.entry.name)
         if is_dated and draft.exists(home):
-            draft.rewrite(home, partial(index_table.with_entry, self.cut(draft, item)))
+            draft.rewrite(home, partial(index_table.with_entry, section_edits.cut_for(self, draft, item, home)))
         else:
             section_edits.restore_section(self, draft, item, origin)
 

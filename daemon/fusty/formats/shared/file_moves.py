@@ -2,11 +2,13 @@
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 
 from fusty.edits.draft import Draft
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.shared.notes import REPLACED_BY
+from fusty.formats.shared.outbound_links import rebased
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar, set_field
 
@@ -22,8 +24,15 @@ def move_to_archive(draft: Draft, item: EntryRef, archive_folder: str, replaced_
     wanted = draft.within(item.root, os.path.join(archive_folder, unhidden(item.entry.path)))
     archived = draft.unused_path(wanted)
     draft.move(path, archived)
+    _rebase_moved(draft, path)
     if replaced_by:
         draft.rewrite(archived, lambda source: set_field(source, REPLACED_BY, scalar(replaced_by)))
+
+
+def _rebase_moved(draft: Draft, origin: Path) -> None:
+    """Mend the links in a file that the draft has moved from this path."""
+    if destination := draft.destination_of(origin):
+        draft.rewrite(destination, partial(rebased, draft, origin=origin, destination=destination))
 
 
 def move_back(draft: Draft, item: EntryRef, archive_folder: str) -> Path:
@@ -32,5 +41,6 @@ def move_back(draft: Draft, item: EntryRef, archive_folder: str) -> Path:
     in_archive = item.entry.path.removeprefix(f"{archive_folder}/")
     home = draft.within(item.root, re.sub(r"(^|/)dot-", r"\1.", in_archive))
     draft.move(path, home)
+    _rebase_moved(draft, path)
     draft.rewrite(home, lambda source: frontmatter.without(source, REPLACED_BY))
     return home

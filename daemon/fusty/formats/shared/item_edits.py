@@ -13,7 +13,7 @@ from fusty.formats.editor import Editor
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.shared.headings import intended_headings
 from fusty.formats.shared.items import ITEMS_MARK, NO_CATEGORY
-from fusty.formats.shared.section_edits import archive_header, end_of_entries
+from fusty.formats.shared.section_edits import archive_header, cut_for, end_of_entries
 from fusty.model import Entry, Shape
 from fusty.text import frontmatter
 from fusty.text.markdown import Span, last_filled, outline
@@ -52,7 +52,7 @@ def needs_context(entry: Entry) -> bool:
 def archive_item(editor: Editor, draft: Draft, item: EntryRef, archive: str, replaced_by: str) -> None:
     """Move an item to the end of the archive at this path in its root, which holds nothing but items."""
     header = _table_header(draft, item)
-    block = editor.cut(draft, item).insert(1, header)
+    block = cut_for(editor, draft, item, draft.within(item.root, archive)).insert(1, header)
     if replaced_by and item.document.role != "entries":
         draft.notes.append("A bullet has nowhere to record what replaced it, so it is simply archived.")
         replaced_by = ""
@@ -71,7 +71,7 @@ def restore_item(editor: Editor, draft: Draft, item: EntryRef, origin: str) -> N
     """Move an archived item back to the end of its table or its category, making either anew if it is gone."""
     home = draft.within(item.root, origin)
     header = _table_header(draft, item)
-    block = editor.cut(draft, item)
+    block = cut_for(editor, draft, item, home)
     if not draft.exists(home):
         draft.create(home, replace(block, lines=()).encode())
     # The archive of a merge heads its originals with what replaced them, which is no category of theirs.

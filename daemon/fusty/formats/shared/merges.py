@@ -3,11 +3,14 @@
 import re
 import textwrap
 from datetime import date
+from functools import partial
 
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats.editor import Editor, MergedEntry
 from fusty.formats.entry_ref import EntryRef
+from fusty.formats.shared.contents_links import with_links_to
+from fusty.formats.shared.section_edits import cut_for
 from fusty.model import Shape
 from fusty.text.markdown import atx_heading, item_text, outline
 from fusty.text.patterns import lazy
@@ -30,11 +33,9 @@ def newest(merged: MergedEntry) -> EntryRef:
 
 def frame_of_entry(item: EntryRef) -> Frame:
     """Return the parts of an entry's heading or, for a bullet, of its first line."""
-    first_line = item.text().partition("\n")[0]
-    heading = atx_heading(first_line, 1)
-    text = item_text(first_line) if item.entry.shape is Shape.BULLET else first_line
+    text = _heading_of(item.text())
     numbered = are_numbered([entry.title for entry in item.document.entries[:_TITLES_THAT_SHOW_A_STYLE]])
-    return frame_of(heading.title if heading else text, numbered=numbered)
+    return frame_of(item_text(text) if item.entry.shape is Shape.BULLET else text, numbered=numbered)
 
 
 def text_like(model: EntryRef, merged: MergedEntry) -> str:
@@ -65,16 +66,25 @@ def put_in_place(editor: Editor, draft: Draft, merged: MergedEntry, text: str, a
     first = merged.members[0]
     path, _ = draft.open(first.root, first.document)
     draft.replace_lines(path, at, at - 1, text)
+    if first.entry.shape is Shape.SECTION:
+        headings = [_heading_of(item.text()) for item in merged.members]
+        draft.rewrite(path, partial(with_links_to, _heading_of(text), merged.title, headings))
     archive = draft.within(first.root, editor.merge_archive(first, today))
     header = (
         f"# Archived {first.entry.type.title()}s (consolidated {today})\n\n"
         f"Originals replaced by consolidated entries in {first.entry.path}."
     )
     for item in merged.members:
-        block = editor.cut(draft, item)
+        block = cut_for(editor, draft, item, archive)
         if item is first:
             block = block.insert_block(1, f"## Group: {merged.title}")
         draft.append(archive, block, header)
+
+
+def _heading_of(section: str) -> str:
+    first_line = section.partition("\n")[0]
+    heading = atx_heading(first_line, 1)
+    return heading.title if heading else first_line
 
 
 def _origin(merged: MergedEntry) -> str:

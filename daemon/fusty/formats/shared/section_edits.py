@@ -2,10 +2,12 @@
 
 import re
 from datetime import date
+from pathlib import Path
 
 from fusty.edits.draft import Draft
 from fusty.formats.editor import Editor, EntryError
 from fusty.formats.entry_ref import EntryRef
+from fusty.formats.shared.outbound_links import rebased
 from fusty.text.source import Source
 
 _ORIGIN = re.compile(r"# Archived from (.+)")
@@ -28,9 +30,17 @@ def dated_archive(stem: str, today: date, replaced_by: str) -> str:
     return f"archive/{stem}-{fate}-{today}.md"
 
 
+def cut_for(editor: Editor, draft: Draft, item: EntryRef, destination: Path) -> Source:
+    """Take an entry out of its file, and return its lines with their links rebased for an archive or their home."""
+    block = editor.cut(draft, item)
+    if item.document.role == "memory":  # an index line is found again by the file that it names
+        return block
+    return rebased(draft, block, origin=item.file, destination=destination)
+
+
 def archive_section(editor: Editor, draft: Draft, item: EntryRef, archive: str, replaced_by: str) -> None:
     """Move an entry to the end of the archive at this path in its root."""
-    block = editor.cut(draft, item)
+    block = cut_for(editor, draft, item, draft.within(item.root, archive))
     if replaced_by and item.document.role == "entries":
         block = block.insert_block(1, f"## Group: {replaced_by}")
     elif replaced_by:
@@ -61,7 +71,7 @@ def superseded_in_place(item: EntryRef) -> EntryError:
 def restore_section(editor: Editor, draft: Draft, item: EntryRef, origin: str) -> None:
     """Move an archived entry to the end of the file at this path, above any list of side files."""
     home = draft.within(item.root, origin)
-    block = editor.cut(draft, item)
+    block = cut_for(editor, draft, item, home)
     if draft.exists(home):
         draft.rewrite(home, lambda source: source.insert_block(end_of_entries(source), block.lines))
     else:

@@ -12,7 +12,7 @@ from fusty.formats.shared.merges import frame_of_entry
 from fusty.model import Shape
 from fusty.text import frontmatter
 from fusty.text.firm_rules import is_firm
-from fusty.text.markdown import atx_heading, item_text
+from fusty.text.markdown import Heading, atx_heading, item_text
 from fusty.text.passages import Field, fields_of, is_prose, point_of, split_sentences
 from fusty.text.retirement import speaks_of_retirement
 
@@ -40,6 +40,7 @@ _LEANS_BACK = re.compile(
     re.IGNORECASE,
 )
 _LATER_LABEL = re.compile(r"\*\*[^*]+(?::\*\*|\*\*:)|(?:\n|[.!?] )[A-Z]\w+: ")
+_DEEPEST_HEADING = 6
 _FEWEST_WORDS_OF_A_POINT = 3  # "It failed." may be said of two things
 
 
@@ -55,6 +56,7 @@ class _Part(Struct):
 
     titles: list[str]
     fields: list[Field]
+    date: str  # to follow the title, so that a reader can tell which of two rules is the later
 
 
 def original_of(item: EntryRef) -> Original:
@@ -83,17 +85,19 @@ def drafted_text(title: str, members: Sequence[EntryRef]) -> str:
             said = original.body.removeprefix(frame_of_entry(item).before)
             distinct.setdefault(point_of(said), original.body)
         return "\n".join(map(_bullet, distinct.values()))
-    parts = [_Part([original.title] if original.title else [], _conclusions(original)) for original in originals]
+    days = [item.entry.created for item in members]
+    dates = [f" ({day})" if day and len(set(days)) > 1 else "" for day in days]
+    parts = [
+        _Part([original.title] if original.title else [], _conclusions(original), date)
+        for original, date in zip(originals, dates, strict=True)
+    ]
     status = _take_common_status(parts)
     parts = _without_repeats(parts)
-    if len(parts) == 1:
-        parts[0].titles = [own for own in parts[0].titles if point_of(own) != point_of(title)]
-    if shape is Shape.FILE:
-        said = "\n\n".join(_as_blocks(part, "## {}") for part in parts)
-    elif len(parts) > 1 and all(map(_fits_a_bullet, parts)):
+    if shape is Shape.SECTION and len(parts) > 1 and all(map(_fits_a_bullet, parts)):
         said = "\n".join(map(_as_bullet, parts))
     else:
-        said = "\n\n".join(_as_blocks(part, "**{}**") for part in parts)
+        parts[0].titles = [own for own in parts[0].titles if point_of(own) != point_of(title)]
+        said = _as_blocks(parts, titles_are_headings=shape is Shape.FILE)
     return f"{status}\n\n{said}".strip()
 
 
@@ -190,7 +194,7 @@ def _fits_a_bullet(part: _Part) -> bool:
 
 
 def _as_bullet(part: _Part) -> str:
-    title = [f"**{_title_of(part)}**"] if part.titles else []
+    title = [f"**{_title_of(part)}**{part.date}"] if part.titles else []
     return _bullet("\n".join((*title, *(field.text for field in part.fields))))
 
 
@@ -198,11 +202,29 @@ def _bullet(text: str) -> str:
     return "- " + textwrap.indent(text, "  ").lstrip()
 
 
-def _as_blocks(part: _Part, title_form: str) -> str:
-    text = title_form.format(_title_of(part)) + "\n" if part.titles else ""
-    for position, field in enumerate(part.fields):
-        text += f"\n{field.text}\n" if field.is_set_off or not position else f"{field.text}\n"
-    return text.strip("\n")
+def _as_blocks(parts: list[_Part], *, titles_are_headings: bool) -> str:
+    """Return the parts one below the other. Where they have headings, each title is one too, with those below it."""
+    levels = [heading.level for part in parts for field in part.fields if (heading := _heading_of(field))]
+    level = min(levels, default=2 if titles_are_headings else 0)
+    has_labels = any(field.label for part in parts for field in part.fields)
+    texts: list[str] = []
+    for part in parts:
+        # Without a title or a rule, a part would seem to go on with the last field of the one before.
+        text = "---\n" if texts and has_labels and part.fields else ""
+        if part.titles:
+            title = f"{'#' * level} {_title_of(part)}" if level else f"**{_title_of(part)}**"
+            text = f"{title}{part.date}\n"
+        for position, field in enumerate(part.fields):
+            heading = _heading_of(field)
+            deeper = "#" if part.titles and heading and heading.level < _DEEPEST_HEADING else ""
+            gap = "\n" if field.is_set_off or not position else ""
+            text += f"{gap}{deeper}{field.text}\n"
+        texts.append(text.strip("\n"))
+    return "\n\n".join(filter(None, texts))
+
+
+def _heading_of(field: Field) -> Heading | None:
+    return atx_heading(field.opening.strip(), 1)
 
 
 def _title_of(part: _Part) -> str:

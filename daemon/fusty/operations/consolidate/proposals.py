@@ -74,8 +74,9 @@ def proposals(catalogue: Catalogue) -> Iterator[MergeProposal]:
             members = tuple(snapshot.ref(documents[entry.path], entry) for entry in group.entries)
             # Merging is also a remedy for an index that is too long.
             files = [members[0].file.with_name(MEMORY_INDEX), *(item.file for item in members)]
-            if any(map(catalogue.covers, files)):
-                yield MergeProposal(group.title, members)
+            merge = MergeProposal(group.title, members)
+            if any(map(catalogue.covers, files)) and not _is_too_large(merge, catalogue):
+                yield merge
 
 
 def open_proposals(session: Session, catalogue: Catalogue) -> list[MergeProposal]:
@@ -100,8 +101,20 @@ def planned(action: plans.Consolidate, catalogue: Catalogue) -> MergeProposal:
     """Return the merge that a plan's item asks for: of a proposed group, or of the entries that it names."""
     if action.group and not action.entries:
         proposed = select(list(proposals(catalogue)), [action.group])[0]
-        return MergeProposal(action.title or proposed.title, proposed.members, action.text, action.description)
-    if action.group or not action.entries or not action.title:
+        merge = MergeProposal(action.title or proposed.title, proposed.members, action.text, action.description)
+    elif action.entries and action.title and not action.group:
+        members = tuple(catalogue.find(name, archived=False) for name in action.entries)
+        merge = MergeProposal(action.title, members, action.text, action.description)
+    else:
         raise UsageError("it needs either `group`, or `entries` and `title`")
-    members = tuple(catalogue.find(name, archived=False) for name in action.entries)
-    return MergeProposal(action.title, members, action.text, action.description)
+    if _is_too_large(merge, catalogue):
+        raise UsageError("the merged memory would be over `limits.file_bytes`", "Merge fewer, or shorten `text`.")
+    return merge
+
+
+def _is_too_large(merge: MergeProposal, catalogue: Catalogue) -> bool:
+    """Whether a merge would make one file that is over the limit for a file, and so be a finding itself."""
+    first = merge.members[0]
+    limit = catalogue.snapshot_of(first).settings.values.limits.file_bytes
+    size = len(merge.body.encode()) or sum(item.document.size for item in merge.members)
+    return first.entry.is_file and 0 < limit < size
