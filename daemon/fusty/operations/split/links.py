@@ -10,9 +10,8 @@ from urllib.parse import quote, unquote
 from msgspec.structs import replace
 
 from fusty.edits.draft import Draft
-from fusty.operations.split.page import anchor_of
 from fusty.text import frontmatter
-from fusty.text.markdown import is_literal_at, outline
+from fusty.text.markdown import anchor_of, is_literal_at, outline
 from fusty.text.patterns import lazy
 from fusty.text.source import Source, decode_text
 

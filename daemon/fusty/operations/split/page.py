@@ -206,9 +206,3 @@ def plain_title(title: str) -> str:
     """Return a heading without its markup, emoji and number, so that it is only words wherever it is put."""
     text = re.sub(r"\]\([^)]*\)|[\[\]<>`*@]", "", title)
     return re.sub(r"^[^\w.\"'(]*(?:\d+(?:\.\d+)*[.)]\s+)?|[^\w.\"')?+#/]*$", "", text)
-
-
-def anchor_of(title: str) -> str:
-    """Return what follows `#` in a link to a heading, as GitHub spells it."""
-    text = re.sub(r"\]\([^)]*\)", "", title).lower()
-    return re.sub(r"[^\w\- ]", "", text).replace(" ", "-")

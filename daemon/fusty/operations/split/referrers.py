@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from fusty.evidence.git import Git, GitError, repository_of
 from fusty.formats.entry_ref import EntryRef
-from fusty.operations.split.page import Page, Section, anchor_of, plain_title
+from fusty.operations.split.page import Page, Section, plain_title
+from fusty.text.markdown import anchor_of
 from fusty.text.patterns import lazy
 from fusty.text.source import decode_text
 
