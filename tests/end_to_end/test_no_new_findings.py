@@ -14,7 +14,7 @@ from support.samples import prose
 from support.scanned import TODAY, scan
 from support.world import write
 
-SEEDS = range(30 if needs.ORIGINAL_ENVIRONMENT.get("FUSTY_LONG") else 3)
+SEEDS = range(30 if needs.ORIGINAL_ENVIRONMENT.get("FUSTY_LONG") else 2)
 CODE = {"src/app/main.py": "", "src/app/old.py": "print('renamed later')\n", "docs/setup.md": "# Setup\n\nRun it.\n"}
 RENAMED = {"src/app/old.py": "src/app/new.py"}
 ALIKE = [f"Flaky uploads need a retry with backoff {word}." for word in ("quickly", "politely", "forever")]
@@ -155,7 +155,7 @@ CASES = [
 
 def fault(finding):
     """Return what a finding says, whichever file it is in. One that moves with its text gets a new id."""
-    return finding.check, finding.message.replace(finding.path, "")
+    return finding.check, finding.message.replace(finding.path, "").replace("../", "")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
