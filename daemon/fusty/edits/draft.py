@@ -127,6 +127,7 @@ class Draft:
         self.title = title
         self.notes: list[str] = []
         self._files: dict[Path, _File] = {}
+        self._opened: dict[tuple[Path, object], Source] = {}  # by digest too, since each entry opens its file
         self._moves: dict[Path, Path] = {}
 
     @property
@@ -152,10 +153,14 @@ class Draft:
     def open(self, root: Root, document: Document) -> tuple[Path, Source]:
         """Return a scanned file's path and lines. It refuses one that has changed, as its line numbers are stale."""
         path = self.within(root, document.path)
+        if source := self._opened.get((path, document.digest)):
+            return path, source
         data = self._file(path).old
         if data is None or digest_of(data) != document.digest:
             raise FustyError("it changed while the plan was being made", "Run the command again.", path=path)
-        return path, _editable(path, data)
+        source = _editable(path, data)
+        self._opened[path, document.digest] = source
+        return path, source
 
     def exists(self, path: Path) -> bool:
         """Whether anything would be at this path after the edits so far."""

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -30,6 +30,7 @@ def link_to(file: Path, source: Path) -> str:
     return re.sub(r"[ ()<>]", lambda match: quote(match[0]), os.path.relpath(file, source.parent))
 
 
+@lru_cache(maxsize=4)  # each part asks about the same origin
 def targets_in(text: str) -> list[str]:
     """Return what may be the targets of a text's links."""
     return ["".join(groups) for line in text.split("\n") for groups in _TARGET.findall(line)]
@@ -105,6 +106,7 @@ def _with_targets(source: Source, retarget: Callable[[str], str], first_line: in
     return source if tuple(lines) == source.lines else source.splice(1, len(lines), lines)
 
 
+@lru_cache(maxsize=4)
 def definitions(text: str) -> dict[str, int]:
     """Return the line of each reference definition and footnote, by its label in lower case."""
     literal = outline(text).literal_lines()

@@ -94,6 +94,10 @@ def _file_name(title: str) -> str:
 
 
 def _pointed(source: Source, heading: str, pointer: str) -> Source:
+    # Pointers usually end the file, and parsing a long log again for each of them would be slow.
+    above_the_list = (line.strip() for line in reversed(source.lines) if line.strip() and not line.startswith("- "))
+    if next(above_the_list, "") == f"## {heading}" and source.lines[-1].startswith("- "):
+        return source.insert(len(source.lines) + 1, pointer)
     text = source.text
     found, lines = outline(text), text.split("\n")
     own = next((h.line for h in found.headings if h.level == 2 and h.title.lower() == heading.lower()), 0)
