@@ -24,6 +24,7 @@ _WORDS_IN_A_TOPIC = 3
 # Only an entry's likeliest neighbours are compared, which keeps the work near linear.
 _MOST_TERMS_OF_A_TEXT = 50
 _MOST_TEXTS_OF_A_TERM = 50
+_MOST_CANDIDATES = 250
 _MOST_NEIGHBOURS = 16
 
 Vector = dict[str, float]  # the weight of each term, which is the stem of a keyword
@@ -206,6 +207,8 @@ class SimilarityIndex:
         vector = self._vectors[position]
         estimates: dict[int, float] = {}
         for term in heapq.nlargest(_MOST_TERMS_OF_A_TEXT, vector, key=vector.__getitem__):
+            if len(estimates) >= _MOST_CANDIDATES:
+                break
             own_weight = vector[term]
             for weight, other in heaviest_users[term]:
                 estimates[other] = estimates.get(other, 0.0) + weight * own_weight
