@@ -194,6 +194,14 @@ def test_conventions_come_under_both_of_their_limits_and_keep_their_firm_rules(w
     assert nudging(world, project) == []
 
 
+def test_room_is_left_for_a_small_file_that_shares_the_limit_and_a_large_one_is_named(world):
+    nested = {"api/AGENTS.md": bullets("api", 65), "web/AGENTS.md": bullets("web", 250)}
+    project = world.project({"AGENTS.md": samples.sections(30, 19), ".fusty.toml": 'agents = ["codex"]\n', **nested})
+    world.commit(project)
+    assert "web/AGENTS.md must share Codex's limit with AGENTS.md" in split(world, project)
+    assert [finding["path"] for finding in world.findings(project) if finding["level"] != "info"] == ["web/AGENTS.md"]
+
+
 def test_twins_stay_alike_and_share_their_side_files(world):
     project = project_with(world, guide(), **{"AGENTS.md": guide().replace("# Guide", "# For agents")})
     split(world, project)

@@ -49,6 +49,7 @@ class Agent:
     is_from_docs: bool = False  # its rules come from its makers' docs, and were never compared with a run
 
     # Its own files. fusty finds and checks these, and under `--ci` one of them shows that the agent is in use.
+    limit_spans_folders = False  # a subfolder's instructions get only what those above leave of its limit
     instruction_names: tuple[str, ...] = ()  # files that it reads at the top of a project, and in folders below
     project_files: tuple[str, ...] = ()  # files that it reads at one place in a project
     rule_folders: tuple[str, ...] = ()

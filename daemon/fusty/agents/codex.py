@@ -77,6 +77,7 @@ class Codex(Agent):
     folder_variable = "CODEX_HOME"
     prompted_by = ("codex",)
 
+    limit_spans_folders = True
     instruction_names = ("AGENTS.md", "AGENTS.override.md")
     skill_folders = (".agents/skills", ".codex/skills")
     user_files = _BY_PREFERENCE

@@ -206,6 +206,9 @@ class Chooser:
                 continue
             rank = candidate.score + 0.4 * math.log2(size) + 0.5 * is_begun + 0.3 * is_whole
             rank += 0.6 * (is_whole and self._topic(section) is section)
+            rank += 0.7 * (is_whole and wanted <= weight <= most)
+            # Rules that stay would be parted from what they speak of.
+            rank -= 3 * self._staying_share(section) + 2 * self._staying_share(self._topic(section))
             if size < self._smallest and not is_begun:
                 rank -= 1 if self._is_beside(section, begun) else 1.8
             if weight > most:
@@ -214,6 +217,10 @@ class Chooser:
                 rank -= 10 * (goal.weight(page, candidate.lines) - most) / goal.limit if candidate.score else 0
             ranked.append((rank, section.line, candidate))
         return max(ranked, key=lambda found: found[:2])[2] if ranked else None
+
+    def _staying_share(self, section: Section) -> float:
+        lines = section.own_lines if self._is_container(section) else section.lines
+        return len(self.staying.intersection(lines)) / (len(lines) or 1)
 
     def _is_beside(self, section: Section, others: Collection[Section]) -> bool:
         """Whether one of the others stands right before or after a section, under the same heading."""
@@ -341,7 +348,10 @@ class Chooser:
 
 
 def _aim(goal: Goal) -> float:
-    return (AIM + _NEAR_ENOUGH) * goal.limit
+    """Return the value to stop at. It leaves room for the small files that share the limit, or they would be next."""
+    with_room = (goal.quiet_at - size for size in goal.sharers.values())
+    affordable = [value for value in with_room if value >= (AIM - _LEEWAY) * goal.limit]
+    return min([(AIM + _NEAR_ENOUGH) * goal.limit, *affordable])
 
 
 def _quiet(goal: Goal) -> float:

@@ -1,9 +1,12 @@
 """The limits that an instruction file must come under, each in its own unit."""
 
 from collections.abc import Collection, Sequence
+from posixpath import dirname
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from fusty.agents import AGENTS
 from fusty.agents.context import NEAR_LIMIT
 from fusty.checks.registry import Tag, has_tag
 from fusty.evidence.snapshot import Snapshot
@@ -27,6 +30,7 @@ class Goal(Struct, frozen=True, kw_only=True):
     limit: int
     quiet_at: int  # the highest value with no finding, which is under the limit where being near it is one
     finding: Finding | None = None
+    sharers: dict[str, int] = {}  # the sizes of the files in subfolders that get only what this one leaves of the limit
 
     @property
     def can_nudge(self) -> bool:
@@ -58,9 +62,8 @@ def goals_of(snapshot: Snapshot, path: str, findings: Sequence[Finding]) -> list
         if finding.unit and finding.value and finding.limit:
             spans_files = has_tag(finding.check, Tag.VALUE_SPANS_FILES)
             quiet_at = finding.limit if spans_files else int(NEAR_LIMIT * finding.limit) - 1
-            goals.append(
-                Goal(unit=finding.unit, value=finding.value, limit=finding.limit, quiet_at=quiet_at, finding=finding)
-            )
+            goal = Goal(unit=finding.unit, value=finding.value, limit=finding.limit, quiet_at=quiet_at, finding=finding)
+            goals.append(goal if spans_files else replace(goal, sharers=_sharers(snapshot, finding)))
     can_nudge = any(finding.level > Level.INFO for finding in findings)
     once_split = snapshot.format.editor().once_split(snapshot.parsed)
     for measure in once_split.measures(snapshot.settings.values.limits):
@@ -70,3 +73,15 @@ def goals_of(snapshot: Snapshot, path: str, findings: Sequence[Finding]) -> list
             goal = Goal(unit=measure.unit, value=measure.value, limit=limit, quiet_at=limit, finding=next(same, None))
             goals.append(goal)
     return goals
+
+
+def _sharers(snapshot: Snapshot, finding: Finding) -> dict[str, int]:
+    """Return the size of each file further down that the finding's agent loads within the same limit."""
+    if not snapshot.reader.surroundings.git_top(snapshot.root.path):
+        return {}  # an agent that is started further down would not know that it is in this project
+    agents = [agent for agent in AGENTS.values() if agent.title == finding.agent and agent.limit_spans_folders]
+    own_folder = snapshot.root.absolute(dirname(finding.path))
+    folders = {snapshot.root.absolute(dirname(path)) for path in snapshot.parsed.loading.paths.values()}
+    below = sorted(folder for folder in folders if own_folder in folder.parents)
+    files = (folder / name for folder in below for agent in agents for name in agent.instruction_names)
+    return {str(file.relative_to(snapshot.root.path)): file.stat().st_size for file in files if file.is_file()}

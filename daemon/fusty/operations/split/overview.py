@@ -70,6 +70,9 @@ def shortfall(chooser: Chooser, draft: Draft) -> Iterator[str]:
         saved = _whole(goal, before) - _whole(goal, after)
         over = goal.value - saved - goal.limit
         whose = f"{goal.finding.agent}'s" if goal.finding and goal.finding.agent else "its"
+        crowded = [other for other, size in goal.sharers.items() if goal.value - saved + size > goal.quiet_at]
+        if crowded and over <= 0:
+            yield f"{', '.join(crowded)} must share {whose} limit with {path}, with too little room. Split that next."
         if over > 0:
             yield f"{path} stays {over:,} {goal.unit} over {whose} limit of {goal.limit:,}."
         elif goal.value - saved > goal.quiet_at:
