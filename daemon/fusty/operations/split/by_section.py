@@ -129,6 +129,8 @@ class Chooser:
             free = []
         elif need is Need.EVERY_TASK or left_behind > _MOST_LEFT_BEHIND:
             free = [passage for passage in free if self._is_long_example(passage, need)]
+        if self._is_all_rules and section.level and not section.children and not section.passages:
+            free = [] if section.line in self.staying else [section.lines]  # a convention may be only its heading
         lines = frozenset(number for passage in free for number in passage)
         blocks = [block for block in page.blocks if block.first in lines]
         score = subjects.listing_share(page, blocks) - 3 * subjects.advice_share(page, blocks) - 2 * left_behind
@@ -280,7 +282,7 @@ class Chooser:
         """Return the lines of each side file: one for a topic, and one for several small sections side by side."""
         by_topic: dict[Section, set[int]] = {}
         for section in self.page.sections:
-            if lines := chosen.intersection(section.own_lines):
+            if lines := chosen.intersection(range(section.line, section.own_end + 1)):
                 by_topic.setdefault(self._topic(section), set()).update(lines)
         groups: list[set[int]] = []
         crumbs: list[Section] = []  # the sections in the last group, if they are small and whole
