@@ -7,8 +7,9 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -17,8 +18,9 @@ from fusty.agents.base import MEMORY_INDEX
 from fusty.evidence.memories import memory_documents, own_entries
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Root, Shape
-from fusty.reading.cache import ScanCache, stamp_of
-from fusty.reading.reader import MAX_FILE_BYTES, Reader
+from fusty.reading.cache import stamp_of
+from fusty.reading.reader import MAX_FILE_BYTES, Parser
+from fusty.text.fields import TooLargeError
 from fusty.text.lessons import Statement, best_sentence, statements_in, statements_of_memory, terms_of
 from fusty.text.patterns import lazy
 from fusty.text.source import decode_text
@@ -26,8 +28,11 @@ from fusty.text.source import decode_text
 TIMES = 3
 _LEAST_SHARED_TERMS = 2
 _MOST_READ_OF_A_PROJECT = 10
-_INDEXES_REMEMBERED = 1024
+_FILES_REMEMBERED = 1024
 _LINK_BESIDE = lazy(r"\]\((?:\./)?([^()/\s]+\.md)\)")
+
+T = TypeVar("T")
+_IndexLine = tuple[str, tuple[str, ...]]  # the file that it leads to, and its terms
 
 
 class SavedLesson(Struct, frozen=True):
@@ -116,13 +121,14 @@ def _alike_elsewhere(snapshot: Snapshot, own: Sequence[SavedLesson]) -> Iterator
     others = snapshot.format.memory_elsewhere(snapshot.root, locations) if locations else []
     if len(others) < TIMES - 1:
         return
-    likeness = _Likeness([statement.terms for lesson in own for statement in lesson.statements])
+    terms = tuple(statement.terms for lesson in own for statement in lesson.statements)
+    likeness = _Likeness(terms)
     for root in others:
-        scores = {name: score for name, terms in _index_lines(root) if (score := likeness.of(terms))}
-        # With a cache of its own, or every project would be scanned again whenever any other saved a memory.
-        reader = Reader(root, ScanCache(), snapshot.reader.surroundings)
-        for name in sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_READ_OF_A_PROJECT]:
-            if statements := reader.parse(name, statements_of_memory):
+        # These files are kept out of the scan's stamps, or every project would be rescanned when any saved a memory.
+        lines = _parsed(f"{root.path}/{MEMORY_INDEX}", _index_lines)
+        most_alike = partial(likeness.most_alike, lines)
+        for name in snapshot.reader.cache.derived(("alike", root.path), hash((terms, lines)), most_alike):
+            if statements := _parsed(f"{root.path}/{name}", statements_of_memory):
                 yield SavedLesson(root, name, line=1, key="", statements=statements)
 
 
@@ -136,7 +142,12 @@ class _Likeness:
             for term in terms:
                 self._with_term.setdefault(term, []).append(position)
 
-    def of(self, terms: Sequence[str]) -> float:
+    def most_alike(self, lines: Sequence[_IndexLine]) -> list[str]:
+        """Return the few files whose lines are most like a statement."""
+        scores = {name: score for name, terms in lines if (score := self._score(terms))}
+        return sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_READ_OF_A_PROJECT]
+
+    def _score(self, terms: Sequence[str]) -> float:
         """Return the largest share of a statement that is among the terms, or 0 if that is under half."""
         known = [term for term in terms if term in self._with_term]
         if len(known) < _LEAST_SHARED_TERMS:
@@ -147,19 +158,21 @@ class _Likeness:
         return best if best >= 1 / 2 else 0
 
 
-def _index_lines(root: Root) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    """Return the file that each line of a root's index leads to, with the line's terms."""
-    index = f"{root.path}/{MEMORY_INDEX}"
+def _index_lines(path: str, text: str) -> tuple[_IndexLine, ...]:
+    linking = ((link, line) for line in text.split("\n") for link in _LINK_BESIDE.findall(line))
+    return tuple((os.path.basename(unquote(link)), tuple(map(sys.intern, terms_of(line)))) for link, line in linking)
+
+
+def _parsed(path: str, parser: Parser[tuple[T, ...]]) -> tuple[T, ...]:
+    """Return what a parser makes of another project's file, or nothing. That project's own scan reports any fault."""
     try:
-        return _read_index(index, stamp_of(os.stat(index))) if os.path.isfile(index) else ()
-    except OSError:  # that project's own scan reports it
+        return _parsed_once(path, stamp_of(os.stat(path)), parser) if os.path.isfile(path) else ()
+    except (OSError, TooLargeError):
         return ()
 
 
-@lru_cache(maxsize=_INDEXES_REMEMBERED)
-def _read_index(path: str, stamp: int) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    """Read an index once for each `stamp`, however many projects ask for it."""
+@lru_cache(maxsize=_FILES_REMEMBERED)
+def _parsed_once(path: str, stamp: int, parser: Parser[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """Parse a file once for each `stamp`, however many projects ask for it."""
     with open(path, "rb") as file:
-        lines = decode_text(file.read(MAX_FILE_BYTES)).split("\n")
-    linking = ((link, line) for line in lines for link in _LINK_BESIDE.findall(line))
-    return tuple((os.path.basename(unquote(link)), tuple(map(sys.intern, terms_of(line)))) for link, line in linking)
+        return parser(path, decode_text(file.read(MAX_FILE_BYTES)))
