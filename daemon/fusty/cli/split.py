@@ -18,6 +18,7 @@ from fusty.operations.entry_edits import editor_of
 from fusty.operations.split import Proposal, overview
 from fusty.operations.split.by_section import Chooser
 from fusty.report.terminal import dim
+from fusty.system.locations import resolved
 from fusty.text.words import printable, shorten
 
 _TITLES_WIDTH = 90
@@ -32,6 +33,8 @@ _SECTION_WIDTH = 48
 def split(path: Path | None, as_format: str | None, ids: tuple[str, ...], options: ChangeOptions) -> None:
     """Move entries or sections of a file that is too big to side files, leaving a pointer to each."""
     approval = Approval(options)
+    if path and path.is_symlink() and resolved(path).parent == resolved(path.parent):
+        path = resolved(path)  # of a file and a link beside it, findings name the file
     catalogue = approval.changer.catalogue_by_appearance(path, as_format)
     names_a_file = path is not None and path.is_file()
     split_files(approval, catalogue, ids, regardless=names_a_file)

@@ -33,6 +33,7 @@ _LEEWAY = 0.08  # of the limit: how far past the aim a whole section may take th
 _NEAR_ENOUGH = 0.03
 _WORTH_DOING = 1 / 3  # of the way to a limit that cannot be reached
 _LEAST_UNASKED = 0.08  # of a file that no limit presses on
+_POINTS_AHEAD = lazy(r"(?i)\b(?:(?:use|follow|run) these|below|the following)\b")
 _PLAIN_PATH = lazy(r"\.?\w[\w.-]*(?:/\.?\w[\w.-]*)+/?")
 _HOW_TO_TEST = lazy(
     r"(?m)(?:^|`)(?:(?:npm|pnpm|yarn|bun|make|just|cargo|go|mix|dotnet|mvn|\S*gradlew?)(?: run)? (?:test|build|check)"
@@ -62,8 +63,11 @@ class Chooser:
         self._smallest = min(_SMALLEST_SIDE_FILE, len(page.text) // 8)
         self._bodies = {section: self._body(section) for section in page.sections}
 
-    def proposed(self) -> list[Part]:
-        """Return the parts that bring the file to about 80% of its limits or, if none can nudge, its reference."""
+    def proposed(self, *, is_named: bool) -> list[Part]:
+        """Return the parts that bring the file to about 80% of its limits or, if none can nudge, its reference.
+
+        A split that would come nowhere near a limit is proposed only for a file that the person named.
+        """
         if not any(goal.can_nudge for goal in self.goals):
             size = len(self.page.text)
             goals = self.goals or [Goal(unit=CHARACTERS, value=size, limit=int(size / 2 / AIM), quiet_at=size)]
@@ -80,7 +84,7 @@ class Chooser:
         if len(missed) == len(self.goals):
             chosen = self._take(set(), self.goals, _aim, 0)
             progress = ((goal.value - self._value(goal, chosen)) / (goal.value - goal.limit) for goal in missed)
-            if max(progress) < _WORTH_DOING:
+            if max(progress) < _WORTH_DOING and not is_named:
                 return []
         return self._parts_of(self._rounded(chosen, self.goals))
 
@@ -138,7 +142,15 @@ class Chooser:
         if self._scope_of(self._with_headings(lines)):  # as a rule for one folder, advice still loads when it is needed
             score = max(score, _PLAINLY_REFERENCE)
         score -= 0.5 * (section in self._referred_to)
+        score -= 1.5 * any(map(self._has_rule_about_what_follows, (*section.ancestors(), section)))
         return Candidate(section, lines, max(score, _LAST_RESORT) if self._is_all_rules else score)
+
+    def _has_rule_about_what_follows(self, section: Section) -> bool:
+        """Whether a rule such as "Always use these scripts" would be left pointing at nothing."""
+        if self.page.is_whole_file(section):
+            return False
+        rules = (passage for passage in section.passages if len(passage) == 1 and passage[0] in self.staying)
+        return any(_POINTS_AHEAD.search(self.page.text_of(passage)) for passage in rules)
 
     def _is_opening(self, section: Section) -> bool:
         """Whether a section is the file's first words."""

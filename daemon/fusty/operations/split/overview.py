@@ -73,7 +73,12 @@ def shortfall(chooser: Chooser, draft: Draft) -> Iterator[str]:
         crowded = [other for other, size in goal.sharers.items() if goal.value - saved + size > goal.quiet_at]
         if crowded and over <= 0:
             yield f"{', '.join(crowded)} must share {whose} limit with {path}, with too little room. Split that next."
-        if over > 0:
+        if over > _whole(goal, after):
+            yield (
+                f"{path} and the files that load with it stay {over:,} {goal.unit} over {whose} limit of "
+                f"{goal.limit:,}, which is more than this one file holds."
+            )
+        elif over > 0:
             yield f"{path} stays {over:,} {goal.unit} over {whose} limit of {goal.limit:,}."
         elif goal.value - saved > goal.quiet_at:
             yield f"{path} stays near {whose} limit of {goal.limit:,} {goal.unit}, with {-over:,} to spare."
@@ -92,7 +97,7 @@ def _whole(goal: Goal, page: Page) -> int:
 
 
 def _other_ways(chooser: Chooser, after: Page, missed: Sequence[Goal]) -> Iterator[str]:
-    yield "The rest is rules, everyday commands, imports or another tool's text, which fusty leaves loaded. Instead:"
+    yield "fusty leaves rules, everyday commands, imports and other tools' text loaded. What else would do:"
     sections = [section for section in after.sections if not after.is_whole_file(section)]
     largest = sorted(sections, key=lambda section: -after.size(section.own_lines))[:_SECTIONS_NAMED]
     named = [f'"{shorten(s.title, _TITLE_WIDTH)}" ({after.size(s.own_lines):,} characters)' for s in largest]

@@ -30,12 +30,12 @@ class Proposal(Struct, frozen=True):
     refusal: str = ""  # why the file is left alone, whatever it holds
 
 
-def _by_section(snapshot: Snapshot, item: EntryRef, findings: Sequence[Finding]) -> Proposal:
+def _by_section(snapshot: Snapshot, item: EntryRef, findings: Sequence[Finding], *, is_named: bool) -> Proposal:
     chooser = Chooser(item, goals_of(snapshot, item.entry.path, findings))
     if is_generated(chooser.page):
         refusal = f"{item.entry.path} says that it is generated, so a split would not last. Shorten its source instead."
         return Proposal([], refusal=refusal)
-    return Proposal(chooser.proposed(), chooser)
+    return Proposal(chooser.proposed(is_named=is_named), chooser)
 
 
 def proposals(catalogue: Catalogue, *, least: Level = Level.NOTICE, regardless: bool = False) -> list[Proposal]:
@@ -52,7 +52,7 @@ def proposals(catalogue: Catalogue, *, least: Level = Level.NOTICE, regardless: 
             continue
         items = [item for item in snapshot.refs(document) if movable(item)]
         if items and editor_of(items[0]).holds_instructions(items[0]):
-            found.append(_by_section(snapshot, items[0], own))
+            found.append(_by_section(snapshot, items[0], own, is_named=regardless))
         elif items:
             themes = ThemeChooser(items, goals_of(snapshot, document.path, own))
             found.append(Proposal(themes.proposed(), themes=themes))
