@@ -1,6 +1,5 @@
 """Keeping the links to a file working when a change moves it, to an archive or back."""
 
-import os
 import re
 from functools import partial
 from urllib.parse import quote, unquote
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from fusty.edits.draft import Draft
 from fusty.formats.entry_ref import EntryRef
+from fusty.text.link_targets import leads_to, path_to
 from fusty.text.markdown import is_literal_at
 from fusty.text.source import Source
 
@@ -23,11 +23,11 @@ def follow_move(draft: Draft, item: EntryRef) -> None:
         targets = {
             link.target
             for link in document.links
-            if link.kind == "path" and os.path.normpath(file.parent / unquote(link.target)) == str(item.file)
+            if link.kind == "path" and leads_to(file, unquote(link.target)) == item.file
         }
         if targets and draft.exists(file) and not item.parsed.is_managed(document.path):
             path, _ = draft.open(item.root, document)
-            new_target = os.path.relpath(destination, file.parent).replace(" ", quote(" "))
+            new_target = path_to(destination, file).replace(" ", quote(" "))
             draft.rewrite(path, partial(_relinked, targets, new_target))
 
 

@@ -1,12 +1,11 @@
 """Keeping the links in a text working when a change moves it, to an archive or back."""
 
-import os
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from fusty.edits.draft import Draft
-from fusty.text.link_targets import retargeted
+from fusty.text.link_targets import leads_to, path_to, retargeted
 from fusty.text.source import Source
 
 # The Markdown parser refuses the surrogates that stand for stray bytes, so private characters stand in for those.
@@ -21,11 +20,11 @@ def rebased(draft: Draft, block: Source, *, origin: Path, destination: Path) -> 
     """
 
     def from_destination(path: str) -> str:
-        target = Path(os.path.normpath(origin.parent / path))
+        target = leads_to(origin, path)
         target = draft.destination_of(target) or target
         if not draft.exists(target):
             return path
-        return os.path.relpath(target, destination.parent) + ("/" if path.endswith("/") else "")
+        return path_to(target, destination, like=path)
 
     if origin.parent == destination.parent:
         return block

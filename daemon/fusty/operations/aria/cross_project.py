@@ -1,6 +1,5 @@
 """Patterns that recur in several projects: finding them, and promoting them to approaches/ or declining to."""
 
-import os
 import re
 from pathlib import Path, PurePosixPath
 
@@ -20,7 +19,7 @@ from fusty.operations.aria.audited_folder import AuditedFolder
 from fusty.operations.aria.idea_bundles import significant_words
 from fusty.operations.aria.tally import LogField
 from fusty.text import frontmatter
-from fusty.text.link_targets import retargeted
+from fusty.text.link_targets import leads_to, path_to, retargeted
 from fusty.text.words import Stems, slug
 
 _PROJECT_NOTE = re.compile(r"projects/[^/]+/(?:patterns|decisions)/")
@@ -163,8 +162,8 @@ def _follow_to_archive(audit: AuditRun, sources: list[EntryRef], file: Path) -> 
     draft = audit.draft
 
     def new_path(path: str) -> str:
-        archived = draft.destination_of(Path(os.path.normpath(file.parent / path)))
-        return os.path.relpath(archived, file.parent) if archived else path
+        archived = draft.destination_of(leads_to(file, path))
+        return path_to(archived, file) if archived else path
 
     for item in sources:
         follow_move(draft, item)
@@ -173,5 +172,5 @@ def _follow_to_archive(audit: AuditRun, sources: list[EntryRef], file: Path) -> 
 
 def _leave_stub(audit: AuditRun, item: EntryRef, path: str, file: Path) -> None:
     """Put a link to the new note where an archived one stood."""
-    link = f"[{path}]({os.path.relpath(file, item.file.parent)})"
+    link = f"[{path}]({path_to(file, item.file)})"
     audit.draft.create(item.file, f"# {item.entry.title}\n\nPromoted to {link} on {audit.today}.\n".encode())

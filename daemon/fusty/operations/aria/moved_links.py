@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fusty.operations.aria.audit_run import AuditRun
-from fusty.text.link_targets import retargeted
+from fusty.text.link_targets import leads_to, path_to, retargeted
 
 
 def rebased(audit: AuditRun, text: str, *, source: Path, destination: Path, with_neighbours: bool = False) -> str:
@@ -15,12 +15,12 @@ def rebased(audit: AuditRun, text: str, *, source: Path, destination: Path, with
     """
 
     def new_path(path: str) -> str:
-        target = _target(source, path)
+        target = leads_to(source, path)
         if with_neighbours and target.parent == source.parent:
             return path
         # What lies outside is not looked at, so it is taken to be there.
         is_outside = not target.is_relative_to(audit.root.path) and not target.is_relative_to(source.parent)
-        return _path_to(target, destination, like=path) if is_outside or _is_there(audit, target) else path
+        return _kept_or_new_path(target, destination, like=path) if is_outside or _is_there(audit, target) else path
 
     return retargeted(text, new_path)
 
@@ -35,25 +35,18 @@ def mended(audit: AuditRun, text: str, *, sources: Sequence[Path], destination: 
         return target.is_relative_to(audit.root.path) and _is_there(audit, target)
 
     def new_path(path: str) -> str:
-        if is_in_folder(_target(destination, path)):
+        if is_in_folder(leads_to(destination, path)):
             return path
-        target = next(filter(is_in_folder, (_target(source, path) for source in sources)), None)
-        return _path_to(target, destination, like=path) if target else path
+        target = next(filter(is_in_folder, (leads_to(source, path) for source in sources)), None)
+        return _kept_or_new_path(target, destination, like=path) if target else path
 
     return retargeted(text, new_path)
-
-
-def _target(file: Path, path: str) -> Path:
-    return Path(os.path.normpath(file.parent / path))
 
 
 def _is_there(audit: AuditRun, target: Path) -> bool:
     return audit.draft.exists(target) or os.path.lexists(target)
 
 
-def _path_to(target: Path, file: Path, *, like: str) -> str:
-    """Return the path from a file to a target. It is `like` itself if that leads there, and keeps its final slash."""
-    if _target(file, like) == target:
-        return like
-    path = os.path.relpath(target, file.parent)
-    return f"{path}/" if like.endswith("/") else path
+def _kept_or_new_path(target: Path, file: Path, *, like: str) -> str:
+    """Return the path from a file to a target. It is `like` itself if that leads there."""
+    return like if leads_to(file, like) == target else path_to(target, file, like=like)

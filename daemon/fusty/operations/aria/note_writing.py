@@ -1,6 +1,5 @@
 """Writing ARIA's notes: their front matter, their tags, their sections and their links to one another."""
 
-import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
@@ -11,7 +10,7 @@ from msgspec import Struct
 from fusty.edits.draft import Draft
 from fusty.text import frontmatter
 from fusty.text.frontmatter import scalar, set_field
-from fusty.text.link_targets import as_target
+from fusty.text.link_targets import as_target, path_to
 from fusty.text.markdown import last_filled, outline
 from fusty.text.source import Source
 
@@ -74,7 +73,7 @@ def link_both_ways(draft: Draft, one: Path, other: Path, why: str) -> None:
 
 
 def _linked(source: Source, *, file: Path, target: Path, why: str) -> Source:
-    link = as_target(os.path.relpath(target, file.parent))
+    link = as_target(path_to(target, file))
     if f"]({link})" in source.text:
         return source
     row = f"- [{target.name}]({link}) — {why}"

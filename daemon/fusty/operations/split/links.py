@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -10,30 +9,25 @@ from urllib.parse import quote, unquote
 from msgspec.structs import replace
 
 from fusty.edits.draft import Draft
-from fusty.text import frontmatter
-from fusty.text.markdown import anchor_of, is_literal_at, outline
+from fusty.text.link_targets import leads_to, path_to, targets_in, with_targets
+from fusty.text.markdown import anchor_of, outline
 from fusty.text.patterns import lazy
 from fusty.text.source import Source, decode_text
 
 DEFINITION = lazy(r" {0,3}\[([^\]\n]+)\]:[ \t]+\S")
-_TARGET = lazy(
-    r"""\]\(\s*<([^<>\n]+)>|\]\(\s*((?:[^\s()<>]|\([^\s()]*\))+)(?=\s*[)"'(])"""
-    r"""|^ {0,3}\[(?!\^)[^\]\n]+\]:[ \t]+(?:<([^<>\n]+)>|([^\s<]+)(?=\s*(?:$|["'(])))"""
-    r"""|<(?:a|img|source|video)\b[^<>]*?\b(?:src|href)=["']([^"']+)"""
-)
 _LABEL = lazy(r"\[([^\[\]\n]+)\](?!\()")
 _NOT_RELATIVE = lazy(r"[A-Za-z][A-Za-z0-9+.-]*:|[/~$<{]")
 
 
 def link_to(file: Path, source: Path) -> str:
     """Return the target of a link to a file from another."""
-    return re.sub(r"[ ()<>]", lambda match: quote(match[0]), os.path.relpath(file, source.parent))
+    return re.sub(r"[ ()<>]", lambda match: quote(match[0]), path_to(file, source))
 
 
 @lru_cache(maxsize=4)  # each part asks about the same origin
-def targets_in(text: str) -> list[str]:
-    """Return what may be the targets of a text's links."""
-    return ["".join(groups) for line in text.split("\n") for groups in _TARGET.findall(line)]
+def has_anchors_in_links(text: str) -> bool:
+    """Whether any of a text's links may lead to a heading."""
+    return any("#" in target for target in targets_in(text))
 
 
 def rebased(source: Source, *, origin: Path, side: Path, top: Path, first_line: int = 1) -> Source:
@@ -52,13 +46,13 @@ def rebased(source: Source, *, origin: Path, side: Path, top: Path, first_line: 
         way = os.path.relpath(next(folders, origin.parent), side.parent)
         if way == ".":
             return target
-        moved = os.path.relpath(os.path.normpath(side.parent / way / path), side.parent)
+        moved = path_to(leads_to(side, f"{way}/{path}"), side, like=path)
         if " " not in path:
             moved = moved.replace(" ", "%20")
-        return f"{moved}{'/' if path.endswith('/') else ''}{mark}{anchor}"
+        return f"{moved}{mark}{anchor}"
 
     own_anchors = _anchors(source.text)
-    return _with_targets(source, from_side, first_line)
+    return with_targets(source, from_side, first_line)
 
 
 def mend_anchors(draft: Draft, origin: Path) -> None:
@@ -69,14 +63,14 @@ def mend_anchors(draft: Draft, origin: Path) -> None:
     places = {anchor: side for side in sides for anchor in _anchors(decode_text(draft.content(side) or b""))}
     places = {anchor: side for anchor, side in places.items() if anchor not in still_here}
     for file in (origin, *sides):
-        draft.rewrite(file, partial(_with_targets, retarget=partial(_followed, places, origin, file)))
+        draft.rewrite(file, partial(with_targets, retarget=partial(_followed, places, origin, file)))
 
 
 def _followed(places: dict[str, Path], origin: Path, file: Path, target: str) -> str:
     path, _, anchor = target.partition("#")
     side = places.get(unquote(anchor).lower())
-    leads_to = Path(os.path.normpath(file.parent / unquote(path))) if path else file
-    if side is None or leads_to != origin:
+    linked = leads_to(file, unquote(path)) if path else file
+    if side is None or linked != origin:
         return target
     return f"#{anchor}" if side == file else f"{link_to(side, file)}#{anchor}"
 
@@ -85,25 +79,6 @@ def _anchors(text: str) -> set[str]:
     """Return the anchors of a text's headings, and those that its HTML sets."""
     by_hand = re.findall(r"""<\w+ [^<>]*?\b(?:id|name)=["']([^"']+)""", text)
     return {*(anchor_of(heading.title) for heading in outline(text).headings), *map(str.lower, by_hand)}
-
-
-def _with_targets(source: Source, retarget: Callable[[str], str], first_line: int = 1) -> Source:
-    """Return a text with the target of each link, outside code, passed through a function."""
-
-    def rewritten(match: re.Match[str]) -> str:
-        group = match.lastindex or 0
-        if is_literal_at(match.string, match.start() - 1 if match[0][0] == "<" else match.start()):
-            return match[0]
-        start, end = (place - match.start() for place in match.span(group))
-        return f"{match[0][:start]}{retarget(match[group])}{match[0][end:]}"
-
-    literal = outline(source.text).literal_lines()
-    first_line = max(first_line, frontmatter.body_line(source.text))
-    lines = [
-        line if number < first_line or number in literal else _TARGET.sub(rewritten, line)
-        for number, line in enumerate(source.lines, 1)
-    ]
-    return source if tuple(lines) == source.lines else source.splice(1, len(lines), lines)
 
 
 @lru_cache(maxsize=4)

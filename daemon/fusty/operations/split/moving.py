@@ -68,7 +68,7 @@ def split(draft: Draft, part: Part, *, spared: Collection[Path] = ()) -> str:
             draft.append(home, f"# {first.entry.type.title()}s")
         pointer = editor.pointer(part, side.stem, links.link_to(side, home))
         draft.rewrite(home, lambda source: _pointed(source, layout.pointer_heading, fitted(pointer, source)))
-    if "#" in "".join(links.targets_in(source.text)):
+    if links.has_anchors_in_links(source.text):
         links.mend_anchors(draft, origin)
     return os.path.relpath(side, first.root.path)
 
