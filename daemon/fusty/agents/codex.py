@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
@@ -173,12 +172,7 @@ class _Schema(Struct):
 
 
 def _parse_config(data: bytes) -> AgentSettings:
-    settings = parse_toml(data)
-    try:
-        msgspec.convert(settings.values, _Schema)
-    except msgspec.ValidationError as error:
-        return AgentSettings(fault=str(error))
-    return settings
+    return parse_toml(data).checked(_Schema)
 
 
 class _Layer(Struct, frozen=True):

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 
 from fusty.text.json_text import loads_with_comments
 from fusty.text.source import decode_text
@@ -29,6 +29,14 @@ class AgentSettings(Struct, frozen=True):
         value = self.get(dotted_key)
         items = value if isinstance(value, list) else [value]
         return [item for item in items if isinstance(item, str)]
+
+    def checked(self, schema: type[Struct]) -> "AgentSettings":
+        """Return these settings if their values have a schema's types, and else only the fault."""
+        try:
+            convert(self.values, schema)
+        except ValidationError as error:
+            return AgentSettings(fault=str(error))
+        return self
 
 
 SettingsParser = Callable[[bytes], AgentSettings]

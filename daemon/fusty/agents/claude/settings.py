@@ -42,12 +42,7 @@ class _Types(msgspec.Struct, rename="camel"):
 
 def parse_settings(data: bytes) -> AgentSettings:
     """Parse one of its settings files."""
-    settings = parse_json(data)
-    try:
-        msgspec.convert(settings.values, _Types)
-    except msgspec.ValidationError as error:
-        return AgentSettings(fault=str(error))
-    return settings
+    return parse_json(data).checked(_Types)
 
 
 class Settings:
