@@ -1,7 +1,6 @@
 """How a format's files are edited. The defaults refuse, so a new format inherits nobody's way of editing."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -15,6 +14,7 @@ from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Root, SpentRule, short_id
 from fusty.reading.reader import Reader
 from fusty.settings.schema import Limits
+from fusty.text.markdown import without_markup
 from fusty.text.source import Source
 from fusty.text.words import plural, shorten
 
@@ -61,7 +61,7 @@ class Part(Struct, frozen=True):
         earned = _SUMMARY_WIDTH_PER_LINE * lines if len(self.members) > 1 else 0
         width = min(max(earned, _NARROWEST_SUMMARY), _WIDEST_SUMMARY)
         title_width = max((width + 2) // len(self.members) - 2, _NARROWEST_TITLE)
-        titles = (re.sub(r"\]\([^)]*\)|[\[\]<>`*@]", "", item.entry.title) for item in self.members)
+        titles = (without_markup(item.entry.title) for item in self.members)
         summary = shorten("; ".join(shorten(title, title_width) for title in titles), width)
         if len(self.members) == 1:
             return summary

@@ -47,6 +47,10 @@ class Outline(Struct):
     prose: list[Snippet] = []  # text that may hold a path or an import
     comment_texts: list[Snippet] = []  # the text of comments, whole-line or inline
 
+    def title(self) -> str:
+        """Return the first top-level heading, or an empty string."""
+        return next((heading.title for heading in self.headings if heading.level == 1), "")
+
     def literal_lines(self) -> set[int]:
         """Return the lines in code blocks and comments, where nothing means what it seems to."""
         lines: set[int] = set()
@@ -239,6 +243,11 @@ def item_text(line: str) -> str:
     line = line.strip()
     bullet = _BULLET.match(line)
     return line[bullet.end() :].strip() if bullet else line
+
+
+def without_markup(title: str) -> str:
+    """Return a title without link targets, or any mark that would mean something where it is quoted."""
+    return re.sub(r"\]\([^)]*\)|[\[\]<>`*@]", "", title)
 
 
 def anchor_of(title: str) -> str:

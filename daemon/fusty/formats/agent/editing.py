@@ -43,20 +43,13 @@ class AgentEditor(NoteEditor):
 
     def restore(self, draft: Draft, item: EntryRef) -> None:
         if not item.entry.is_file:
-            self._restore_section(draft, item)
+            item_edits.restore_item_or_section(self, draft, item)
         elif item.document.is_archive:
             home = file_moves.move_back(draft, item, layout.archive_folder(item.root))
             if index_line := _archived_index_line(item, home.name):
-                self._restore_section(draft, index_line)
+                item_edits.restore_item_or_section(self, draft, index_line)
         else:
             super().restore(draft, item)
-
-    def _restore_section(self, draft: Draft, item: EntryRef) -> None:
-        origin = section_edits.origin_of(draft, item, usual=item.root.file)
-        if item_edits.needs_context(item.entry):
-            item_edits.restore_item(self, draft, item, origin)
-        else:
-            section_edits.restore_section(self, draft, item, origin)
 
     def move_root(self, draft: Draft, parsed: ParsedRoot, destination: Path) -> None:
         for document in parsed.live_documents():

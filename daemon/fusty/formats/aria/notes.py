@@ -57,7 +57,7 @@ def parse_note(path: str, text: str) -> Note:
         path=path,
         line=1,
         end=count_lines(text),
-        title=_title(found) or parts[-1].removesuffix(".md"),
+        title=found.title() or parts[-1].removesuffix(".md"),
         type=_type(parts),
         shape=Shape.FILE,
         tags=_with_project(fields.list_of("tags"), parts),
@@ -108,10 +108,6 @@ def stray_links(notes: list[Note], may_look: Callable[[str], bool]) -> Iterator[
             meant = path.lstrip("./")
             if path.startswith("../") and meant in paths and not may_look(path):
                 yield StrayLink(note, link, meant)
-
-
-def _title(found: Outline) -> str:
-    return next((heading.title for heading in found.headings if heading.level == 1), "")
 
 
 def _type(path_parts: list[str]) -> str:

@@ -30,11 +30,7 @@ class LogEditor(Editor):
             section_edits.archive_section(self, draft, item, archive, replaced_by)
 
     def restore(self, draft: Draft, item: EntryRef) -> None:
-        origin = section_edits.origin_of(draft, item, usual=item.root.file)
-        if item_edits.needs_context(item.entry):
-            item_edits.restore_item(self, draft, item, origin)
-        else:
-            section_edits.restore_section(self, draft, item, origin)
+        item_edits.restore_item_or_section(self, draft, item)
 
     def can_split(self, item: EntryRef) -> bool:
         return True

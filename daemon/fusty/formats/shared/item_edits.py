@@ -13,7 +13,7 @@ from fusty.formats.editor import Editor
 from fusty.formats.entry_ref import EntryRef
 from fusty.formats.shared.headings import intended_headings
 from fusty.formats.shared.items import ITEMS_MARK, NO_CATEGORY
-from fusty.formats.shared.section_edits import archive_header, cut_for, end_of_entries
+from fusty.formats.shared.section_edits import archive_header, cut_for, end_of_entries, origin_of, restore_section
 from fusty.model import Entry, Shape
 from fusty.text import frontmatter
 from fusty.text.markdown import Span, last_filled, outline
@@ -67,7 +67,16 @@ def append_item(draft: Draft, archive: Path, entry: Entry, block: Source, replac
     draft.append(archive, block, f"{archive_header(entry.path)}\n\n{ITEMS_MARK}")
 
 
-def restore_item(editor: Editor, draft: Draft, item: EntryRef, origin: str) -> None:
+def restore_item_or_section(editor: Editor, draft: Draft, item: EntryRef) -> None:
+    """Put an archived bullet, row or section back in the file that it came from."""
+    origin = origin_of(draft, item, usual=item.root.file)
+    if needs_context(item.entry):
+        _restore_item(editor, draft, item, origin)
+    else:
+        restore_section(editor, draft, item, origin)
+
+
+def _restore_item(editor: Editor, draft: Draft, item: EntryRef, origin: str) -> None:
     """Move an archived item back to the end of its table or its category, making either anew if it is gone."""
     home = draft.within(item.root, origin)
     header = _table_header(draft, item)

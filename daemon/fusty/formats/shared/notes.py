@@ -67,7 +67,7 @@ def note_document(
         path=typed.path,
         line=1,
         end=count_lines(text),
-        title=fields.text("title") or _title_in_body(found) or basename(typed.path).removesuffix(".md"),
+        title=fields.text("title") or found.title() or basename(typed.path).removesuffix(".md"),
         type=entry_type,
         shape=Shape.FILE,
         name=name,
@@ -132,10 +132,6 @@ def replacement_link(fields: Fields) -> list[Link]:
     line = fields.lines[REPLACED_BY]
     named = [text for text in strings(fields.values[REPLACED_BY]) if text.lower() not in _WORDS_FOR_NOTHING]
     return [reference(text, line, REPLACED_BY) for text in named if "://" not in text]
-
-
-def _title_in_body(found: Outline) -> str:
-    return next((heading.title for heading in found.headings if heading.level == 1), "")
 
 
 def _declared_paths(fields: Fields) -> list[Mention]:

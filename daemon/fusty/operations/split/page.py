@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from fusty.formats.shared.headings import intended_headings
 from fusty.text import frontmatter
-from fusty.text.markdown import Span, outline
+from fusty.text.markdown import Span, outline, without_markup
 from fusty.text.patterns import lazy
 
 _RULE = lazy(r" {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$")
@@ -204,5 +204,5 @@ class Page:
 
 def plain_title(title: str) -> str:
     """Return a heading without its markup, emoji and number, so that it is only words wherever it is put."""
-    text = re.sub(r"\]\([^)]*\)|[\[\]<>`*@]", "", title)
+    text = without_markup(title)
     return re.sub(r"^[^\w.\"'(]*(?:\d+(?:\.\d+)*[.)]\s+)?|[^\w.\"')?+#/]*$", "", text)
