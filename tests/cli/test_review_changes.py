@@ -3,7 +3,7 @@
 import pytest
 
 from fusty.agents.claude import project_folder_name
-from fusty.history.seen_changes import count_unreviewed
+from fusty.history.seen_changes import SeenChanges
 from fusty.history.store import History
 from fusty.system.locations import Locations
 from support.terminal import Terminal
@@ -18,7 +18,7 @@ LATER = "\n## Later\n\nThis was written afterwards.\n"
 
 def unreviewed(world, project):
     with History(Locations(world.env)) as history:
-        return count_unreviewed(history, str(project))
+        return len(list(SeenChanges(history, str(project)).unreviewed()))
 
 
 def review(world, project, keys, **options):

@@ -72,11 +72,6 @@ class SeenChanges:
                     self.history.db.run("UPDATE versions SET reviewed = 1 WHERE id = ?", version.id)
 
 
-def count_unreviewed(history: History, scope_key: str) -> int:
-    """Return how many of a scope's changes nobody has reviewed."""
-    return sum(1 for _ in SeenChanges(history, scope_key).unreviewed())
-
-
 def reviewed_ids(history: History) -> set[str]:
     """Return the id of every change that was reviewed by itself."""
     return set(history.db.column("SELECT change FROM reviews"))
