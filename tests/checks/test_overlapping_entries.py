@@ -1,5 +1,7 @@
 """`overlapping-entries`."""
 
+import pytest
+
 from support import samples
 from support.scanned import fields, hits
 
@@ -26,3 +28,15 @@ def test_a_group_keeps_its_key_when_other_entries_are_added_above_it(world):
     (before,) = groups(world, samples.overlapping(10))
     (after,) = groups(world, samples.overlapping(14))
     assert after.key == before.key
+
+
+def lesson(title, own_words):
+    shared = "flaky upload retry backoff socket timeout"
+    return f"\n## {title}\n\n{shared} {shared} {samples.prose(title, own_words)}\n"
+
+
+@pytest.mark.parametrize(("own_words", "count"), [(20, 1), (300, 0)])
+def test_long_entries_on_one_subject_are_not_taken_for_one_lesson(world, own_words, count):
+    pair = lesson("Retry uploads at night", own_words) + lesson("Uploads stall behind the proxy", own_words)
+    others = "".join(f"\n## {samples.prose(number, 4)}\n\n{samples.prose((number, 1), 20)}\n" for number in range(12))
+    assert len(hits(world, "overlapping-entries", {"lessons.md": f"# Lessons\n{others}{pair}"})) == count

@@ -20,7 +20,8 @@ def test_at_a_terminal_each_rule_is_approved_by_itself(world):
     terminal.press("r", after="rule by rule")
     terminal.press("n", after="`minor-note` offers 1 entry")
     terminal.press("y", after="`done` offers 1 entry")
-    terminal.answer_all("y")
+    terminal.press("y\n", after="Compact 1 entry?")
+    terminal.finish()
 
     assert "lifecycle: archived" in (project / "login.md").read_text()
     assert "lifecycle" not in (project / "aside.md").read_text()

@@ -294,3 +294,14 @@ def test_no_split_unloads_a_firm_rule_or_an_import_or_loses_a_line_or_makes_a_fi
     everywhere = {line.lstrip("#") for line in (left + side_text(project)).split("\n")}
     assert [line for line in text.split("\n") if line.lstrip("#") not in everywhere and line != "---"] == []
     assert nudging(world, project) == []
+
+
+def test_a_subfolders_file_keeps_its_side_files_beside_it_where_they_are_still_checked(world):
+    project = world.project({"api/AGENTS.md": guide("See [the map](map.md).\n\n"), "api/map.md": "# Map\n"})
+    world.commit(project)
+    split(world, project, "api/AGENTS.md")
+    (project / "api/map.md").unlink()
+
+    (finding,) = world.findings(project, "broken-link")
+    assert finding["path"] == "api/agent-topics/billing-architecture.md"
+    assert not (project / "docs").exists()

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from fusty.evidence import similarity
 from fusty.evidence.group_titles import title_for
 from fusty.evidence.similarity import EntryText, Group, SimilarityIndex
+from fusty.formats.base import Traits
 from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Document, Entry, Shape
 from fusty.reading.reader import Reader
@@ -23,13 +24,15 @@ LARGEST_GROUP = 8
 _LEAST_SIMILARITY_OF_MEMORIES = 0.35
 _LEAST_SIMILARITY_OF_LONG_MEMORIES = 0.55
 _LONG_MEMORY = 1500  # bytes
+_LONG_ENTRY = 1500  # characters
+_LEAST_SIMILARITY_OF_LONG_ENTRIES = 0.3
 _LONGEST_MEMORY = 8000
 _OPENING_LENGTH = 400  # characters; a memory begins with its point
 _TITLED_SUBSECTION = lazy(r"\n#{3,6} (?:\S+ ){4}")
 _DATED_NAME = lazy(r"20\d\d[-_]?[01]\d[-_]?[0-3]\d")
 
 
-def groups_in_file(document: Document, reader: Reader) -> list[Group]:
+def groups_in_file(document: Document, reader: Reader, traits: Traits) -> list[Group]:
     """Return the groups among the entries of one file that still hold."""
     if len(document.entries) < similarity.FEWEST_ENTRIES:
         return []
@@ -40,12 +43,18 @@ def groups_in_file(document: Document, reader: Reader) -> list[Group]:
         groups = []
         for group in similarity.overlapping(current, lines):
             entries = _without_replaced(group.entries, lines)
-            if len(entries) > 1:
+            if len(entries) > 1 and (traits.has_long_template or _is_sure(entries, group.score, lines)):
                 title = title_for([_text_of(entry, lines) for entry in entries])
                 groups.append(Group(title=title, entries=entries, score=group.score))
         return groups
 
     return reader.cache.derived(("groups", reader.absolute(document.path)), hash(document.digest), compute)
+
+
+def _is_sure(entries: tuple[Entry, ...], score: float, lines: list[str]) -> bool:
+    """Whether a group is worth offering. Long entries that are only somewhat alike are cases of one subject."""
+    size = sum(len(line) for entry in entries for line in lines[entry.line - 1 : entry.end])
+    return size <= _LONG_ENTRY * len(entries) or score >= _LEAST_SIMILARITY_OF_LONG_ENTRIES
 
 
 def _can_join(entry: Entry, lines: list[str]) -> bool:

@@ -154,7 +154,7 @@ class Snapshot:
     def groups_in(self, document: Document) -> list[Group]:
         """Return the groups of a file's entries that seem to be about one thing, if its format merges entries."""
         can_merge = self.traits.merges_entries and document.role == "entries" and not document.is_archive
-        return overlaps.groups_in_file(document, self.reader) if can_merge else []
+        return overlaps.groups_in_file(document, self.reader, self.traits) if can_merge else []
 
     @cached_property
     def groups_of_files(self) -> list[Group]:

@@ -4,7 +4,7 @@ This is how such files are found, read and edited. Each agent's own rules of loa
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -131,7 +131,7 @@ class AgentFormat(Format):
             reader, reader.walk(layout.archive_folder(reader.root), layout.RULE_SUFFIXES), Document
         )
         loaded = {document.path for document in files.documents}
-        topics = _side_file_paths(reader) + _linked_memories(files)
+        topics = _side_file_paths(reader, paths) + _linked_memories(files)
         side_files = self.read_files(reader, [path for path in topics if path not in loaded], Document)
         return AgentRoot(
             root=reader.root,
@@ -200,8 +200,11 @@ def _managed(reader: Reader, loaded: list[Document], on_request: list[Document])
     return (*installed, *(path for path in paths if os.path.realpath(reader.absolute(path)).startswith(stores)))
 
 
-def _side_file_paths(reader: Reader) -> list[str]:
-    return [path for folder in layout.topic_folders(reader.root) for path in reader.walk(folder, deep=False)]
+def _side_file_paths(reader: Reader, origins: Sequence[str] = ()) -> list[str]:
+    """Return the side files at the top of a root, and beside any of these files that lies in a subfolder."""
+    beside = filter(None, (layout.topic_folder_beside(reader.root, origin) for origin in origins))
+    folders = dict.fromkeys((*layout.topic_folders(reader.root), *beside))
+    return [path for folder in folders for path in reader.walk(folder, deep=False)]
 
 
 def _linked_memories(files: AgentFiles) -> list[str]:

@@ -92,7 +92,7 @@ class AgentEditor(NoteEditor):
             folder = rules.user_folder if first.root.variant else rules.project_folder
             globs = "".join(f"  - {scalar(_escaped(first.root, glob))}\n" for glob in part.paths)
             return SideFile(folder=folder, header=f"---\npaths:\n{globs}---", pointer_file=path, pointer_heading="")
-        return SideFile(folder=side_files.folder_for(first.reader), pointer_file=path, pointer_heading="")
+        return SideFile(folder=side_files.folder_for(first.reader, path), pointer_file=path, pointer_heading="")
 
     def move_to_side_file(self, draft: Draft, members: Sequence[EntryRef], side: Path, header: str) -> None:
         if any(item_edits.needs_context(item.entry) for item in members):

@@ -27,7 +27,7 @@ def _parser_for_loaded(root: Root, path: str) -> Parser[Document]:
     """Return the parser for a file that an agent loads or imports. A skill that is imported is instructions."""
     if layout.is_memory(root, path) and basename(path) != MEMORY_INDEX:
         return side_files.parse_memory
-    if dirname(path) in layout.topic_folders(root) and path.endswith(".md"):
+    if layout.is_topic(path):
         return side_files.parse_instruction_topic
     if path.lower().endswith(layout.RULE_SUFFIXES) or layout.is_found_by_name(root, path):
         return parsing.parse_instructions

@@ -14,6 +14,7 @@ from fusty.system.locations import Locations, resolved
 FORMAT_NAME = "agent"
 RULE_SUFFIXES = (".md", ".mdc")
 SECTIONS_PREFIX = "sections-"  # marks archives of sections, as opposed to whole files that were moved aside
+TOPICS = "agent-topics"
 _PROJECT_ARCHIVE = ".claude/instructions-archive"
 
 # There are four kinds of root. A project's own files have no variant. An agent's user-wide files have its name as
@@ -201,7 +202,21 @@ def archive_folder(root: Root) -> str:
 
 def topic_folders(root: Root) -> tuple[str, ...]:
     """Return where `split` may put sections, so that no agent loads them by itself. The first is the usual place."""
-    return ("agent-topics",) if root.variant else ("docs/agent-topics", "agent-topics")
+    return (TOPICS,) if root.variant else (f"docs/{TOPICS}", TOPICS)
+
+
+def topic_folder_beside(root: Root, path: str) -> str | None:
+    """Return where the sections of a subfolder's own instruction file go, or None for any other file."""
+    folder, name = os.path.split(path)
+    package = package_of(path) or (folder if name in instruction_names() else "")
+    if root.variant or not package or package.startswith("."):
+        return None
+    return f"{package}/{TOPICS}"
+
+
+def is_topic(path: str) -> bool:
+    """Whether a file lies where `split` puts sections."""
+    return path.endswith(".md") and os.path.basename(os.path.dirname(path)) == TOPICS
 
 
 def scoped_rules() -> ScopedRules | None:

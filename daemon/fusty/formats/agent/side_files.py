@@ -25,8 +25,10 @@ _MARKS_OF_A_SITE = """
 """
 
 
-def folder_for(reader: Reader) -> str:
-    """Return the folder for a root's next side file: one that is in use, or else the first that suits."""
+def folder_for(reader: Reader, origin: str) -> str:
+    """Return the folder for a file's next side file: beside it in a subfolder, or else one that is in use or suits."""
+    if beside := layout.topic_folder_beside(reader.root, origin):
+        return beside
     folders = layout.topic_folders(reader.root)
     top = reader.root.path
     if in_use := [folder for folder in folders if os.path.isdir(top / folder)]:

@@ -95,6 +95,7 @@ class CtxFormat(Format):
     name = "ctx"
     traits = Traits(
         merges_entries=True,
+        has_long_template=True,
         own_hook=OwnHook(
             tool="ctx",
             command_pattern=r"ctx\S* system check-knowledge",
