@@ -273,3 +273,19 @@ def test_one_fix_mends_every_way_in_which_a_renamed_folder_is_named(world, guide
     (project / old).rmdir()
     world.run("fix", "--yes", cwd=project)
     assert (project / "CLAUDE.md").read_text() == guide.format(new)
+
+
+@pytest.mark.parametrize("commit", [True, False], ids=["committed", "not yet"])
+@pytest.mark.parametrize("stays", ["", "Keep `open_session()` and `db.py` small.\n"], ids=["all move", "one stays"])
+def test_a_dead_claim_stays_dead_when_split_moves_its_line(world, commit, stays):
+    line = "Call `open_session()` from `db.py`, as [told](README.md)."
+    guide = f"# Guide\n\n## Data\n\n{line}\n\n## Style\n\nBe brief.\n{stays}"
+    project = changed(world, guide, {"db.py": DB, "README.md": "# App\n"}, {"db.py": None})
+    plan = {"items": [{"action": "split", "entries": ["CLAUDE.md:3-5"], "title": "Data"}]}
+
+    world.run("apply", "-", "--yes", cwd=project, input=json.dumps(plan))
+    if commit:
+        world.commit(project)
+
+    for check in ("dead-symbol", "dead-path"):
+        assert "docs/agent-topics/data.md" in [finding["path"] for finding in world.findings(project, check)]
