@@ -1,3 +1,4 @@
+import json
 import re
 from collections import Counter
 
@@ -5,6 +6,7 @@ import pytest
 
 from support import samples
 from support.samples import SUBJECTS, on_a_subject, prose
+from support.world import tree
 
 INDEX = ".claude/agent-memory/reviewer/MEMORY.md"
 
@@ -163,3 +165,51 @@ def test_a_real_theme_is_one_subject_in_ctxs_own_layout(world):
     assert "] CGO Must Be Disabled" in learnings
     assert len(pointers.splitlines()) == len(list((project / ".context/learnings").iterdir())) > 3
     assert all(" → [" in line and "](learnings/" in line for line in pointers.splitlines())
+
+
+def split_off(world, project, file, words):
+    """Split the entries whose first lines have one of these words to the theme "Hooks"."""
+    lines = enumerate((project / file).read_text().split("\n"), 1)
+    entries = [f"{file}:{number}" for number, line in lines if re.match(rf"(##|-) ({words}) ", line)]
+    plan = {"items": [{"action": "split", "title": "Hooks", "entries": entries}]}
+    world.run("apply", "-", "--yes", cwd=project, input=json.dumps(plan))
+
+
+NAMES = ("Alpha", "Beta", "Gamma", "Delta", "Kappa", "Sigma", "Omega", "Theta")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["LF", "CRLF"])
+@pytest.mark.parametrize(
+    ("file", "folder", "entry"),
+    [
+        ("lessons.md", "lessons-topics", "## {} hook\n\nSee [the guide](CLAUDE.md).\n\n"),
+        (INDEX, ".claude/agent-memory/reviewer", "- {} hook runs late\n"),
+    ],
+    ids=["log", "index"],
+)
+def test_a_second_split_extends_the_file_and_the_pointer_of_its_theme(world, file, folder, entry, newline):
+    text = "# Lessons\n\n" + "".join(entry.format(name) for name in NAMES)
+    project = world.project({"CLAUDE.md": "Read lessons.md.\n", file: text.replace("\n", newline).encode()})
+    split_off(world, project, file, "Alpha|Beta")
+    after_the_first = tree(project)
+
+    split_off(world, project, file, "Gamma|Delta")
+
+    assert tree(project).keys() == after_the_first.keys()
+    assert re.findall(r"^(?:##|-) (\w+) hook", (project / folder / "hooks.md").read_text(), re.M) == list(NAMES[:4])
+    (pointer,) = (line for line in (project / file).read_text().split("\n") if "hooks.md" in line)
+    assert re.search(r"Alpha.*Beta.*Gamma.*Delta.*\(4 entries\)", pointer)
+    assert not world.findings(project, "broken-link")
+    world.run("undo", "--yes", cwd=project)
+    assert tree(project) == after_the_first
+
+
+def test_a_memory_that_has_the_name_of_a_theme_is_not_taken_for_its_side_file(world):
+    memory = INDEX.replace("MEMORY", "hooks")
+    index = "- [Hooks](hooks.md) — how they run\n- Alpha hook runs late\n- Beta hook runs late\n"
+    project = world.project({INDEX: index, memory: "They run in order.\n"})
+
+    split_off(world, project, INDEX, "Alpha|Beta")
+
+    assert (project / memory).read_text() == "They run in order.\n"
+    assert "Alpha" in (project / INDEX).with_name("hooks-2.md").read_text()

@@ -55,17 +55,21 @@ class Part(Struct, frozen=True):
         return short_id(*(item.id for item in self.members))
 
     @property
-    def summary(self) -> str:
+    def titles(self) -> str:
         """As many of the titles as fit, without any markup that would mean something in a pointer."""
         lines = sum(item.entry.end - item.entry.line + 1 for item in self.members)
         earned = _SUMMARY_WIDTH_PER_LINE * lines if len(self.members) > 1 else 0
         width = min(max(earned, _NARROWEST_SUMMARY), _WIDEST_SUMMARY)
         title_width = max((width + 2) // len(self.members) - 2, _NARROWEST_TITLE)
         titles = (without_markup(item.entry.title) for item in self.members)
-        summary = shorten("; ".join(shorten(title, title_width) for title in titles), width)
+        return shorten("; ".join(shorten(title, title_width) for title in titles), width)
+
+    @property
+    def summary(self) -> str:
+        """Its titles and, if there are several, their number."""
         if len(self.members) == 1:
-            return summary
-        return f"{summary} ({plural(len(self.members), 'entry')})"
+            return self.titles
+        return f"{self.titles} ({plural(len(self.members), 'entry')})"
 
     @property
     def occasion(self) -> str:

@@ -14,12 +14,12 @@ from fusty.formats.parsed_root import Unit
 from fusty.model import Entry, Shape
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.split.goals import AIM, Goal
+from fusty.operations.split.moving import MOST_CHARACTERS
 from fusty.operations.split.page import Page
 from fusty.text.firm_rules import is_firm
 from fusty.text.markdown import item_text
 from fusty.text.patterns import lazy
 
-_MOST_CHARACTERS = 40_000  # in one side file, which keeps it well under the limit for its size
 _HEADING_LINES = 3  # above the pointers, with its blank lines
 _RULE = r"(?:rules?|regeln?|règles?|reglas?|regras?|regola|правил[оа]|规则|ルール)"
 _RULE_LABEL = lazy(rf"(?:^[\W\d_]*|\*\*)(?:\w+ )?{_RULE}(?: \w+){{0,3}}[*_ ]*(?:[:：]|$)", re.IGNORECASE)
@@ -114,7 +114,7 @@ class ThemeChooser:
         total = 0
         for item in theme.members:
             size = self._page.size(_lines_of(item))
-            if batch and total + size > _MOST_CHARACTERS:
+            if batch and total + size > MOST_CHARACTERS:
                 yield replace(theme, members=tuple(batch))
                 batch = []
                 total = 0

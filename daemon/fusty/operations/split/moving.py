@@ -12,17 +12,19 @@ from msgspec.structs import replace
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats import FORMATS
-from fusty.formats.editor import EntryError, Part
+from fusty.formats.editor import EntryError, Part, SideFile
 from fusty.formats.entry_ref import EntryRef
+from fusty.formats.shared.item_edits import needs_context
+from fusty.formats.shared.items import ITEMS_MARK
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.privacy import keep_private
-from fusty.operations.split import links
+from fusty.operations.split import links, pointers
 from fusty.operations.split.sections_move import SectionsMove, fitted
 from fusty.system.locations import resolved
-from fusty.text.markdown import last_filled, outline
 from fusty.text.source import Source, count_lines, decode_text
 from fusty.text.words import plural, shorten, slug
 
+MOST_CHARACTERS = 40_000  # in one side file, which keeps it well under the limit for its size
 _POINTERS = ("themes", "topics")
 
 
@@ -51,7 +53,7 @@ def split(draft: Draft, part: Part, *, spared: Collection[Path] = ()) -> str:
     if part.paths and not editor.can_scope(first):
         raise UsageError("only an instruction file's sections can be scoped to paths")
     origin, source = draft.open(first.root, first.document)
-    side = _side_path(draft, part, layout.folder)
+    side = _side_path(draft, part, layout)
     keep_private(draft, first, side)
     if editor.holds_instructions(first):
         SectionsMove(draft, part, side, in_place=not layout.pointer_heading).carry_out(layout.header, spared=spared)
@@ -66,18 +68,26 @@ def split(draft: Draft, part: Part, *, spared: Collection[Path] = ()) -> str:
         home = draft.within(first.root, layout.pointer_file)
         if not draft.exists(home):
             draft.append(home, f"# {first.entry.type.title()}s")
-        pointer = editor.pointer(part, side.stem, links.link_to(side, home))
-        draft.rewrite(home, lambda source: _pointed(source, layout.pointer_heading, fitted(pointer, source)))
+        draft.rewrite(home, partial(_pointed, part, side, links.link_to(side, home), layout.pointer_heading))
     if links.has_anchors_in_links(source.text):
         links.mend_anchors(draft, origin)
     return os.path.relpath(side, first.root.path)
 
 
-def _side_path(draft: Draft, part: Part, folder: str) -> Path:
-    """Return the file that a part asks for, which may exist, or else a new one in this folder."""
+def _pointed(part: Part, side: Path, link: str, heading: str, source: Source) -> Source:
+    if number := pointers.line_of_pointer(source, link):
+        return pointers.with_pointer_extended(source, number, part)
+    pointer = editor_of(part.members[0]).pointer(part, side.stem, link)
+    return pointers.with_pointer(source, heading, fitted(pointer, source))
+
+
+def _side_path(draft: Draft, part: Part, layout: SideFile) -> Path:
+    """Return the file that a part asks for, or the one that its theme already has, or else a new one."""
     first = part.members[0]
+    folder = layout.folder
     if not part.to:
-        return draft.unused_path(draft.within(first.root, os.path.join(folder, _file_name(part.name))))
+        usual = draft.within(first.root, os.path.join(folder, _file_name(part.name)))
+        return usual if _can_extend(draft, part, layout, usual) else draft.unused_path(usual)
     side = draft.within(first.root, part.to, first.root.boundary or first.root.path)
     if side.suffix != ".md" or resolved(side) == resolved(first.file):
         raise UsageError(f"`{part.to}` cannot be the side file", "Give `to` another file, ending in .md.")
@@ -86,26 +96,24 @@ def _side_path(draft: Draft, part: Part, folder: str) -> Path:
     return side
 
 
+def _can_extend(draft: Draft, part: Part, layout: SideFile, side: Path) -> bool:
+    """Whether an earlier split made this file for entries like the part's, and it has room for them."""
+    first = part.members[0]
+    if not layout.pointer_heading or side == first.file or not side.is_file() or side.is_symlink():
+        return False
+    home = draft.within(first.root, layout.pointer_file)
+    if not pointers.line_of_pointer(Source.of(draft.content(home) or b""), links.link_to(side, home)):
+        return False
+    text = decode_text(draft.content(side) or b"")
+    is_same_shape = (ITEMS_MARK in text) == any(needs_context(item.entry) for item in part.members)
+    return is_same_shape and len(text) + sum(len(item.text()) for item in part.members) <= MOST_CHARACTERS
+
+
 def _file_name(title: str) -> str:
     """Return a side file's name, avoiding those that would be taken for something else."""
     reserved = {name.lower() for found in FORMATS.values() for name in found.file_names().reserved} | {"readme.md"}
     stem = slug(title)
     return f"{stem}-notes.md" if f"{stem}.md" in reserved else f"{stem}.md"
-
-
-def _pointed(source: Source, heading: str, pointer: str) -> Source:
-    # Pointers usually end the file, and parsing a long log again for each of them would be slow.
-    above_the_list = (line.strip() for line in reversed(source.lines) if line.strip() and not line.startswith("- "))
-    if next(above_the_list, "") == f"## {heading}" and source.lines[-1].startswith("- "):
-        return source.insert(len(source.lines) + 1, pointer)
-    text = source.text
-    found, lines = outline(text), text.split("\n")
-    own = next((h.line for h in found.headings if h.level == 2 and h.title.lower() == heading.lower()), 0)
-    if not own:
-        return source.append(f"## {heading}\n\n{pointer}")
-    end = next((h.line for h in found.headings if h.line > own), len(source.lines) + 1)
-    last = last_filled(lines, own, end - 1)
-    return source.insert(last + 1, pointer) if last > own else source.insert_block(last + 1, pointer)
 
 
 class Saving(Struct, frozen=True):
