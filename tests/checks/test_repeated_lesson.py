@@ -104,3 +104,26 @@ def test_the_daemon_speaks_of_the_third_project_without_its_words_and_stops_when
     assert "trailer" not in watched.hears()
     (elsewhere / "public.md").unlink()
     until(lambda: not world.stored("repeated-lesson"))
+
+
+@pytest.mark.parametrize("removed", ["project", "memory folder"])
+def test_a_project_that_is_no_longer_watched_does_not_count(world, removed):
+    shop, blog, wiki = (world.project(name=name) for name in ("shop", "blog", "wiki"))
+    for project, text in zip((shop, blog, wiki), NO_TRAILER, strict=True):
+        remember(world, project, {"trailer": text})
+    assert world.findings(shop, "repeated-lesson")
+
+    world.run("remove", wiki if removed == "project" else memories.folder_of(world, wiki))
+
+    assert world.findings(shop, "repeated-lesson") == []
+
+
+def test_the_audit_lists_it_among_the_repeats_with_the_id_that_promotes_it(world):
+    project = world.project({"CLAUDE.md": "# App\n"})
+    remember(world, project, TOLD_THREE_TIMES)
+    (finding,) = world.findings(project, "repeated-lesson")
+
+    sections = {section["key"]: section["items"] for section in world.json("audit", cwd=project)["sections"]}
+
+    first = sections["repeats"][0]
+    assert (first["id"], first["facts"]) == (finding["id"], {"check": "repeated-lesson"})

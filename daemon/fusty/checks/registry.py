@@ -98,6 +98,7 @@ class Tag(Flag):
     AUDIT_INTEGRITY = auto()
     AUDIT_STALE = auto()
     AUDIT_MAPS = auto()
+    AUDIT_REPEATS = auto()
 
 
 class Check(Struct, frozen=True, kw_only=True):

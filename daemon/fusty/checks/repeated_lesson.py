@@ -27,7 +27,7 @@ _RULE_WIDTH = 80
             "$size lessons were each saved to memory in three projects or more, and could be user-wide rules.",
         )
     },
-    tags=Tag.PER_ENTRY,
+    tags=Tag.PER_ENTRY | Tag.AUDIT_REPEATS,
     tools=[Tool.PROMOTE],
 )
 def repeated_lesson(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[Hit[RepeatedLesson]]:

@@ -117,8 +117,9 @@ def _sayers_of_orders(lessons: Sequence[SavedLesson]) -> Iterator[tuple[Statemen
 
 def _alike_elsewhere(snapshot: Snapshot, own: Sequence[SavedLesson]) -> Iterator[SavedLesson]:
     """Yield the lessons of other projects whose index lines resemble one of these."""
-    locations = snapshot.reader.surroundings.locations
-    others = snapshot.format.memory_elsewhere(snapshot.root, locations) if locations else []
+    surroundings = snapshot.reader.surroundings
+    locations = surroundings.locations
+    others = snapshot.format.memory_elsewhere(snapshot.root, locations, but=surroundings.removed) if locations else []
     if len(others) < TIMES - 1:
         return
     terms = tuple(statement.terms for lesson in own for statement in lesson.statements)

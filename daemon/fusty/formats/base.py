@@ -1,6 +1,6 @@
 """What a format must say about itself. The defaults find nothing and refuse every edit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -156,8 +156,11 @@ class Format:
         """Whether a path that the person gives a command belongs to this global root."""
         return path.is_relative_to(root.location)
 
-    def memory_elsewhere(self, root: Root, locations: Locations) -> list[Root]:
-        """Return, if a root is an agent's memory of a project, that agent's memory of each other project."""
+    def memory_elsewhere(self, root: Root, locations: Locations, but: Sequence[Path] = ()) -> list[Root]:
+        """Return, if a root is an agent's memory of a project, that agent's memory of each other project.
+
+        `but` names projects and memory folders to leave out.
+        """
         return []
 
     def rewritten_folders(self, locations: Locations) -> dict[Path, str]:

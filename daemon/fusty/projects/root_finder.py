@@ -45,7 +45,9 @@ class RootFinder:
     ) -> None:
         self.config = config
         self.cache = cache or ScanCache()
-        self.surroundings = ScanSurroundings(locations, git, self.cache, repository_only=repository_only, export=export)
+        self.surroundings = ScanSurroundings(
+            locations, git, self.cache, repository_only=repository_only, export=export, removed=config.removed
+        )
         self.settings = ProjectSettings(config, self.surroundings, {} if last_good is None else last_good)
         self._locations = locations
         self._problems: dict[Path, list[Problem]] = {}

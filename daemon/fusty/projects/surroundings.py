@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from fusty.evidence.git import Git, GitError, Repository, repository_of
@@ -25,12 +26,20 @@ class ScanSurroundings:
     """
 
     def __init__(
-        self, locations: Locations, git: Git, cache: ScanCache, *, repository_only: bool, export: Repository | None
+        self,
+        locations: Locations,
+        git: Git,
+        cache: ScanCache,
+        *,
+        repository_only: bool,
+        export: Repository | None,
+        removed: Sequence[Path],
     ) -> None:
         self.locations = None if repository_only else locations
         self.git = git
         self.cache = cache
         self.export = export
+        self.removed = removed
         self._own_locations = locations
         self._nested: dict[Path, NestedFiles] = {}
         self._ignored: dict[Path, frozenset[str]] = {}

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
@@ -31,6 +31,10 @@ class Surroundings(Protocol):
     @property
     def locations(self) -> Locations | None:
         """Where the person's own files are, or None when only the repository may be read."""
+
+    @property
+    def removed(self) -> Sequence[Path]:
+        """The projects and roots that the person has stopped watching."""
 
     def would_ignore(self, file: Path) -> bool:
         """Whether git ignores a file that it does not track, whether or not that exists yet."""

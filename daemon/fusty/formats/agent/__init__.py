@@ -154,13 +154,15 @@ class AgentFormat(Format):
             return root.path in (path, path.parent) or any(map(path.is_relative_to, folders))
         return super().covers(root, path)
 
-    def memory_elsewhere(self, root: Root, locations: Locations) -> list[Root]:
+    def memory_elsewhere(self, root: Root, locations: Locations, but: Sequence[Path] = ()) -> list[Root]:
         owner = layout.memory_owner(root)
         if owner is None or root.path == root.project:  # the second is memory for every project
             return []
         # Several projects may share one folder through links.
         folders = {os.path.realpath(folder): folder for folder in owner.memory_folders(locations)}
-        folders.pop(os.path.realpath(root.path), None)
+        of_projects = (owner.memory_folder(locations, project) for project in but)
+        for unwanted in (root.path, *but, *filter(None, of_projects)):
+            folders.pop(os.path.realpath(unwanted), None)
         return [replace(root, path=folder, project=folder, exclude=()) for folder in folders.values()]
 
     def rewritten_folders(self, locations: Locations) -> dict[Path, str]:

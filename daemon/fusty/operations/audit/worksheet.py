@@ -132,7 +132,7 @@ def _general_items(catalogue: Catalogue, session: Session) -> dict[SectionKey, l
     return {
         "memory": list(memory_items(catalogue, session.today)),
         "contradictions": said.contradictions(),
-        "repeats": said.repeats(),
+        "repeats": [*_findings_tagged(findings, Tag.AUDIT_REPEATS), *said.repeats()],
         "plans": [Item(path.name, path=str(path)) for path in plan_files],
         "structure": _findings_tagged(findings, Tag.AUDIT_STRUCTURE),
         "integrity": _findings_tagged(findings, Tag.AUDIT_INTEGRITY),
