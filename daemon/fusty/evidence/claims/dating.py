@@ -116,7 +116,7 @@ def _lines_of(data: bytes) -> set[str]:
 
 
 def _origins(checkout: Checkout, trails: Mapping[_Key, _Trail], written: Mapping[_Key, Commit]) -> dict[_Key, _Trail]:
-    """Return, for each name, the file that lost a mention of it in the commit that wrote it: of several, the most alike."""
+    """Return, for each name, the file that lost a mention in the commit that wrote it: of several, the closest."""
     files = {commit.id: _prose_among(commit.paths) for commit in written.values()}
     blobs = checkout.contents(
         f"{commit}{parent}:{path}" for commit, paths in files.items() for path in paths for parent in ("", "^")
