@@ -188,6 +188,17 @@ def test_memories_count_once_and_come_back_with_their_index_lines(world):
     assert {path.name: path.read_text() for path in site.memory.iterdir()} == memories(6)
 
 
+def test_a_memory_whose_link_is_percent_encoded_comes_back_with_its_index_line(world):
+    files = memories(6)
+    files["m 1.md"] = files.pop("m1.md")
+    files["MEMORY.md"] = files["MEMORY.md"].replace("(m1.md)", "(m%201.md)")
+    site = Guarded(world)
+    site.put(files, site.memory).watch()
+    site.put({"m 1.md": None, "m2.md": None, "m4.md": None, "MEMORY.md": index([0, 3, 5])}, site.memory).alarms()
+    site.restore()
+    assert {path.name: path.read_text() for path in site.memory.iterdir()} == files
+
+
 def test_text_that_moves_to_the_user_wide_file_or_another_project_is_not_lost(world):
     world.watch({"CLAUDE.md": "Use tabs.\n"}, "other")
     site = Guarded(world, {"CLAUDE.md": GUIDE, LOG: log(range(6))})

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from enum import StrEnum, auto
 from functools import cached_property
 from hashlib import blake2b
+from urllib.parse import unquote
 
 from fusty.formats import format_of
 from fusty.formats.base import Format
@@ -104,7 +105,7 @@ class FileText:
         """For each line that leads to a file, that file's path in the root."""
         folder = os.path.dirname(self.path)
         links = [link for link in self.document.links if link.kind == "path"]
-        return {link.line: os.path.normpath(os.path.join(folder, link.target)) for link in reversed(links)}
+        return {link.line: os.path.normpath(os.path.join(folder, unquote(link.target))) for link in reversed(links)}
 
     @cached_property
     def repeats(self) -> Counter[str]:
