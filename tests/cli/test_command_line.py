@@ -71,7 +71,7 @@ def test_the_shell_completes_commands_and_their_choices(world):
         return [line.partition(",")[2] for line in world.run(env=env).stdout.split()]
 
     assert completions("fusty sn") == ["snooze"]
-    assert completions("fusty hook install co") == ["codex"]
+    assert completions("fusty hook install co") == ["codex", "copilot"]
     assert completions("fusty why dead-p") == ["dead-path"]
 
 

@@ -62,7 +62,10 @@ def test_the_store_that_codex_rewrites_is_not_edited_as_a_root_of_another_format
 
 
 def test_the_store_that_codex_rewrites_is_not_split_when_it_is_named_with_a_format(world):
-    text = "# Memory\n\n## Tests\nRun them.\n\n## Style\nUse tabs.\n"
+    themes = (
+        f"## {name}\n" + "".join(f"- {prose((name, n), 8)}\n" for n in range(6)) for name in ("Billing", "Search")
+    )
+    text = "# Memory\n\n" + "\n".join(themes)
     write(world.home, {CODEX_INDEX: text})
     refusal = world.run("split", "--as", "agent", "--yes", world.home / CODEX_INDEX, expect=1)
     assert "Codex rewrites these files itself" in refusal.stderr

@@ -25,7 +25,7 @@ _LEAST_SIMILARITY_OF_MEMORIES = 0.35
 _LEAST_SIMILARITY_OF_LONG_MEMORIES = 0.55
 _LONG_MEMORY = 1500  # bytes
 _LONG_ENTRY = 1500  # characters
-_LEAST_SIMILARITY_OF_LONG_ENTRIES = 0.3
+_LEAST_SIMILARITY_IN_DOUBT = 0.3
 _LONGEST_MEMORY = 8000
 _OPENING_LENGTH = 400  # characters; a memory begins with its point
 _TITLED_SUBSECTION = lazy(r"\n#{3,6} (?:\S+ ){4}")
@@ -52,9 +52,11 @@ def groups_in_file(document: Document, reader: Reader, traits: Traits) -> list[G
 
 
 def _is_sure(entries: tuple[Entry, ...], score: float, lines: list[str]) -> bool:
-    """Whether a group is worth offering. Long entries that are only somewhat alike are cases of one subject."""
+    """Whether a group is worth offering. Long entries, and two whose titles share no word, must be far more alike."""
     size = sum(len(line) for entry in entries for line in lines[entry.line - 1 : entry.end])
-    return size <= _LONG_ENTRY * len(entries) or score >= _LEAST_SIMILARITY_OF_LONG_ENTRIES
+    are_long = size > _LONG_ENTRY * len(entries)
+    is_odd_pair = len(entries) == 2 and stem_set(entries[0].title).isdisjoint(stem_set(entries[1].title))
+    return score >= _LEAST_SIMILARITY_IN_DOUBT or not (are_long or is_odd_pair)
 
 
 def _can_join(entry: Entry, lines: list[str]) -> bool:

@@ -67,7 +67,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     has_lifecycle: bool = False  # each file is one entry, whose type, status and links show when it is spent
     archives_unlinked: bool = False  # an entry that is long unchanged and that nothing links to is spent
     merges_entries: bool = False
-    has_long_template: bool = False  # so an entry's length does not show that it is an account of its own
+    has_long_template: bool = False  # its entries are long by form, and merge on less likeness than others'
 
 
 class LeftBehindRoot(Struct, frozen=True, kw_only=True):
