@@ -1,7 +1,10 @@
 """A plan as a diff that a person can check."""
 
 import difflib
+import os
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -37,13 +40,14 @@ def render(plan: Plan, name: Callable[[Path], str], *, whole: bool) -> Diff:
 
     A file that is deleted while another is created with the same bytes is shown as one move.
     """
-    deleted_paths = {write.old: write.path for write in plan.writes if write.new is None}
-    writes = _without_sources_of_moves(plan.writes)
+    origins = _origins_of_moves(plan.writes)
+    moved = set(origins.values())
+    writes = [write for write in plan.writes if write.path not in moved]
     shown = writes if whole else writes[:_MOST_FILES]
     parts = []
     for write in shown:
-        if write.old is None and write.new in deleted_paths:
-            heading = _heading(f"move {name(deleted_paths[write.new])} → {name(write.path)}")
+        if write.path in origins:
+            heading = _heading(f"move {name(origins[write.path])} → {name(write.path)}")
             parts.append(Diff([heading], is_shortened=False))
         elif write.new_spelling:
             parts.append(Diff([_heading(f"move {name(write.path)} → {name(write.inverse.path)}")], is_shortened=False))
@@ -57,10 +61,22 @@ def render(plan: Plan, name: Callable[[Path], str], *, whole: bool) -> Diff:
     return Diff(lines, is_shortened=any(part.is_shortened for part in parts))
 
 
-def _without_sources_of_moves(writes: Sequence[Write]) -> list[Write]:
-    """Return the writes, less each deletion of bytes that another write puts in a new file."""
-    created = {write.new for write in writes if write.old is None}
-    return [write for write in writes if write.new is not None or write.old not in created]
+def _origins_of_moves(writes: Sequence[Write]) -> dict[Path, Path]:
+    """Return, for each new file, the deleted one that had its bytes: of several, the nearest that is left."""
+    deleted = defaultdict(list)
+    for write in writes:
+        if write.new is None:
+            deleted[write.old].append(write.path)
+    origins = {}
+    for write in writes:
+        if write.old is None and (alike := deleted.get(write.new)):
+            origins[write.path] = max(alike, key=partial(_nearness, write.path))
+            alike.remove(origins[write.path])
+    return origins
+
+
+def _nearness(one: Path, other: Path) -> tuple[int, bool]:
+    return len(os.path.commonpath([one, other])), one.name == other.name
 
 
 def _file_diff(write: Write, file_name: str, *, whole: bool) -> Diff:
