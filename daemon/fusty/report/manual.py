@@ -1,5 +1,6 @@
 """Each check's section of docs/checks.md, which ships with the package."""
 
+import re
 from functools import cache
 
 from fusty.checks.registry import CHECKS
@@ -25,6 +26,6 @@ def section(check: str) -> str:
 
 
 def rule(check: str) -> str:
-    """Return the first paragraph of a check's section, on one line."""
+    """Return the first paragraph of a check's section, on one line and without the targets of its links."""
     first_paragraph = section(check).partition("\n\n")[0]
-    return " ".join(first_paragraph.split())
+    return " ".join(re.sub(r"\[([^][`]+)\]\([^()]+\)", r"\1", first_paragraph).split())
