@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from fusty.checks.registry import line_id
 from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.entry_ref import EntryRef
@@ -18,6 +19,7 @@ from fusty.text.words import shorten
 
 _FILE_AND_LINE = re.compile(r"([^\0]+?)(?::(\d{1,9}))?", re.DOTALL)
 _FILE_AND_LINES = re.compile(r"([^\0]+):(\d{1,9})-(\d{1,9})", re.DOTALL)
+_ID = re.compile(r"[0-9a-f]{8}")
 _CHOICES_LISTED = 8
 _NAME_WIDTH = 80
 
@@ -37,6 +39,20 @@ class Catalogue:
     def findings(self) -> list[Finding]:
         """Return every finding."""
         return [finding for scan in self.scans for finding in scan.findings]
+
+    def finding(self, name: str) -> Finding | None:
+        """Return the finding with an id, or the only one on the line to which `fusty why` gives that id."""
+        if not _ID.fullmatch(name):
+            return None
+        findings = self.findings()
+        if own := next((finding for finding in findings if finding.id == name), None):
+            return own
+        on_line = [finding for finding in findings if line_id(finding) == name]
+        if len(on_line) > 1:
+            rows = (f"{finding.id}  {finding.path}:{finding.line or 1}" for finding in on_line[:_CHOICES_LISTED])
+            choices = "".join(f"\n  {row}" for row in rows)
+            raise UsageError(f"`{name}` stands for {len(on_line)} findings", f"Give one id:{choices}")
+        return on_line[0] if on_line else None
 
     def documents(self) -> Iterator[tuple[Snapshot, Document]]:
         """Return every file that the catalogue covers, each with its root."""
@@ -132,7 +148,8 @@ class Catalogue:
         }
 
     def _with_finding(self, finding_id: str) -> list[EntryRef]:
-        items = (self.at(finding) for finding in self.findings() if finding.id == finding_id)
+        named = self.finding(finding_id)
+        items = (self.at(finding) for finding in self.findings() if named and finding.id == named.id)
         return [item for item in items if item]
 
     def _at_place(self, name: str) -> list[EntryRef]:

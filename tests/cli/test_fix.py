@@ -278,3 +278,19 @@ def test_a_link_that_the_change_mended_is_not_left_to_decide(world):
 def test_a_suggestion_ends_with_its_question_mark(world):
     refusal = world.run("fix", "deadpath", cwd=world.project(samples.ctx()), expect=2).stderr
     assert refusal.endswith("did you mean `dead-path`?\n")
+
+
+def test_a_plan_takes_the_id_that_why_prints_above_one_finding_and_lists_several(world):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": "See `src/a.py`.\n\nSee `src/b.py`.\n", "src/a.py": "a\n", "src/b.py": "b\n"})
+    world.rename(project, {"src/a.py": "src/one.py", "src/b.py": "src/two.py"})
+    first, second = world.json("why", "dead-path", cwd=project)["findings"]
+    plan = json.dumps({"items": [{"action": "fix", "id": first["line_id"]}]})
+
+    refused = world.run("apply", "-", "--yes", cwd=project, input=plan, expect=2).stderr
+    assert f"{first['id']}  CLAUDE.md:1\n  {second['id']}  CLAUDE.md:3" in refused
+
+    world.run("fix", first["id"], "--yes", cwd=project)
+    assert world.run("show", first["line_id"], cwd=project).stdout.endswith("See `src/b.py`.\n")
+    world.run("apply", "-", "--yes", cwd=project, input=plan)
+    assert (project / "CLAUDE.md").read_text() == "See `src/one.py`.\n\nSee `src/two.py`.\n"

@@ -129,3 +129,13 @@ def test_no_memory_is_made_that_is_over_the_limit_for_a_file(world, project, fol
     world.settings("[limits]\nfile_bytes = 300\n")
     assert world.json("consolidate", "--dry-run", cwd=project)["groups"] == []
     assert "file_bytes" in apply(world, project, {"entries": list(ALIKE), "title": "Mocks"}, expect=2).stderr
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["merged first", "archived first"])
+def test_a_merged_memory_keeps_its_link_to_one_that_the_same_plan_archives(world, project, folder, order):
+    write(folder, {"real_db.md": memory("real_db", ALIKE["real_db"], "See [the first](first.md#top).\n")})
+    items = [{"entries": list(ALIKE), "title": "Mocks"}, {"action": "archive", "id": "first.md"}]
+
+    apply(world, project, *items[::order])
+
+    assert "[the first](../memory-archive/first.md#top)" in (folder / "mocks.md").read_text()

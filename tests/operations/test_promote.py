@@ -1,6 +1,7 @@
 """A plan's `promote` to the instructions, and the offer of it in `review`."""
 
 import json
+import re
 
 import pytest
 
@@ -173,3 +174,36 @@ def test_review_offers_a_rule_to_edit_for_all_projects(world):
     terminal.answer_all(("finish",))
     assert nudging(world, project) == []
     assert (world.home / ".claude/CLAUDE.md").read_text() == "- Test on real Postgres.\n"
+
+
+def test_an_exception_that_the_rule_leaves_out_is_listed_and_a_rewording_is_not(world):
+    project, memory = told(world, {"CLAUDE.md": GUIDE})
+    write(memory, {"no_mocks.md": "Do not mock the database.\n\n**How to apply:** except for the billing sandbox.\n"})
+
+    said = promote(world, project, text="Never mock the database.").stderr
+
+    assert "  - except for the billing sandbox." in said
+    assert "Do not mock the database." not in said
+
+
+def test_the_id_that_why_prints_above_a_lesson_promotes_all_its_memories(world):
+    project, memory = told(world, {"CLAUDE.md": GUIDE})
+    (finding,) = world.json("why", "repeated-lesson", cwd=project)["findings"]
+
+    promote(world, project, entries=[finding["line_id"]])
+
+    assert texts(project) == {"CLAUDE.md": WITH_RULE}
+    assert not any((memory / f"{name}.md").exists() for name in TOLD_THREE_TIMES)
+
+
+def test_the_diff_shows_each_of_several_equal_memories_going_to_its_own_archive(world):
+    projects = [world.project(name=name) for name in ("shop", "blog", "wiki")]
+    for project in projects:
+        remember(world, project, {"trailer": "Never add a co-author trailer to commits."})
+    (finding,) = world.findings(projects[0], "repeated-lesson")
+    plan = {"items": [{"action": "promote", "to": "user-instructions", "entries": [finding["id"]]}]}
+
+    diff = world.run("apply", "-", "--dry-run", cwd=projects[0], input=json.dumps(plan)).stdout
+
+    moves = re.findall(r"^move .*-(\w+)/memory/trailer.md → .*-(\w+)/memory-archive/", diff, re.M)
+    assert sorted(moves) == [("blog", "blog"), ("shop", "shop"), ("wiki", "wiki")]

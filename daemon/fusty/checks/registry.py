@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fusty.edits.draft import Draft
 from fusty.evidence.snapshot import Snapshot
-from fusty.model import Finding, Level, Tool
+from fusty.model import Finding, Level, Tool, short_id
 from fusty.settings.schema import Settings
 
 T = TypeVar("T")
@@ -177,3 +177,10 @@ def is_loss_alarm(name: str | None) -> bool:
 def has_tag(name: str, tag: Tag) -> bool:
     """Whether the check of this name has a tag. A stored finding may name a check that only another release has."""
     return name in CHECKS and tag in CHECKS[name].tags
+
+
+def line_id(finding: Finding) -> str:
+    """Return the id of the line that a finding is part of, in a nudge and in `fusty why`."""
+    if has_tag(finding.check, Tag.PER_ENTRY):
+        return short_id(finding.root_name, finding.check, finding.wording_key)
+    return finding.id

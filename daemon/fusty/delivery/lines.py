@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.checks.registry import CHECKS, Sentence, Tag, Topic, has_tag
-from fusty.model import Finding, Level, short_id
+from fusty.checks.registry import CHECKS, Sentence, Tag, Topic, has_tag, line_id
+from fusty.model import Finding, Level
 
 
 class NudgeLine(Struct, frozen=True):
@@ -48,13 +48,6 @@ def sentence_of(finding: Finding) -> Sentence | None:
     """Return the check's wording for a finding. There is none if another release stored it, and knew more."""
     check = CHECKS.get(finding.check)
     return check.wording.get(finding.wording_key or finding.check) if check else None
-
-
-def line_id(finding: Finding) -> str:
-    """Return the id of the line that a finding is part of."""
-    if has_tag(finding.check, Tag.PER_ENTRY):
-        return short_id(finding.root_name, finding.check, finding.wording_key)
-    return finding.id
 
 
 def answered_alone(findings: Sequence[Finding], answered_ids: Collection[str]) -> dict[str, str]:

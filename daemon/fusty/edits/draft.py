@@ -135,6 +135,12 @@ class Draft:
         """Every file that the draft has read or changed."""
         return list(self._files)
 
+    @property
+    def new_files(self) -> list[Path]:
+        """The files that the draft makes, other than by moving one."""
+        made = (path for path, file in self._files.items() if file.old is None and file.base is not None)
+        return [path for path in made if path not in self._moves.values()]
+
     def within(self, root: Root, path: str, boundary: Path | None = None) -> Path:
         """Return the file at a path in a root, provided that no link or `..` leads it outside."""
         file = root.absolute(path)

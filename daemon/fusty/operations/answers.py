@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.checks.registry import CHECKS, Tag, has_tag, is_loss_alarm
-from fusty.delivery.lines import NudgeLine, line_id, lines_of
+from fusty.checks.registry import CHECKS, Tag, has_tag, is_loss_alarm, line_id
+from fusty.delivery.lines import NudgeLine, lines_of
 from fusty.delivery.publisher import Publisher
 from fusty.delivery.queue import Queue, record_in
 from fusty.errors import FustyError

@@ -11,6 +11,7 @@ from fusty.edits.draft import Draft
 from fusty.errors import FustyError, UsageError
 from fusty.formats.editor import Part
 from fusty.formats.entry_ref import EntryRef
+from fusty.formats.shared.inbound_links import follow_moves_from_new_files
 from fusty.model import Root, digest_of
 from fusty.operations import consolidate, entry_edits, fix, plans, split, text_edit
 from fusty.operations.aria import actions
@@ -57,6 +58,7 @@ def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPl
     is_audit = plan.audit or not plan.items or audit is not None
     audited = [snapshot.root for snapshot in catalogue.snapshots()] if is_audit else []
     if audit is None:
+        follow_moves_from_new_files(draft)
         return DraftedPlan(draft, declined=[], audited=audited)
     actions.finish(audit, plan)
     return DraftedPlan(draft, declined=audit.declined, audited=audited)
@@ -109,7 +111,7 @@ class _GeneralActions:
         draft = self._draft
         match action:
             case plans.Fix():
-                finding = fix.finding_with_id(self._catalogue.findings(), action.id)
+                finding = fix.finding_with_id(self._catalogue, action.id)
                 self._repairer.add(draft, fix.repair_of(finding, action.name))
             case plans.Edit():
                 text_edit.edit(draft, self._catalogue, action.path, action.old, action.new)

@@ -1,16 +1,15 @@
 """Carrying out the checks' fixes. `fusty fix`, `review` and a plan's `fix` action all come through here."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
 from msgspec import Struct
 
 from fusty.catalogue import Catalogue
-from fusty.checks.registry import CHECKS, Fix
+from fusty.checks.registry import CHECKS, Fix, line_id
 from fusty.checks.runner import run_check
-from fusty.delivery.lines import line_id
 from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
@@ -80,11 +79,10 @@ def _no_such_finding(name: str) -> UsageError:
     return UsageError(f"no finding here has the id {name}", "It may be fixed, or in another project; see `fusty why`.")
 
 
-def finding_with_id(findings: Iterable[Finding], finding_id: str) -> Finding:
-    """Return the finding that has an id, or refuse the id."""
-    for finding in findings:
-        if finding.id == finding_id:
-            return finding
+def finding_with_id(catalogue: Catalogue, finding_id: str) -> Finding:
+    """Return the finding that an id stands for, or refuse the id."""
+    if finding := catalogue.finding(finding_id):
+        return finding
     raise _no_such_finding(finding_id)
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fusty.checks.registry import CHECKS, Tag, has_tag
-from fusty.delivery.lines import NudgeLine, answered_alone, line_id, lines_of, size_of
+from fusty.checks.registry import CHECKS, Tag, has_tag, line_id
+from fusty.delivery.lines import NudgeLine, answered_alone, lines_of, size_of
 from fusty.delivery.policy import Policy, observe
 from fusty.delivery.publisher import Publisher
 from fusty.errors import UsageError

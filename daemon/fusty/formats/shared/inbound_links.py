@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from fusty.edits.draft import Draft
 from fusty.formats.entry_ref import EntryRef
-from fusty.text.link_targets import leads_to, path_to
+from fusty.text.link_targets import as_target, leads_to, path_to, targets_in
 from fusty.text.markdown import is_literal_at
-from fusty.text.source import Source
+from fusty.text.source import Source, decode_text
 
 
 def follow_move(draft: Draft, item: EntryRef) -> None:
@@ -29,6 +29,15 @@ def follow_move(draft: Draft, item: EntryRef) -> None:
             path, _ = draft.open(item.root, document)
             new_target = path_to(destination, file).replace(" ", quote(" "))
             draft.rewrite(path, partial(_relinked, targets, new_target))
+
+
+def follow_moves_from_new_files(draft: Draft) -> None:
+    """Point the links of each file that the draft makes at the new places of the files that it moves."""
+    for file in draft.new_files:
+        text = decode_text(draft.content(file) or b"")
+        for target in {target.partition("#")[0] for target in targets_in(text)}:
+            if destination := draft.destination_of(leads_to(file, unquote(target))):
+                draft.rewrite(file, partial(_relinked, {target}, as_target(path_to(destination, file))))
 
 
 def _relinked(targets: set[str], new_target: str, source: Source) -> Source:

@@ -29,7 +29,8 @@ from fusty.operations.targets import project_at, unfollowed
 from fusty.text import frontmatter
 from fusty.text.adding import can_hold, with_rule
 from fusty.text.credentials import masked
-from fusty.text.lessons import Statement, best_sentence, statements_in, statements_of_memory
+from fusty.text.firm_rules import has_negation
+from fusty.text.lessons import Statement, best_sentence, statements_in, statements_of_memory, terms_of
 from fusty.text.markdown import item_text, outline
 from fusty.text.source import Source
 from fusty.text.words import shorten, words
@@ -107,10 +108,10 @@ def _memories_called(changer: Changer, catalogue: Catalogue, name: str) -> Seque
     """Return all the memories of a repeated lesson's finding, or a file of another project's, or one entry here."""
     locations = changer.session.locations
     file = unfollowed(locations.expand(name))
-    for scan in catalogue.scans:
-        for finding in scan.findings:
-            snapshot = scan.snapshot_of(finding) if finding.id == name else None
-            if snapshot and (promotion := proposals(changer, snapshot).get(name)):
+    if finding := catalogue.finding(name):
+        for scan in catalogue.scans:
+            snapshot = scan.snapshot_of(finding) if finding in scan.findings else None
+            if snapshot and (promotion := proposals(changer, snapshot).get(finding.id)):
                 return promotion.memories
     for snapshot in catalogue.snapshots() if os.path.isfile(file) else ():
         for root in snapshot.format.memory_elsewhere(snapshot.root, locations):
@@ -158,8 +159,19 @@ def promote(draft: Draft, changer: Changer, promotion: Promotion) -> None:
         draft.notes.append(f"{AGENTS[name].title} loads no file that can take the rule: see `fusty context {name}`.")
     for item in promotion.memories:
         entry_edits.archive(draft, item, changer.now)
-    bodies = "\n".join(frontmatter.split(item.text()).body for item in promotion.memories)
-    draft.notes += dropped_details.warning(bodies, promotion.text)
+    draft.notes += _notes_on_what_is_left_out(promotion)
+
+
+def _notes_on_what_is_left_out(promotion: Promotion) -> list[str]:
+    """Return notes that list what the memories say beyond the rule, since that may be an exception to it."""
+    bodies = [frontmatter.split(item.text()).body for item in promotion.memories]
+    rule = promotion.text
+    sentences = [
+        sentence
+        for sentence in dropped_details.sentences_left_out(bodies, rule)
+        if not terms_of(sentence) <= terms_of(rule) or has_negation(sentence) != has_negation(rule)
+    ]
+    return dropped_details.notes_on(sentences, shorten(rule, _TITLE_WIDTH), original_size=sum(map(len, bodies)))
 
 
 def _write(draft: Draft, place: Place, promotion: Promotion) -> None:
