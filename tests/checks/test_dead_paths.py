@@ -311,3 +311,45 @@ def test_a_path_that_is_only_listed_is_not_mended(world):
     project = repository(world, f"{guide}\n{GUIDE}")
     world.rename(project, {"src/app.py": "src/server.py"})
     assert fixed(world, project) == f"{guide}\n{GUIDE.replace('app', 'server')}"
+
+
+@pytest.mark.parametrize(
+    "link", ["[{0}.py](mdc:src/{0}.py)", "[`{0}.py`](mdc:src/{0}.py)", "[`src/{0}.py`](./src/{0}.py)"]
+)
+def test_a_links_label_and_target_are_mended_together(world, link):
+    project = repository(world, f"{GUIDE}\nSee {link.format('app')}.\n")
+    world.rename(project, {"src/app.py": "src/server.py"})
+    assert fixed(world, project) == f"{GUIDE.replace('app', 'server')}\nSee {link.format('server')}.\n"
+
+
+def test_no_new_label_is_put_over_a_dead_target(world):
+    link = "\nSee [`src/app.py`](lib/src/app.py).\n"
+    project = repository(world, GUIDE + link)
+    world.rename(project, {"src/app.py": "src/server.py"})
+    assert fixed(world, project) == GUIDE.replace("app", "server") + link
+
+
+@pytest.mark.parametrize("file", [".claude/commands/ship.md", ".claude/rules/archive/routes.md"])
+@pytest.mark.parametrize("text", [GUIDE, "See [the routes](/src/app.md).\n"], ids=["path", "link"])
+def test_a_borrowed_or_archived_file_is_mended_only_for_a_finding_that_is_named(world, file, text):
+    project = world.project()
+    world.commit(project, {"CLAUDE.md": "Be kind.\n", file: text, "src/app.py": "routes\n", "src/app.md": "notes\n"})
+    world.rename(project, {"src/app.py": "src/server.py", "src/app.md": "src/server.md"})
+    assert fixed(world, project, file) == text
+    (finding,) = [finding for finding in scan(world, project).findings if finding.fixes]
+    world.run("fix", finding.id, "--yes", cwd=project)
+    assert (project / file).read_text() == text.replace("app", "server")
+
+
+def test_a_table_of_before_and_after_in_another_language_is_no_claim(world):
+    assert (
+        levels_once_removed(world, "| 修正前 | 修正後 |\n|---|---|\n| `src/web.py` | `web.py` |\n", "src/web.py") == []
+    )
+
+
+@pytest.mark.parametrize(("neighbour", "mended"), [("lib/db.py", "lib/app.py"), ("other/db.py", "src/app.py")])
+def test_a_file_that_was_rewritten_as_its_folder_moved_is_followed(world, neighbour, mended):
+    project = repository(world)
+    shutil.rmtree(project / "src")
+    world.commit(project, {neighbour: "models\n", "lib/app.py": "nothing like what it was\n"})
+    assert fixed(world, project) == GUIDE.replace("src/app.py", mended)

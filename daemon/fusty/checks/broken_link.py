@@ -12,12 +12,13 @@ from fusty.agents import AGENTS
 from fusty.checks.misplaced_imports import MisplacedImport, misplaced_imports
 from fusty.checks.registry import Fix, Hit, Sentence, Tag, Topic, check
 from fusty.edits.draft import Draft
+from fusty.evidence.claims.paths import is_put_away
 from fusty.evidence.links import BrokenLink
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.shared.notes import REPLACED_BY
 from fusty.model import Document, Entry, Level, Link, Shape
 from fusty.settings.schema import Settings
-from fusty.text.claims.paths import standing_alone
+from fusty.text.claims.renaming import with_new_path
 from fusty.text.markdown import is_literal_at
 from fusty.text.patterns import lazy
 
@@ -43,20 +44,15 @@ class BrokenTarget(Struct, frozen=True):
 def _relink(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:
     """Point the links at the new target, and mend their words where those were the old one."""
     path, _ = draft.open(snapshot.root, broken.document)
-    old = re.compile(standing_alone(broken.target))
     for line in {link.line for link in broken.links}:
-        draft.rewrite_line(path, line, lambda text: old.sub(lambda _: broken.new_target, text))
+        draft.rewrite_line(path, line, partial(with_new_path, old=broken.target, new=broken.new_target))
 
 
 def _can_relink(snapshot: Snapshot, broken: BrokenTarget) -> bool:
     """Whether there is a new target, and each link has the old one on its own line, unlike one by reference."""
     if not broken.new_target:
         return False
-    document = broken.document
-    key = ("lines", snapshot.reader.absolute(document.path))
-    lines = snapshot.reader.cache.derived(
-        key, hash(document.digest), lambda: snapshot.text_of(document.path).split("\n")
-    )
+    lines = snapshot.lines_of(broken.document)
     return all(link.line <= len(lines) and broken.target in lines[link.line - 1] for link in broken.links)
 
 
@@ -163,12 +159,14 @@ def broken_link(snapshot: Snapshot, settings: Settings, today: date) -> Iterator
         link = next(matter, None)
         if link and not _is_illustration(snapshot, broken, link):
             reported.add((document.path, link.target))
+            level = snapshot.level_of_link(document)
             yield Hit(
                 path=document.path,
                 line=link.line,
                 message=f'{_what_it_does(link)} "{link.target}", which does not exist.',
                 key=link.target,
-                level=snapshot.level_of_link(document),
+                level=level,
+                may_be_meant=level is Level.INFO or is_put_away(document.path),
                 brief=f"links to {link.target}, now {broken.new_target}"
                 if broken.new_target
                 else f"links to {link.target}, which does not exist",

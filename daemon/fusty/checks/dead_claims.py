@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import partial
 
 from fusty.checks.registry import Fix, Hit, Sentence, Tag, Topic, check
 from fusty.edits.draft import Draft
 from fusty.evidence.ages import local_day
 from fusty.evidence.claims.checkout import Breakage
 from fusty.evidence.claims.commands import DeadCommand
-from fusty.evidence.claims.paths import DeadPath
+from fusty.evidence.claims.paths import DeadPath, is_put_away
 from fusty.evidence.claims.symbols import DeadSymbol
 from fusty.evidence.claims.versions import WrongVersion
 from fusty.evidence.snapshot import Snapshot
@@ -17,7 +18,7 @@ from fusty.model import Document, Level
 from fusty.settings.schema import Settings
 from fusty.text.claims.claim import CommandClaim, PathForm
 from fusty.text.claims.commands import needs_run
-from fusty.text.claims.paths import standing_alone
+from fusty.text.claims.renaming import with_new_path
 
 _TAGS = Tag.PER_ENTRY | Tag.AUDIT_INTEGRITY
 _DAYS_A_BREAK_IS_FRESH = 7
@@ -52,7 +53,15 @@ def _replace(draft: Draft, snapshot: Snapshot, document: Document, lines: Iterab
 
 def _has_new_path(snapshot: Snapshot, dead: DeadPath) -> bool:
     """Whether there is a path to write. A person must judge a doubtful line, and a space would break a command."""
-    return bool(dead.replacement) and not dead.is_doubtful and not re.search(r"\s", dead.replacement)
+    if not dead.replacement or dead.is_doubtful or re.search(r"\s", dead.replacement):
+        return False
+    line = "".join(snapshot.lines_of(dead.document)[dead.claim.line - 1 : dead.claim.line])
+    is_only_a_label = dead.claim.name in line and _with_new_path(dead, line) == line
+    return not is_only_a_label
+
+
+def _with_new_path(dead: DeadPath, line: str) -> str:
+    return with_new_path(line, dead.claim.name, dead.replacement, starts_glob=dead.claim.form is PathForm.GLOB)
 
 
 def _use_new_path(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
@@ -60,8 +69,9 @@ def _use_new_path(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
     name = dead.claim.name
     alike = (other for other in snapshot.claims.dead_paths if other.document is dead.document and not other.is_doubtful)
     lines = [other.claim.line for other in alike if (other.claim.name, other.replacement) == (name, dead.replacement)]
-    old = standing_alone(name, starts_glob=dead.claim.form is PathForm.GLOB)
-    _replace(draft, snapshot, dead.document, lines, old, dead.replacement)
+    path, _ = draft.open(snapshot.root, dead.document)
+    for line in set(lines):
+        draft.rewrite_line(path, line, partial(_with_new_path, dead))
 
 
 @check(
@@ -92,6 +102,7 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
                 brief=f"names {dead.claim.name}, now {dead.replacement or dead.fate.present_name or 'gone'}",
                 broken_at=dead.fate.breakage.at,
                 level=Level.INFO if dead.is_doubtful else level,
+                may_be_meant=level is Level.INFO or is_put_away(dead.document.path),
                 subject=dead,
             )
 
@@ -145,6 +156,7 @@ def dead_command(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
         story = f"left {dead.manifest} {dead.breakage.when}"
         if dead.new_name:
             story += f', and is now "{dead.new_name}"'
+        level = _level(snapshot, dead.document, dead.breakage, today, has_heir=bool(dead.new_name))
         yield Hit(
             path=dead.document.path,
             line=claim.line,
@@ -153,7 +165,8 @@ def dead_command(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
             evidence=dead.breakage.evidence,
             brief=f"runs {claim.name} with {claim.runner}, now {dead.new_name or 'gone'}",
             broken_at=dead.breakage.at,
-            level=_level(snapshot, dead.document, dead.breakage, today, has_heir=bool(dead.new_name)),
+            level=level,
+            may_be_meant=level is Level.INFO or is_put_away(dead.document.path),
             subject=dead,
         )
 

@@ -37,6 +37,7 @@ class Hit(Struct, Generic[T], frozen=True, kw_only=True):
     brief: str = ""  # what is wrong, to follow the file and line. Only the person sees it, so it may quote the file
     broken_at: int | None = None  # for a claim: the time of the commit that broke it, or 0 if none is known
     is_placeholder: bool = False  # no finding, but it once was, and the later hits with its key keep their ids
+    may_be_meant: bool = False  # its text may be an example, a record or borrowed, so none of its fixes is safe
     subject: T | None = None  # what the rule held when it found this, for a fix to work on
 
 
@@ -54,7 +55,7 @@ class Fix(Struct, Generic[T], frozen=True):
     name: str  # for plans and JSON
     label: str  # an order in lower case, such as "use the new name"
     edit: Callable[[Draft, Snapshot, T], None]
-    safe: bool  # there is one right edit, so `fusty fix` may make it without being told which
+    safe: bool  # there is one right edit, so `fusty fix` may make it without being told which. See `Hit.may_be_meant`
     applies: Callable[[Snapshot, T], bool] = _always
 
 
@@ -126,7 +127,8 @@ class Check(Struct, frozen=True, kw_only=True):
 
     def safe_fix_of(self, finding: Finding) -> Fix[Any] | None:
         """Return the fix that `fusty fix` would make for one of its findings, if there is one."""
-        return next((fix for fix in self.fixes_of(finding) if fix.safe), None)
+        names = {offered.name for offered in finding.fixes if offered.safe}
+        return next((fix for fix in self.fixes if fix.name in names), None)
 
 
 CHECKS: dict[str, Check] = {}

@@ -154,7 +154,7 @@ def _fixes_that_apply(check: Check, hit: Hit[Any], snapshot: Snapshot) -> tuple[
     if hit.subject is None:
         return ()
     fixes = (fix for fix in check.fixes if fix.applies(snapshot, hit.subject))
-    return tuple(OfferedFix(fix.name, fix.label, fix.safe) for fix in fixes)
+    return tuple(OfferedFix(fix.name, fix.label, safe=fix.safe and not hit.may_be_meant) for fix in fixes)
 
 
 def _rule_covers(rule: IgnoreRule, finding: Finding, root: Root) -> bool:

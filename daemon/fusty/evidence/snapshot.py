@@ -71,6 +71,11 @@ class Snapshot:
         """Read a file of this root. It is empty if it cannot be read."""
         return decode_text(self.reader.read(path) or b"")
 
+    def lines_of(self, document: Document) -> list[str]:
+        """Return a file's lines, which are kept until it changes."""
+        key = ("lines", self.reader.absolute(document.path))
+        return self.reader.cache.derived(key, hash(document.digest), lambda: self.text_of(document.path).split("\n"))
+
     def level_in(self, path: str) -> Level | None:
         """Return `info` for a file that may be a sample or about another project, and else leave it to the check."""
         return Level.INFO if path in self._borrowed_paths else None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
-from posixpath import basename, dirname
+from posixpath import basename, dirname, join
 
 from msgspec import Struct
 
@@ -83,16 +83,35 @@ class Fates:
         """Return what each path was renamed to when it went, or "" for one that was deleted."""
         commits = {path: self.commit_that_removed(path) for path in paths}
         renames = self._checkout.histories.renames(self._history, {commit.id for commit in commits.values() if commit})
+        removals = {commit.id: commit for commit in commits.values() if commit}
+        moves = {key: self._with_rewritten(commit, renames.get(key, {})) for key, commit in removals.items()}
         names = {}
         for path, commit in commits.items():
             if commit:
-                names[path] = self._committed_name(path, commit, renames.get(commit.id, {}))
+                names[path] = self._committed_name(path, commit, moves[commit.id])
             else:
                 files = self._history.at_head_under(path)
                 names[path] = _new_name(path, files, self._uncommitted_renames(files))
             if self._was_a_folder_before(names[path], path):
                 names[path] = ""
         return names
+
+    def _with_rewritten(self, commit: Commit, renamed: Renames) -> Renames:
+        """Return a commit's renames, and the files that moved with their folder but are too changed for git."""
+        new_folders = defaultdict(set)
+        for old, new in renamed.items():
+            if dirname(old) and basename(old) == basename(new):
+                new_folders[dirname(old)].add(dirname(new))
+        position = self._history.position_of(commit)
+        positions = self._history.positions_by_path
+        added = {file for file in commit.paths if positions[file][-1] == position} - set(renamed.values())
+        moves = dict(renamed)
+        for file in commit.paths:
+            namesakes = [join(folder, basename(file)) for folder in new_folders.get(dirname(file), ())]
+            is_removed = positions[file][0] == position and file not in self._history.tree
+            if is_removed and len(namesakes) == 1 and namesakes[0] in added:
+                moves.setdefault(file, namesakes[0])
+        return moves
 
     def _committed_name(self, path: str, commit: Commit, renamed: Renames) -> str:
         """Return what a commit renamed a path to. git pairs any two empty files, so one counts only with its folder."""

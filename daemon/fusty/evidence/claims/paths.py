@@ -200,20 +200,28 @@ def _existed_at(checkout: Checkout, fates: Fates, path: str, commit: Commit) -> 
 def _without_contents_of_dead_folders(suspects: list[_Suspect]) -> list[_Suspect]:
     """Leave out the lines of a tree that stand below a folder which is reported, and repeats on one line."""
     in_trees = {(suspect.document.path, suspect.path) for suspect in suspects if suspect.claim.form is PathForm.TREE}
-    kept: dict[tuple[str, int, str, bool], _Suspect] = {}
+    links = {(suspect.document.path, suspect.claim.line) for suspect in suspects if suspect.claim.form is PathForm.LINK}
+    kept: dict[tuple[str, int, str, bool, str], _Suspect] = {}
     for suspect in suspects:
         is_inside = suspect.claim.form is PathForm.TREE and (suspect.document.path, dirname(suspect.path)) in in_trees
         if not is_inside:
             is_glob = suspect.claim.form is PathForm.GLOB  # which is mended in another way
-            kept.setdefault((suspect.document.path, suspect.claim.line, suspect.path, is_glob), suspect)
+            place = (suspect.document.path, suspect.claim.line)
+            spelling = suspect.claim.name if place in links else ""  # a label must not hide its target
+            kept.setdefault((*place, suspect.path, is_glob, spelling), suspect)
     return list(kept.values())
+
+
+def is_put_away(path: str) -> bool:
+    """Whether a file lies in a folder that is named like an archive."""
+    return bool(_PUT_AWAY.search(path))
 
 
 def _is_heir(new: str, old: str) -> bool:
     """Whether what git calls a rename took the old path's place, as opposed to being a part of it or a relic."""
     old_stem, old_suffix = splitext(basename(old))
     new_stem, new_suffix = splitext(basename(new))
-    if _PUT_AWAY.search(new) and not _PUT_AWAY.search(old):
+    if is_put_away(new) and not is_put_away(old):
         return False
     if new_stem == old_stem:
         return True

@@ -62,7 +62,9 @@ _GONE_IN_COMMENT = lazy(
     re.IGNORECASE,
 )
 _COMPARING_COLUMN = lazy(
-    r"\|[\s*_]*(?:before|old|previous|was|from|former|legacy|bad|wrong|avoid|don't)\b", re.IGNORECASE
+    r"\|[\s*_]*(?:before|old|previous|was|from|former|legacy|bad|wrong|avoid|don't|vorher|avant|antes|было)\b"
+    r"|\|[\s*_]*(?:(?:修正|修改|变更|變更|変更)前|旧|舊|변경 전|수정 전)",
+    re.IGNORECASE,
 )
 # A list of what not to do names things that need not exist.
 _FORBIDDING_LEAD_IN = lazy(r"[\s*_-]*(?:never|do not|don't|avoid|forbidden)[*_]*:", re.IGNORECASE)
