@@ -4,6 +4,7 @@ from fusty.agents.claude import project_folder_name
 from support.world import write
 
 LINKING = "See [it]({0}#why), not `[it](port.md)` or [more](port.mdx).\r\n\r\nOr [this].\r\n\r\n[this]: {0}\r\n"
+LINKING += "\r\n```\r\n[it](port.md)\r\n```"
 
 
 def test_links_to_a_memory_follow_it_to_the_archive_and_back(world):

@@ -81,6 +81,7 @@ def test_undo_takes_a_merge_of_memories_back(world, project, folder):
 
 def test_links_of_every_kind_lead_to_the_merged_memory(world, project, folder):
     links = "[a]({0}.md#why), [[{1}]], [[{2}|b]], `{0}.md`, src/no_mocks.md and [[note_2]]\n\n[c]: {1}.md\n"
+    links += "\n```\n[an example](no_mocks.md) [[no_mocks]]\n```\n"
     write(folder, {"note_1.md": memory("note_1", "Other.", links.format(*ALIKE))})
     merge_mocks(world, project)
     assert (folder / "note_1.md").read_text().endswith(links.format(*["real_database_in_tests"] * 3))

@@ -13,6 +13,8 @@ def one_up(path):
         ("[a](a.md) and [b](b.md#part)", "[a](../a.md) and [b](../b.md#part)"),
         ('[![chart](c.png "Load")](a.md)', '[![chart](../c.png "Load")](../a.md)'),
         ("[a](<my notes.md>) [b](my%20notes.md)", "[a](<../my%20notes.md>) [b](../my%20notes.md)"),
+        ('<img src="a.png">', '<img src="../a.png">'),
+        ("<p><a href='a.md#b'>a</a></p>", "<p><a href='../a.md#b'>a</a></p>"),
         ("[a](a(1).md)", "[a](../a%281%29.md)"),
         ('See [a].\n\n[a]: a.md "Title"', 'See [a].\n\n[a]: ../a.md "Title"'),
     ],
@@ -27,6 +29,7 @@ def test_every_way_of_writing_a_relative_link_is_changed(text, expected):
         "[a](https://example.com/a.md) [b](/b.md) [c](~/c.md) [d](#part) [e](mailto:x@example.com)",
         "`[a](a.md)` <!-- [b](b.md) -->",
         "```\n[a](a.md)\n```",
+        '`<img src="a.png">` <!-- <img src="a.png"> --> <a href="#part">',
         "[^1]: a.md",
     ],
 )

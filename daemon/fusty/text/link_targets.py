@@ -6,13 +6,18 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from fusty.text import frontmatter
 from fusty.text.markdown import is_literal_at, outline
 from fusty.text.patterns import lazy
 from fusty.text.source import Source
 
-# The path of an inline link or image, or of a link's definition, up to any anchor.
-_PATH = lazy(r"(?:\]\( *|^ {0,3}\[(?!\^)[^][]+\]: *)(?:<([^<>#?]++)|((?:[^\s()<>#?]|\([^\s()]*+\))++))")
+# The path of an inline link or image, of a link's definition, or in an HTML tag, up to any anchor.
+_PATH = lazy(
+    r"(?:\]\( *|^ {0,3}\[(?!\^)[^][]+\]: *)(?:<([^<>#?]++)|((?:[^\s()<>#?]|\([^\s()]*+\))++))"
+    r"""|<(?:a|img|source|video)\b[^<>]*?\b(?:src|href)=["']([^"'#?]++)"""
+)
 # The whole target of a well-formed one, or of an HTML tag.
 _TARGET = lazy(
     r"""\]\(\s*<([^<>\n]+)>|\]\(\s*((?:[^\s()<>]|\([^\s()]*\))+)(?=\s*[)"'(])"""
@@ -65,15 +70,23 @@ def with_targets(source: Source, retarget: Callable[[str], str], first_line: int
     return source if tuple(lines) == source.lines else source.splice(1, len(lines), lines)
 
 
+def outside_blocks(source: Source, change: Callable[[str], str]) -> Source:
+    """Return a file with each line passed through a function, except those in code blocks and comments."""
+    literal = outline(source.text).literal_lines()
+    lines = (line if number in literal else change(line) for number, line in enumerate(source.lines, 1))
+    return replace(source, lines=tuple(lines))
+
+
 def _rewritten(
     lines: Iterable[str], links: re.Pattern[str], change: Callable[[str], str], *, skipped: set[int]
 ) -> list[str]:
     """Return lines with what a pattern captures passed through a function. Code and comments stay as they are."""
 
     def replacement(link: re.Match[str]) -> str:
-        # A tag counts as literal itself, so what stands before it decides.
-        column = link.start() - 1 if link[0].startswith("<") else link.start()
-        if is_literal_at(link.string, column):
+        line = link.string
+        if link[0].startswith("<"):  # a tag counts as literal itself, so a space in front of it decides
+            line = f"{line[: link.start()]} {line[link.start() :]}"
+        if is_literal_at(line, link.start()):
             return link[0]
         start, end = (place - link.start() for place in link.span(link.lastindex or 0))
         return link[0][:start] + change(link[0][start:end]) + link[0][end:]

@@ -20,6 +20,7 @@ from fusty.model import Document
 from fusty.text import frontmatter
 from fusty.text.fields import Fields
 from fusty.text.frontmatter import scalar
+from fusty.text.link_targets import outside_blocks
 from fusty.text.passages import point_of, sentences_in
 from fusty.text.source import Source, decode_text
 from fusty.text.words import shorten, words
@@ -218,8 +219,10 @@ def _relinked(folder: Path, successors: Successors, names: dict[str, Path], sour
         new = _successor(folder, mention[0], successors)
         return new.name if new else mention[0]
 
-    lines = (_BARE_NAME.sub(by_mention, _WIKILINK.sub(by_name, _PATH_LINK.sub(by_path, line))) for line in source.lines)
-    return replace(source, lines=tuple(lines))
+    def relinked(line: str) -> str:
+        return _BARE_NAME.sub(by_mention, _WIKILINK.sub(by_name, _PATH_LINK.sub(by_path, line)))
+
+    return outside_blocks(source, relinked)
 
 
 def _without_links_to(successors: Successors, names: dict[str, Path], source: Source) -> Source:

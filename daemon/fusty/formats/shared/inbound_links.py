@@ -4,11 +4,9 @@ import re
 from functools import partial
 from urllib.parse import quote, unquote
 
-from msgspec.structs import replace
-
 from fusty.edits.draft import Draft
 from fusty.formats.entry_ref import EntryRef
-from fusty.text.link_targets import as_target, leads_to, path_to, targets_in
+from fusty.text.link_targets import as_target, leads_to, outside_blocks, path_to, targets_in
 from fusty.text.markdown import is_literal_at
 from fusty.text.source import Source, decode_text
 
@@ -47,4 +45,4 @@ def _relinked(targets: set[str], new_target: str, source: Source) -> Source:
     def relink(match: re.Match[str]) -> str:
         return match[0] if is_literal_at(match.string, match.start()) else match[1] + new_target
 
-    return replace(source, lines=tuple(link.sub(relink, line) for line in source.lines))
+    return outside_blocks(source, partial(link.sub, relink))
