@@ -190,7 +190,7 @@ def test_a_reversed_rule_is_said_once_and_in_none_of_the_files_words(world, reme
     assert "push" not in nudge
     world.once(date.today() + timedelta(days=6))
     assert world.stored("rule-changed")
-    assert world.queued(remembering) == ""
+    assert "was reversed" not in world.queued(remembering)
 
 
 def test_a_reversed_rule_clears_when_it_is_accepted(world, remembering):

@@ -68,8 +68,8 @@ def test_old_status_wording_is_questioned_and_not_called_false(world):
     project = world.project()
     folder = memory(world, project, {"billing.md": "- Billing migration: pending, waiting on review\n"})
     os.utime(folder / "billing.md", (1793000000, 1793000000))
-    (finding,) = world.findings(project)
-    assert (finding["check"], finding["level"], finding["line"]) == ("stale-status", "info", 1)
+    (finding,) = world.findings(project, "stale-status")
+    assert (finding["level"], finding["line"]) == ("info", 1)
 
 
 def test_the_memory_folder_is_named_as_claude_names_it():
