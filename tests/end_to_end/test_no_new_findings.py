@@ -51,6 +51,9 @@ def instructions(chance):
         extra = chance.choice(
             ["", "", f"@{up}docs/setup.md\n", "```sh\n# not a heading\nmake\n```\n", "### More\n\nSo.\n"]
         )
+        if number:  # only the first part has to stay, or no split would be safe
+            body = body.replace(" Never skip it.", "")
+            extra = extra.removeprefix("@")
         parts.append(f"## Part {number}\n\n{body}\n{extra}\n")
     parts[chance.randrange(count)] += f"{outdated(chance, up)}\n"
     parts[chance.randrange(count)] += f"[guide]: {up}docs/setup.md\n\n"

@@ -29,6 +29,11 @@ def guide(reference="", size=40):
     )
 
 
+def huge(opening=""):
+    """A file that is nearly all one section, which therefore has to be cut."""
+    return f"# Guide\n\n## Ledger\n\n{bullets('ledger', 125)}\n{opening}{bullets('end', 3)}"
+
+
 def project_with(world, text, name="CLAUDE.md", **others):
     return world.project({name: text, **SETTINGS, **others})
 
@@ -74,6 +79,12 @@ def test_little_more_moves_than_it_must(world, shape):
         "Do not do any of these:\n\n- force a push\n- skip the hooks",
         "1. Tag the commit.\n2. You MUST wait for CI.\n3. Publish.",
         "Niemals auf main pushen.",
+        "Then you do **not** delete the release.",
+        "**Use this for all admin pages.**",
+        "It has **no `pull_request` trigger**.",
+        "**Key principle:** the backend holds the truth.",
+        "所有助手必讀。",
+        "Der Review ist zwingend.",
         "@docs/security.md",
         "Run `pnpm lint` and do NOT skip it.",
         "<!-- BEGIN tool -->\nIts words.\n\n### Its heading\n\nMore.\n<!-- END tool -->",
@@ -82,10 +93,58 @@ def test_little_more_moves_than_it_must(world, shape):
     ],
 )
 def test_firm_rules_imports_and_marked_blocks_stay_whole(world, kept):
-    project = project_with(world, guide(f"{kept}\n\nA plain line.\n\n"), **{"docs/security.md": "Rotate keys.\n"})
+    project = project_with(world, huge(f"{kept}\n\nA plain line.\n\n"), **{"docs/security.md": "Rotate keys.\n"})
     split(world, project)
     assert f"\n{kept}\n" in (project / "CLAUDE.md").read_text()
     assert nudging(world, project) == []
+
+
+STYLE = f"# Guide\n\nA shop.\n\n## Code Style\n\n{bullets('style', 75)}\n"
+BODY = bullets("body", 42)
+RULE = "Never round.\n"
+STAYING = {
+    "a section with a rule": f"## Billing Architecture\n\n{RULE}\n{BODY}",
+    "what a lead-in introduces": f"## Billing\n\n{RULE}\nIt has this part:\n\n### Architecture\n\n{BODY}",
+    "what a rule points at": f"## Billing\n\nAlways use these scripts.\n\n### Examples\n\n{BODY}",
+    "one of a numbered series": f"## 1. Billing Architecture\n\n{BODY}\n## 2. Tax\n\n{RULE}",
+    "a series that runs on": f"## Billing\n\n### 1. Pay\n\n{BODY}\n## Tax\n\n### 2. Levy\n\n{RULE}",
+    "one of like siblings": f"## Billing\n\n### Core Modules\n\n{BODY}\n### Plugin Modules\n\n{RULE}",
+    "what every task needs": f"## Before Starting Any Task\n\n### Examples\n\n{BODY}",
+    "conventions": f"## Billing Conventions\n\n### Examples\n\n{BODY}",
+    "advice": f"## Billing Architecture\n\n{BODY.replace('- ', '- Prefer ')}",
+    "a footer": f"## Billing Architecture\n\n{BODY}\n---\n\nSee the handbook for more.\n",
+    "crumbs": "".join(f"## {name}\n\n{bullets(name, 11)}\n" for name in ("Stack", "Layout", "Glossary", "Routes")),
+}
+
+
+@pytest.mark.parametrize("kind", STAYING)
+def test_what_is_no_whole_piece_of_reference_stays_though_the_file_is_over_its_limit(world, kind):
+    before = tree(project := project_with(world, STYLE + STAYING[kind]))
+    assert "characters over Claude Code's limit" in split(world, project)
+    assert tree(project) == before
+
+
+def test_a_subsection_leaves_a_section_that_has_a_rule(world):
+    project = project_with(world, f"{STYLE}## Billing\n\n{RULE}\n### Examples\n\n{BODY}")
+    split(world, project)
+    assert f"{RULE}\n### Examples\n\nRead [" in (project / "CLAUDE.md").read_text()
+    assert BODY in side_text(project)
+
+
+def test_a_heading_that_names_no_situation_gets_a_plain_pointer_and_keeps_its_words(world):
+    project = project_with(world, f"{STYLE}## 記憶庫（AI 助手）\n\n{BODY}")
+    split(world, project)
+    pointer = ".md) before you change or use anything described under this heading.\n"
+    assert (project / "CLAUDE.md").read_text().endswith(pointer)
+    assert side_text(project).startswith("# 記憶庫（AI 助手）\n")
+
+
+def test_a_split_that_would_not_reach_the_limit_is_offered_and_made_only_for_a_named_file(world):
+    before = tree(project := project_with(world, guide().replace("Style\n\n", f"Style\n\n{bullets('more', 45)}")))
+    assert 'name the file to `fusty split`, which then moves "Billing Architecture"' in split(world, project)
+    assert tree(project) == before
+    split(world, project, "CLAUDE.md")
+    assert bullets("billing", 40) in side_text(project)
 
 
 def test_links_anchors_and_definitions_work_on_both_sides(world):
@@ -138,15 +197,18 @@ def test_side_files_keep_out_of_docs_that_are_published_or_ignored(world, files)
 
 
 @pytest.mark.parametrize("in_git", [False, True])
-def test_a_file_that_refers_to_a_heading_that_moves_is_named(world, in_git):
+def test_a_cited_heading_moves_only_by_plan_and_the_file_that_cites_it_is_named(world, in_git):
     project = project_with(world, guide(), **{"README.md": "# App\n\nSee [this](CLAUDE.md#billing-architecture).\n"})
     if in_git:
         world.commit(project)
-    assert '"Billing Architecture" is referred to by README.md:3' in split(world, project)
+    assert "Nothing was moved" in split(world, project)
+    plan = {"items": [{"action": "split", "entries": ["Billing Architecture"], "title": "Billing"}]}
+    said = world.run("apply", "-", "--yes", cwd=project, input=json.dumps(plan)).stderr
+    assert '"Billing Architecture" is referred to by README.md:3' in said
 
 
 def test_words_that_a_test_looks_for_stay(world):
-    project = project_with(world, guide("Invoices go out on the first.\n\n"))
+    project = project_with(world, huge("Invoices go out on the first.\n\n"))
     world.commit(project, {"tests/docs_test.py": 'assert "Invoices go out on the first" in read("CLAUDE.md")\n'})
     split(world, project)
     assert "Invoices go out" in (project / "CLAUDE.md").read_text()
@@ -236,7 +298,7 @@ def test_a_file_in_a_legacy_encoding_gains_only_ascii(world):
 
 
 def test_a_dry_run_gives_an_outline_and_groups_that_a_plan_can_take(world):
-    project = project_with(world, guide("Never round.\n\n"))
+    project = project_with(world, guide())
     proposed = world.json("split", "--dry-run", cwd=project)
     assert proposed["outlines"][str(project / "CLAUDE.md")][0] == "5-7 ## Commands (33, for every task)"
     (group,) = proposed["groups"]
@@ -279,6 +341,7 @@ def random_guide(chance):
         else:
             table = f"| a | {number} |\n|---|---|\n| {words} | b |\n"
             blocks.append(chance.choice([f"{words}:\n", bullets(words, 4), f"```\n# {words}\n```\n", table, "---\n"]))
+    blocks.insert(1, f"## Glossary\n\n{bullets('terms', 30)}\n## Ledger\n")  # so that something is free to move
     return "\n".join(blocks), binding
 
 
@@ -288,20 +351,22 @@ def test_no_split_unloads_a_firm_rule_or_an_import_or_loses_a_line_or_makes_a_fi
     settings = {".fusty.toml": f"limits.context_characters = {int(len(text) * 0.95)}\n"}
     project = project_with(world, text, **settings, **{"docs/a.md": "A.\n"})
     assert nudging(world, project) == ["heavy-context"]
-    split(world, project)
+    split(world, project, "CLAUDE.md")
     left = (project / "CLAUDE.md").read_text()
+    assert side_text(project)
     assert [line for line in binding if line not in left] == []
     everywhere = {line.lstrip("#") for line in (left + side_text(project)).split("\n")}
     assert [line for line in text.split("\n") if line.lstrip("#") not in everywhere and line != "---"] == []
-    assert nudging(world, project) == []
+    assert set(nudging(world, project)) <= {"heavy-context"}
 
 
-def test_a_subfolders_file_keeps_its_side_files_beside_it_where_they_are_still_checked(world):
-    project = world.project({"api/AGENTS.md": guide("See [the map](map.md).\n\n"), "api/map.md": "# Map\n"})
-    world.commit(project)
-    split(world, project, "api/AGENTS.md")
-    (project / "api/map.md").unlink()
+@pytest.mark.parametrize("folder", ["api", ".github"])
+def test_a_subfolders_file_keeps_its_side_files_beside_it_where_they_are_still_checked(world, folder):
+    files = {f"{folder}/AGENTS.md": guide("See [the map](map.md).\n\n"), f"{folder}/map.md": "# Map\n"}
+    world.commit(project := world.project(files))
+    split(world, project, f"{folder}/AGENTS.md")
+    (project / folder / "map.md").unlink()
 
     (finding,) = world.findings(project, "broken-link")
-    assert finding["path"] == "api/agent-topics/billing-architecture.md"
+    assert finding["path"] == f"{folder}/agent-topics/billing-architecture.md"
     assert not (project / "docs").exists()

@@ -209,7 +209,10 @@ def topic_folder_beside(root: Root, path: str) -> str | None:
     """Return where the sections of a subfolder's own instruction file go, or None for any other file."""
     folder, name = os.path.split(path)
     package = package_of(path) or (folder if name in instruction_names() else "")
-    if root.variant or not package or package.startswith("."):
+    if root.variant or not package:
+        return None
+    is_for_the_whole_project = any(path in agent.project_files for agent in AGENTS.values())
+    if package.startswith(".") and (is_for_the_whole_project or is_rule(root, path)):
         return None
     return f"{package}/{TOPICS}"
 

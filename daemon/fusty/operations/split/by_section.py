@@ -1,12 +1,10 @@
-"""Choosing what leaves an instruction file: reference material first, and no more than is needed."""
+"""Choosing what leaves an instruction file: whole sections of reference material, and few of them."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty.formats.editor import Part
@@ -14,26 +12,16 @@ from fusty.formats.entry_ref import EntryRef
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.split import referrers, staying, subjects
 from fusty.operations.split.goals import AIM, CHARACTERS, Goal
-from fusty.operations.split.page import Kind, Page, Section, plain_title
+from fusty.operations.split.page import Page, Section, plain_title
 from fusty.operations.split.subjects import Need
 from fusty.text.patterns import lazy
 
-# Scores. Text that tells nothing about itself has 0.
-_PLAINLY_REFERENCE = 1.0
-_HARMLESS = -0.3  # may move to make room
-_LAST_RESORT = -1.0  # may move only to get under the limit
-
-_SMALLEST_SIDE_FILE = 1000
-_SMALLEST_CRUMB = 300
-_CRUMBS_IN_A_FILE = 6
-_LONGEST_NAME = 55
+_SMALLEST_REFERENCE = 1200
+_SMALLEST_TOPIC = 2500
 _LONGEST_OPENING = 1500  # a first section up to this size says what the project is, which every task needs
-_MOST_LEFT_BEHIND = 0.35  # of a section's text. With more, the rest only explains the rules that stay
-_LEEWAY = 0.08  # of the limit: how far past the aim a whole section may take the file
+_MOST_ADVICE = 0.15  # of a section's text. With more, it says how to work
+_LEEWAY = 0.08  # of the limit: how far past the aim it is worth going for the files that share it
 _NEAR_ENOUGH = 0.03
-_WORTH_DOING = 1 / 3  # of the way to a limit that cannot be reached
-_LEAST_UNASKED = 0.08  # of a file that no limit presses on
-_POINTS_AHEAD = lazy(r"(?i)\b(?:(?:use|follow|run) these|below|the following)\b")
 _PLAIN_PATH = lazy(r"\.?\w[\w.-]*(?:/\.?\w[\w.-]*)+/?")
 _HOW_TO_TEST = lazy(
     r"(?m)(?:^|`)(?:(?:npm|pnpm|yarn|bun|make|just|cargo|go|mix|dotnet|mvn|\S*gradlew?)(?: run)? (?:test|build|check)"
@@ -41,12 +29,7 @@ _HOW_TO_TEST = lazy(
 )
 
 
-class Candidate(Struct, frozen=True):
-    """The lines of a section, with those of its subsections, that could move."""
-
-    section: Section
-    lines: frozenset[int]
-    score: float
+_Group = frozenset[int]  # the lines that go to one side file
 
 
 class Chooser:
@@ -58,35 +41,28 @@ class Chooser:
         self.page = page = Page("\n".join(item.file_lines()))
         self._is_all_rules = editor_of(item).limits_sections
         self.staying = staying.lines_that_stay(page, item) | referrers.quoted_by_tests(page, item)
-        self.staying |= self._list_of_side_files() | self._everyday_commands()
-        self._referred_to = {found.section for found in referrers.references(page, item)}
-        self._smallest = min(_SMALLEST_SIDE_FILE, len(page.text) // 8)
-        self._bodies = {section: self._body(section) for section in page.sections}
+        self.staying |= self._list_of_side_files() | self._everyday_commands() | staying.footer_lines(page)
+        self._cited = {found.section for found in referrers.references(page, item)}
 
     def proposed(self, *, is_named: bool) -> list[Part]:
-        """Return the parts that bring the file to about 80% of its limits or, if none can nudge, its reference.
+        """Return the parts that bring the file safely under its limits or, if it has none, its reference.
 
-        A split that would come nowhere near a limit is proposed only for a file that the person named.
+        A split that would leave a finding behind is proposed only for a file that the person named.
         """
-        if not any(goal.can_nudge for goal in self.goals):
+        sections = list(self._whole_sections(self.page.root))
+        reference = [frozenset(section.lines) for section in sections if self._is_reference(section)]
+        topics = [frozenset(section.lines) for section in sections if not self._is_reference(section)]
+        if not self.goals:
             size = len(self.page.text)
-            goals = self.goals or [Goal(unit=CHARACTERS, value=size, limit=int(size / 2 / AIM), quiet_at=size)]
-            chosen = self._take(set(), goals, _aim, _PLAINLY_REFERENCE)
-            if self.goals or not chosen:
-                chosen = self._take(chosen, goals, _aim, 0)
-            is_worth_doing = self.page.size(chosen) >= _LEAST_UNASKED * size
-            return self._parts_of(self._rounded(chosen, goals)) if is_worth_doing else []
-        chosen = self._take(set(), self.goals, _aim, _HARMLESS)
-        chosen = self._take(chosen, self.goals, _quiet, _LAST_RESORT)
-        missed = [goal for goal in self.goals if self._value(goal, chosen) > goal.limit]
-        if any(goal.finding is None for goal in missed):
-            return []  # the split itself would raise that finding
-        if len(missed) == len(self.goals):
-            chosen = self._take(set(), self.goals, _aim, 0)
-            progress = ((goal.value - self._value(goal, chosen)) / (goal.value - goal.limit) for goal in missed)
-            if max(progress) < _WORTH_DOING and not is_named:
-                return []
-        return self._parts_of(self._rounded(chosen, self.goals))
+            half = Goal(unit=CHARACTERS, value=size, limit=size, quiet_at=size // 2)
+            return self._parts_of(self._take([], reference, [half], _quiet))
+        whole = self._take([], reference, self.goals, _aim)
+        whole = self._take(whole, topics, self.goals, _quiet)
+        chosen = self._with_last_resort(whole)
+        if not self._missed(chosen):
+            return self._parts_of(self._without_needless(chosen))
+        would_raise_a_finding = any(goal.finding is None for goal in self._missed(whole))
+        return self._parts_of(whole) if is_named and not would_raise_a_finding else []
 
     def picked(self, sections: Iterable[Section]) -> list[Part]:
         """Return a part for each section that the person picked, without the lines that always stay."""
@@ -121,164 +97,119 @@ class Chooser:
             return set()
         return set(found[0][1])
 
-    def _body(self, section: Section) -> Candidate:
-        """Return what could move of a section's own text, and how fit that is to be read only on demand."""
-        page = self.page
-        need = self.need_of(section)
-        free = [passage for passage in section.passages if self.staying.isdisjoint(passage)]
-        whole = sum(map(page.size, section.passages))
-        left_behind = 1 - sum(map(page.size, free)) / whole if whole else 0
-        is_too_little_to_part = left_behind > 0 and sum(map(page.size, free)) < self._smallest
-        if self._is_opening(section) or (is_too_little_to_part and not self._is_all_rules):
-            free = []
-        elif need is Need.EVERY_TASK or left_behind > _MOST_LEFT_BEHIND:
-            free = [passage for passage in free if self._is_long_example(passage, need)]
-        if self._is_all_rules and section.level and not section.children and not section.passages:
-            free = [] if section.line in self.staying else [section.lines]  # a convention may be only its heading
-        lines = frozenset(number for passage in free for number in passage)
-        blocks = [block for block in page.blocks if block.first in lines]
-        score = subjects.listing_share(page, blocks) - 3 * subjects.advice_share(page, blocks) - 2 * left_behind
-        score += {Need.LOOKED_UP: 1.5, Need.ONE_SUBJECT: 0, Need.EVERY_TASK: -1}[need]
-        if self._scope_of(self._with_headings(lines)):  # as a rule for one folder, advice still loads when it is needed
-            score = max(score, _PLAINLY_REFERENCE)
-        score -= 0.5 * (section in self._referred_to)
-        score -= 1.5 * any(map(self._has_rule_about_what_follows, (*section.ancestors(), section)))
-        return Candidate(section, lines, max(score, _LAST_RESORT) if self._is_all_rules else score)
+    def _whole_sections(self, outer: Section) -> Iterator[Section]:
+        """Yield the outermost sections within one that may move whole."""
+        if self._keeps_its_subsections(outer):
+            return
+        for section in outer.children:
+            if not self._is_all_rules and subjects.is_in_a_series(self.page, section):
+                continue
+            if self._is_free(section) and self._stands_alone(section):
+                yield section
+            else:
+                yield from self._whole_sections(section)
 
-    def _has_rule_about_what_follows(self, section: Section) -> bool:
-        """Whether a rule such as "Always use these scripts" would be left pointing at nothing."""
+    def _keeps_its_subsections(self, section: Section) -> bool:
+        """Whether a section is for every task, or its own text would be left pointing at nothing."""
         if self.page.is_whole_file(section):
             return False
-        rules = (passage for passage in section.passages if len(passage) == 1 and passage[0] in self.staying)
-        return any(_POINTS_AHEAD.search(self.page.text_of(passage)) for passage in rules)
+        return self.need_of(section) is Need.EVERY_TASK or staying.introduces_subsections(self.page, section)
+
+    def _is_free(self, section: Section) -> bool:
+        """Whether nothing in a section or its subsections has to stay."""
+        if self.page.is_whole_file(section) or not self.staying.isdisjoint(section.lines):
+            return False
+        inner = section.with_descendants()
+        return not any(each in self._cited or self.need_of(each) is Need.EVERY_TASK for each in inner)
+
+    def _stands_alone(self, section: Section) -> bool:
+        """Whether a section is reference, or a large topic beside the file's main one, and worth a side file."""
+        if self._is_all_rules:
+            return True
+        size = self.page.size(section.lines)
+        smallest = _SMALLEST_REFERENCE if self._is_reference(section) else _SMALLEST_TOPIC
+        if size < min(smallest, len(self.page.text) // 8) or self._is_opening(section):
+            return False
+        if self._scope_of(set(section.lines)):  # as a rule for one folder, advice still loads when it is needed
+            return True
+        is_topic = subjects.names_a_subject(section) and 2 * size < len(self.page.text)
+        return (is_topic or self._is_reference(section)) and not self._is_advice(section.lines)
+
+    def _is_reference(self, section: Section) -> bool:
+        is_scoped = bool(self._scope_of(set(section.lines)))
+        return self._is_all_rules or is_scoped or self.need_of(section) is Need.LOOKED_UP
+
+    def _is_advice(self, lines: Collection[int]) -> bool:
+        blocks = [block for block in self.page.blocks if block.first in lines]
+        return not self._is_all_rules and subjects.advice_share(self.page, blocks) > _MOST_ADVICE
 
     def _is_opening(self, section: Section) -> bool:
         """Whether a section is the file's first words."""
-        if self._is_all_rules:
-            return self.page.is_whole_file(section) and bool(section.children)
-        is_short = self.page.size(section.own_lines) <= _LONGEST_OPENING
-        if self.page.is_whole_file(section):
-            return is_short
         first = next(other for other in self.page.sections if not self.page.is_whole_file(other))
+        is_short = self.page.size(section.lines) <= _LONGEST_OPENING
         return is_short and section is first and not subjects.names_a_subject(section)
 
-    def _is_long_example(self, passage: range, need: Need) -> bool:
-        """Whether a passage is mostly code or a table, and worth a side file though the text around it stays."""
-        blocks = [block for block in self.page.blocks if block.first in passage]
-        listings = (block for block in blocks if block.kind in (Kind.CODE, Kind.TABLE))
-        size = sum(self.page.size(range(block.first, block.last + 1)) for block in listings)
-        is_commands = need is Need.EVERY_TASK and _HOW_TO_TEST.search(self.page.text_of(passage))
-        return size >= max(_SMALLEST_SIDE_FILE, 0.7 * self.page.size(passage)) and not is_commands
-
-    def _take(self, chosen: set[int], goals: Sequence[Goal], target: Callable[[Goal], float], least: float) -> set[int]:
-        """Return the chosen lines with as many more, of this score or better, as it takes to reach each target."""
-        chosen = set(chosen)
+    def _take(
+        self, chosen: list[_Group], offered: list[_Group], goals: Sequence[Goal], target: Callable[[Goal], float]
+    ) -> list[_Group]:
+        """Return the chosen groups and enough more to reach each target: the smallest that does, or the largest."""
+        chosen = list(chosen)
         for goal in goals:
-            while (wanted := self._value(goal, chosen) - target(goal)) > 0:
-                best = self._best(chosen, goal, wanted, least)
-                if best is None:
+            useful = (group for group in offered if goal.weight(self.page, group) > goal.pointer_weight())
+            left = sorted((group for group in useful if group not in chosen), key=self.page.size)
+            while left and self._value(goal, chosen) > target(goal):
+                enough = (group for group in left if self._value(goal, [*chosen, group]) <= target(goal))
+                chosen.append(next(enough, left[-1]))
+                left.remove(chosen[-1])
+        return chosen
+
+    def _with_last_resort(self, chosen: list[_Group]) -> list[_Group]:
+        """Return the chosen groups and, if they are not enough, the end of a section too huge to do without."""
+        for section in self.page.sections:
+            missed = self._missed(chosen)
+            if not missed:
+                break
+            taken = frozenset().union(*chosen)
+            end: _Group = frozenset()
+            for piece in reversed(self._pieces(section, missed[0])):
+                if end and all(self._value(goal, [*chosen, end]) <= _aim(goal) for goal in missed):
                     break
-                chosen |= best.lines
+                if taken.isdisjoint(piece):
+                    end = end.union(piece)
+            if end:
+                chosen = [*chosen, end]
         return chosen
 
-    def _rounded(self, chosen: set[int], goals: Sequence[Goal]) -> set[int]:
-        """Return the chosen lines with the small rest of each topic that has begun, and without needless side files."""
-        for topic in self._topics_of(chosen):
-            rest = self._candidate(topic, chosen, _HARMLESS).lines
-            is_small = self.page.size(rest) <= self.page.size(chosen.intersection(topic.lines))
-            if is_small and all(self._value(goal, chosen | rest) >= (AIM - _LEEWAY) * goal.limit for goal in goals[:1]):
-                chosen = chosen | rest
-        for group in sorted(self._groups(chosen), key=self.page.size):
-            if chosen != group and all(self._value(goal, chosen - group) <= _aim(goal) for goal in goals):
-                chosen = chosen - group
-        return chosen
-
-    def _topics_of(self, chosen: set[int]) -> list[Section]:
-        begun = (section for section in self.page.sections if not chosen.isdisjoint(section.own_lines))
-        return list(dict.fromkeys(map(self._topic, begun)))
-
-    def _value(self, goal: Goal, chosen: set[int]) -> int:
-        """Return about what a goal's value will be once these lines have moved."""
-        pointers = len(self._groups(chosen)) * goal.pointer_weight()
-        return goal.value - goal.weight(self.page, self._with_headings(chosen)) + pointers
-
-    def _best(self, chosen: set[int], goal: Goal, wanted: float, least: float) -> Candidate | None:
-        """Return the section to move next. One that is whole, large and of a topic already begun makes fewest files."""
+    def _pieces(self, section: Section, goal: Goal) -> list[range]:
+        """Return the free passages of a huge section, or its subsections if they are one series such as "Step N"."""
         page = self.page
-        begun = self._topics_of(chosen)
-        most = wanted + (_NEAR_ENOUGH + _LEEWAY / 2) * goal.limit + goal.pointer_weight()
-        ranked = []
-        for section in page.sections:
-            candidate = self._candidate(section, chosen, least)
-            size = page.size(candidate.lines)
-            is_begun = self._topic(section) in begun
-            leaving = self._with_headings(candidate.lines) if size else set()
-            is_whole = leaving.issuperset(section.lines)
-            weight = goal.weight(page, leaving)
-            is_too_small = size < (_SMALLEST_CRUMB if is_whole or is_begun else self._smallest)
-            if not weight or (is_too_small and goal.pointer_weight()):
-                continue
-            rank = candidate.score + 0.4 * math.log2(size) + 0.5 * is_begun + 0.3 * is_whole
-            rank += 0.6 * (is_whole and self._topic(section) is section)
-            rank += 0.7 * (is_whole and wanted <= weight <= most)
-            # Rules that stay would be parted from what they speak of.
-            rank -= 3 * self._staying_share(section) + 2 * self._staying_share(self._topic(section))
-            if size < self._smallest and not is_begun:
-                rank -= 1 if self._is_beside(section, begun) else 1.8
-            if weight > most:
-                candidate = self._shortened(candidate, goal, wanted + goal.pointer_weight())
-                rank -= 1 + math.log2(weight / most) * 0.4
-                rank -= 10 * (goal.weight(page, candidate.lines) - most) / goal.limit if candidate.score else 0
-            ranked.append((rank, section.line, candidate))
-        return max(ranked, key=lambda found: found[:2])[2] if ranked else None
+        if section in self._cited or any(map(self._keeps_its_subsections, (*section.ancestors(), section))):
+            return []
+        passages = [passage for passage in section.passages if self.staying.isdisjoint(passage)]
+        if self._is_all_rules:
+            return [] if page.is_whole_file(section) and section.children else passages
+        series = [child.lines for child in subjects.longest_series(section) if self._is_free(child)]
+        for pieces in (passages, series):
+            lines = {number for piece in pieces for number in piece}
+            is_huge = 2 * goal.weight(page, lines) > min(goal.limit, goal.value)
+            if is_huge and len(pieces) > 1 and not self._is_advice(lines):
+                return pieces
+        return []
 
-    def _staying_share(self, section: Section) -> float:
-        lines = section.own_lines if self._is_container(section) else section.lines
-        return len(self.staying.intersection(lines)) / (len(lines) or 1)
+    def _without_needless(self, chosen: list[_Group]) -> list[_Group]:
+        """Return the chosen groups without the small ones that a later one has made needless."""
+        for group in sorted(chosen, key=self.page.size):
+            others = [other for other in chosen if other != group]
+            if others and all(self._value(goal, others) <= _aim(goal) for goal in self.goals):
+                chosen = others
+        return chosen
 
-    def _is_beside(self, section: Section, others: Collection[Section]) -> bool:
-        """Whether one of the others stands right before or after a section, under the same heading."""
-        siblings = section.parent.children if section.parent else [section]
-        place = siblings.index(section)
-        return any(sibling in others for sibling in siblings[max(place - 1, 0) : place + 2])
+    def _missed(self, chosen: list[_Group]) -> list[Goal]:
+        return [goal for goal in self.goals if self._value(goal, chosen) > goal.quiet_at]
 
-    def _candidate(self, section: Section, chosen: set[int], least: float) -> Candidate:
-        """Return what is left to move of a section. Of one that only holds others together, that is its own text."""
-        inner = [section] if self._is_container(section) else section.with_descendants()
-        bodies = [replace(body, lines=body.lines - chosen) for body in map(self._bodies.__getitem__, inner)]
-        # A little advice within a section of reference goes with it, or the side file would have holes.
-        whole_score = self._mean_score(bodies)
-        floor = min(least, _LAST_RESORT) if whole_score >= least else least
-        bodies = [body for body in bodies if body.score >= floor]
-        return Candidate(section, frozenset().union(*(body.lines for body in bodies)), self._mean_score(bodies))
-
-    def _mean_score(self, bodies: list[Candidate]) -> float:
-        sizes = [self.page.size(body.lines) for body in bodies]
-        return sum(body.score * size for body, size in zip(bodies, sizes, strict=True)) / (sum(sizes) or 1)
-
-    def _shortened(self, candidate: Candidate, goal: Goal, wanted: float) -> Candidate:
-        """Return the end of a section that is far more than is needed, by subsection or else by passage."""
-        section = candidate.section
-        if goal.weight(self.page, candidate.lines) - wanted <= 2 * _LEEWAY * goal.limit or not goal.pointer_weight():
-            return candidate
-        lines: set[int] = set()
-        pieces = [*section.passages, *(child.lines for child in section.children)]
-        while pieces and wanted > 0:
-            piece = candidate.lines.intersection(pieces.pop())
-            wanted -= goal.weight(self.page, piece)
-            lines |= piece
-        return replace(candidate, lines=frozenset(lines))
-
-    def _is_container(self, section: Section) -> bool:
-        """Whether a section's subsections have too little in common to share a side file."""
-        if self.page.is_whole_file(section):
-            return True
-        is_general = not subjects.names_a_subject(section) and self.need_of(section) is not Need.LOOKED_UP
-        return is_general and not self._is_all_rules and not subjects.subject_above(self.page, section)
-
-    def _topic(self, section: Section) -> Section:
-        """Return the section whose side file this one would go to."""
-        return next((outer for outer in section.ancestors() if not self._is_container(outer)), section)
+    def _value(self, goal: Goal, chosen: list[_Group]) -> int:
+        """Return about what a goal's value will be once these groups have moved."""
+        return goal.value - sum(goal.weight(self.page, group) - goal.pointer_weight() for group in chosen)
 
     def _with_headings(self, lines: Collection[int]) -> set[int]:
         """Return lines with the headings that they would leave empty, and the blank lines between."""
@@ -290,41 +221,17 @@ class Chooser:
                 result.update(section.lines)
         return result
 
-    def _groups(self, chosen: set[int]) -> list[set[int]]:
-        """Return the lines of each side file: one for a topic, and one for several small sections side by side."""
-        by_topic: dict[Section, set[int]] = {}
-        for section in self.page.sections:
-            if lines := chosen.intersection(range(section.line, section.own_end + 1)):
-                by_topic.setdefault(self._topic(section), set()).update(lines)
-        groups: list[set[int]] = []
-        crumbs: list[Section] = []  # the sections in the last group, if they are small and whole
-        for topic, lines in by_topic.items():
-            is_small = self.page.size(lines) < self._smallest and not self._is_all_rules
-            is_crumb = is_small and topic.line in self._with_headings(lines)
-            if is_crumb and len(crumbs) < _CRUMBS_IN_A_FILE and self._is_beside(topic, crumbs):
-                groups[-1] |= lines
-                crumbs.append(topic)
-            else:
-                groups.append(lines)
-                crumbs = [topic] if is_crumb else []
-        return sorted(groups, key=min)
-
-    def _parts_of(self, chosen: set[int]) -> list[Part]:
-        """Return the parts that some lines make."""
-        return [self._part(self._with_headings(lines)) for lines in self._groups(chosen)]
+    def _parts_of(self, chosen: list[_Group]) -> list[Part]:
+        return [self._part(self._with_headings(group)) for group in sorted(chosen, key=min)]
 
     def _part(self, lines: set[int]) -> Part:
         page = self.page
         runs = page.runs(lines)
         members = tuple(member for first, last in runs for member in self._members(first, last))
         home = page.around(runs[0][0], runs[-1][1])
-        inner = [child for child in home.children if not lines.isdisjoint(child.lines)]
-        if inner and self._is_container(home):
-            titles = [plain_title(child.title) for child in inner]
-            name = subjects.listed(titles, "and")
-            if len(name) > _LONGEST_NAME:
-                name = f"{titles[0]} and other topics"
-            return Part(name, members, when=subjects.occasion_for_several(page, inner))
+        series = [plain_title(child.title) for child in subjects.longest_series(home) if child.line in lines]
+        if len(series) > 1 and home.line not in lines:
+            return Part(f"{series[0]} to {series[-1]}", members, when=subjects.ANY_OCCASION)
         if page.is_whole_file(home):
             return Part("More instructions", members, when="the text above does not cover your task")
         name = re.sub(r"\s*\(.*?\)", "", plain_title(home.title))

@@ -98,6 +98,9 @@ def _whole(goal: Goal, page: Page) -> int:
 
 def _other_ways(chooser: Chooser, after: Page, missed: Sequence[Goal]) -> Iterator[str]:
     yield "fusty leaves rules, everyday commands, imports and other tools' text loaded. What else would do:"
+    if after.text == chooser.page.text and (parts := chooser.proposed(is_named=True)):
+        names = ", ".join(f'"{shorten(part.name, _TITLE_WIDTH)}"' for part in parts)
+        yield f"- Go part of the way: name the file to `fusty split`, which then moves {names}."
     sections = [section for section in after.sections if not after.is_whole_file(section)]
     largest = sorted(sections, key=lambda section: -after.size(section.own_lines))[:_SECTIONS_NAMED]
     named = [f'"{shorten(s.title, _TITLE_WIDTH)}" ({after.size(s.own_lines):,} characters)' for s in largest]

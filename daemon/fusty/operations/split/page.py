@@ -205,4 +205,4 @@ class Page:
 def plain_title(title: str) -> str:
     """Return a heading without its markup, emoji and number, so that it is only words wherever it is put."""
     text = without_markup(title)
-    return re.sub(r"^[^\w.\"'(]*(?:\d+(?:\.\d+)*[.)]\s+)?|[^\w.\"')?+#/]*$", "", text)
+    return re.sub(r"^[^\w.\"'(]*(?:\d+(?:\.\d+)*[.)]\s+)?|[^\w.\"')）」』】?+#/]*$", "", text)

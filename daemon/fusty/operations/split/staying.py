@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fusty.formats.entry_ref import EntryRef
-from fusty.operations.split.page import Page
+from fusty.operations.split.page import Page, Section
 from fusty.text.firm_rules import is_firm
 from fusty.text.patterns import lazy
 
@@ -14,6 +14,18 @@ _SHOUTS = lazy(
 _DESCRIBES = lazy(
     r"(?<=[,;(] )(?:never|always) (?=(?:deletes|removes|overwrites|returns|throws|fails|exits|wins|happens|appears)\b)"
 )
+# Too mild or too rare for the history to call them firm rules, but an agent that misses one does wrong.
+_BINDS = lazy(
+    r"(?i)\*\*(?:use(?! cases?\b)|no|only|prefer|keep|avoid) [^*]*[^*:]\*\*(?!:)"
+    r"|\b(?:key|core|guiding|golden) (?:principle|rule|invariant)|\*\*(?:rule|principle|invariant)s?:?\*\*"
+    r"|\buse (?:this|these|it) for (?:all|any|every)\b|\b(?:must[- ]read|required reading)\b"
+    r"|\b(?:pflicht\w*|zwingend|verbindlich|untersagt|(?:darf|dürfen) (?:nicht|kein\w*)|impératif|imprescindible)\b"
+    r"|必讀|必读|必読|務必|嚴禁|厳禁|厳守|請勿|请勿|不可|一律|強制|强制|べからず|필수|필독"
+)
+_EMPHASIS = lazy(r"\*+|\b_+|_+\b")
+_POINTS_AHEAD = lazy(r"(?i)\b(?:(?:use|follow|run) these|below|the following)\b")
+_ENDS_IN_A_COLON = lazy(r"[:：][*_]*\s*$")
+_FOOTER = lazy(r"(?i)\W*(?:last (?:updated|modified|reviewed)|zuletzt aktualisiert|最[後后終]更新)")
 _FIRM_HEADING = lazy(
     r"(?i)\b(?:critical|important|required|don'?ts|not to do|non-negotiables?|(?:hard|golden|iron|strict) rules?"
     r"|pflicht|harte regeln?|kritisch)\b"
@@ -42,7 +54,28 @@ def firm_lines(page: Page) -> set[int]:
     in_code = {number for first, last in page.outline.code for number in range(first, last + 1)}
     body = list(enumerate(page.lines, 1))[page.root.body_line - 1 :]
     shouted = {number for number, line in body if _SHOUTS.search(line)}
-    return shouted | {number for number, line in body if number not in in_code and is_firm(_DESCRIBES.sub("", line))}
+    return shouted | {number for number, line in body if number not in in_code and _binds(line)}
+
+
+def _binds(line: str) -> bool:
+    line = _DESCRIBES.sub("", line)
+    return is_firm(line) or is_firm(_EMPHASIS.sub("", line)) or bool(_BINDS.search(line))
+
+
+def introduces_subsections(page: Page, section: Section) -> bool:
+    """Whether a section's own text leads in to its subsections, as "Always use these scripts" does."""
+    if not section.children or not section.passages:
+        return False
+    return bool(
+        _ENDS_IN_A_COLON.search(page.line(section.own_end)) or _POINTS_AHEAD.search(page.text_of(section.own_lines))
+    )
+
+
+def footer_lines(page: Page) -> set[int]:
+    """Return the lines that close the whole file: those below a rule in its last section, or its date."""
+    last = page.sections[-1]
+    starts = [number for number in last.own_lines if page.is_rule(number) or _FOOTER.match(page.line(number))]
+    return set(range(starts[-1], last.own_end + 1)) if starts else set()
 
 
 def import_lines(item: EntryRef) -> set[int]:

@@ -1,6 +1,7 @@
 """What a section is about, as far as its heading and its look can tell, and so when an agent needs it."""
 
 import re
+from collections import defaultdict
 from enum import Enum, auto
 
 from fusty.operations.split.page import Block, Kind, Page, Section, plain_title
@@ -51,14 +52,14 @@ _REFERENCE = (
     (_any_word(r"references? catalog\w* modules"), "", "you need the details of {}"),
 )
 _TESTS = _any_word("tests? testing e2e")
-_REFERENCE_UNSPACED = lazy("架构|结构|概述|示例|部署|发布|構成|概要|구조|개요")
+_REFERENCE_UNSPACED = lazy("架构|架構|结构|結構|概述|示例|部署|发布|構成|概要|구조|개요")
 _GUIDANCE = _any_word(r"""
     rules? \w*regeln? règles reglas regras conventions? \w*konventionen convenciones style guidelines? \w*richtlinien
     standards? principles? philosophy agreements? polic(?:y|ies) practices gotchas? pitfalls? mistakes anti_patterns?
     constraints? invariants? expectations checklist boundaries guardrails preferences etiquette arbeitsweise
     communication kommunikation definition_of_done safety security lessons decisions
 """)
-_GUIDANCE_UNSPACED = lazy("规范|规则|约定|原则|規約|ルール|규칙")
+_GUIDANCE_UNSPACED = lazy("规范|規範|规则|規則|约定|約定|原则|原則|規約|ルール|규칙")
 _EVERY_TASK = _any_word(r"""
     commands? befehle comandos commandes scripts build\w* tests? testing lint\w* formatting quick_(?:start|reference)
     workflows? verif\w+ validation commits? git pull_requests? prs? gates? quality contributing notes tips
@@ -80,12 +81,15 @@ _ORDERS = lazy(
     r"|set|include|stay|let|favou?r|remember|verify|place|name|wrap|return|when|if|before|after)\b"
     r"|\b(?:should|never|always|don't|do not|instead of|rather than|required?|requires|needs? to|make sure)\b"
 )
-_NAMES_A_THING = lazy(r"(?:\*\*)?(?:`[^`]+`|\[[^\]]+\]\(|[\w.-]*/[\w./-]*)")
+_NUMBERED = lazy(r"\W*(?:\w+ )?(\d{1,3})(?:\.\d+)*(?:[.):、]|\s|$)")
+_ANY_TASK = lazy(r"(?i)\b(?:any|every|each|all) (?:\w+ )?(?:task|change|session|commit)s?\b|^\W*(?:before|after) ")
 _LABEL = lazy(r"(?m)^(?:[-*+] |\d+\. )?\*\*([^*\n]{3,40}?):?\*\*")
 _GERUND = lazy(
     r"(?:Add|Creat|Writ|Runn|Us|Build|Updat|Chang|Work|Debugg|Test|Read|Verify|Validat|Review|Remov)ing\b\S* "
 )
 _MOST_LABELS = 8
+# For a heading that names no situation.
+ANY_OCCASION = "before you change or use anything described under this heading"
 
 
 class Need(Enum):
@@ -121,7 +125,7 @@ def need_of(page: Page, section: Section) -> Need:
         return Need.ONE_SUBJECT
     title = section.title
     above = need_of(page, section.parent)
-    if _GUIDANCE.search(title) or _GUIDANCE_UNSPACED.search(title):
+    if _GUIDANCE.search(title) or _GUIDANCE_UNSPACED.search(title) or _ANY_TASK.search(title):
         return Need.EVERY_TASK
     is_general = not names_a_subject(section) and not subject_above(page, section)
     if is_general and _EVERY_TASK.search(title):
@@ -131,15 +135,41 @@ def need_of(page: Page, section: Section) -> Need:
     return above
 
 
-def listing_share(page: Page, blocks: list[Block]) -> float:
-    """Return how much of some text is code, tables, numbered steps and lists of names."""
+def is_in_a_series(page: Page, section: Section) -> bool:
+    """Whether a section is numbered like its siblings or, as a subsection, is named like them."""
+    if section.parent is None:
+        return False
+    siblings = [other for other in section.parent.children if other is not section]
+    if _NUMBERED.match(section.title) and any(_NUMBERED.match(other.title) for other in siblings):
+        return True
+    if any(_counts_on(section, other) or _counts_on(other, section) for other in siblings):
+        return True
+    if section in longest_series(section.parent):
+        return True
+    is_subsection = not page.is_whole_file(section.parent)
+    return is_subsection and any(_title_words(other)[-1] == _title_words(section)[-1] for other in siblings)
 
-    def is_listing(block: Block) -> bool:
-        if block.kind is Kind.BULLET:
-            return bool(_NAMES_A_THING.match(item_text(page.line(block.first))))
-        return block.kind is not Kind.TEXT
 
-    return _size(page, [block for block in blocks if is_listing(block)]) / (_size(page, blocks) or 1)
+def _counts_on(earlier: Section, later: Section) -> bool:
+    """Whether the numbers of one section's subsections run on in another's."""
+    if not earlier.children or not later.children:
+        return False
+    last = _NUMBERED.match(earlier.children[-1].title)
+    first = _NUMBERED.match(later.children[0].title)
+    return bool(last and first and int(last[1]) + 1 == int(first[1]))
+
+
+def longest_series(section: Section) -> list[Section]:
+    """Return the subsections whose headings begin with one word, such as "Step", if most do and they are several."""
+    by_word = defaultdict(list)
+    for child in section.children:
+        by_word[_title_words(child)[0]].append(child)
+    longest = max(by_word.values(), key=len, default=[])
+    return longest if len(longest) > 2 and 2 * len(longest) > len(section.children) else []
+
+
+def _title_words(section: Section) -> list[str]:
+    return _spoken(section).lower().split() or [""]
 
 
 def advice_share(page: Page, blocks: list[Block]) -> float:
@@ -174,22 +204,13 @@ def occasion_for(page: Page, section: Section) -> str:
         rest, *after = pattern.split(_spoken(subject or section))
         if subject and for_a_subject and not any(after) and rest.strip() and not re.search("[&:,]| and ", rest):
             return for_a_subject.format(rest.strip(" -"))
-    return f"you work on {_spoken(subject or section)}"
-
-
-def occasion_for_several(page: Page, sections: list[Section]) -> str:
-    """Return the end of "Read this when ..." for small sections that share a side file."""
-    particular = [_spoken(section) for section in sections if names_a_subject(section)]
-    general = [occasion_for(page, section) for section in sections if not names_a_subject(section)]
-    occasions = [*general[:1], *([f"you work on {listed(particular, 'or')}"] if particular else [])]
-    return ", or when ".join(occasions)
+    return ANY_OCCASION
 
 
 def _spoken(section: Section) -> str:
-    """Return a heading as it would stand in a sentence: without any aside, and not in capitals."""
+    """Return a heading in its own words, without any aside."""
     title = plain_title(section.title)
-    title = re.sub(r"\s*\(.*?\)", "", title) or title
-    return title.title() if title.isupper() and " " in title else title
+    return re.sub(r"\s*\(.*?\)", "", title) or title
 
 
 def labels_in(text: str) -> list[str]:
