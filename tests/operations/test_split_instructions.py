@@ -298,7 +298,7 @@ def test_a_file_in_a_legacy_encoding_gains_only_ascii(world):
 
 
 def test_a_dry_run_gives_an_outline_and_groups_that_a_plan_can_take(world):
-    project = project_with(world, guide())
+    project = project_with(world, guide("Never round.\n\n### Examples\n\n"))
     proposed = world.json("split", "--dry-run", cwd=project)
     assert proposed["outlines"][str(project / "CLAUDE.md")][0] == "5-7 ## Commands (33, for every task)"
     (group,) = proposed["groups"]

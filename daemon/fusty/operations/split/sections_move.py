@@ -196,6 +196,11 @@ class SectionsMove:
             name = self._part.name.replace("{", "{{").replace("}", "}}")
             return _Edit(above + 1, above, f"\n{'#' * section.level} {name}\n\n{{pointer}}\n")
         below = section.own_end + 1
+        marked = staying.marked_lines(page) - self._lines
+        if {section.own_end, below} <= marked:  # another tool would overwrite a pointer within its block
+            start = max(number for number in marked if number < below and number - 1 not in marked)
+            if start >= section.body_line:
+                return _Edit(start, start - 1, "{pointer}\n\n")
         needs_gap = page.line(below).strip() and below not in self._lines
         return _Edit(below, section.own_end, "\n{pointer}\n\n" if needs_gap else "\n{pointer}\n")
 
