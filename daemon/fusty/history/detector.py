@@ -29,6 +29,7 @@ from fusty.store.state import State
 # An editor's save and a checkout both leave files briefly absent, so one look proves nothing.
 SECOND_LOOK = 0.6
 _MOST_ORIGINS = 50
+_SIDE_FILE_OPENING = 3  # lines
 
 
 class Tracked(Struct):
@@ -225,8 +226,14 @@ class LossDetector:
         for path, activity, name in activity_by_file(git, tracked.root, {*by_path, *origins}, tracked.state):
             for removal in by_path[path]:
                 with contextlib.suppress(GitError):
-                    removal.committed = activity.holds(name, [line.fingerprint for line in removal.lost])
+                    removal.committed = activity.holds(name, self._lost_of_their_own(removal, origins))
                 losses.excuse_by_git(removal)
+
+    def _lost_of_their_own(self, removal: Removal, origins: list[str]) -> list[int]:
+        """Return the fingerprints of the lost lines, without the link back that fusty puts at a side file's top."""
+        pointers = self._old_text(removal).pointers if removal.path in origins else {}
+        back = {number for number, path in pointers.items() if number <= _SIDE_FILE_OPENING and path in origins}
+        return [line.fingerprint for line in removal.lost if line.number not in back]
 
     def _old_text(self, removal: Removal) -> FileText:
         if removal.source not in self._old_texts:
