@@ -46,7 +46,8 @@ class LogEditor(Editor):
             super().move_to_side_file(draft, members, side, header)
             first = members[0]
             has_categories = len({entry.parent for entry in first.document.entries}) > 1
-            if has_categories:
+            # A heading goes only if its words go on as the side file's title.
+            if has_categories and all(header == f"# {item.entry.parent}" for item in members):
                 item_edits.drop_emptied_categories(draft, members)
 
     def merge_archive(self, item: EntryRef, today: date) -> str:
