@@ -139,8 +139,14 @@ def test_a_heading_that_names_no_situation_gets_a_plain_pointer_and_keeps_its_wo
     assert side_text(project).startswith("# 記憶庫（AI 助手）\n")
 
 
-def test_a_split_that_would_not_reach_the_limit_is_offered_and_made_only_for_a_named_file(world):
-    before = tree(project := project_with(world, guide().replace("Style\n\n", f"Style\n\n{bullets('more', 45)}")))
+def test_a_split_that_goes_a_good_part_of_the_way_is_made_and_says_what_is_left(world):
+    project = project_with(world, guide().replace("Style\n\n", f"Style\n\n{bullets('more', 45)}"))
+    assert "CLAUDE.md stays" in split(world, project)
+    assert bullets("billing", 40) in side_text(project)
+
+
+def test_a_split_that_would_come_nowhere_near_the_limit_is_offered_and_made_only_for_a_named_file(world):
+    before = tree(project := project_with(world, guide().replace("Style\n\n", f"Style\n\n{bullets('more', 150)}")))
     assert 'name the file to `fusty split`, which then moves "Billing Architecture"' in split(world, project)
     assert tree(project) == before
     split(world, project, "CLAUDE.md")

@@ -22,6 +22,7 @@ _LONGEST_OPENING = 1500  # a first section up to this size says what the project
 _MOST_ADVICE = 0.15  # of a section's text. With more, it says how to work
 _LEEWAY = 0.08  # of the limit: how far past the aim it is worth going for the files that share it
 _NEAR_ENOUGH = 0.03
+_WORTH_DOING = 1 / 3  # of the way to a limit that cannot be reached
 _PLAIN_PATH = lazy(r"\.?\w[\w.-]*(?:/\.?\w[\w.-]*)+/?")
 _HOW_TO_TEST = lazy(
     r"(?m)(?:^|`)(?:(?:npm|pnpm|yarn|bun|make|just|cargo|go|mix|dotnet|mvn|\S*gradlew?)(?: run)? (?:test|build|check)"
@@ -47,7 +48,7 @@ class Chooser:
     def proposed(self, *, is_named: bool) -> list[Part]:
         """Return the parts that bring the file safely under its limits or, if it has none, its reference.
 
-        A split that would leave a finding behind is proposed only for a file that the person named.
+        A split that would come nowhere near a limit is proposed only for a file that the person named.
         """
         sections = list(self._whole_sections(self.page.root))
         reference = [frozenset(section.lines) for section in sections if self._is_reference(section)]
@@ -62,7 +63,8 @@ class Chooser:
         if not self._missed(chosen):
             return self._parts_of(self._without_needless(chosen))
         would_raise_a_finding = any(goal.finding is None for goal in self._missed(whole))
-        return self._parts_of(whole) if is_named and not would_raise_a_finding else []
+        is_wanted = is_named or any(self._is_worth_doing(goal, whole) for goal in self.goals)
+        return self._parts_of(whole) if is_wanted and not would_raise_a_finding else []
 
     def picked(self, sections: Iterable[Section]) -> list[Part]:
         """Return a part for each section that the person picked, without the lines that always stay."""
@@ -203,6 +205,11 @@ class Chooser:
             if others and all(self._value(goal, others) <= _aim(goal) for goal in self.goals):
                 chosen = others
         return chosen
+
+    def _is_worth_doing(self, goal: Goal, chosen: list[_Group]) -> bool:
+        """Whether moving these groups goes a good part of the way to a goal."""
+        saved = goal.value - self._value(goal, chosen)
+        return goal.value > goal.quiet_at and saved >= _WORTH_DOING * (goal.value - goal.quiet_at)
 
     def _missed(self, chosen: list[_Group]) -> list[Goal]:
         return [goal for goal in self.goals if self._value(goal, chosen) > goal.quiet_at]
