@@ -81,6 +81,8 @@ def test_little_more_moves_than_it_must(world, shape):
         "Niemals auf main pushen.",
         "Then you do **not** delete the release.",
         "**Use this for all admin pages.**",
+        "`send()` guards a closed window. Use in all event loops.",
+        "It reads the settings (the only place that does).",
         "It has **no `pull_request` trigger**.",
         "**Key principle:** the backend holds the truth.",
         "所有助手必讀。",
@@ -129,6 +131,22 @@ def test_a_subsection_leaves_a_section_that_has_a_rule(world):
     split(world, project)
     assert f"{RULE}\n### Examples\n\nRead [" in (project / "CLAUDE.md").read_text()
     assert BODY in side_text(project)
+
+
+@pytest.mark.parametrize(
+    ("section", "occasion"),
+    [
+        (
+            "## Key Features\n\n### Uploads\n\n{}\n### Plan Mode\n\nIt plans.\n",
+            "you use or work on Uploads or Plan Mode",
+        ),
+        ("## Messaging Protocol\n\n{}", "you work on Messaging Protocol"),
+    ],
+)
+def test_a_pointer_names_the_subject_or_else_the_features(world, section, occasion):
+    project = project_with(world, STYLE + section.format(BODY))
+    split(world, project)
+    assert (project / "CLAUDE.md").read_text().endswith(f".md) when {occasion}.\n")
 
 
 def test_a_heading_that_names_no_situation_gets_a_plain_pointer_and_keeps_its_words(world):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from itertools import chain, count
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from fusty.agents.hooks import Hook, Switch
 from fusty.agents.skill_text import Fault
 from fusty.agents.skills import UNREAD_HEADER, Base, Listing, Place, SkillRules
 from fusty.agents.start import FoundFile, Start
-from fusty.system.locations import Locations
+from fusty.system.locations import Locations, machine_settings_file
 from fusty.text.source import decode_text
 
 _OWN_NAME = "GEMINI.md"
@@ -28,10 +27,8 @@ class _Builder(FamilyBuilder):
     """A context for Gemini, with its settings."""
 
     system_settings_variable = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
-    system_settings_file = (
-        "/Library/Application Support/GeminiCli/settings.json"
-        if sys.platform == "darwin"
-        else "/etc/gemini-cli/settings.json"
+    system_settings_file = machine_settings_file(
+        on_macos="GeminiCli/settings.json", elsewhere="gemini-cli/settings.json"
     )
     asks_for_trust = True
 

@@ -13,7 +13,7 @@ _LONGEST_IMPORT_LINE = 5000
 
 def length(text: str) -> int:
     """Return a text's length as JavaScript counts it, in UTF-16 units."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def header_of(text: str) -> Fields:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from itertools import accumulate
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from fusty.agents.hooks import Hook, Switch
 from fusty.agents.skill_text import Fault
 from fusty.agents.skills import UNDESCRIBED, UNREAD_HEADER, Base, Listing, Place, SkillRules
 from fusty.agents.start import Start
-from fusty.system.locations import Locations
+from fusty.system.locations import Locations, machine_settings_file
 from fusty.text.fields import strings
 from fusty.text.markdown import outline
 from fusty.text.patterns import lazy
@@ -40,11 +39,7 @@ class _Builder(FamilyBuilder):
     """A context for Qwen Code, with its settings."""
 
     system_settings_variable = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
-    system_settings_file = (
-        "/Library/Application Support/QwenCode/settings.json"
-        if sys.platform == "darwin"
-        else "/etc/qwen-code/settings.json"
-    )
+    system_settings_file = machine_settings_file(on_macos="QwenCode/settings.json", elsewhere="qwen-code/settings.json")
     asks_for_trust = False
 
     @property

@@ -1,6 +1,7 @@
 """Where fusty keeps its files."""
 
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -65,3 +66,8 @@ class Locations:
         if text == home or text.startswith(f"{home}/"):
             return "~" + text.removeprefix(home)
         return text
+
+
+def machine_settings_file(*, on_macos: str, elsewhere: str) -> str:
+    """Return the path of a program's settings for every user, given its name within each platform's folder of those."""
+    return f"/Library/Application Support/{on_macos}" if sys.platform == "darwin" else f"/etc/{elsewhere}"

@@ -223,7 +223,8 @@ class SectionsMove:
         titles = [plain_title(section.title) for section in inner if section.parent is self._home]
         if not inner:
             titles = subjects.labels_in(self._page.text_of(sorted(self._lines)))
-        titles = [shorten(title, _TITLE_WIDTH) for title in titles if title not in occasion and title != part.name]
+        unsaid = (title for title in titles if title.partition(" (")[0] not in occasion and title != part.name)
+        titles = [shorten(title, _TITLE_WIDTH) for title in unsaid]
         if len(titles) > _MOST_SUBHEADINGS_NAMED:
             titles = [*titles[:_MOST_SUBHEADINGS_NAMED], "more"]
         return f"Read {link} {occasion}." + (f" It covers: {'; '.join(titles)}." if titles else "")

@@ -18,7 +18,8 @@ _DESCRIBES = lazy(
 _BINDS = lazy(
     r"(?i)\*\*(?:use(?! cases?\b)|no|only|prefer|keep|avoid) [^*]*[^*:]\*\*(?!:)"
     r"|\b(?:key|core|guiding|golden) (?:principle|rule|invariant)|\*\*(?:rule|principle|invariant)s?:?\*\*"
-    r"|\buse (?:this|these|it) for (?:all|any|every)\b|\b(?:must[- ]read|required reading)\b"
+    r"|\bthe only place\b"
+    r"|\buse (?:(?:this|these|it) )?(?:for|in) (?:all|any|every)\b|\b(?:must[- ]read|required reading)\b"
     r"|\b(?:pflicht\w*|zwingend|verbindlich|untersagt|(?:darf|dürfen) (?:nicht|kein\w*)|impératif|imprescindible)\b"
     r"|必讀|必读|必読|務必|嚴禁|厳禁|厳守|請勿|请勿|不可|一律|強制|强制|べからず|필수|필독"
 )

@@ -16,6 +16,7 @@ def _any_word(choices: str) -> re.Pattern[str]:
     return lazy(rf"(?i)\b(?:{alternatives})\b")
 
 
+_FEATURES = _any_word("usage features capabilities")
 # Each kind of reference: the words of its heading, when to read it, and the same where it is about one subject.
 _REFERENCE = (
     (_any_word("releases? releasing publishing versioning"), "you prepare a release", "you release {}"),
@@ -48,7 +49,7 @@ _REFERENCE = (
     (_any_word("glossary terminology"), "you meet a term that you do not know", ""),
     (_any_word("examples? recipes templates? beispiele?"), "you want an example to follow", ""),
     (_any_word("resources links documentation"), "you look for further documentation", ""),
-    (_any_word("usage features capabilities"), "you need to know what the product does", "you use or change {}"),
+    (_FEATURES, "you need to know what the product does", ""),
     (_any_word(r"references? catalog\w* modules"), "", "you need the details of {}"),
 )
 _TESTS = _any_word("tests? testing e2e")
@@ -87,7 +88,8 @@ _LABEL = lazy(r"(?m)^(?:[-*+] |\d+\. )?\*\*([^*\n]{3,40}?):?\*\*")
 _GERUND = lazy(
     r"(?:Add|Creat|Writ|Runn|Us|Build|Updat|Chang|Work|Debugg|Test|Read|Verify|Validat|Review|Remov)ing\b\S* "
 )
-_MOST_LABELS = 8
+_NAME_OF_A_SUBJECT = lazy(r"[A-Za-z][\w-]*(?: [\w-]+){1,3}")
+_MOST_NAMED_IN_AN_OCCASION = 6
 # For a heading that names no situation.
 ANY_OCCASION = "before you change or use anything described under this heading"
 
@@ -195,6 +197,9 @@ def occasion_for(page: Page, section: Section) -> str:
     subject = section if names_a_subject(section) else subject_above(page, section)
     if subject and _TESTS.search(subject.title):
         return f"you run, write or debug these tests ({_spoken(subject)})"
+    features = [_spoken(child) for child in section.children]
+    if _FEATURES.search(title) and 1 < len(features) <= _MOST_NAMED_IN_AN_OCCASION:
+        return f"you use or work on {listed(features, 'or')}"
     for pattern, in_general, for_a_subject in _REFERENCE:
         if not pattern.search(title):
             continue
@@ -204,7 +209,8 @@ def occasion_for(page: Page, section: Section) -> str:
         rest, *after = pattern.split(_spoken(subject or section))
         if subject and for_a_subject and not any(after) and rest.strip() and not re.search("[&:,]| and ", rest):
             return for_a_subject.format(rest.strip(" -"))
-    return ANY_OCCASION
+    is_a_name = subject is section and _NAME_OF_A_SUBJECT.fullmatch(title) and not title.isupper()
+    return f"you work on {title}" if is_a_name else ANY_OCCASION
 
 
 def _spoken(section: Section) -> str:
@@ -214,9 +220,9 @@ def _spoken(section: Section) -> str:
 
 
 def labels_in(text: str) -> list[str]:
-    """Return the first few bold labels of a text that has no subheadings, to say what it covers."""
+    """Return the bold labels of a text that has no subheadings, to say what it covers."""
     labels = list(dict.fromkeys(plain_title(label) for label in _LABEL.findall(text)))
-    return [label for label in labels if label][:_MOST_LABELS] if len(labels) > 2 else []
+    return [label for label in labels if label] if len(labels) > 2 else []
 
 
 def listed(names: list[str], conjunction: str) -> str:
