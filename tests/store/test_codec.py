@@ -36,3 +36,8 @@ def test_an_indent_gives_the_same_layout_with_or_without_stray_bytes(name):
 def test_data_that_is_not_that_kind_of_value_raises_a_value_error(data):
     with pytest.raises(ValueError):
         codec.loads(data, Note)
+
+
+@pytest.mark.parametrize("text", ["plain", "café 😀", NOT_UTF8, os.fsdecode(bytes(range(0x80, 0x100)))], ids=ascii)
+def test_text_comes_back_from_sqlite_as_it_was(text):
+    assert codec.from_sqlite_text(codec.to_sqlite_text(text).encode()) == text

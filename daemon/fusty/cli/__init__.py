@@ -137,6 +137,8 @@ def main() -> None:
             say_error(error)
         _drop_refused_output()
         sys.exit(explain(error).exit_code)
+    finally:
+        gc.freeze()  # on its way out Python would search every object for cycles, several times
 
 
 def _drop_refused_output() -> None:

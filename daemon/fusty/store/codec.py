@@ -14,6 +14,7 @@ T = TypeVar("T")
 # In SQLite's text, each stray byte borrows a private-use character.
 _TO_PRIVATE_USE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _FROM_PRIVATE_USE = {private: surrogate for surrogate, private in _TO_PRIVATE_USE.items()}
+_PRIVATE_USE_START = b"\xf4\x8f"  # how each of those begins in UTF-8
 
 
 def dumps(value: object, *, indent: int | None = None) -> bytes:
@@ -45,4 +46,4 @@ def to_sqlite_text(text: str) -> str:
 def from_sqlite_text(data: bytes) -> str:
     """Return the text that was stored as these bytes."""
     text = data.decode("utf-8", "replace")
-    return text if text.isascii() else text.translate(_FROM_PRIVATE_USE)
+    return text.translate(_FROM_PRIVATE_USE) if _PRIVATE_USE_START in data else text
