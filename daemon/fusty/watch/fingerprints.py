@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
+import fusty
 from fusty.delivery.queue import Queue
 from fusty.store.state import State
 from fusty.system.locations import Locations
@@ -40,7 +41,7 @@ def of_day() -> object:
 def of_own_code() -> object:
     """Return a value that changes when fusty is upgraded, or None if it is not installed."""
     try:
-        status = os.stat(__file__)
+        status = os.stat(fusty.__file__)  # the one file that no later release can have moved
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns
