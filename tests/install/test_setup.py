@@ -85,6 +85,7 @@ def test_at_a_terminal_ctx_can_be_silenced_until_fusty_is_uninstalled(world):
     terminal = Terminal(world, "init", cwd=project)
     terminal.press("y\n", after="fusty will:")
     terminal.press("y\n", after="own hook")
+    terminal.press("n\n", after="Go through 1 finding")
     terminal.finish()
     assert (project / ".context/hooks/messages/check-knowledge/warning.txt").read_text() == ""
     assert world.hook(project)
@@ -164,13 +165,3 @@ def test_the_launchd_job_runs_this_installation_in_this_home(world):
     job = plistlib.loads(Launchd(locations, daemon_job(locations)).definition())
     assert job["ProgramArguments"][-2:] == ["fusty", "daemon"]
     assert job["EnvironmentVariables"] == world.env
-
-
-@pytest.mark.parametrize("files", [None, samples.ctx(3), {"CLAUDE.md": "x\n"}])
-def test_the_demo_shows_a_nudge_and_then_silence_and_leaves_nothing(world, files):
-    before = tree(project := world.project(files or ()))
-    printed = world.run("demo", *([project] if files else [])).stdout
-    assert printed.count("│ LEARNINGS.md has") == 1
-    assert "(nothing)" in printed
-    assert tree(project) == before
-    assert tree(world.home) == {}

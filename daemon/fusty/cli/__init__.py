@@ -14,15 +14,15 @@ from fusty.errors import FustyError, Quit, explain
 # Each command's line in --help, by section. It stands here because --help must not cost an import.
 COMMANDS = {
     "Set up": {
-        "init": "Watch this project, install the hook and start the daemon.",
+        "init": "Set fusty up, and show what it finds in this project.",
         "uninstall": "Reverse `init`, keeping your settings and backups.",
-        "add": "Watch a project or a root.",
-        "remove": "Stop watching a project or a root, for good.",
+        "add": "Watch another project, or a folder of notes.",
+        "remove": "Stop watching one, for good.",
         "hook": "Install or uninstall the hook in an agent's settings.",
         "service": "Install or uninstall the systemd or launchd service.",
         "config": "Get, set or edit settings.",
-        "doctor": "Test the chain from a file to a nudge, link by link.",
-        "demo": "See a nudge arrive, in a throwaway home.",
+        "doctor": "Find out why no nudge arrives.",
+        "demo": "See fusty at work, in a throwaway home.",
     },
     "Run": {
         "daemon": "Run the daemon in the foreground.",
@@ -30,11 +30,11 @@ COMMANDS = {
         "stop": "Stop the daemon.",
     },
     "Look": {
-        "status": "Show the daemon, the projects and what needs attention.",
+        "status": "Show what needs attention. Plain `fusty` does the same.",
         "check": "Check knowledge files now. Needs no daemon.",
         "why": "Explain a finding or a check.",
         "context": "Show what each agent loads here, and what it never sees.",
-        "log": "Show what changed in knowledge, entry by entry.",
+        "log": "Show what changed in instructions and memory.",
         "search": "Search the entries of every format.",
         "show": "Print one entry, whole.",
         "report": "Write a health report as one HTML file.",
@@ -48,21 +48,24 @@ COMMANDS = {
         "resume": "End a pause, or take back an answer.",
     },
     "Change": {
-        "review": "Walk through the findings, or the changes, and decide.",
-        "fix": "Make every fix for which there is one right edit.",
+        "review": "Go through the other findings, a key at a time.",
+        "fix": "Mend every finding that has one right edit.",
         "consolidate": "Merge overlapping entries, archiving the originals.",
         "split": "Move entries or sections to side files.",
         "compact": "Archive what has served its purpose.",
         "archive": "Archive one entry.",
-        "restore": "Bring back an entry, lost text or an earlier version.",
+        "restore": "Bring back lost text, an old version or an archived entry.",
         "verify": "Record that an entry still holds.",
         "reindex": "Rebuild the indexes that some formats keep.",
         "apply": "Carry out a filled-in plan.",
-        "undo": "Revert a change.",
+        "undo": "Take back a change that fusty made.",
         "purge": "Remove text from backups, journal and indexes, for good.",
     },
 }
-_NAMES = [name for section in COMMANDS.values() for name in section]
+# These lead --help, in the order in which a person meets them.
+EVERYDAY = ("init", "status", "fix", "review", "context", "log", "restore")
+_SUMMARIES = {name: summary for section in COMMANDS.values() for name, summary in section.items()}
+_NAMES = list(_SUMMARIES)
 # A command and its opposite share a module.
 _SHARED_MODULES = {
     "add": "add_remove",
@@ -104,16 +107,20 @@ class _LazyGroup(click.Group):
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _NAMES))  # the same in every section, so that they line up
-        for title, section in COMMANDS.items():
+        others = {title: [name for name in section if name not in EVERYDAY] for title, section in COMMANDS.items()}
+        for title, names in {"Every day": EVERYDAY, **others}.items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(width), summary) for name, summary in section.items()])
+                formatter.write_dl([(name.ljust(width), _SUMMARIES[name]) for name in names])
 
 
 @click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fusty", prog_name="fusty")
 @click.pass_context
 def fusty(context: click.Context) -> None:
-    """Watch the files in which coding agents keep knowledge. It detects, it nudges, you decide."""
+    """Watch your coding agents' instructions and memory, and say when they go stale, get cut off or are wiped.
+
+    New here? Run `fusty init` in a project, or `fusty demo` anywhere.
+    """
     if os.environ.get("NO_COLOR"):
         context.color = False
     if context.invoked_subcommand is None:

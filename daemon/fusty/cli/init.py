@@ -4,24 +4,27 @@ import sys
 
 import click
 
+from fusty.cli import first_look
 from fusty.cli.console import confirm, say, say_error
 from fusty.cli.options import dry_run_option, yes_option
 from fusty.cli.session import open_session
 from fusty.install import hooks, launch, other_tools, setup
 from fusty.install.other_tools import OtherTool
-from fusty.install.setup import SetupPlan, SetupResult
+from fusty.install.setup import SetupPlan
 from fusty.report.terminal import root_summary
 from fusty.system import terminal
 from fusty.system.instance import daemon_pid
 from fusty.system.locations import Locations
-from fusty.text.words import plural
 
 
 @click.command()
 @yes_option
 @dry_run_option
 def init(yes: bool, dry_run: bool) -> None:
-    """Watch this project, install the hook for the agents that are here, and start the daemon."""
+    """Watch this project, install the hook for the agents that are here, and start the daemon.
+
+    It then shows what it found, and offers to fix it. With --yes it only names the commands that would.
+    """
     session = open_session()
     locations = session.locations
     plan = setup.plan_setup(session)
@@ -35,9 +38,10 @@ def init(yes: bool, dry_run: bool) -> None:
         else:
             say(f"{tool.name} goes on telling the agent; fusty keeps those lines to the desktop.")
             still_speaking.append(tool)
-    result = setup.set_up(session, plan, still_speaking=still_speaking, on_error=say_error)
-    _say_what_next(locations, plan, result)
-    if not result.every_hook_installed:
+    every_hook_installed = setup.set_up(session, plan, still_speaking=still_speaking, on_error=say_error)
+    _say_how_it_runs(locations, plan)
+    first_look.show_and_offer(session.reopened(), plan, may_ask=not yes)
+    if not every_hook_installed:
         sys.exit(1)
 
 
@@ -47,13 +51,14 @@ def _preview(locations: Locations, plan: SetupPlan) -> None:
         reach = " in every project" if scan.scope.root else ""
         say(f"  watch {locations.abbreviate(scan.scope.path)}{reach}")
         for snapshot in scan.snapshots:
-            say(f"    {root_summary(snapshot.root, snapshot.parsed.counts)}")
+            say(f"    {root_summary(snapshot.root, snapshot.parsed.counts, locations)}")
     for agent in plan.agents:
-        say(f"  add its hook to {locations.abbreviate(hooks.HookInstaller(agent, locations).file)}, and two skills")
+        installer = hooks.HookInstaller(agent, locations)
+        say(f"  give {installer.agent.title} a hook, in {locations.abbreviate(installer.file)}, and two skills")
     if plan.service:
         say(f"  install and start a {plan.service.name} service")
     else:
-        say("  start its daemon, which the hook restarts")
+        say("  start its daemon in the background; the hook restarts it after a reboot")
 
 
 def _wants_fusty_to_speak(tool: OtherTool) -> bool:
@@ -68,8 +73,8 @@ def _silence(locations: Locations, tool: OtherTool) -> None:
         say(f"{tool.override} holds a message of your own, so it was left. Empty it to silence {tool.name}.")
 
 
-def _say_what_next(locations: Locations, plan: SetupPlan, result: SetupResult) -> None:
-    say(f"\nfusty is running (pid {daemon_pid(locations)}).")
+def _say_how_it_runs(locations: Locations, plan: SetupPlan) -> None:
+    say(f"\nfusty is running (pid {daemon_pid(locations)}). `fusty uninstall` takes it away again.")
     if not plan.agents:
         say(f"No agent was found. When you have one, name it to `fusty hook install`: {hooks.agent_choices()}.")
     for agent in plan.agents:
@@ -78,8 +83,4 @@ def _say_what_next(locations: Locations, plan: SetupPlan, result: SetupResult) -
     if plan.agents:
         say(hooks.UNATTENDED_RUNS)
     if launch.typed(locations) != "fusty":
-        say("`fusty` is not on your PATH, and nudges name it. Install it with pipx or `uv tool install`.")
-    if result.waiting:
-        say(f"Already waiting: {plural(result.waiting, 'thing')} to look at. Try `fusty review`.")
-    else:
-        say("Nothing needs attention yet.")
+        say("`fusty` is not on your PATH, and nudges name it. Link it into a folder that is.")

@@ -10,16 +10,17 @@ from fusty.cli.options import Output, format_option, today_option
 
 @click.command()
 @click.option("--short", is_flag=True, help="One segment for a shell prompt or a status line; empty when all is well.")
+@click.option("--all", "everything", is_flag=True, help="Show every watched project in full.")
 @format_option()
 @today_option
-def status(short: bool, output: Output, today: date | None) -> None:
-    """Show the daemon, the projects and what needs attention."""
+def status(short: bool, everything: bool, output: Output, today: date | None) -> None:
+    """Show what needs attention in this project, then in the others, and one next step."""
     if short:
         _show_short(output)
     else:
         from fusty.cli.status_long import show_long
 
-        show_long(output, today)
+        show_long(output, today, everything=everything)
 
 
 def _show_short(output: Output) -> None:

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from fusty.delivery.lines import NudgeLine
 from fusty.errors import FustyError
 from fusty.install import control, hooks, other_tools, services
 from fusty.install.other_tools import OtherTool
+from fusty.model import Finding, Level
 from fusty.operations.project_status import statuses_for
 from fusty.operations.session import Session
 from fusty.operations.targets import targets_for
@@ -36,11 +38,17 @@ class SetupPlan(Struct, frozen=True, kw_only=True):
         return [scan for scan in self.scans if scan.scope.root or scan.scope.path == self.project]
 
 
-class SetupResult(Struct, frozen=True, kw_only=True):
-    """How `init` went."""
+class FirstLook(Struct, frozen=True, kw_only=True):
+    """What fusty finds in this project and the global roots."""
 
-    every_hook_installed: bool
-    waiting: int  # lines that can speak already
+    files: list[Path]  # those that it read, the project's first
+    waiting: list[NudgeLine]  # the lines that can speak, worst first
+    minor_points: int
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The findings of the lines that can speak."""
+        return [finding for line in self.waiting for finding in line.findings]
 
 
 def plan_setup(session: Session) -> SetupPlan:
@@ -63,8 +71,8 @@ def overlapping_tools(session: Session, plan: SetupPlan) -> list[OtherTool]:
     return list(other_tools.find(session.locations, session.folder, roots))
 
 
-def set_up(session: Session, plan: SetupPlan, *, still_speaking: Sequence[OtherTool], on_error: OnError) -> SetupResult:
-    """Watch the project, install the hooks, and start the daemon.
+def set_up(session: Session, plan: SetupPlan, *, still_speaking: Sequence[OtherTool], on_error: OnError) -> bool:
+    """Watch the project, install the hooks, and start the daemon. Return whether every hook went in.
 
     What the tools that are `still_speaking` tell the agent, fusty keeps to the desktop.
     """
@@ -78,7 +86,7 @@ def set_up(session: Session, plan: SetupPlan, *, still_speaking: Sequence[OtherT
     if plan.service:
         control.hand_over(locations, plan.service)
     control.start(locations)
-    return SetupResult(every_hook_installed=installed, waiting=_count_waiting(session))
+    return installed
 
 
 def _save_settings(locations: Locations, project: Path | None, still_speaking: Sequence[OtherTool]) -> None:
@@ -92,13 +100,18 @@ def _save_settings(locations: Locations, project: Path | None, still_speaking: S
             table["desktop_only"] = sorted({*table.get("desktop_only", ()), *tool.checks})
 
 
-def _count_waiting(session: Session) -> int:
-    """Return how many lines of the watched scopes here can speak."""
-    waiting = 0
-    for status in statuses_for(session):
-        if status.watched:
-            waiting += sum(1 for line in status.lines if not status.policy.silence(line))
-    return waiting
+def look_around(session: Session) -> FirstLook:
+    """Scan the watched scopes that speak here, and return what they hold."""
+    statuses = [status for status in statuses_for(session) if status.watched]
+    snapshots = [snapshot for status in statuses for snapshot in status.scan.snapshots]
+    files = [snapshot.root.absolute(document.path) for snapshot in snapshots for document in snapshot.parsed.documents]
+    waiting = [line for status in statuses for line in status.lines if not status.policy.silence(line)]
+    minor = [line for status in statuses for line in status.lines if line.level == Level.INFO]
+    return FirstLook(
+        files=list(dict.fromkeys(files)),
+        waiting=sorted(waiting, key=lambda line: -line.level),
+        minor_points=sum(len(line.findings) for line in minor),
+    )
 
 
 def uninstall(locations: Locations, on_error: OnError) -> bool:

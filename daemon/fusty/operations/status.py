@@ -1,4 +1,4 @@
-"""`fusty status`: what the daemon last found in each project, and one next step."""
+"""`fusty status`: what the daemon last found here and in the other projects, and one next step."""
 
 from enum import Enum, auto
 from pathlib import Path
@@ -8,11 +8,13 @@ from msgspec import Struct
 from fusty.delivery.lines import NudgeLine
 from fusty.delivery.policy import Policy
 from fusty.delivery.publisher import Publisher
-from fusty.model import Finding
+from fusty.model import Finding, Level, Scope
 from fusty.operations.catch_up import refresh_watched
 from fusty.operations.project_status import pretended_statuses
 from fusty.operations.session import Session
-from fusty.operations.targets import scopes_for, watched_targets
+from fusty.operations.targets import project_at, scopes_for, watched_targets
+from fusty.projects.scopes import Target, is_personal
+from fusty.scan import Scan
 from fusty.store.state import Answer, ScopeRecord, State
 from fusty.system.instance import daemon_pid
 
@@ -29,6 +31,11 @@ class ScopeSummary(Struct, frozen=True):
         """Its findings as the lines of a nudge, worst first."""
         return self.policy.lines(self.findings)
 
+    @property
+    def waiting(self) -> list[NudgeLine]:
+        """Those of its lines that can speak."""
+        return [line for line in self.lines if not self.policy.silence(line)]
+
 
 class Overview(Struct, frozen=True):
     """The daemon, and everything that it watches."""
@@ -43,21 +50,31 @@ class Overview(Struct, frozen=True):
         return self.pid is not None
 
 
+class LocalView(Struct, frozen=True, kw_only=True):
+    """What is watched, as it is seen from the current folder."""
+
+    here: list[ScopeSummary]  # the current project, then the global roots
+    elsewhere: list[ScopeSummary]  # the worst first
+    unwatched: Scan | None = None  # of the current project, if it is not watched
+
+
 class Advice(Enum):
     """What the person should do next."""
 
     SET_UP = auto()
     START = auto()
     RESTORE = auto()
+    WATCH = auto()
+    FIX = auto()
     REVIEW = auto()
     NOTHING = auto()
 
 
 class NextStep(Struct, frozen=True):
-    """The advice, and the folder to follow it in if that is not the current one."""
+    """The advice, and the project that it is about, unless that is the watched one here."""
 
     advice: Advice
-    elsewhere: Path | None = None
+    project: Path | None = None
 
 
 def overview(session: Session) -> Overview:
@@ -99,25 +116,48 @@ def _stored_summary(publisher: Publisher, record: ScopeRecord) -> ScopeSummary:
     return ScopeSummary(record, findings, publisher.policy(record, publisher.state.throttle(record.throttle_key)))
 
 
-def next_step(session: Session, seen: Overview) -> NextStep:
-    """Return the one thing most worth doing. A loss comes even before starting the daemon."""
+def seen_from_here(session: Session, seen: Overview) -> LocalView:
+    """Sort what is watched by whether it speaks in the current folder. A project that is not watched is scanned now."""
+    keys = [scope.key for scope in scopes_for(session)]
+    by_key = {summary.record.scope.key: summary for summary in seen.scopes}
+    here = [by_key.pop(key) for key in keys if key in by_key]
+    elsewhere = sorted(by_key.values(), key=_urgency, reverse=True)
+    project = project_at(session)
+    is_watched = any(summary.record.scope.path == project.path for summary in here)
+    if is_watched or is_personal(project.path, session.locations):
+        return LocalView(here=here, elsewhere=elsewhere)
+    (scan,) = session.scan([Target(project)])
+    return LocalView(here=here, elsewhere=elsewhere, unwatched=scan)
+
+
+def _urgency(summary: ScopeSummary) -> tuple[int, float]:
+    """Return what ranks a project among the others: its worst line, and then how lately an agent started there."""
+    worst = max((line.level for line in summary.waiting), default=Level.INFO)
+    return worst, summary.record.visited
+
+
+def next_step(session: Session, seen: Overview, view: LocalView) -> NextStep:
+    """Return the one thing most worth doing. A loss comes first wherever it is, and then the current project."""
     if not seen.running and not session.locations.shim.exists():
         return NextStep(Advice.SET_UP)
-    step = _step_for_worst_line(session, seen)
-    if seen.running or step.advice is Advice.RESTORE:
-        return step
-    return NextStep(Advice.START)
-
-
-def _step_for_worst_line(session: Session, seen: Overview) -> NextStep:
-    """Return the step for the worst line that can speak. Among equals, one in the current folder wins."""
-    here = {scope.key for scope in scopes_for(session)}
-    waiting = []
-    for summary in seen.scopes:
-        scope = summary.record.scope
-        elsewhere = None if scope.key in here else scope.path
-        waiting += [(line, elsewhere) for line in summary.lines if not summary.policy.silence(line)]
+    places = [(summary, None) for summary in view.here]
+    other_places = [(summary, summary.record.scope.path) for summary in view.elsewhere]
+    waiting = [(line, folder) for summary, folder in (*places, *other_places) for line in summary.waiting]
+    for line, folder in waiting:
+        if line.is_loss:
+            return NextStep(Advice.RESTORE, folder)
+    if not seen.running:
+        return NextStep(Advice.START)
+    if view.unwatched and view.unwatched.snapshots and _may_be_added(session, view.unwatched.scope):
+        return NextStep(Advice.WATCH, view.unwatched.scope.path)
     if not waiting:
         return NextStep(Advice.NOTHING)
-    line, elsewhere = max(waiting, key=lambda pair: (pair[0].level, pair[1] is None))
-    return NextStep(Advice.RESTORE if line.is_loss else Advice.REVIEW, elsewhere)
+    _, first_folder = waiting[0]
+    findings = [finding for line, folder in waiting if folder == first_folder for finding in line.findings]
+    is_mendable = any(finding.has_safe_fix for finding in findings)
+    return NextStep(Advice.FIX if is_mendable else Advice.REVIEW, first_folder)
+
+
+def _may_be_added(session: Session, scope: Scope) -> bool:
+    """Whether to suggest watching a project, which is not so once the person has said not to."""
+    return session.config.settings.watch and session.config.watches(scope.path) is None

@@ -8,6 +8,7 @@ from click import style
 from msgspec import Struct
 
 from fusty.delivery.lines import NudgeLine
+from fusty.formats import format_of
 from fusty.model import Finding, Level, Root
 from fusty.scan import Scan
 from fusty.settings.layers import Layered
@@ -20,6 +21,7 @@ _INDENT = " " * 10  # puts a finding under the name of its check
 _LONGEST_FULL_LIST = 3
 _EXAMPLES = 2
 _EXAMPLES_OF_INFO = 1
+_LINES_IN_BRIEF = 6
 
 
 class _RootFindings(Struct, frozen=True, kw_only=True):
@@ -54,11 +56,11 @@ def _noun_for(count_name: str) -> str:
     return count_name.replace("_", " ").removesuffix("s")
 
 
-def root_summary(root: Root, counts: dict[str, int]) -> str:
-    """Return a root's format, its place in the project and its counts, for a list under the project's name."""
+def root_summary(root: Root, counts: dict[str, int], locations: Locations) -> str:
+    """Return what a root is, or where in the project, and its counts, for a list under the project's name."""
     place = root.name.partition(":")[2]
-    label = root.format if place == "." else f"{root.format} {place}"
-    return f"{label}: {counts_text(counts)}"
+    label = root.format if place == "." else locations.abbreviate(place)
+    return f"{format_of(root).title_of(root).lower() or label}: {counts_text(counts)}"
 
 
 def root_heading(root: Root, counts: dict[str, int], locations: Locations) -> str:
@@ -156,6 +158,15 @@ def _group_text(
         yield _INDENT + dim(f"… and {left_out:,} more")
     for remedy in dict.fromkeys(finding.remedy for finding in shown):
         yield _INDENT + style(f"→ {printable(remedy)}", fg="green")
+
+
+def findings_in_brief(lines: Sequence[NudgeLine]) -> Iterator[str]:
+    """Yield a row for each of the first few findings of the first few lines, and a count of the rest."""
+    shown = [finding for line in lines[:_LINES_IN_BRIEF] for finding in line.findings[:_LONGEST_FULL_LIST]]
+    for finding in shown:
+        yield f"  {level_label(finding.level)} {finding_text(finding)}"
+    if left_out := sum(len(line.findings) for line in lines) - len(shown):
+        yield _INDENT + dim(f"… and {left_out:,} more, which `fusty check --all` lists")
 
 
 def summary(findings: Sequence[Finding]) -> str:
