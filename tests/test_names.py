@@ -46,6 +46,7 @@ EXCEPTIONS = [
     ("cli/audit.py cli/log.py cli/options.py", "markdown", "a form of output, and not the format"),
     ("operations/promote/places.py", "agent", "it chooses among that format's files, by what each agent loads"),
     ("operations/context.py", "agent", "it shows what that format's files are to each agent"),
+    ("install/demo.py", "claude", "its story needs one agent, with that agent's file and memory"),
     ("evidence/git.py", "log", "a command of git, and not the format"),
 ]
 # Names that are also plain words count only as a whole string, or as a module that is imported.

@@ -1,10 +1,12 @@
 """`fusty demo`."""
 
+import signal
 from pathlib import Path
+from textwrap import indent
 
 import click
 
-from fusty.install.demo import run
+from fusty.install.demo import story
 from fusty.text.words import printable
 
 
@@ -13,9 +15,16 @@ from fusty.text.words import printable
     "folder", required=False, metavar="[DIR]", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 def demo(folder: Path | None) -> None:
-    """See a nudge arrive: the real daemon and hook, in a throwaway home, on a copy of an example or of DIR."""
-    for number, (step, printed) in enumerate(run(folder), 1):
-        click.secho(f"{number}. {printable(step)}", bold=True)
-        if printed:
-            click.echo(f"\n{printed}")
-    click.echo("That home is gone again. To set fusty up for real, run `fusty init` in a project.")
+    """See fusty catch a renamed file and a wiped memory, with the real daemon, git and hook, in a throwaway home.
+
+    With DIR, the example is added to a copy of that folder.
+    """
+    # Taken as Ctrl-C, so that the demo's daemon does not outlive a closed terminal.
+    for ending in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(ending, signal.default_int_handler)
+    with story(folder) as steps:
+        for number, (description, shown) in enumerate(steps, 1):
+            click.secho(f"{number}. {printable(description)}\n", bold=True)
+            if shown:
+                click.echo(indent("\n".join(map(printable, shown.split("\n"))), "   "))
+    click.echo("That home and its daemon are gone again. To set fusty up for real, run `fusty init` in a project.")
