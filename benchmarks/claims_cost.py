@@ -1,24 +1,22 @@
 """The processor time of `check --ci` in public repositories, beside that of the release that had no checks on claims.
 
 The repositories and their pinned commits are in claims_cost.tsv. FUSTY_CLONES names a folder with a clone of each at
-OWNER/NAME, which is only read. The release is installed from this repository's history, unless FUSTY_RELEASE names its
-`fusty` command.
+OWNER/NAME, which is only read.
 """
 
 import csv
 import os
 import resource
 import statistics
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import FUSTY, PYTHON, Figure, Sandbox, sandbox
+from first_release import RELEASE, release_command
+from measure import FUSTY, Figure, Sandbox, sandbox
 from replay import clone_of, fill_in_large_files
 
 REPOSITORIES = Path(__file__).with_suffix(".tsv")
-RELEASE = "f77ce98"
 RUNS = int(os.environ.get("FUSTY_RUNS", "3"))
 MOST_WHEN_COLD = 3
 MOST_WHEN_WARM = 1.5
@@ -30,19 +28,6 @@ class Cost:
 
     cold: float
     warm: float
-
-
-def release_command(box: Sandbox) -> str:
-    """Return the release's `fusty` command, installing it in the sandbox if none is named."""
-    if named := os.environ.get("FUSTY_RELEASE"):
-        return os.path.abspath(named)
-    source = box.folder / "source"
-    environment = box.folder / "venv"
-    box.git(box.folder, "clone", "--shared", "--no-checkout", Path(__file__).resolve().parents[1], source)
-    box.git(source, "checkout", "--detach", RELEASE)
-    subprocess.run([PYTHON, "-m", "venv", environment], check=True)
-    subprocess.run([environment / "bin/pip", "install", "--quiet", source], check=True)
-    return str(environment / "bin/fusty")
 
 
 def seconds_of_children() -> float:
@@ -73,7 +58,7 @@ def median_of(costs: list[Cost]) -> Cost:
     )
 
 
-def costs_in(repository: str, pinned: str, release: str) -> tuple[Cost, Cost]:
+def costs_in(repository: str, pinned: str) -> tuple[Cost, Cost]:
     """Check a commit out, and return the cost today and the release's. They take turns, so that load hits both."""
     today = []
     released = []
@@ -84,7 +69,7 @@ def costs_in(repository: str, pinned: str, release: str) -> tuple[Cost, Cost]:
         box.git(checkout, "checkout", "--force", "--detach", pinned)
         for _ in range(RUNS):
             today.append(cost_of(FUSTY, checkout))
-            released.append(cost_of(release, checkout))
+            released.append(cost_of(release_command(), checkout))
     return median_of(today), median_of(released)
 
 
@@ -94,14 +79,12 @@ def figures() -> Iterator[Figure]:
         places = [(row["repository"], row["commit"]) for row in csv.DictReader(table, delimiter="\t")]
     today = []
     released = []
-    with sandbox() as box:
-        release = release_command(box)
-        for repository, pinned in places:
-            now, then = costs_in(repository, pinned, release)
-            today.append(now)
-            released.append(then)
-            times = f"cold {now.cold:.2f} s against {then.cold:.2f}, warm {now.warm:.2f} s against {then.warm:.2f}"
-            print(f"     {repository} at {pinned[:7]}: {times}", flush=True)
+    for repository, pinned in places:
+        now, then = costs_in(repository, pinned)
+        today.append(now)
+        released.append(then)
+        times = f"cold {now.cold:.2f} s against {then.cold:.2f}, warm {now.warm:.2f} s against {then.warm:.2f}"
+        print(f"     {repository} at {pinned[:7]}: {times}", flush=True)
     yield Figure(
         f"cold check --ci, {len(places)} checkouts",
         sum(cost.cold for cost in today),

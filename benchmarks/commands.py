@@ -18,6 +18,7 @@ def figures() -> Iterator[Figure]:
         with sandbox() as box:
             check = [FUSTY, "check", kb := box.large_kb(entries)]
             cold, floor = box.race(check, [PYTHON, PARSE_FLOOR, kb], before=box.clear_cache)
+            box.clear_cache()
             measured.append((cold, box.peak_memory(check)))
             yield Figure(f"cold check, {entries:,} entries", cold, "ms", target, floor, "parse_floor.py")
     for at, (name, unit) in enumerate((("time", "ms"), ("peak memory", "MiB"))):

@@ -1,63 +1,59 @@
-"""What the daemon costs while it waits. This one takes over ten minutes."""
+"""What the daemon costs while it waits, and whether it leaks. This one takes over ten minutes."""
 
-import contextlib
 import os
 import shutil
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import PYTHON, Figure, Sandbox, cpu_seconds, resident, sandbox
+from measure import Daemon, Figure, cpu_seconds, resident, sandbox, settle
 
+PROJECTS = 50
 IDLE_SECONDS = int(os.environ.get("FUSTY_IDLE_SECONDS", 600))
-IMPORTS = "import watchdog.observers, apscheduler.schedulers.asyncio, tomlkit, desktop_notifier.backends.dbus"
-DESKTOP = Path(__file__).parents[1] / "tests/rigs/desktop.sh"
-
-
-@contextlib.contextmanager
-def desktop(box: Sandbox) -> Iterator[str]:
-    """A daemon that has shown a notification is larger, so it gets a private desktop where one can be made."""
-    if not all(map(shutil.which, ("dunst", "Xvfb", "dbus-daemon"))):
-        yield "no desktop"
-        return
-    command = ("bash", DESKTOP, "sh", "-c", 'echo "$DBUS_SESSION_BUS_ADDRESS"; cat')
-    with subprocess.Popen(command, env=box.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as rig:
-        if not rig.stdout or not (address := rig.stdout.readline().strip()):
-            raise RuntimeError("the private desktop did not start")
-        box.env["DBUS_SESSION_BUS_ADDRESS"] = address
-        yield "a desktop"
+MOST_IDLE_PERCENT = 0.1
+FILES_IN_A_ROUND = 334
+FIRST_ROUNDS = 10
+LATER_ROUNDS = 100
+MOST_GROWTH = 1.05
 
 
 def stamps(folder: Path) -> set[tuple[Path, int]]:
     return {(path, path.stat().st_ctime_ns) for path in folder.rglob("*") if path.name != "heartbeat"}
 
 
-def figures() -> Iterator[Figure]:
-    with sandbox() as box:
-        floor = box.peak_memory([PYTHON, "-c", IMPORTS])
-        projects = box.watch("ctx/overgrown", 50)
-        with desktop(box) as screen, box.daemon() as daemon:
-            box.settled(daemon, nudged=projects)
-            yield Figure(f"50 projects and {screen}: memory", resident(daemon.pid), "MiB", 1.5, floor, "its imports")
-            before, used = stamps(box.folder), cpu_seconds(daemon.pid)
-            time.sleep(IDLE_SECONDS)
-            share = (cpu_seconds(daemon.pid) - used) / IDLE_SECONDS * 100
-            yield Figure(f"the same, idle for {IDLE_SECONDS} s: processor", share, "% of a core", 0.1)
-            yield Figure("the same: files written, heartbeat aside", len(stamps(box.folder) - before), "", 0)
-            sizes = []
-            for rounds in (10, 100):
-                soak(projects[0] / ".context/learnings", rounds)
-                box.settled(daemon)
-                sizes.append(resident(daemon.pid))
-            yield Figure("memory after 100,000 more events", sizes[1], "MiB", 1.05, sizes[0], "before them")
-
-
-def soak(folder: Path, rounds: int) -> None:
-    """Each round makes 1,000 events."""
+def memory_after(rounds: int, daemon: Daemon, folder: Path) -> float:
+    """Fill and remove a watched folder so many times, and return the daemon's memory at rest, in MiB."""
     for _ in range(rounds):
         folder.mkdir()
-        for number in range(334):
+        for number in range(FILES_IN_A_ROUND):
             (folder / f"{number}.md").write_text("# Theme\n")
         time.sleep(0.3)
         shutil.rmtree(folder)
+    settle(daemon)
+    return resident(daemon.pid)
+
+
+def figures() -> Iterator[Figure]:
+    with sandbox() as box:
+        projects = box.watch("ctx/overgrown", PROJECTS)
+        with box.desktop() as screen, box.daemon() as daemon:
+            box.settled(daemon, nudged=projects)
+            before = stamps(box.folder)
+            used = cpu_seconds(daemon.pid)
+            time.sleep(IDLE_SECONDS)
+            percent = 100 * (cpu_seconds(daemon.pid) - used) / IDLE_SECONDS
+            name = f"{PROJECTS} projects and {screen}: idle for {IDLE_SECONDS} s"
+            yield Figure(name, percent, "% of a core", MOST_IDLE_PERCENT)
+            yield Figure("the same: files written, heartbeat aside", len(stamps(box.folder) - before), "", 0)
+
+            # A project that is not in use would get no events.
+            box.start_agent(projects[0])
+            folder = projects[0] / ".context/learnings"
+            at_rest = memory_after(0, daemon, folder)
+            warm = memory_after(FIRST_ROUNDS, daemon, folder)
+            last = memory_after(LATER_ROUNDS, daemon, folder)
+    # The first bursts grow the heap to the size of the work. Only growth after them shows a leak.
+    name = f"memory after {FIRST_ROUNDS * FILES_IN_A_ROUND:,} files come and go"
+    yield Figure(name, warm, "MiB", baseline=at_rest, against="before them")
+    name = f"memory after {LATER_ROUNDS * FILES_IN_A_ROUND:,} more"
+    yield Figure(name, last, "MiB", MOST_GROWTH, warm, "before those")

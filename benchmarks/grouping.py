@@ -73,10 +73,10 @@ def held_out(offers: dict[Tuning, set[Pair]], real: set[Pair], beta: float) -> S
     return Score(offered, real)
 
 
-def score_figures(name: str, score: Score, target: float) -> Iterator[Figure]:
+def score_figures(name: str, score: Score, target: float | None = None) -> Iterator[Figure]:
     yield Figure(f"{name}, pairwise F1", score.f(1), "", target, at_least=True)
-    yield Figure(f"{name}, precision", score.precision, "", 0, at_least=True)
-    yield Figure(f"{name}, recall", score.recall, "", 0, at_least=True)
+    yield Figure(f"{name}, precision", score.precision, "")
+    yield Figure(f"{name}, recall", score.recall, "")
 
 
 def accuracy() -> Iterator[Figure]:
@@ -85,7 +85,7 @@ def accuracy() -> Iterator[Figure]:
     real = {pair for case in cases for pair in pairs(case, json.loads((case / "groups.json").read_text()).values())}
     offers = {tuning: offered_with(tuning, cases) for tuning in TUNINGS}
     yield from score_figures("held out, tuned for F1", held_out(offers, real, beta=1), target=0.35)
-    yield from score_figures("held out, tuned for precision", held_out(offers, real, beta=0.5), target=0)
+    yield from score_figures("held out, tuned for precision", held_out(offers, real, beta=0.5))
 
     shipped = set()
     with sandbox() as box:
@@ -94,7 +94,7 @@ def accuracy() -> Iterator[Figure]:
             groups = json.loads(box.run([FUSTY, "consolidate", file, "--dry-run", "--format", "json"]))["groups"]
             shipped |= pairs(case, ([entry["line"] for entry in group["entries"]] for group in groups))
     # Its settings were chosen on these very files, so it has no target.
-    yield from score_figures("consolidate as shipped", Score(shipped, real), target=0)
+    yield from score_figures("consolidate as shipped", Score(shipped, real))
 
 
 def figures() -> Iterator[Figure]:

@@ -12,9 +12,8 @@ def figures() -> Iterator[Figure]:
         (deep := project.joinpath(*"abcdefghijkl")).mkdir(parents=True)
         (empty := box.folder / "empty.sh").write_text("#!/bin/sh\n")
         empty.chmod(0o755)
-        hook, floor = (
-            ("sh", "-c", f"'{script}' claude prompt 2>/dev/null || true") for script in (box.state / "hook.sh", empty)
-        )
+        hook = box.hook()
+        floor = ("sh", "-c", f"'{empty}' claude prompt 2>/dev/null || true")
         box.run([FUSTY, "daemon", "--once"])
         for name, folder in (("idle hook", project), ("idle hook, 12 deep, 200 projects", deep)):
             idle, baseline = box.race(hook, floor, runs=500, cwd=folder)

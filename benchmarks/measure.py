@@ -11,38 +11,54 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 PYTHON = sys.executable
 FUSTY = str(Path(PYTHON).with_name("fusty"))
 PARSE_FLOOR = str(Path(__file__).with_name("parse_floor.py"))
+DESKTOP = Path(__file__).parents[1] / "tests/rigs/desktop.sh"
+# Longer than any of the daemon's own delays, and shorter than the time between its ticks.
+QUIET_SECONDS = 11
+QUIET_CPU_SECONDS = 0.02
+SETTLING_PATIENCE_SECONDS = 1800
 Command = Sequence[str | Path]
+Daemon = subprocess.Popen[bytes]
+
+
+class Unavailable(SystemExit):
+    """A benchmark needs something that is not here. The message says what, and how to get it."""
 
 
 @dataclass(frozen=True)
 class Figure:
-    """With a baseline the target is for the ratio of the two; without one, for the value itself."""
+    """With a baseline the target is for the ratio of the two; without one, for the value itself.
+
+    A figure with no target is only shown.
+    """
 
     name: str
     value: float
     unit: str
-    target: float
+    target: float | None = None
     baseline: float | None = None
     against: str = ""
     at_least: bool = False
 
     @property
     def score(self) -> float:
-        return self.value / self.baseline if self.baseline else self.value
+        return self.value if self.baseline is None else self.value / self.baseline
 
     @property
     def holds(self) -> bool:
+        if self.target is None:
+            return True
         return self.score >= self.target if self.at_least else self.score <= self.target
 
 
 def corpus() -> Path:
     if not os.path.isdir(folder := os.environ.get("FUSTY_CORPUS", "")):
-        sys.exit("This benchmark needs the corpus: set FUSTY_CORPUS to its folder.")
+        raise Unavailable("This benchmark needs the corpus: set FUSTY_CORPUS to its folder.")
     return Path(folder).resolve()
 
 
@@ -63,9 +79,43 @@ def resident(pid: int) -> float:
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
+def settle(*daemons: Daemon) -> None:
+    """Wait until the daemons have done next to nothing for a while. One that dies or never rests is an error."""
+    quiet_since = start = time.monotonic()
+    marks = [cpu_seconds(daemon.pid) for daemon in daemons]
+    while time.monotonic() - quiet_since < QUIET_SECONDS:
+        time.sleep(0.25)
+        if any(daemon.poll() is not None for daemon in daemons):
+            raise RuntimeError("a daemon has exited")
+        if time.monotonic() - start > SETTLING_PATIENCE_SECONDS:
+            raise RuntimeError("a daemon never came to rest")
+        used = [cpu_seconds(daemon.pid) for daemon in daemons]
+        if any(now - mark > QUIET_CPU_SECONDS for now, mark in zip(used, marks, strict=True)):
+            marks = used
+            quiet_since = time.monotonic()
+
+
+def in_turns(*actions: Callable[[], object], runs: int, before: Callable[[], object] = lambda: None) -> list[float]:
+    """Return each action's median time in ms. They take turns, so that load hits all alike.
+
+    One more round comes first and is not counted, since it compiles bytecode and fills the system's file cache.
+    """
+    times: list[list[float]] = [[] for _ in actions]
+    for _ in range(runs + 1):
+        for action, taken in zip(actions, times, strict=True):
+            before()
+            start = time.perf_counter()
+            action()
+            taken.append((time.perf_counter() - start) * 1000)
+    return [statistics.median(taken[1:]) for taken in times]
+
+
 class Sandbox:
-    def __init__(self, folder: Path) -> None:
+    """A folder with a throwaway home in it, and the `fusty` command whose daemon runs there."""
+
+    def __init__(self, folder: Path, fusty: str = FUSTY) -> None:
         self.folder = folder
+        self.fusty = fusty
         self.home = folder / "home"
         self.home.mkdir()
         self.state = self.home / ".local/state/fusty"
@@ -81,7 +131,11 @@ class Sandbox:
         return target
 
     def watch(self, case: str, count: int) -> list[Path]:
-        projects = [self.copy(case, f"app{number}") for number in range(count)]
+        """Put copies of a corpus case in the settings, and return them."""
+        return self.add([self.copy(case, f"app{number}") for number in range(count)])
+
+    def add(self, projects: list[Path]) -> list[Path]:
+        """Write settings that name these projects, and return them."""
         (self.home / ".config/fusty").mkdir(parents=True)
         (self.home / ".config/fusty/config.toml").write_text("".join(f'[projects."{path}"]\n' for path in projects))
         return projects
@@ -112,36 +166,59 @@ class Sandbox:
     def queued(self, project: Path) -> list[Path]:
         return list(self.slot(project).glob("[!.]*"))
 
+    def hook(self, event: str = "prompt") -> Command:
+        """Return the command that Claude Code runs at an event."""
+        return ("sh", "-c", f"'{self.state}/hook.sh' claude {event} 2>/dev/null || true")
+
+    def start_agent(self, project: Path) -> None:
+        """Run the hook as an agent does when it starts, which marks the project as in use."""
+        self.run(self.hook("start"), project)
+
     @contextlib.contextmanager
-    def daemon(self) -> Iterator[subprocess.Popen[bytes]]:
-        with subprocess.Popen([FUSTY, "daemon"], env=self.env, stderr=subprocess.DEVNULL) as process:
+    def desktop(self) -> Iterator[str]:
+        """Give the daemon a private desktop where one can be made, since a notification makes it larger."""
+        if not all(map(shutil.which, ("dunst", "Xvfb", "dbus-daemon"))):
+            yield "no desktop"
+            return
+        command = ("bash", DESKTOP, "sh", "-c", 'echo "$DBUS_SESSION_BUS_ADDRESS"; cat')
+        with subprocess.Popen(command, env=self.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as rig:
+            if not rig.stdout or not (address := rig.stdout.readline().strip()):
+                raise RuntimeError("the private desktop did not start")
+            self.env["DBUS_SESSION_BUS_ADDRESS"] = address
+            yield "a desktop"
+
+    @contextlib.contextmanager
+    def daemon(self) -> Iterator[Daemon]:
+        with subprocess.Popen([self.fusty, "daemon"], env=self.env, stderr=subprocess.DEVNULL) as process:
             try:
                 yield process
             finally:
                 process.terminate()
 
-    def settled(self, daemon: subprocess.Popen[bytes], nudged: Sequence[Path] = ()) -> None:
-        """Wait until it has done next to nothing for longer than any of its own delays."""
-        used = -1.0
-        while (now := cpu_seconds(daemon.pid)) - used > 0.02:
-            used = now
-            time.sleep(11)
-        if not all(map(self.queued, nudged)):
-            raise RuntimeError("a project has no nudge")
+    def settled(self, daemon: Daemon, nudged: Sequence[Path] = ()) -> None:
+        """Wait until the daemon is at rest, and require a nudge for each of these projects."""
+        settle(daemon)
+        self.require_nudges(nudged)
+
+    def require_nudges(self, projects: Sequence[Path]) -> None:
+        """Stop if a project has no nudge, since the daemon may then have been spared its work."""
+        for project in projects:
+            if not self.queued(project):
+                raise RuntimeError(f"{project} has no nudge")
 
     def peak_memory(self, command: Command) -> float:
         """In MiB. A small process starts it, because the peak is inherited from the parent."""
         script = (
-            "import os, resource, sys; os.dup2(os.open(os.devnull, 1), 1);"
-            "os.spawnv(os.P_WAIT, sys.argv[1], sys.argv[1:]);"
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+            "import os, resource, sys; status = os.spawnv(os.P_WAIT, sys.argv[1], sys.argv[1:]);"
+            "print('', resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(status)"
         )
-        return int(subprocess.run([PYTHON, "-Sc", script, *command], env=self.env, capture_output=True).stderr) / 1024
+        return int(self.run([PYTHON, "-Sc", script, *command]).split()[-1]) / 1024
 
     def run(self, command: Command, cwd: Path | None = None) -> str:
-        """Exit status 1 only means that there were findings."""
+        """Return what a command prints. Exit status 1 means findings, unless all that it printed is a complaint."""
         done = subprocess.run(command, cwd=cwd or self.home, env=self.env, input="", capture_output=True, text=True)
-        if done.returncode not in (0, 1) or "Traceback" in done.stderr:
+        refused = done.returncode == 1 and done.stderr and not done.stdout
+        if refused or done.returncode not in (0, 1) or "Traceback" in done.stderr:
             raise RuntimeError(f"{command} failed:\n{done.stderr}")
         return done.stdout
 
@@ -156,18 +233,11 @@ class Sandbox:
     def race(
         self, *commands: Command, runs: int = 15, cwd: Path | None = None, before: Callable[[], object] = lambda: None
     ) -> list[float]:
-        """Each command's median whole-process time in ms. They take turns, so that load hits all alike."""
-        times: list[list[float]] = [[] for _ in commands]
-        for _ in range(runs + 1):
-            for command, taken in zip(commands, times, strict=True):
-                before()
-                start = time.perf_counter()
-                self.run(command, cwd)
-                taken.append((time.perf_counter() - start) * 1000)
-        return [statistics.median(taken[1:]) for taken in times]
+        """Return each command's median whole-process time in ms, from runs in turns."""
+        return in_turns(*(partial(self.run, command, cwd) for command in commands), runs=runs, before=before)
 
 
 @contextlib.contextmanager
-def sandbox() -> Iterator[Sandbox]:
+def sandbox(fusty: str = FUSTY) -> Iterator[Sandbox]:
     with tempfile.TemporaryDirectory(prefix="fusty-bench-") as folder:
-        yield Sandbox(Path(folder).resolve())
+        yield Sandbox(Path(folder).resolve(), fusty)

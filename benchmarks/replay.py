@@ -7,11 +7,10 @@ OWNER/NAME, which is only read. FUSTY_REPLAYED names another `fusty` command to 
 import csv
 import json
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import FUSTY, Figure, Sandbox, sandbox
+from measure import FUSTY, Figure, Sandbox, Unavailable, sandbox
 
 REPOSITORIES = Path(__file__).with_suffix(".tsv")
 COMMITS_OF_EACH = 32
@@ -48,7 +47,7 @@ def clone_of(name: str, repositories: Path = REPOSITORIES) -> Path:
     """Return where a repository's clone is, or exit and say how to get it."""
     folder = os.environ.get("FUSTY_CLONES")
     if not folder or not Path(folder, name).is_dir():
-        sys.exit(
+        raise Unavailable(
             f"This benchmark needs the repositories in {repositories}. Set FUSTY_CLONES to a folder, and clone each:\n"
             f'git clone --bare https://github.com/{name} "$FUSTY_CLONES/{name}"'
         )

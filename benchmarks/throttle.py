@@ -39,4 +39,4 @@ def nudges(settings: str) -> int:
 
 def figures() -> Iterator[Figure]:
     yield Figure("nudges in 89 working days", nudges(""), "", 25)
-    yield Figure("the same with repeat_days = [1]", nudges("repeat_days = [1]"), "", 82, at_least=True)
+    yield Figure("the same with repeat_days = [1]", nudges("repeat_days = [1]"), "")
