@@ -56,3 +56,8 @@ def test_leaving_the_offer_changes_neither_a_file_nor_the_exit_status(world, pro
 def test_when_nothing_is_wrong_it_says_what_it_read_and_asks_nothing_more(world):
     screen = started(world, world.project({"AGENTS.md": "Be brief.\n"})).finish()
     assert "It read AGENTS.md.\nNothing needs attention.\n" in screen
+
+
+def test_a_shallow_clone_does_not_pass_for_a_sound_one(world, project):
+    world.git(world.folder, "clone", "--depth=1", f"file://{project}", "clone")
+    assert "`git fetch --unshallow`" in world.run("init", "--yes", cwd=world.folder / "clone").stderr

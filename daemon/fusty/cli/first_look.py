@@ -28,6 +28,8 @@ def show_and_offer(session: Session, plan: SetupPlan, *, may_ask: bool) -> None:
         click.echo("\n".join(findings_in_brief(look.waiting)), err=True)
     if look.minor_points:
         say(f"`fusty check` lists {plural(look.minor_points, 'minor point')}, which fusty never nudges about.")
+    if look.files and plan.is_shallow_clone:
+        say("This clone is shallow, and fusty tells a stale line by git's history. `git fetch --unshallow` gets it.")
     if look.waiting and may_ask:
         _offer_to_mend(session, look)
     elif look.waiting:

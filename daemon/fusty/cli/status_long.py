@@ -38,6 +38,7 @@ _ADVICE = {
     Advice.REVIEW: "`fusty review`",
     Advice.NOTHING: "nothing needs attention.",
 }
+_NOTHING_TO_READ = "no instructions, memory or notes"
 _OTHERS_NAMED = 5
 
 
@@ -117,7 +118,7 @@ class _Paragraphs:
     def _unwatched(self, scan: Scan) -> Iterator[str]:
         yield self._heading(scan.scope.path, "not watched")
         if not scan.snapshots:
-            yield "  " + dim("It has no instructions, memory or notes that fusty knows.")
+            yield "  " + dim(_NOTHING_TO_READ)
         for snapshot in scan.snapshots:
             yield "  " + dim(root_summary(snapshot.root, snapshot.parsed.counts, self._locations))
         yield from self._line_rows(lines_of(scan.findings), policy=None)
@@ -129,6 +130,8 @@ class _Paragraphs:
             yield self._heading(record.scope.path, note)
             return
         yield self._heading(record.scope.path, f"{record.scope.origin}; scanned {time_text(record.scanned)}")
+        if not record.roots:
+            yield "  " + dim(_NOTHING_TO_READ)
         for known in record.roots:
             yield "  " + dim(root_summary(known.root, known.counts, self._locations))
         yield from self._line_rows(summary.lines, summary.policy)

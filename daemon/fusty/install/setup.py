@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from fusty.delivery.lines import NudgeLine
 from fusty.errors import FustyError
+from fusty.evidence.git import repository_of
 from fusty.install import control, hooks, other_tools, services
 from fusty.install.other_tools import OtherTool
 from fusty.model import Finding, Level
@@ -36,6 +37,12 @@ class SetupPlan(Struct, frozen=True, kw_only=True):
     def scans_to_watch(self) -> list[Scan]:
         """The scans of the project and the global roots that will be watched."""
         return [scan for scan in self.scans if scan.scope.root or scan.scope.path == self.project]
+
+    @property
+    def is_shallow_clone(self) -> bool:
+        """Whether git has only the end of the project's history, which hides most stale claims."""
+        repository = repository_of(self.project) if self.project else None
+        return bool(repository and repository.shallow())
 
 
 class FirstLook(Struct, frozen=True, kw_only=True):
