@@ -4,6 +4,7 @@ import pytest
 
 from fusty.model import Root
 from fusty.reading.cache import ABSENT, ScanCache
+from fusty.store import codec
 from fusty.watch import watch_set
 from fusty.watch.watch_set import WatchedFolder, WatchSet
 
@@ -54,6 +55,32 @@ def test_a_root_of_many_folders_gets_one_recursive_watch_unless_it_is_a_reposito
     assert watch_set.for_scan(cache, roots, world.home).folders == [WatchedFolder(str(notes), recursive=True)]
     (notes / ".git").mkdir(parents=True)
     assert len(watch_set.for_scan(cache, roots, world.home).folders) == 13
+
+
+@pytest.mark.parametrize(
+    ("other", "joined"),
+    [("scripts", True), ("node_modules", False), (".git", False), ("/".join("a" * 300), False)],
+    ids=["scripts", "packages", "repository", "many folders"],
+)
+def test_skills_share_one_watch_unless_there_is_much_else_among_them(world, other, joined):
+    project = world.project({f".claude/skills/{number}/SKILL.md": "" for number in range(9)})
+    skills = project / ".claude/skills"
+    (skills / "3" / other).mkdir(parents=True)
+    cache = scan_that_listed([project, skills, *skills.iterdir()])
+    roots = [Root(project, "agent", project, boundary=project)]
+    folders = watch_set.for_scan(cache, roots, world.home).folders
+    assert (WatchedFolder(str(skills), recursive=True) in folders) == joined
+    assert len(folders) == (2 if joined else 11)
+
+
+def test_a_set_comes_back_whole_from_storage(world):
+    project = world.project({"caf\udce9/a.md": ""})
+    cache = scan_that_listed([project, project / "caf\udce9"])
+    cache.note(str(project), project.stat())
+    cache.glance(f"{project}/caf\udce9/a.md")
+    cache.stamps[f"{project}/docs/index.md"] = ABSENT
+    watched = watch_set.for_scan(cache, [], world.home)
+    assert codec.loads(codec.dumps(watched), WatchSet) == watched
 
 
 def test_with_too_many_folders_the_shallowest_are_watched_and_the_scan_is_polled(world):

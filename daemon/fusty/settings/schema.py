@@ -99,6 +99,7 @@ class DaemonSettings(Struct, frozen=True):
     missing_root_seconds: Annotated[int, Meta(ge=0, le=604800)] = 600
     git_seconds: Seconds = 20
     forget_days: Days = 60
+    max_watches: Annotated[int, Meta(ge=0, le=10**4)] = 44
     poll: bool = False
 
 

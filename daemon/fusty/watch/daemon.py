@@ -18,7 +18,7 @@ from fusty.delivery.desktop import DesktopMessage
 from fusty.errors import FustyError
 from fusty.settings.schema import DaemonSettings
 from fusty.store.state import State
-from fusty.system import memory, processes, sd_notify
+from fusty.system import memory, processes, sd_notify, watching
 from fusty.system.instance import DaemonLock
 from fusty.system.locations import Locations
 from fusty.system.notifier import Notifier
@@ -44,6 +44,7 @@ _GC_THRESHOLDS = (5000, 10, 100)  # higher than Python's, since a scan makes man
 def run(locations: Locations, *, detached: bool) -> None:
     """Be the daemon until asked to stop. A `detached` one logs only to its file."""
     memory.share_one_heap()
+    watching.raise_descriptor_limit()
     gc.set_threshold(*_GC_THRESHOLDS)
     lock = DaemonLock(locations)
     lock.hold()

@@ -20,9 +20,11 @@ def run(refresher: Refresher) -> int:
     housekeeping.install_shim(locations)
     scopes = {scope.key: scope for scope in refresher.choose_scopes(finder.global_scopes())}
     oldest = refresher.clock() - refresher.config.settings.daemon.forget_days * DAY_SECONDS
+    known = visits.KnownScopes(scopes.values())
     for visit in visits.latest(visits.read(locations), oldest):
-        if scope := visits.scope_for(visit, scopes.values(), finder, locations):
+        if scope := visits.scope_for(visit, known, finder, locations):
             scopes[scope.key] = scope
+            known.projects[scope.path] = scope
             refresher.refresh(scope, visited=min(visit.at, time.time()))
     refresher.refresh_until_stable(scopes.values())
     housekeeping.sweep(refresher)

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -21,6 +21,19 @@ class Visit(Struct, frozen=True):
     agent: str
     folder: Path
     at: float
+
+
+class KnownScopes:
+    """The watched scopes by folder, so that placing a visit costs the same however many there are."""
+
+    def __init__(self, scopes: Iterable[Scope]) -> None:
+        self.projects: dict[Path, Scope] = {}
+        self.global_roots: set[Path] = set()
+        for scope in scopes:
+            if scope.root:
+                self.global_roots.add(scope.path)
+            else:
+                self.projects[scope.path] = scope
 
 
 def read(locations: Locations) -> list[Visit]:
@@ -60,12 +73,11 @@ def expire(locations: Locations, oldest: float) -> None:
                 path.unlink()
 
 
-def scope_for(visit: Visit, known: Collection[Scope], finder: RootFinder, locations: Locations) -> Scope | None:
+def scope_for(visit: Visit, known: KnownScopes, finder: RootFinder, locations: Locations) -> Scope | None:
     """Return the watched project that was visited, or a new one if the folder holds knowledge."""
-    projects = {scope.path: scope for scope in known if not scope.root}
-    project = project_of(visit.folder, locations, projects)
-    if project in projects:
-        return projects[project]
+    project = project_of(visit.folder, locations, known.projects)
+    if project in known.projects:
+        return known.projects[project]
     if not os.path.isdir(visit.folder) or not _settings_allow_discovery(project, finder.config):
         return None
     if is_personal(project, locations) or _is_user_wide(project, known, locations):
@@ -80,7 +92,6 @@ def _settings_allow_discovery(project: Path, config: Config) -> bool:
     return config.settings.discover and config.settings.watch and not was_removed
 
 
-def _is_user_wide(folder: Path, known: Collection[Scope], locations: Locations) -> bool:
+def _is_user_wide(folder: Path, known: KnownScopes, locations: Locations) -> bool:
     """Whether it is an agent's own folder or a global root, and so no project."""
-    global_roots = [scope.path for scope in known if scope.root]
-    return any(folder == agent.folder(locations) for agent in AGENTS.values()) or folder in global_roots
+    return any(folder == agent.folder(locations) for agent in AGENTS.values()) or folder in known.global_roots

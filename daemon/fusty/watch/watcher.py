@@ -1,183 +1,235 @@
-"""Hearing file events, and keeping the watches alive. An event only says that a scan may be worth while."""
+"""Noticing when a scan has gone out of date: by events for the sets in recent use, and by `stat` for the others."""
 
 import contextlib
-import errno
-import logging
 import os
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
+from itertools import islice
 
-from watchdog import events
-from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
+from msgspec import Struct
+from msgspec.structs import replace
 
-from fusty.reading.cache import unchanged
+from fusty.reading.cache import ABSENT, PRESENT, stamp_of, unchanged
+from fusty.watch import budget
+from fusty.watch.dormant import DormantSets
 from fusty.watch.watch_set import WatchedFolder, WatchSet
+from fusty.watch.watches import Watches
 
-log = logging.getLogger("fusty")
+UPKEEP = "upkeep"  # the key of the event that asks for a call of `share_out`, and then of `look_quickly`
 
-# One filter for every watch, because a second watch on a folder replaces the first one's mask.
-# Opens and closes are left out, or reading a file would be a reason to read it again.
-_EVENT_FILTER: list[type[events.FileSystemEvent]] = [
-    events.FileCreatedEvent,
-    events.FileModifiedEvent,
-    events.FileDeletedEvent,
-    events.FileMovedEvent,
-    events.FileAttribEvent,
-    events.DirCreatedEvent,
-    events.DirDeletedEvent,
-    events.DirMovedEvent,
-    events.DirAttribEvent,
-    events.EventsLostEvent,
-]
+_QUICK_LOOKS_FOR_SECONDS = 2 * 3600  # after a set's last use
+_MOST_STATS_IN_QUICK_LOOK = 200
+_SETTLED_SECONDS = 2  # the coarsest that a file system's times are
 
 
-class _Watch(events.FileSystemEventHandler):
-    """The watch on one folder, shared by every watch set that needs it."""
+class _Share(Struct, frozen=True):
+    """What a set in use has been given, and what must be looked at for want of more."""
 
-    def __init__(self, folder: WatchedFolder, on_event: Callable[[str], None]) -> None:
-        self.folder = folder
-        self.listeners: dict[str, WatchSet] = {}
-        self.handle: ObservedWatch | None = None
-        self.real_path = folder.path
-        self._identity: tuple[int, int] | None = None
-        self._folder_has_gone = False
-        self._on_event = on_event
-
-    def find_folder(self) -> None:
-        """Take note of the folder that is at the path now, before watching it."""
-        self._identity = _identity_of(self.folder.path)
-        self._folder_has_gone = False
-        # A watch on a link misses the files at its top, so the real folder is watched.
-        self.real_path = os.path.realpath(self.folder.path)
-
-    def is_healthy(self) -> bool:
-        """Whether it is started, and on the folder that is at its path now."""
-        # A renamed folder keeps its emitter, and a recreated one may get the same inode, so both are checked.
-        if self.handle is None or self._folder_has_gone:
-            return False
-        return self._identity == _identity_of(self.folder.path)
-
-    def dispatch(self, event: events.FileSystemEvent) -> None:
-        """Pass an event on to the listeners that it may affect. Watchdog calls this on its own thread."""
-        folder_went = event.event_type in ("deleted", "moved") and os.fsdecode(event.src_path) == self.real_path
-        if folder_went:
-            self._folder_has_gone = True
-        affects_all = folder_went or isinstance(event, events.EventsLostEvent)
-        paths = self._paths_of(event)
-        for key, watch_set in list(self.listeners.items()):
-            if affects_all or any(watch_set.is_affected_by(path, is_folder=event.is_directory) for path in paths):
-                self._on_event(key)
-
-    def _paths_of(self, event: events.FileSystemEvent) -> list[str]:
-        """Return the event's paths, both as they really are and as they are named through any link."""
-        paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
-        if self.real_path != self.folder.path:
-            paths += [self.folder.path + path.removeprefix(self.real_path) for path in paths]
-        return paths
+    folders: list[WatchedFolder]
+    unheard: dict[str, int]  # the stamps that no watch covers
+    quick: dict[str, int]  # those of them that are there, until a change in one has been reported
 
 
 class Watcher:
-    """Watches the folders of any number of watch sets, each under a key.
+    """Follows any number of watch sets, each under a key, within a budget of watches.
 
-    It is used from the worker thread only. `on_event` is given the key of a watch set that may have been affected, and
-    is mostly called from watchdog's thread.
+    The sets that were used last have watches, and the others are dormant. A set is used when an agent starts in its
+    project, or one of its own files changes.
+
+    It is used from the worker thread only. `on_event` is given the key of a set whose files may be changing, and is
+    mostly called from watchdog's thread. `on_change` is given that of one in which a slower look found a change.
     """
 
-    def __init__(self, on_event: Callable[[str], None]) -> None:
-        self.watch_sets: dict[str, WatchSet] = {}
-        self.limit_reached = False
+    def __init__(self, on_event: Callable[[str], None], on_change: Callable[[str], None]) -> None:
+        self.watch_sets: dict[str, WatchSet] = {}  # of the scans that are in use
         self._on_event = on_event
-        self._watches: dict[WatchedFolder, _Watch] = {}
-        self._observer = Observer()
-        self._observer.start()
+        self._on_change = on_change
+        self._budget = 0
+        self._shares: dict[str, _Share] = {}  # the most recently used first
+        self._dormant = DormantSets()
+        self._fixed: dict[str, WatchSet] = {}  # outside the budget
+        self._followed_at: dict[str, float] = {}
+        self._recency = budget.Recency()
+        self._watches = Watches(on_event)
 
-    def follow(self, key: str, watch_set: WatchSet) -> bool:
-        """Watch this set in place of the key's earlier one. Returns whether any watch had to be started."""
-        old = self.watch_sets.pop(key, WatchSet())
-        self.watch_sets[key] = watch_set
-        started_any = False
-        for folder in watch_set.folders:
-            if folder not in self._watches:
-                self._watches[folder] = _Watch(folder, self._on_event)
-            watch = self._watches[folder]
-            watch.listeners[key] = watch_set
-            if not watch.is_healthy() and self._start(watch):
-                started_any = True
-        self._leave(key, set(old.folders) - set(watch_set.folders))
-        return started_any
+    @property
+    def limit_reached(self) -> bool:
+        """Whether the system has refused a watch."""
+        return self._watches.limit_reached
+
+    # What is followed
+
+    def follow(self, key: str, watch_set: WatchSet) -> None:
+        """Watch a few of the daemon's own files, in place of the key's earlier ones, whatever the budget."""
+        self._fixed[key] = watch_set
+        self._watches.listen(key, watch_set, watch_set.folders)
 
     def follow_scan(self, key: str, watch_set: WatchSet) -> None:
-        """Watch what a scan looked at, and report as an event any change that came before its watch began."""
-        if self.follow(key, watch_set) and not unchanged(watch_set.stamps):
-            self._on_event(key)
+        """Follow what a scan looked at, however long ago. A change since then is reported sooner or later.
+
+        A set that is not in use starts dormant, and has watches after the next upkeep if it deserves them.
+        """
+        old = self.watch_set_of(key)
+        if old is None:
+            self._recency.note(key, _last_change(watch_set))
+        elif old.stamps == watch_set.stamps:
+            stuck = _stuck_stamps(watch_set, before=self._followed_at[key] - _SETTLED_SECONDS)
+            watch_set = replace(watch_set, stuck=stuck)
+        elif watch_set.own(path for path, stamp in watch_set.stamps.items() if old.stamps.get(path, ABSENT) != stamp):
+            self._recency.note(key, time.time())
+        self._followed_at[key] = time.time()
+        if key not in self.watch_sets:
+            self._dormant.put(key, watch_set)
+            self._on_event(UPKEEP)
+            return
+        self.watch_sets[key] = watch_set
+        if old and old.folders == watch_set.folders:
+            self._listen(key, self._shares[key].folders)
+        else:
+            self.share_out(renewed=key)
+        if self._shares.get(key) and self._shares[key].unheard:
+            self._on_event(UPKEEP)
 
     def unfollow(self, key: str) -> None:
-        """Stop watching for this key."""
-        old = self.watch_sets.pop(key, WatchSet())
-        self._leave(key, set(old.folders))
+        """Stop following the key's scan."""
+        self._watches.keep_only(key, ())
+        self.watch_sets.pop(key, None)
+        self._shares.pop(key, None)
+        self._dormant.remove(key)
+        self._followed_at.pop(key, None)
+        self._recency.forget(key)
 
-    def repair(self) -> set[str]:
-        """Start again whatever has died. Returns the keys that may have missed events, or that must be polled."""
-        if not self._observer.is_alive():
-            self.restart()
-        alive = {emitter.watch for emitter in self._observer.emitters if emitter.is_alive()}
-        keys = {key for key, watch_set in self.watch_sets.items() if watch_set.polled}
-        for watch in self._watches.values():
-            if watch.handle not in alive or not watch.is_healthy():
-                self._start(watch)
-                keys.update(watch.listeners)
-        return keys
+    def watch_set_of(self, key: str) -> WatchSet | None:
+        """Return the set of the key's last scan, whether it is in use or dormant."""
+        if key in self._dormant.keys():  # noqa: SIM118
+            return self._dormant.get(key)
+        return self.watch_sets.get(key)
+
+    # Which sets have watches
+
+    def set_budget(self, watches: int) -> None:
+        """Have no more than so many watches for scans, from the next upkeep."""
+        self._budget = watches
+        self._on_event(UPKEEP)
+
+    def note_use(self, key: str, at: float) -> None:
+        """Record that the key's project was used at this time. It need not be followed yet."""
+        self._recency.note(key, at)
+        self._on_event(UPKEEP)
+
+    def put_first(self, key: str) -> None:
+        """Serve the key before all others."""
+        self._recency.put_first(key)
+
+    def share_out(self, *, renewed: str = "") -> None:
+        """Move the watches to the sets that were used last. `renewed` is the key of one that has just been replaced."""
+        keys = self._recency.latest([*self.watch_sets, *self._dormant.keys()], self._budget)
+        shares = budget.share(self._budget, keys, self._folders_wanted_by)
+        # Watches are stopped before any is started, so that the budget holds at every moment.
+        for key in list(self.watch_sets):
+            self._watches.keep_only(key, shares.get(key, ()))
+            if key not in shares:
+                self._dormant.put(key, self.watch_sets.pop(key))
+        for key, folders in shares.items():
+            if key not in self.watch_sets:
+                self.watch_sets[key] = self._dormant.get(key)
+                self._dormant.remove(key)
+            if key == renewed or key not in self._shares or self._shares[key].folders != folders:
+                self._listen(key, folders)
+        self._shares = {key: self._shares[key] for key in shares}
+
+    def _folders_wanted_by(self, key: str) -> list[WatchedFolder]:
+        return (self.watch_sets.get(key) or self._dormant.get(key)).folders
+
+    def _listen(self, key: str, folders: list[WatchedFolder]) -> None:
+        """Watch these folders for a set in use, and report as an event any change that came before the watches."""
+        watch_set = self.watch_sets[key]
+        unheard = watch_set.stamps_of(watch_set.unheard(folders))
+        quick = {path: stamp for path, stamp in unheard.items() if stamp != ABSENT}
+        self._shares[key] = _Share(folders, unheard, quick)
+        if self._watches.listen(key, watch_set, folders) and not unchanged(watch_set.stamps):
+            self._on_event(key)
+
+    # Looking by `stat`, which parses nothing
+
+    def look_quickly(self) -> bool:
+        """Look at the files of the latest sets that no watch covers. Returns whether any are left to look at again."""
+        stats_left = _MOST_STATS_IN_QUICK_LOOK
+        for key, share in self._shares.items():
+            if not share.quick or not self._recency.is_within(key, _QUICK_LOOKS_FOR_SECONDS):
+                continue
+            stamps = dict(islice(share.quick.items(), stats_left))
+            stats_left -= len(stamps)
+            if not unchanged(stamps):
+                share.quick.clear()
+                self._on_event(key)
+        return stats_left < _MOST_STATS_IN_QUICK_LOOK
+
+    def tick(self, *, poll: bool) -> None:
+        """Start dead watches again, and look at a bounded part of what has none. With `poll`, look at everything."""
+        may_have_missed_events = self._watches.repair()
+        if poll:
+            self._look_at_all_of([*self._fixed, *self.watch_sets, *self._dormant.keys()])
+            return
+        self._look_at_all_of(may_have_missed_events)
+        self._report(key for key, share in self._shares.items() if not unchanged(share.unheard))
+        self._report(self._dormant.look_at_vitals())
+        self._report(self._dormant.go_on_with_rescan())
+
+    def rescan(self) -> None:
+        """Look at everything, in case an event was lost. The ticks that follow finish the dormant sets."""
+        self._look_at_all_of([*self._fixed, *self.watch_sets])
+        self._dormant.begin_rescan()
+        self._report(self._dormant.go_on_with_rescan())
+
+    def look_everywhere(self) -> None:
+        """Look now at every set's files that no watch covers, because text that one has lost may have moved there."""
+        self._report(key for key, share in self._shares.items() if not unchanged(share.unheard))
+        self._report(self._dormant.look_at_all_vitals())
 
     def restart(self) -> None:
-        """Replace watchdog's observer. The next `repair` starts every watch again."""
-        log.warning("the file watcher died, and has been restarted")
-        with contextlib.suppress(OSError, RuntimeError):
-            self._observer.stop()
-        self._observer = Observer()
-        self._observer.start()
-        for watch in self._watches.values():
-            watch.handle = None
+        """Replace watchdog's observer. The next tick starts every watch again."""
+        self._watches.restart()
 
-    def _leave(self, key: str, folders: set[WatchedFolder]) -> None:
-        """Take the key off these folders' watches, and stop those that nothing else needs."""
-        for folder in folders:
-            watch = self._watches[folder]
-            del watch.listeners[key]
-            if not watch.listeners:
-                del self._watches[folder]
-                self._stop(watch)
+    def _look_at_all_of(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            if watch_set := self.watch_set_of(key):
+                may_have_changed = not unchanged(watch_set.stamps)
+            else:  # the daemon's own files have no stamps
+                may_have_changed = self._fixed[key].any_event
+            if may_have_changed:
+                self._on_change(key)
 
-    def _start(self, watch: _Watch) -> bool:
-        """Start a watch, or start it again. Returns False if that cannot be done for now."""
-        self._stop(watch)  # scheduling a dead watch again does nothing unless it was unscheduled first
-        watch.find_folder()
+    def _report(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self._on_change(key)
+
+
+def _last_change(watch_set: WatchSet) -> float:
+    """Return when the latest of the set's own files and folders changed."""
+    latest = 0.0
+    for path in watch_set.own_and_present():
+        with contextlib.suppress(OSError, ValueError):
+            latest = max(latest, os.lstat(path).st_ctime)
+    return latest
+
+
+def _stuck_stamps(watch_set: WatchSet, *, before: float) -> dict[str, int]:
+    """Return the true stamp of each path that does not match the scan's, though it last changed before that scan.
+
+    A file that cannot be read is like that, so that each rescan tries it again. The frequent looks must not.
+    """
+    stuck = {}
+    for path, stamp in watch_set.stamps.items():
+        if stamp in (ABSENT, PRESENT):
+            continue
         try:
-            watch.handle = self._observer.schedule(
-                watch, watch.real_path, recursive=watch.folder.recursive, event_filter=_EVENT_FILTER
-            )
-        except (OSError, RuntimeError) as error:
-            if _is_a_limit(error) and not self.limit_reached:
-                self.limit_reached = True
-                log.warning("the limit on file watches is reached, so some folders are polled instead")
-            return False
-        return True
-
-    def _stop(self, watch: _Watch) -> None:
-        if watch.handle:
-            with contextlib.suppress(KeyError, OSError):
-                self._observer.unschedule(watch.handle)
-        watch.handle = None
-
-
-def _identity_of(folder: str) -> tuple[int, int] | None:
-    """Return the folder's device and inode, or None if it is not there."""
-    try:
-        status = os.stat(folder)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
-
-
-def _is_a_limit(error: OSError | RuntimeError) -> bool:
-    """Whether the system has no more watches, descriptors or threads to give. Threads run out with a RuntimeError."""
-    return isinstance(error, RuntimeError) or error.errno in (errno.ENOSPC, errno.EMFILE)
+            status = os.lstat(path)
+        except (FileNotFoundError, ValueError):
+            continue
+        except OSError:
+            stuck[path] = ABSENT  # which is what `unchanged` makes of it
+            continue
+        if status.st_ctime < before and stamp != stamp_of(status):
+            stuck[path] = stamp_of(status)
+    return stuck

@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from fusty.checks.runner import unknown_checks
@@ -11,7 +11,6 @@ from fusty.delivery.desktop import DesktopMessage
 from fusty.delivery.queue import Queue
 from fusty.operations.refresh import Refresher
 from fusty.projects.known_names import known_names
-from fusty.reading.cache import unchanged
 from fusty.settings.layers import Config
 from fusty.settings.loading import load_or_last_good
 from fusty.settings.schema import DaemonSettings
@@ -23,7 +22,7 @@ from fusty.watch.deliveries import Deliveries
 from fusty.watch.task_queue import TaskQueue
 from fusty.watch.visits import Visit
 from fusty.watch.watched_scopes import WatchedScopes
-from fusty.watch.watcher import Watcher
+from fusty.watch.watcher import UPKEEP, Watcher
 
 log = logging.getLogger("fusty")
 
@@ -34,6 +33,10 @@ _VISITS = "visits"
 _RECEIPTS = "receipts"
 _POKE = "poke"  # the file that a command touches when it has changed the state
 
+_QUICK_LOOK_SECONDS = 0.5
+# An agent's start is a use of the global roots too, but must not cost a project that is in use its watches.
+_GLOBALS_LAG_SECONDS = 3600
+
 
 class Worker:
     """Ties the watcher, the scopes and the deliveries together. Its methods run as tasks, on the worker thread."""
@@ -42,7 +45,7 @@ class Worker:
         self._locations = locations
         self._tasks = tasks
         self._refresher = Refresher(locations, load_or_last_good(locations, known_names()))
-        self._watcher = Watcher(self._on_event)
+        self._watcher = Watcher(self._on_event, on_change=self._schedule_now)
         self.deliveries = Deliveries(self._refresher, tasks, show)
         self._scopes = WatchedScopes(self._refresher, tasks, self._watcher, self.deliveries)
         self._seen_visits: set[Visit] = set()
@@ -55,6 +58,7 @@ class Worker:
             _VISITS: self._read_visits,
             _RECEIPTS: self.deliveries.collect_receipts,
             _POKE: self.deliveries.publish_all,
+            UPKEEP: self._keep_watches_up,
         }
 
     @property
@@ -78,6 +82,15 @@ class Worker:
         else:
             self._scopes.schedule(key)
 
+    def _keep_watches_up(self) -> None:
+        self._watcher.share_out()
+        self._look_quickly()
+
+    def _look_quickly(self) -> None:
+        """Stand in for the watches that the projects in use lack, for as long as there are any."""
+        if self._watcher.look_quickly():
+            self._tasks.put("quick look", self._look_quickly, delay=_QUICK_LOOK_SECONDS)
+
     # Starting, and reading the settings
 
     def begin(self) -> None:
@@ -91,7 +104,7 @@ class Worker:
         self._watcher.follow(_POKE, watch_set.for_files([str(locations.poke)]))
         self._seen_visits.clear()
         self.reload(everything=True)
-        self._read_visits()
+        self._read_visits(stored=self._recall_visits())
         self._schedule_now(_RECEIPTS)
 
     def reload(self, *, everything: bool = False) -> None:
@@ -100,6 +113,7 @@ class Worker:
         old = self._refresher.config
         new = load_or_last_good(self._locations, known_names())
         self._refresher.configure(new)
+        self._watcher.set_budget(new.settings.daemon.max_watches)
         self._scopes.drop_early_scans()
         self._watch_settings()
         self._log_faults_in_settings()
@@ -134,21 +148,47 @@ class Worker:
         """Look for the global roots, and watch just the scopes that they, the settings and past visits call for."""
         finder = self._refresher.scanner.finder()
         wanted = {scope.key: scope for scope in self._refresher.choose_scopes(finder.global_scopes())}
-        self._watcher.follow_scan(_GLOBALS, watch_set.for_scan(finder.cache, roots=(), home=self._locations.home))
+        places = watch_set.for_scan(finder.cache, roots=(), home=self._locations.home)
+        self._watcher.follow_scan(_GLOBALS, places)
+        self._watcher.put_first(_GLOBALS)
         if any(key not in wanted for key in self._scopes.by_key):
             self.deliveries.forget_all()
             self._schedule_now(_POKE)
         self._scopes.watch_only(wanted)
 
-    def _read_visits(self) -> None:
-        """Refresh the projects in which an agent has started since the last call, discovering new ones."""
+    def _recall_visits(self) -> dict[str, float]:
+        """Return when each watched project was last visited, by the stored state, and tell the watcher."""
+        with State(self._locations) as state:
+            records = [record for record in state.scopes() if not record.scope.root]
+        visited = {record.scope.key: record.visited for record in records if record.scope.key in self._scopes.by_key}
+        for key, at in visited.items():
+            self._watcher.note_use(key, at)
+        self._note_use_of_globals(max(visited.values(), default=0))
+        return visited
+
+    def _note_use_of_globals(self, visited: float) -> None:
+        for key, scope in self._scopes.by_key.items():
+            if scope.root:
+                self._watcher.note_use(key, visited - _GLOBALS_LAG_SECONDS)
+
+    def _read_visits(self, stored: Mapping[str, float] | None = None) -> None:
+        """Refresh the projects in which an agent has started since the last call, discovering new ones.
+
+        `stored` has the time of each project's last visit that an earlier run of the daemon dealt with.
+        """
         all_visits = visits.read(self._locations)
         unseen = [visit for visit in all_visits if visit not in self._seen_visits]
         oldest = time.time() - self.timing.forget_days * DAY_SECONDS
+        known = visits.KnownScopes(self._scopes.by_key.values())
         for visit in visits.latest(unseen, oldest):
-            finder = self._refresher.scanner.finder()
-            if scope := visits.scope_for(visit, self._scopes.by_key.values(), finder, self._locations):
-                self._scopes.on_visit(scope, visit.at)
+            scope = visits.scope_for(visit, known, self._refresher.scanner.finder(), self._locations)
+            if scope is None or (stored and visit.at <= stored.get(scope.key, 0)):
+                continue
+            known.projects[scope.path] = scope
+            self._watcher.note_use(scope.key, visit.at)
+            self._scopes.on_visit(scope, visit.at)
+        if unseen:
+            self._note_use_of_globals(unseen[-1].at)
         self._seen_visits = set(all_visits)
 
     # Work that comes round by the clock
@@ -158,8 +198,7 @@ class Worker:
         machine.reload_time_zone()
         self._notice_changes_to_own_files()
         self._notice_new_day()
-        may_have_missed_events = self._watcher.repair()
-        self._poll(self._watcher.watch_sets if self.timing.poll else may_have_missed_events)
+        self._watcher.tick(poll=self.timing.poll)
         self._scopes.look_for_gone()
         self._scopes.look_at_claims()
         self.deliveries.tick()
@@ -181,16 +220,7 @@ class Worker:
 
     def rescan(self) -> None:
         """Look for changes in everything that is watched, in case an event was lost."""
-        self._poll(self._watcher.watch_sets)
-
-    def _poll(self, keys: Iterable[str]) -> None:
-        """Plan the task of each watch set whose files have changed. It uses `stat` alone, so nothing is parsed."""
-        for key in keys:
-            if key in (_SETTINGS, _POKE):  # these have no stamps to compare
-                continue
-            watched = self._watcher.watch_sets[key]
-            if watched.any_event or not unchanged(watched.stamps):
-                self._schedule_now(key)
+        self._watcher.rescan()
 
     def housekeep(self) -> None:
         """Clear out old state if that is due, and return free memory to the system."""
