@@ -2,20 +2,17 @@
 
 import contextlib
 import tomllib
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-import tomlkit
 
 from fusty.errors import UsageError
 from fusty.settings.layers import KnownNames
 from fusty.settings.loading import load_config, parse_config
+from fusty.settings.rewriting import Table, rewritten
 from fusty.system.files import locked, read_if_there, replace_file
 from fusty.system.locations import Locations, resolved, shipped
 from fusty.text.source import Source
-
-Table = MutableMapping[str, Any]
 
 
 def template() -> str:
@@ -38,9 +35,14 @@ def editing(locations: Locations, names: KnownNames) -> Iterator[Table]:
         known_warnings = load_config(locations, names).warnings
         old = read_if_there(locations.settings_file)
         source = Source.of(old or b"")
-        document = tomlkit.parse(template() if old is None else source.text_to_rewrite)
+        old_text = template() if old is None else source.text_to_rewrite
+        document = tomllib.loads(old_text)
         yield document
-        new = source.splice(1, len(source.lines), tomlkit.dumps(document)).encode()
+        new_text = rewritten(old_text, document)
+        if new_text is None:
+            remedy = 'Nothing was changed. Give each table a header of its own, as in [projects."/path/to/it"].'
+            raise UsageError("fusty cannot make this change in its layout", remedy, path=locations.settings_file)
+        new = source.splice(1, len(source.lines), new_text).encode()
         try:
             warnings = parse_config(new, locations, names).warnings
         except UsageError as error:
@@ -76,10 +78,9 @@ def parse_value(text: str) -> Any:
 def set_value(table: Table, parts: list[str], value: object) -> None:
     """Set the key with these parts, making the tables above it if need be."""
     *table_names, key = parts
-    for depth, name in enumerate(table_names, 1):
-        # A table that holds only another table needs no header of its own.
-        table = table.setdefault(name, tomlkit.table(is_super_table=depth < len(table_names)))
-        if not isinstance(table, MutableMapping):
+    for name in table_names:
+        table = table.setdefault(name, {})
+        if not isinstance(table, dict):
             raise UsageError(f"`{name}` is a single setting, not a table", "See `fusty config get`.")
     table[key] = value
 
@@ -88,9 +89,9 @@ def project_section(document: Table, locations: Locations, project: Path) -> Tab
     """Return the person's section for a project, making it if need be."""
     if not str(project).isprintable():
         raise UsageError("its name cannot be written in TOML", "Rename the folder.", path=project)
-    sections: Table = document.setdefault("projects", tomlkit.table(is_super_table=True))
+    sections: Table = document.setdefault("projects", {})
     names = _section_names(sections, locations, project)
-    section: Table = sections.setdefault(names[0] if names else str(project), tomlkit.table())
+    section: Table = sections.setdefault(names[0] if names else str(project), {})
     return section
 
 
@@ -101,7 +102,7 @@ def _section_names(sections: Table, locations: Locations, project: Path) -> list
 
 def declare_root(table: Table, path: str, format_name: str) -> None:
     """Add a root to a table's `roots`, or change its format if it is there."""
-    roots = table.setdefault("roots", tomlkit.aot())
+    roots = table.setdefault("roots", [])
     for root in roots:
         if root.get("path") == path:
             root["format"] = format_name
