@@ -53,8 +53,18 @@ esac
 PATH=/usr/bin:/bin${PATH:+:$PATH} input=
 if [ "$agent" != plain ] && ! [ -t 0 ]; then
     # One read, because cat would wait for as long as the pipe stays open.
-    if command -v timeout >/dev/null; then set -- timeout 1; else set --; fi
-    input=$(exec "$@" dd bs=4096 count=1 2>/dev/null)
+    if command -v timeout >/dev/null; then
+        input=$(exec timeout 1 dd bs=4096 count=1 2>/dev/null)
+    else # as on macOS
+        input=$(
+            exec 3<&0 2>/dev/null
+            dd bs=4096 count=1 <&3 &
+            reader=$!
+            { sleep 1 && kill "$reader"; } >/dev/null 3<&- &
+            wait "$reader"
+            kill "$!"
+        )
+    fi
 fi
 
 if [ "${FUSTY_HOOK-}" != always ]; then
