@@ -58,3 +58,5 @@ def _warn(approval: Approval, prepared: Purge) -> None:
         say(f"  {path.name}, a damaged database that cannot be searched")
     for file in prepared.still_in:
         say(f"It is still in {approval.short_path(file)}. Remove it there first, or it will be backed up again.")
+    for file in prepared.kept_versions:
+        say(f"It is also in {approval.short_path(file)}, a version that fusty left for you to merge. Delete that too.")

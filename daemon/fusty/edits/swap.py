@@ -5,7 +5,7 @@ compared afterwards, when nobody can open it any more. If it is not as expected,
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from fusty.edits.draft import Write
@@ -23,6 +23,7 @@ from fusty.system.renaming import exchange, rename_if_free
 from fusty.system.writers import wait_until_closed
 
 _SECONDS_FOR_A_WRITER_TO_FINISH = 2
+_KEPT_PREFIX = "fusty-kept-"
 
 
 class WriteRefusedError(FustyError):
@@ -162,7 +163,18 @@ def clear_temporary_files(writes: Sequence[Write]) -> list[Path]:
 
 def _keep(temporary: Path) -> Path:
     """Give a temporary file a name that the person can see, and that nothing clears away. Returns it."""
-    return temporary.rename(temporary.with_name(f"fusty-kept-{os.urandom(4).hex()}"))
+    return temporary.rename(temporary.with_name(_KEPT_PREFIX + os.urandom(4).hex()))
+
+
+def kept_beside(files: Iterable[Path]) -> list[Path]:
+    """Return the versions that were left, for the person to merge, beside these files or those that they link to."""
+    folders = set()
+    for file in files:
+        folders.add(file.parent)
+        if file.is_symlink():
+            folders.add(resolved(file).parent)
+    kept = {path for folder in folders for path in resolved(folder).glob(f"{_KEPT_PREFIX}*")}
+    return sorted(path for path in kept if path.is_file() and not path.is_symlink())
 
 
 def _changed(path: Path) -> WriteRefusedError:

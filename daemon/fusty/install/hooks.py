@@ -137,6 +137,8 @@ class HookInstaller:
             with contextlib.suppress(OSError):  # unless they are empty, they hold something of the person's
                 folder.rmdir()
                 self._skills.rmdir()
+                if self._skills.parent != self._folder:  # a folder that agents share, which `install` may have made
+                    self._skills.parent.rmdir()
 
 
 def _text_of(file: Path) -> str | None:

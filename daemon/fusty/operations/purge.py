@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from fusty.catalogue import Catalogue
 from fusty.edits.draft import Draft, Plan
+from fusty.edits.swap import kept_beside
 from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.entry_ref import EntryRef
@@ -45,6 +46,7 @@ class Purge(Struct, frozen=True, kw_only=True):
     sought: set[str]  # the texts, and the lines that only the deleted entries have
     traces: Traces
     still_in: list[Path]  # knowledge files that keep one of the texts, and would be backed up again
+    kept_versions: list[Path]  # left by a change for the person to merge, and holding some of what is sought
 
 
 def request_for(names: Sequence[str], texts: Sequence[str]) -> Request:
@@ -71,7 +73,13 @@ def prepare(changer: Changer, request: Request, *, dry_run: bool) -> Purge:
         sought=sought,
         traces=find_traces(changer.session.locations, sought, _deleted_files(plan)),
         still_in=[file for file, content in remaining.items() if any(text in content for text in request.texts)],
+        kept_versions=[file for file in kept_beside(remaining) if _holds_any(file, sought)],
     )
+
+
+def _holds_any(file: Path, texts: set[str]) -> bool:
+    content = decode_text(file.read_bytes())
+    return any(text in content for text in texts)
 
 
 def carry_out(changer: Changer, purge: Purge) -> None:
