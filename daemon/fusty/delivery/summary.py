@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from fusty.system.locations import Locations
+from fusty.system.spelling import as_stored
 
 _LEVEL_NAMES = ("info", "notice", "warning", "urgent")  # the model's `Level`, which is too slow to import here
 
@@ -46,7 +47,7 @@ def sweep(locations: Locations, scope_keys: list[str]) -> None:
 def unanswered(locations: Locations, folder: str) -> tuple[int, str]:
     """Return how many lines await an answer in the nearest known project and the global roots, and the worst level."""
     summaries = _of_global_roots(locations)
-    if project := _of_nearest_project(locations, folder):
+    if project := _of_nearest_project(locations, as_stored(folder)):
         summaries.append(project)
     total = sum(summary.lines for summary in summaries)
     worst_level = max((summary.level for summary in summaries), default=0)

@@ -10,7 +10,8 @@ from fusty.formats import FORMATS
 from fusty.model import Root
 from fusty.settings.layers import Layer
 from fusty.settings.schema import DeclaredRoot
-from fusty.system.locations import Locations, resolved
+from fusty.system.locations import Locations, followed
+from fusty.system.spelling import as_stored
 
 _FILE_SUFFIXES = (".md", ".mdc")
 
@@ -25,18 +26,18 @@ def named_root(path: Path, format_name: str, project: Path, boundary: Path | Non
     found = FORMATS[format_name]
     path = found.location_meant_by(path)
     if found.traits.is_single_file or (path.suffix in _FILE_SUFFIXES and not os.path.isdir(path)):
-        boundary = boundary or resolved(path).parent
+        boundary = boundary or followed(path).parent
         root = Root(path.parent, format_name, project=project, boundary=boundary, file=path.name, declared=True)
     else:
-        root = Root(path, format_name, project=project, boundary=boundary or resolved(path), declared=True)
+        root = Root(path, format_name, project=project, boundary=boundary or followed(path), declared=True)
     return replace(root, variant=found.variant_of(root))
 
 
 def personal_root(declared: DeclaredRoot, base: Path, boundary: Path | None, locations: Locations) -> Root:
     """Return a root from the person's own settings, which may lie anywhere. Inside the boundary, it keeps to that."""
-    path = Path(os.path.normpath(base / locations.expand(declared.path)))
+    path = Path(as_stored(os.path.normpath(base / locations.expand(declared.path))))
     root = named_root(path, declared.format, base, boundary=None)
-    if boundary and resolved(path).is_relative_to(boundary):
+    if boundary and followed(path).is_relative_to(boundary):
         root = replace(root, boundary=boundary)
     return _with_patterns(root, declared)
 
@@ -45,7 +46,7 @@ def shared_root(declared: DeclaredRoot, project: Path, boundary: Path) -> Root |
     """Return a root from a project's own `.fusty.toml`, or None if it lies outside, where a repository has no say."""
     path = Path(os.path.normpath(project / declared.path))
     root = named_root(path, declared.format, project, boundary)
-    return _with_patterns(root, declared) if resolved(root.location).is_relative_to(boundary) else None
+    return _with_patterns(root, declared) if followed(root.location).is_relative_to(boundary) else None
 
 
 def _with_patterns(root: Root, declared: DeclaredRoot) -> Root:

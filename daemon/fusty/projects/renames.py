@@ -7,6 +7,7 @@ from pathlib import Path
 from zlib import crc32
 
 from fusty.store.state import ScopeRecord, State
+from fusty.system.spelling import as_stored
 
 # A checksum of the folder's inode, then one for each of the first few things in it. It is stored in this form.
 Fingerprint = tuple[int, ...]
@@ -38,6 +39,11 @@ def same_folder(one: Fingerprint, other: Fingerprint) -> bool:
     return same_inode(one, other) and not set(one[1:]).isdisjoint(other[1:])
 
 
+def is_spelled_otherwise(project: Path) -> bool:
+    """Whether a path still leads to its folder only because the disk ignores case, as after `mv app App`."""
+    return as_stored(str(project)) != str(project)
+
+
 def former_paths(record: ScopeRecord, fingerprint: Fingerprint, state: State) -> tuple[Path, ...]:
     """Return the paths that a project had before it was renamed. They are looked for only at its first scan."""
     if record.scanned:
@@ -46,6 +52,6 @@ def former_paths(record: ScopeRecord, fingerprint: Fingerprint, state: State) ->
     for other in state.scopes_containing(str(fingerprint[0])):
         if other.scope.root or not same_folder(other.folder_fingerprint, fingerprint):
             continue
-        if not other.scope.path.exists():
+        if not other.scope.path.exists() or is_spelled_otherwise(other.scope.path):
             paths += [other.scope.path, *other.former_paths]
     return tuple(path for path in paths if path != record.scope.path)

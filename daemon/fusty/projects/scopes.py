@@ -11,6 +11,7 @@ from fusty.formats import FORMATS
 from fusty.model import Scope
 from fusty.settings.layers import PROJECT_FILE
 from fusty.system.locations import Locations
+from fusty.system.spelling import as_stored
 
 
 class Target(Struct, frozen=True):
@@ -28,7 +29,7 @@ def is_personal(path: Path, locations: Locations) -> bool:
 
 def project_of(path: Path, locations: Locations, known: Container[Path] = ()) -> Path:
     """Return the nearest folder at or above a path that is a known project or is marked as one, or else its own."""
-    start = path if os.path.isdir(path) else path.parent
+    start = Path(as_stored(str(path if os.path.isdir(path) else path.parent)))
     folders = [folder for folder in (start, *start.parents) if folder in known or not is_personal(folder, locations)]
     names = [found.file_names() for found in FORMATS.values()]
     strong_marks = [".git", PROJECT_FILE, *(mark for own in names for mark in own.project_marks)]

@@ -13,7 +13,7 @@ from fusty.projects.scopes import is_personal
 from fusty.reading.cache import ScanCache
 from fusty.reading.reader import Reader
 from fusty.reading.search_folder import TESTS_AND_EXAMPLES, Marks, survey
-from fusty.system.locations import Locations, resolved
+from fusty.system.locations import Locations, followed
 
 _DEPTH_WITHOUT_GIT = 5
 _DEPTH_IN_TESTS = 1
@@ -53,7 +53,7 @@ class ScanSurroundings:
         """Return the repository that holds a folder, and note its HEAD as something that the scan depends on."""
         if self.export:
             return self.export
-        repository = repository_of(resolved(folder))
+        repository = repository_of(followed(folder))
         if repository:
             # The log is appended to whenever HEAD moves, so a tick notices a commit that sent no event.
             self.cache.glance_at_contents(str(repository.git_dir / "logs/HEAD"))
@@ -76,7 +76,7 @@ class ScanSurroundings:
         top = self.git_top(path.parent)
         if top is None or is_personal(top, self._own_locations):
             return False
-        if resolved(path) != path or not path.is_relative_to(top):
+        if followed(path) != path or not path.is_relative_to(top):
             return True
         # On a file system that ignores case, a tracked file may be spelled otherwise.
         listed = self._git_files(top, "--cached", "--", f":(icase,literal){path.relative_to(top)}")
@@ -89,7 +89,7 @@ class ScanSurroundings:
 
     def would_ignore(self, file: Path) -> bool:
         """Whether git ignores a file that it does not track, whether or not that exists yet."""
-        folder = resolved(file.parent)
+        folder = followed(file.parent)
         repository = repository_of(folder)
         name = repository.relative(folder / file.name) if repository else None
         if repository is None or not name:
@@ -160,7 +160,7 @@ class ScanSurroundings:
         repository = self.repository(folder)
         if repository is None or is_personal(repository.top, self._own_locations):
             return None
-        inside = repository.relative(resolved(folder)) or "."
+        inside = repository.relative(followed(folder)) or "."
         try:
             return self.git.fields(repository, "-C", inside, "ls-files", "-z", "--exclude-standard", *options)
         except GitError:

@@ -8,7 +8,7 @@ from typing import Any
 
 from fusty.errors import UsageError
 from fusty.settings.layers import KnownNames
-from fusty.settings.loading import load_config, parse_config
+from fusty.settings.loading import load_config, names_by_project, parse_config
 from fusty.settings.rewriting import Table, rewritten
 from fusty.system.files import locked, read_if_there, replace_file
 from fusty.system.locations import Locations, resolved, shipped
@@ -91,13 +91,13 @@ def project_section(document: Table, locations: Locations, project: Path) -> Tab
         raise UsageError("its name cannot be written in TOML", "Rename the folder.", path=project)
     sections: Table = document.setdefault("projects", {})
     names = _section_names(sections, locations, project)
-    section: Table = sections.setdefault(names[0] if names else str(project), {})
+    section: Table = sections.setdefault(names[-1] if names else str(project), {})
     return section
 
 
 def _section_names(sections: Table, locations: Locations, project: Path) -> list[str]:
-    """Return the names of the sections that mean this project, whether through `~` or through a link."""
-    return [name for name in sections if resolved(locations.expand(name)) == project]
+    """Return the names of the sections that mean this project, whether through `~`, a link or another spelling."""
+    return names_by_project(sections, locations).get(project, [])
 
 
 def declare_root(table: Table, path: str, format_name: str) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from fusty.settings.layers import Config, KnownNames, Layer, SettingsError
 from fusty.settings.schema import Settings
 from fusty.settings.validation import SettingsFile
 from fusty.system.files import read_if_there, replace_file
-from fusty.system.locations import Locations, resolved
+from fusty.system.locations import Locations, followed
+from fusty.system.spelling import as_stored
 from fusty.text.source import decode_text
 
 
@@ -71,11 +73,24 @@ def _project_layers(tables: object, file: SettingsFile, locations: Locations) ->
         raise SettingsError(file.source, 'each project must be a table such as [projects."/path/to/it"]')
     layers = {}
     for name, table in tables.items():
-        path = locations.expand(name)
-        if "\0" in name or not path.is_absolute():
+        if "\0" in name or not locations.expand(name).is_absolute():
             raise SettingsError(file.source, f'[projects."{name}"] must name an absolute path')
-        layers[resolved(path)] = file.layer(table, prefix=f'projects."{name}".')
-    return layers
+        layers[name] = file.layer(table, prefix=f'projects."{name}".')
+    return {project: layers[names[-1]] for project, names in names_by_project(tables, locations).items()}
+
+
+def names_by_project(names: Iterable[str], locations: Locations) -> dict[Path, list[str]]:
+    """Group the names of `[projects]` tables by the folder that they mean. The last of each group is in force.
+
+    That is the last in the file, except that a name which is spelled as on the disk wins over one that is not.
+    """
+    groups: dict[Path, list[str]] = {}
+    for name in names:
+        path = followed(locations.expand(name))
+        project = Path(as_stored(str(path)))
+        group = groups.setdefault(project, [])
+        group.insert(len(group) if path == project else 0, name)
+    return groups
 
 
 def _parse_toml(file: SettingsFile) -> dict[str, Any]:

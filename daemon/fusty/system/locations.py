@@ -5,6 +5,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from fusty.system.spelling import as_stored
+
 _PACKAGE = Path(__file__).parent.parent
 # A daemon started by a service manager must be handed these to see what the person's shell sees.
 LOCATING_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
@@ -18,6 +20,11 @@ def shipped(name: str) -> Path:
 
 
 def resolved(path: str | Path) -> Path:
+    """Return the one name of a place: with its links followed, and its folders spelled as the disk has them."""
+    return Path(as_stored(os.path.realpath(path)))
+
+
+def followed(path: str | Path) -> Path:
     """Return the path with its links followed. Unlike with `Path.resolve`, a loop is left for the reader to report."""
     return Path(os.path.realpath(path))
 
