@@ -18,6 +18,11 @@ def say(message: str = "") -> None:
 
 def say_error(error: FustyError | OSError) -> None:
     """Print an error with its remedy."""
+    if isinstance(error, PermissionError) and isinstance(error.filename, str):
+        from fusty.system import privacy
+
+        if privacy.is_withheld(Path(error.filename), Locations(os.environ).home):
+            error = FustyError(privacy.CAUSE, privacy.remedy_for_a_command(), path=error.filename)
     say(f"fusty: {explain(error)}")
 
 

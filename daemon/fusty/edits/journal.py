@@ -130,7 +130,7 @@ class Journal:
     def advance(self, change: Change, stage: Stage, to: Stage) -> None:
         """Move a change from one stage to another."""
         os.rename(self.folder_of(change, stage), self.folder_of(change, to))
-        sync_folder(self._folder)
+        sync_folder(self._folder, whole_drive=True)
 
     def discard(self, change: Change, stage: Stage) -> None:
         """Delete a change and its bytes."""

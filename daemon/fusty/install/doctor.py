@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -21,8 +22,9 @@ from fusty.install import control, hooks, launch, other_tools, services
 from fusty.projects.known_names import known_names
 from fusty.settings.layers import Config, Layer, SettingsError
 from fusty.settings.loading import load_config
+from fusty.store import full_text
 from fusty.store.state import DAY_SECONDS, ScopeRecord, State
-from fusty.system import machine
+from fusty.system import machine, privacy
 from fusty.system.files import read_if_there
 from fusty.system.instance import daemon_pid
 from fusty.system.locations import Locations, shipped
@@ -54,11 +56,13 @@ def examine(locations: Locations) -> Iterator[Diagnosis]:
 
     records: list[ScopeRecord] = []
     at_watch_limit = False
+    protected: dict[Path, bool] = {}
     try:
         if State.path(locations).exists():
             with State(locations) as state:
                 records = state.scopes()
                 at_watch_limit = state.watch_limit_reached()
+                protected = _protected_folders(locations, records, state)
     except FustyError as error:
         yield Diagnosis("state", "fault", f"{error.path}: {error.cause}", error.remedy)
 
@@ -66,6 +70,7 @@ def examine(locations: Locations) -> Iterator[Diagnosis]:
     yield _daemon(locations, pid)
     if pid is not None:
         yield _watches(records, at_limit=at_watch_limit)
+    yield from _access(locations, protected)
     yield from _checks(records)
     yield _shim(locations)
     yield from _command(locations)
@@ -75,6 +80,7 @@ def examine(locations: Locations) -> Iterator[Diagnosis]:
     yield _state_folder(locations)
     yield from _damaged_databases(locations)
     yield from _history(locations, config)
+    yield from _search()
     yield _service(locations)
 
 
@@ -105,13 +111,40 @@ def _daemon(locations: Locations, pid: int | None) -> Diagnosis:
 def _watches(records: list[ScopeRecord], *, at_limit: bool) -> Diagnosis:
     """Return how much the daemon watches, and whether the system lets it."""
     if at_limit:
-        remedy = "Raise fs.inotify.max_user_watches, then restart the daemon."
+        remedy = machine.watch_limit_remedy()
         return Diagnosis("watches", "warning", "the system's limit is reached, so some folders are polled", remedy)
     watched = [record for record in records if not record.retired]
     if not watched:
         return Diagnosis("watches", "warning", "nothing is watched yet", "Run `fusty add .` in a project.")
     roots = sum(len(record.roots) for record in watched)
     return Diagnosis("watches", "ok", f"{plural(roots, 'root')} in {plural(len(watched), 'place')}")
+
+
+def _protected_folders(locations: Locations, records: list[ScopeRecord], state: State) -> dict[Path, bool]:
+    """Return the folders in use that macOS protects, each with whether a stored scan was kept out of it."""
+    kept_out: dict[Path, bool] = {}
+    for record in records:
+        if record.retired:
+            continue
+        for place in (record.scope.path, *(known.root.path for known in record.roots)):
+            if folder := privacy.protected_folder(place, locations.home):
+                kept_out.setdefault(folder, False)
+        for finding in state.findings(record.scope.key) if kept_out else ():
+            if finding.key == privacy.CAUSE:
+                place = Path(finding.root, finding.path)
+                kept_out[privacy.protected_folder(place, locations.home) or place] = True
+    return kept_out
+
+
+def _access(locations: Locations, protected: dict[Path, bool]) -> Iterator[Diagnosis]:
+    """Say whether the daemon may read the protected folders. That this process may proves nothing about a service."""
+    refused = [locations.abbreviate(folder) for folder, kept_out in protected.items() if kept_out]
+    others = [locations.abbreviate(folder) for folder, kept_out in protected.items() if not kept_out]
+    if refused:
+        yield Diagnosis("access", "fault", f"{privacy.CAUSE} of {', '.join(refused)}", privacy.remedy())
+    elif others and services.in_charge(locations):
+        detail = f"no refusal is recorded for {', '.join(others)}; the service's own access cannot be tested from here"
+        yield Diagnosis("access", "ok", detail, f"If changes there go unnoticed: {privacy.remedy()}")
 
 
 def _shim(locations: Locations) -> Diagnosis:
@@ -210,10 +243,21 @@ def _desktop(config: Config) -> Diagnosis:
         return Diagnosis("desktop", "ok", "switched off")
     if not Notifier().possible:
         return Diagnosis("desktop", "ok", "none here; nudges reach agents only")
-    if asyncio.run(_notification_server_answers()):
+    answers = asyncio.run(_notification_server_answers())
+    if machine.IS_MACOS:
+        return _macos_desktop(has_osascript=answers)
+    if answers:
         return Diagnosis("desktop", "ok", "a notification server answers")
     remedy = "Start one, or `fusty config set desktop.enabled false`."
     return Diagnosis("desktop", "warning", "no notification server answers", remedy)
+
+
+def _macos_desktop(*, has_osascript: bool) -> Diagnosis:
+    """Return what is known of notifications on macOS, where osascript succeeds whether or not anything is shown."""
+    if not has_osascript:
+        return Diagnosis("desktop", "warning", "osascript is not on your PATH", "Add /usr/bin to it.")
+    remedy = 'To allow them, run `display notification "test"` once in Script Editor, whose permission they use.'
+    return Diagnosis("desktop", "ok", "osascript is here; whether macOS shows its notifications was not tested", remedy)
 
 
 async def _notification_server_answers() -> bool:
@@ -277,6 +321,12 @@ def _history(locations: Locations, config: Config) -> Iterator[Diagnosis]:
         yield Diagnosis("history", "warning", detail, remedy)
     else:
         yield Diagnosis("history", "ok", f"{size / (1 << 20):.1f} of {settings.max_mib:,} MiB")
+
+
+def _search() -> Iterator[Diagnosis]:
+    """Warn if this Python's SQLite cannot search."""
+    if cause := full_text.lack():
+        yield Diagnosis("search", "warning", cause, full_text.REMEDY)
 
 
 def _service(locations: Locations) -> Diagnosis:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fusty.evidence.git import Git, Repository
 from fusty.formats import FORMATS, format_of
 from fusty.formats.parsed_root import ParsedRoot
-from fusty.model import Problem, Root, Scope, malformed
+from fusty.model import Problem, ProblemKind, Root, Scope, malformed
 from fusty.projects import declared_roots, overlap
 from fusty.projects.project_settings import ProjectSettings
 from fusty.projects.scopes import Target, boundary_of, is_personal
@@ -17,6 +17,7 @@ from fusty.reading.cache import ScanCache
 from fusty.reading.reader import Reader
 from fusty.reading.search_folder import SearchFolder
 from fusty.settings.layers import PROJECT_FILE, Config, Layer
+from fusty.system import privacy
 from fusty.system.locations import Locations
 from fusty.text.globs import is_excluded, is_wholly_excluded, rebase
 
@@ -54,7 +55,18 @@ class RootFinder:
 
     def problems_of(self, project: Path) -> list[Problem]:
         """Return the faults met so far in a project that belong to none of its roots."""
-        return [*self.settings.problems.get(project, ()), *self._problems.get(project, ())]
+        problems = [*self.settings.problems.get(project, ()), *self._problems.get(project, ())]
+        return self._with_privacy_named(problems, project)
+
+    def _with_privacy_named(self, problems: list[Problem], folder: Path) -> list[Problem]:
+        """Return the problems in a folder, with the true cause and remedy for any that the system's privacy made."""
+        named = []
+        for problem in problems:
+            is_unreadable = problem.kind is ProblemKind.UNREADABLE
+            if is_unreadable and privacy.is_withheld(folder / problem.path, self._locations.home):
+                problem = replace(problem, cause=privacy.CAUSE, remedy=privacy.remedy(), missing=False)
+            named.append(problem)
+        return named
 
     def global_scopes(self) -> list[Scope]:
         """Return a scope for each root that speaks in every project, and one for any fault in the person's settings."""
@@ -156,9 +168,9 @@ class RootFinder:
         reader = self.surroundings.reader(root)
         _report_if_closed(reader)
         if reader.problems:
-            return ParsedRoot(root=root, problems=reader.problems[:1]), reader
+            return ParsedRoot(root=root, problems=self._with_privacy_named(reader.problems[:1], root.path)), reader
         parsed = format_of(root).read(reader)
-        return replace(parsed, problems=list(reader.problems)), reader
+        return replace(parsed, problems=self._with_privacy_named(reader.problems, root.path)), reader
 
 
 def _report_if_closed(reader: Reader) -> None:

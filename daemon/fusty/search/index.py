@@ -11,7 +11,7 @@ from fusty.projects.root_finder import RootFinder
 from fusty.projects.scopes import Target
 from fusty.reading.cache import unchanged
 from fusty.reading.reader import Reader
-from fusty.store import codec
+from fusty.store import codec, full_text
 from fusty.store.database import Database, Store
 from fusty.system.locations import Locations
 from fusty.text import frontmatter
@@ -85,6 +85,7 @@ class SearchIndex(Store):
     """The full-text index, which follows the files one at a time."""
 
     def __init__(self, locations: Locations) -> None:
+        full_text.require()
         self.db = Database(self.path(locations), MIGRATIONS, cache=True, may_copy=locations.only_looking)
         self.db.run("PRAGMA synchronous = OFF")
 

@@ -89,12 +89,17 @@ def _write_new(path: Path, data: bytes, *, mode: int | None, owner: os.stat_resu
             os.fsync(descriptor)
 
 
-def sync_folder(path: Path) -> None:
-    """Write a folder's list of names to the disk, so that a rename in it survives a power cut."""
+def sync_folder(path: Path, *, whole_drive: bool = False) -> None:
+    """Write a folder's list of names to the disk, so that a rename in it survives a power cut.
+
+    On macOS what is synced may still wait in the drive's own cache. `whole_drive` empties that too, which is slow.
+    """
     descriptor = os.open(path, os.O_RDONLY)
     try:
         with contextlib.suppress(OSError):  # some file systems cannot sync a folder
             os.fsync(descriptor)
+            if whole_drive and hasattr(fcntl, "F_FULLFSYNC"):
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)
 

@@ -1,12 +1,15 @@
-"""Facts about the machine: its disks, its time zone, and whether it is a container."""
+"""Facts about the machine: its system, its disks, its time zone, and whether it is a container."""
 
 import os
+import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
 
 from fusty.system.files import read_if_there
 from fusty.system.locations import resolved
+
+IS_MACOS = sys.platform == "darwin"
 
 _MOUNTS = Path("/proc/self/mounts")
 _CONTAINER_MARKERS = ("/.dockerenv", "/run/.containerenv")
@@ -27,6 +30,13 @@ def file_system_of(path: Path) -> str:
 def is_container(environ: Mapping[str, str]) -> bool:
     """Whether this process runs in a container."""
     return "container" in environ or any(os.path.exists(marker) for marker in _CONTAINER_MARKERS)
+
+
+def watch_limit_remedy() -> str:
+    """Return what to do when the system gives the daemon no more watches."""
+    if IS_MACOS:
+        return "Restart the daemon. If it happens again, raise the limit on open files: see `launchctl limit maxfiles`."
+    return "Raise fs.inotify.max_user_watches, then restart the daemon."
 
 
 def reload_time_zone() -> None:

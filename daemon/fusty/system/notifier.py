@@ -4,15 +4,16 @@ import asyncio
 import contextlib
 import logging
 import os
-import sys
+import shutil
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from msgspec import Struct
 
+from fusty.system import machine
+
 log = logging.getLogger("fusty")
 
-_IS_MACOS = sys.platform == "darwin"
 _PATIENCE_SECONDS = 3
 # Importing html.escape would keep its table of entities, a third of a megabyte, in the daemon for good.
 _ESCAPE_MARKUP = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -22,6 +23,7 @@ _OSASCRIPT = (
     *("-e", "on run argv"),
     *("-e", "display notification (item 2 of argv) with title (item 1 of argv)"),
     *("-e", "end run"),
+    "--",
 )
 
 
@@ -42,17 +44,19 @@ class Notifier:
     @property
     def possible(self) -> bool:
         """Whether there may be a desktop here at all."""
-        return _IS_MACOS or bool(_bus_address())
+        return machine.IS_MACOS or bool(_bus_address())
 
     async def show(self, notification: Notification, on_snooze: Callable[[], None] | None = None) -> bool:
         """Show it, with a Snooze button if `on_snooze` is given. Returns False if it was not shown, for any reason."""
-        if _IS_MACOS:
+        if machine.IS_MACOS:
             return await self._succeeds(_show_by_osascript(notification))
         return await self._succeeds(self._show_by_dbus(notification, on_snooze))
 
     async def answers(self) -> bool:
-        """Whether a notification server is there, without showing anything."""
-        return _IS_MACOS or await self._succeeds(self._ping())
+        """Whether a notification server is there, without showing anything. On macOS, whether osascript is."""
+        if machine.IS_MACOS:
+            return shutil.which(_OSASCRIPT[0]) is not None
+        return await self._succeeds(self._ping())
 
     def close(self) -> None:
         """Drop the connection. A failed send would leak it, and one to a restarted bus stays broken."""
@@ -110,4 +114,9 @@ def _bus_address() -> str:
 
 async def _show_by_osascript(notification: Notification) -> bool:
     process = await asyncio.create_subprocess_exec(*_OSASCRIPT, notification.title, notification.body)
-    return await process.wait() == 0
+    try:
+        return await process.wait() == 0
+    except asyncio.CancelledError:  # it has run out of time
+        process.kill()
+        await process.wait()
+        raise

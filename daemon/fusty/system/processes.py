@@ -41,7 +41,7 @@ def kill(pid: int) -> None:
 
 def kill_with_children(pid: int) -> None:
     """End at once a process that was started in a session of its own, and whatever it has started."""
-    with contextlib.suppress(ProcessLookupError):
+    with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS's answer when all of them have just ended
         os.killpg(pid, signal.SIGKILL)
 
 

@@ -3,13 +3,22 @@
 import contextlib
 import errno
 import os
-import sys
 from pathlib import Path
+from typing import NamedTuple
 
 _CURRENT_FOLDER = -100  # Linux's AT_FDCWD
-_EXCHANGE = 2
-_NO_REPLACE = 4 if sys.platform == "darwin" else 1
-_UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EPERM)
+_UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EPERM)
+
+
+class _Flag(NamedTuple):
+    """One flag's value for Linux's `renameat2` and for macOS's `renamex_np`."""
+
+    linux: int
+    macos: int
+
+
+_EXCHANGE = _Flag(linux=2, macos=2)
+_NO_REPLACE = _Flag(linux=1, macos=4)
 
 
 def exchange(spare: Path, path: Path) -> None:
@@ -40,15 +49,15 @@ def rename_if_free(source: Path, path: Path) -> None:
     os.rename(source, path)
 
 
-def _rename_with_flag(source: Path, path: Path, flag: int) -> bool:
+def _rename_with_flag(source: Path, path: Path, flag: _Flag) -> bool:
     """Rename through the C library, and return False if this system or file system does not know the flag."""
     import ctypes  # slow to import, and most commands write nothing
 
     library = ctypes.CDLL(None, use_errno=True)
     if hasattr(library, "renameat2"):
-        status = library.renameat2(_CURRENT_FOLDER, bytes(source), _CURRENT_FOLDER, bytes(path), flag)
+        status = library.renameat2(_CURRENT_FOLDER, bytes(source), _CURRENT_FOLDER, bytes(path), flag.linux)
     elif hasattr(library, "renamex_np"):
-        status = library.renamex_np(bytes(source), bytes(path), flag)
+        status = library.renamex_np(bytes(source), bytes(path), flag.macos)
     else:
         return False
     number = ctypes.get_errno()

@@ -10,6 +10,7 @@ from fusty.edits.journal import Journal
 from fusty.history.store import History
 from fusty.operations.refresh import Refresher
 from fusty.search.index import SearchIndex
+from fusty.store import full_text
 from fusty.store.state import DAY_SECONDS, ScopeRecord, State
 from fusty.system.files import private_folder, read_if_there, replace_file
 from fusty.system.locations import Locations, shipped
@@ -49,8 +50,9 @@ def housekeep(refresher: Refresher) -> None:
     Journal(locations).prune(now - settings.backups.journal_days * DAY_SECONDS)
     oldest_kept = now - settings.daemon.forget_days * DAY_SECONDS
     visits.expire(locations, oldest_kept)
-    with SearchIndex(locations) as index:
-        index.prune(oldest_kept)
+    if not full_text.lack():
+        with SearchIndex(locations) as index:
+            index.prune(oldest_kept)
     _prune_git_caches(locations, oldest_kept)
 
 
