@@ -73,7 +73,7 @@ REMEDIES = {
     "codemap-stale": "Have your agent update the map and its date.",
     "codemap-coverage": "Have your agent add that section.",
     "rule-changed": "See it with `fusty log -p`, and keep or revert it with `fusty review --changes`.",
-    "malformed": "Write it as YYYY-MM-DD.",
+    "malformed": "Keep the right side, and delete the markers.",
     "unreadable": "Replace it with one, or exclude it.",
 }
 ANSWERS = "[k] ask your agent  [s] snooze  [a] accept  [n] skip  [q] quit ›"

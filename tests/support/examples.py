@@ -2,8 +2,10 @@
 
 import re
 import subprocess
+from itertools import takewhile
 from pathlib import Path
 
+from fusty.checks.registry import CHECKS
 from fusty.report import manual
 from support.world import FUSTY
 
@@ -12,13 +14,20 @@ _IDENTITY = {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") fo
 
 def make_reported(world, check):
     """Make the project that the first part of a check's example describes, and return its folder."""
-    start = re.search(r"```sh\n(.*?)```", manual.sections()["Checks"], re.DOTALL)[1]
-    return _run(world, start + _parts(check)["reported"], world.project())
+    return _run(world, "git init -q .\n" + _start_of_group(check) + _parts(check)["reported"], world.project())
 
 
 def make_fine(world, check, project):
     """Run the second part of a check's example in the project that the first part made."""
     _run(world, _parts(check)["fine"], project)
+
+
+def _start_of_group(check):
+    """Return the script under the heading of a check's group, with which each of that group's examples starts."""
+    titles_above = takewhile(lambda title: title != check, manual.sections())
+    *_, group = (title for title in titles_above if title not in CHECKS)
+    script = re.search(r"```sh\n(.*?)```", manual.sections()[group], re.DOTALL)
+    return script[1] if script else ""
 
 
 def _parts(check):
