@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
@@ -53,6 +54,7 @@ class Scanner:
     """Scans scopes, and remembers what it parsed, so that scanning one again reads only what changed.
 
     A check that goes wrong is told to `on_failure` once, however many roots and scans it fails in.
+    Threads may scan different scopes at the same time.
     """
 
     def __init__(
@@ -62,10 +64,12 @@ class Scanner:
         self.config = config
         self.git = Git(config.settings.daemon.git_seconds)
         self.histories = CommitHistories(self.git, locations.cache)
+        self._histories_in_use = threading.Lock()
         self._repository_only = repository_only
         self.on_failure = on_failure
         self._reported_failures: set[str] = set()
         self._parsed: dict[str, Parsed] = {}  # by scope, the most recently scanned last
+        self._parsed_lock = threading.Lock()
         self._last_good: dict[Path, Layer] = {}
 
     def finder(self, earlier: Parsed | None = None, export: Repository | None = None) -> RootFinder:
@@ -86,7 +90,12 @@ class Scanner:
 
     def forget(self, scope_key: str) -> None:
         """Drop what is remembered of a scope."""
-        self._parsed.pop(scope_key, None)
+        with self._parsed_lock:
+            self._parsed.pop(scope_key, None)
+
+    def release_histories(self) -> None:
+        """Let go of the git histories that scans have loaded. A scan that is under way keeps its own."""
+        self.histories = CommitHistories(self.git, self.locations.cache)
 
     def scan(
         self,
@@ -105,11 +114,12 @@ class Scanner:
         started = time.time()
         finder = self.finder(self._parsed.get(scope.key), export)
         roots = finder.roots(target)
-        snapshots = [self._snapshot(finder, root) for root in roots]
-        snapshots += self._vanished(finder, list(known), roots)
-        snapshots += list(self._left_behind(finder, scope.path, former_paths, snapshots))
-        settings = finder.settings.of(scope.path)
-        results = run_checks([*snapshots, *self._loose_faults(finder, scope.path)], today)
+        with self._borrow_histories() as histories:
+            snapshots = [_snapshot(finder, histories, root) for root in roots]
+            snapshots += self._vanished(finder, histories, list(known), roots)
+            snapshots += list(_left_behind(finder, histories, scope.path, former_paths, snapshots))
+            settings = finder.settings.of(scope.path)
+            results = run_checks([*snapshots, *_loose_faults(finder, histories, scope.path)], today)
         self._remember(scope.key, finder.cache)
         self._report(results.failures)
         warnings = []
@@ -127,6 +137,17 @@ class Scanner:
         )
         return _narrowed(scan, target.within) if target.within else scan
 
+    @contextlib.contextmanager
+    def _borrow_histories(self) -> Iterator[CommitHistories]:
+        """Give the git histories that are in memory or, while another thread has those, some from the disk's cache."""
+        if not self._histories_in_use.acquire(blocking=False):
+            yield CommitHistories(self.git, self.locations.cache)
+            return
+        try:
+            yield self.histories
+        finally:
+            self._histories_in_use.release()
+
     def _report(self, failures: dict[str, str]) -> None:
         for check, message in failures.items():
             if check not in self._reported_failures:
@@ -135,30 +156,17 @@ class Scanner:
 
     def _remember(self, scope_key: str, cache: ScanCache) -> None:
         """Keep what a scan parsed. A small scope is quick to parse again, so it is kept only while in recent use."""
-        self.forget(scope_key)
-        self._parsed[scope_key] = cache.parsed
         cache.earlier = {}
-        for key in list(self._parsed)[:-_RECENT_SCOPES]:
-            if len(self._parsed[key]) < LARGE_ROOT_FILES:
-                del self._parsed[key]
+        with self._parsed_lock:
+            self._parsed.pop(scope_key, None)
+            self._parsed[scope_key] = cache.parsed
+            for key in list(self._parsed)[:-_RECENT_SCOPES]:
+                if len(self._parsed[key]) < LARGE_ROOT_FILES:
+                    del self._parsed[key]
 
-    def _snapshot(self, finder: RootFinder, root: Root, left_behind: LeftBehindRoot | None = None) -> Snapshot:
-        parsed, reader = finder.read(root)
-        settings = finder.settings.of(root.project, parsed.layer)
-        repository = finder.surroundings.repository(root.path)
-        # Memory that is kept outside the project is about the project all the same.
-        is_outside = not root.path.is_relative_to(root.project)
-        described = finder.surroundings.repository(root.project) if is_outside else repository
-        return Snapshot(parsed, reader, settings, repository, self.histories, left_behind, described=described)
-
-    def _loose_faults(self, finder: RootFinder, project: Path) -> Iterator[Snapshot]:
-        """Return a stand-in root for a project's faults that belong to no real one, such as a broken settings file."""
-        if problems := finder.problems_of(project):
-            root = settings_root(project)
-            parsed = ParsedRoot(root=root, problems=problems)
-            yield Snapshot(parsed, finder.surroundings.reader(root), finder.settings.of(project), None, self.histories)
-
-    def _vanished(self, finder: RootFinder, known: list[Root], found: list[Root]) -> Iterator[Snapshot]:
+    def _vanished(
+        self, finder: RootFinder, histories: CommitHistories, known: list[Root], found: list[Root]
+    ) -> Iterator[Snapshot]:
         """Return the known roots that were not found again and cannot be read, unless they moved or git took them."""
         found_names = {root.name for root in found}
         known_names = {root.name for root in known}
@@ -167,7 +175,7 @@ class Scanner:
             has_moved = (root.format, root.variant) in new_kinds
             if root.name in found_names or root.declared or has_moved or not finder.wants(root):
                 continue
-            snapshot = self._snapshot(finder, root)
+            snapshot = _snapshot(finder, histories, root)
             problems = snapshot.parsed.problems
             missing = (root.absolute(problem.path) for problem in problems if problem.missing)
             is_unreadable = any(problem.kind is ProblemKind.UNREADABLE for problem in problems)
@@ -185,23 +193,44 @@ class Scanner:
             return not at_head and bool(self.git.run(*literal, "rev-list", "-1", "--all", "--", inside))
         return False
 
-    def _left_behind(
-        self, finder: RootFinder, project: Path, former_paths: Sequence[Path], present: list[Snapshot]
-    ) -> Iterator[Snapshot]:
-        """Return the roots that stayed under a project's earlier paths, and hold files that it has no copy of."""
-        if not former_paths:
-            return
-        folders = {snapshot.root.path for snapshot in present}
-        copied = {document.digest for snapshot in present for document in snapshot.parsed.documents}
-        for left_behind in _roots_left_behind(finder, project, former_paths):
-            if left_behind.root.path in folders:
-                continue
-            snapshot = self._snapshot(finder, left_behind.root, left_behind)
-            digests = {document.digest for document in snapshot.parsed.live_documents()}
-            if digests - copied:
-                folders.add(left_behind.root.path)
-                copied |= digests
-                yield snapshot
+
+def _snapshot(
+    finder: RootFinder, histories: CommitHistories, root: Root, left_behind: LeftBehindRoot | None = None
+) -> Snapshot:
+    parsed, reader = finder.read(root)
+    settings = finder.settings.of(root.project, parsed.layer)
+    repository = finder.surroundings.repository(root.path)
+    # Memory that is kept outside the project is about the project all the same.
+    is_outside = not root.path.is_relative_to(root.project)
+    described = finder.surroundings.repository(root.project) if is_outside else repository
+    return Snapshot(parsed, reader, settings, repository, histories, left_behind, described=described)
+
+
+def _loose_faults(finder: RootFinder, histories: CommitHistories, project: Path) -> Iterator[Snapshot]:
+    """Return a stand-in root for a project's faults that belong to no real one, such as a broken settings file."""
+    if problems := finder.problems_of(project):
+        root = settings_root(project)
+        parsed = ParsedRoot(root=root, problems=problems)
+        yield Snapshot(parsed, finder.surroundings.reader(root), finder.settings.of(project), None, histories)
+
+
+def _left_behind(
+    finder: RootFinder, histories: CommitHistories, project: Path, former_paths: Sequence[Path], present: list[Snapshot]
+) -> Iterator[Snapshot]:
+    """Return the roots that stayed under a project's earlier paths, and hold files that it has no copy of."""
+    if not former_paths:
+        return
+    folders = {snapshot.root.path for snapshot in present}
+    copied = {document.digest for snapshot in present for document in snapshot.parsed.documents}
+    for left_behind in _roots_left_behind(finder, project, former_paths):
+        if left_behind.root.path in folders:
+            continue
+        snapshot = _snapshot(finder, histories, left_behind.root, left_behind)
+        digests = {document.digest for document in snapshot.parsed.live_documents()}
+        if digests - copied:
+            folders.add(left_behind.root.path)
+            copied |= digests
+            yield snapshot
 
 
 def _roots_left_behind(finder: RootFinder, project: Path, former_paths: Sequence[Path]) -> Iterator[LeftBehindRoot]:

@@ -96,7 +96,7 @@ def test_an_unusable_cache_is_deleted_and_started_afresh(path, fault):
         path.write_bytes(GARBAGE)
     with opened(path, FIRST, cache=True) as database:
         assert titles(database) == []
-    assert list(path.parent.iterdir()) == [path]
+    assert list(path.parent.glob(f"{path.name}*")) == [path]
 
 
 def test_a_file_that_cannot_be_opened_is_named_with_a_remedy(path):

@@ -1,12 +1,13 @@
 """The task queue's real thread, on a clock that the test moves."""
 
 import errno
+import functools
 import threading
 
 import pytest
 
 from fusty.errors import FustyError
-from fusty.watch.task_queue import TaskQueue
+from fusty.watch.task_queue import MOST_RUNNING, MOST_RUNNING_FOR_BACKGROUND, OVERTAKE_SECONDS, TaskQueue, aside
 from support.world import until
 
 PATIENCE = 60
@@ -43,6 +44,22 @@ class ClockedQueue:
 
         self.queue.put("blocking", work)
         assert started.wait(PATIENCE)
+        return release
+
+    def put_slow(self, key, **options):
+        """Put a task, let it stay aside until it can be overtaken, and return the event that lets it finish."""
+        started = threading.Event()
+        release = threading.Event()
+
+        def work():
+            with aside():
+                started.set()
+                release.wait(PATIENCE)
+            self.ran.append(key)
+
+        self.queue.put(key, work, **options)
+        assert started.wait(PATIENCE)
+        self.now += OVERTAKE_SECONDS
         return release
 
     def run_until(self, now):
@@ -158,6 +175,84 @@ def test_the_queue_is_stuck_only_while_one_task_has_run_for_too_long(tasks):
     assert tasks.queue.is_stuck(900)
     release.set()
     until(lambda: not tasks.queue.is_stuck(900))
+
+
+def test_others_run_while_a_task_is_aside(tasks):
+    release = tasks.put_slow("large")
+    tasks.put("small")
+    assert tasks.run_until(1) == ["small"]
+    release.set()
+    until(lambda: tasks.ran == ["small", "large"])
+
+
+def test_a_task_comes_back_from_aside_only_when_no_other_has_the_turn(tasks):
+    release_large = tasks.put_slow("large")
+    release_blocking = tasks.put_blocking()
+    release_large.set()
+    until(lambda: tasks.queue._running["large"].aside_since == float("inf"), "it to ask for the turn")
+    release_blocking.set()
+    assert tasks.run_until(1) == ["blocking", "large"]
+
+
+def test_tasks_of_one_group_never_overlap_and_keep_their_order(tasks):
+    release = tasks.put_slow("scan")
+    tasks.put("second look", group="scan")
+    tasks.put("scan", label="scan again")
+    tasks.put("other")
+    assert tasks.run_until(1) == ["other"]
+    release.set()
+    until(lambda: len(tasks.ran) == 4)
+    assert tasks.ran == ["other", "scan", "second look", "scan again"]
+
+
+def test_the_background_waits_for_all_else_and_a_key_that_is_asked_for_leaves_it_for_good(tasks):
+    release = tasks.put_blocking()
+    for number in range(150):
+        tasks.put(number, background=True)
+    tasks.put(100)
+    tasks.put(100, background=True)
+    release.set()
+    until(lambda: len(tasks.ran) == 151)
+    assert tasks.ran == ["blocking", 100, *range(100), *range(101, 150)]
+
+
+def test_slow_tasks_in_the_background_leave_places_for_the_foreground(tasks):
+    releases = [tasks.put_slow(f"slow {n}", background=True) for n in range(MOST_RUNNING_FOR_BACKGROUND)]
+    tasks.put("first scan", background=True)
+    assert tasks.run_until(10) == tasks.run_until(20) == []
+    releases.pop().set()
+    until(lambda: "first scan" in tasks.ran)
+    for release in releases:
+        release.set()
+
+
+def test_the_number_of_running_tasks_is_bounded(tasks):
+    releases = [tasks.put_slow(f"slow {n}") for n in range(MOST_RUNNING)]
+    tasks.put("one more")
+    releases.pop(0).set()
+    until(lambda: len(tasks.ran) == 2)
+    assert tasks.ran == ["slow 0", "one more"]
+    for release in releases:
+        release.set()
+
+
+def test_a_task_that_waits_inside_a_cached_property_holds_up_no_other_instance(tasks):
+    class Project:
+        def __init__(self, ask_git):
+            self.ask_git = ask_git
+
+        @functools.cached_property
+        def history(self):
+            return self.ask_git()
+
+    inside = threading.Event()
+    release = threading.Event()
+    slow = Project(lambda: inside.set() or release.wait(2 * PATIENCE))
+    threading.Thread(target=lambda: slow.history, daemon=True).start()
+    assert inside.wait(PATIENCE)
+    tasks.queue.put("small", lambda: tasks.ran.append(Project(lambda: "commits").history))
+    assert tasks.run_until(0) == ["commits"]
+    release.set()
 
 
 def test_a_queue_whose_thread_has_ended_is_stuck(tasks):

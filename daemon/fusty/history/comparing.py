@@ -32,12 +32,13 @@ class Comparison(Struct):
 
 
 class Comparer:
-    """Judges the new versions of one scope."""
+    """Judges the new versions of one scope. It stores nothing."""
 
     def __init__(self, history: History, state: State, scan: Scan) -> None:
         self._history = history
         self._state = state
         self._scan = scan
+        self._used: set[tuple[int, str, float]] = set()  # the announcements that now explain a version
 
     def compare(self, tracked: TrackedRoot, versions: Sequence[Version]) -> list[Comparison]:
         """Settle the cause of each of a root's versions, and return what each added and removed."""
@@ -45,9 +46,6 @@ class Comparer:
         self.consult_git(tracked, [item for item in comparisons if item.version.cause is Cause.EDIT])
         in_new_files = {item.version.path: item.version.written for item in comparisons if not item.old.exists}
         explaining.share_out([item.removal for item in comparisons if item.removal], in_new_files)
-        for item in comparisons:
-            item.version.judged = True
-            self._history.save_version(item.version)
         return comparisons
 
     def _compare(self, tracked: TrackedRoot, version: Version) -> Comparison:
@@ -61,7 +59,7 @@ class Comparer:
         new_lines = new.lines_not_in(old)
         version.written = sum(map(characters_in, new_lines))
         announced = self._announced_at(tracked, version, parent)
-        if announced and not self._history.has_used(version, announced):
+        if announced and self._use(announced, version):
             version.cause = Cause.FUSTY
             version.own_change = announced
         comparison = Comparison(version, old, new, new_lines, removal_between(old, new))
@@ -75,6 +73,13 @@ class Comparer:
             return None
         key = key_of(tracked.root.absolute(version.path), parent.digest if parent else "", version.digest)
         return self._state.marked_at("own-change", key)
+
+    def _use(self, announced: float, version: Version) -> bool:
+        """Put a version down to an announced write, and return whether it is the first."""
+        use = (version.root, version.path, announced)
+        is_first = use not in self._used and not self._history.has_used(version, announced)
+        self._used.add(use)
+        return is_first
 
     @cached_property
     def _has_own_changes(self) -> bool:

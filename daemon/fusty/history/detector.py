@@ -18,7 +18,7 @@ from fusty.history.git_swaps import activity_by_file, may_be_halfway, state_of
 from fusty.history.nearby import written_nearby
 from fusty.history.new_text import NewText
 from fusty.history.removals import Fate, Removal
-from fusty.history.store import History
+from fusty.history.store import History, Judgement
 from fusty.history.versions import Cause, TrackedRoot, Version
 from fusty.model import Finding
 from fusty.projects.scopes import is_personal
@@ -41,7 +41,10 @@ class Tracked(Struct):
 
 
 class LossDetector:
-    """Judges one scope's new versions. `own` is the person's settings, since a repository has no say in the alarm."""
+    """Judges one scope's new versions. `own` is the person's settings, since a repository has no say in the alarm.
+
+    It works outside any transaction, and stores its judgement at the end.
+    """
 
     def __init__(self, history: History, state: State, scan: Scan, own: Layered, now: float) -> None:
         self._history = history
@@ -50,16 +53,18 @@ class LossDetector:
         self._now = now
         self._comparer = Comparer(history, state, scan)
         self._result = Tracked()
+        self._judgement = Judgement(alarms_before=history.alarms(scan.scope.key))
         self._old_texts: dict[int, FileText] = {}  # by the version's id
         self._root = cache(history.root)
 
     def run(self, roots: Sequence[TrackedRoot]) -> Tracked:
         """Bring the removals of these roots up to date, and return the scope's alarms."""
-        with self._history.db.transaction():
-            compared = {tracked.id: self._compare(tracked) for tracked in roots}
-            new_text = NewText([line for items in compared.values() for item in items for line in item.new_lines])
-            for tracked in roots:
-                self._settle(tracked, compared[tracked.id], new_text)
+        compared = {tracked.id: self._compare(tracked) for tracked in roots}
+        new_text = NewText([line for items in compared.values() for item in items for line in item.new_lines])
+        for tracked in roots:
+            self._settle(tracked, compared[tracked.id], new_text)
+        if not self._history.save_judgement(self._scan.scope.key, self._judgement):
+            self._result.unsure = True
         for tracked in self._history.roots(self._scan.scope.key):
             self._report(tracked)
         return self._result
@@ -72,10 +77,11 @@ class LossDetector:
             self._result.unsure |= bool(versions)
             return []
         comparisons = self._comparer.compare(tracked, versions)
+        self._judgement.versions += versions
         state = state_of(tracked.root, self._scan)
         before = tracked.state
         if versions or (state.head, state.merging, state.managed) != (before.head, before.merging, before.managed):
-            self._history.save_root(TrackedRoot(tracked.id, tracked.scope, state))
+            self._judgement.roots.append(TrackedRoot(tracked.id, tracked.scope, state))
         return comparisons
 
     def _settle(self, tracked: TrackedRoot, comparisons: list[Comparison], new_text: NewText) -> None:
@@ -96,8 +102,11 @@ class LossDetector:
             self._search(tracked, young, thorough=False)
         removals = self._look_for_losses(tracked, removals, fresh)
         _withdraw_alarms(removals, alarm_sizes)
-        for removal in removals:
-            self._history.save_removal(removal)
+        self._judgement.removals += removals
+
+    def _just_judged(self, tracked: TrackedRoot) -> list[Version]:
+        """Return the versions of a root that this run has judged, which the history does not know yet."""
+        return [version for version in self._judgement.versions if version.root == tracked.id]
 
     def _earlier_removals(self, tracked: TrackedRoot, comparisons: list[Comparison]) -> list[Removal]:
         """Return the stored removals that are recent or open, or whose text these versions may have put back."""
@@ -146,9 +155,15 @@ class LossDetector:
             suspects = [removal for removal in losses.loss_in(recent) if not removal.loss]
         if sum(removal.characters for removal in losses.unexcused(week)) < losses.LEAST_SLOW_CHARACTERS:
             return suspects
-        return suspects or losses.slow_loss_in(
-            week, self._history.written_by_time(tracked.id, week[0].at), self._size_of(tracked)
-        )
+        return suspects or losses.slow_loss_in(week, self._written_by_time(tracked, week[0].at), self._size_of(tracked))
+
+    def _written_by_time(self, tracked: TrackedRoot, since: float) -> list[tuple[float, int]]:
+        """Return what `History.written_by_time` will, once this run is stored."""
+        written = self._history.written_by_time(tracked.id, since)
+        for version in self._just_judged(tracked):
+            if version.at >= since and version.written and version.cause is not Cause.SWITCH:
+                written.append((version.at, version.written))
+        return sorted(written)
 
     def _size_of(self, tracked: TrackedRoot) -> int:
         """Return roughly how many characters of the person's own a root has now."""
@@ -178,12 +193,22 @@ class LossDetector:
             near = [
                 version for version in versions if version.id > searched and version.at <= at + losses.WINDOW_SECONDS
             ]
-            lines = [line for version in near for line in self._newly_written(version, batch[0])]
+            # What git may yet turn out to have written is offered at a later look, once it has been judged.
+            undecided = {version.id for version in near if self._may_be_by_git_elsewhere(version)}
+            decided = [version for version in near if version.id not in undecided]
+            lines = [line for version in decided for line in self._newly_written(version, batch[0])]
             new_text = NewText(lines)
+            searched_now = min(undecided) - 1 if undecided else max([searched, *(version.id for version in near)])
             for removal in batch:
                 if lines:
                     removal.seek_in(new_text, self._old_text(removal))
-                removal.searched = max([searched, *(version.id for version in near[-1:])])
+                removal.searched = searched_now
+
+    def _may_be_by_git_elsewhere(self, version: Version) -> bool:
+        """Whether a version is in another scope's repository, and what made it is not settled yet."""
+        tracked = self._root(version.root)
+        is_elsewhere = tracked.scope != self._scan.scope.key
+        return is_elsewhere and not version.judged and bool(version.digest and tracked.state.head)
 
     def _newly_written(self, version: Version, removal: Removal) -> list[str]:
         """Return the lines of a version that may be where a removal's text went."""
@@ -221,7 +246,7 @@ class LossDetector:
             by_path[removal.path].append(removal)
         git = self._scan.finder.surroundings.git
         # The text may have come, since the last commit, from a file that fusty has changed.
-        versions = self._history.versions_since(0, tracked.id) if removals else []
+        versions = [*self._history.versions_since(0, tracked.id), *self._just_judged(tracked)] if removals else []
         origins = [version.path for version in versions if version.cause is Cause.FUSTY][-_MOST_ORIGINS:]
         for path, activity, name in activity_by_file(git, tracked.root, {*by_path, *origins}, tracked.state):
             for removal in by_path[path]:

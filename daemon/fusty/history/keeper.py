@@ -1,7 +1,7 @@
 """The history's part in each refresh: keep the new versions first, and only then read them for alarms."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from fusty.checks.knowledge_lost import LOSS
@@ -11,10 +11,25 @@ from fusty.history.recorder import Recorder
 from fusty.history.reversed_rules import ReversedRules
 from fusty.history.store import History
 from fusty.history.waiting_memories import reviews_due
+from fusty.model import short_id
 from fusty.scan import Scan
 from fusty.settings.layers import Config, Layered
 from fusty.store.state import State
+from fusty.system.files import locked, private_folder
 from fusty.system.locations import Locations
+
+
+@contextlib.contextmanager
+def scope_locks(locations: Locations, scope_keys: Iterable[str]) -> Iterator[None]:
+    """Hold the locks that let one thread or process at a time keep the history of these scopes.
+
+    They may be held for long, so whoever needs the writers' lock too takes that second.
+    """
+    folder = private_folder(locations.state) / "scopes"
+    with contextlib.ExitStack() as locks:
+        for key in sorted(set(scope_keys)):
+            locks.enter_context(locked(folder / f"{short_id(key)}.lock", holder=f"another fusty that is reading {key}"))
+        yield
 
 
 class HistoryKeeper:
@@ -27,7 +42,10 @@ class HistoryKeeper:
         self._reversed_rules = ReversedRules()
 
     def keep(self, scan: Scan, config: Config, state: State, now: float, former_paths: Sequence[Path]) -> Tracked:
-        """Record what a scan read, and return the history's findings. If that fails, the known alarms stand."""
+        """Record what a scan read, and return the history's findings. If that fails, the known alarms stand.
+
+        The caller holds the `scope_locks` of the scope and of its former paths.
+        """
         own = config.layered(scan.scope.path)
         if not own.values.backups.enabled:
             return Tracked()

@@ -1,7 +1,7 @@
 """backups.db: every version of each watched file, and the removals that were found between them."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -36,11 +36,19 @@ MIGRATIONS: tuple[Migration, ...] = (
 )
 # At the cap, this much is left in use, so that the next version does not have to make room again.
 _SHARE_AFTER_MAKING_ROOM = 0.9
+# Old versions are dropped in this many steps at most, since each step looks at all the bytes that are stored.
+_MOST_STEPS = 20
+_LEAST_PRUNED_IN_A_STEP = 500
 # Versions that may go to make room: replaced, and needed neither for an alarm nor to find out whether there is one.
 _EXPENDABLE = """
     until IS NOT NULL
     AND id NOT IN (SELECT parent FROM versions WHERE NOT judged)
     AND id NOT IN (SELECT source FROM removals WHERE loss != '' OR awaits_look)
+"""
+_SAVE_VERDICT = "UPDATE versions SET judged = true, cause = ?, written = ?, own_change = ? WHERE id = ?"
+# Another scope may have dropped the version that held the text, to make room, since the removal was read.
+_SAVE_REMOVAL = """
+    INSERT OR REPLACE INTO removals SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 FROM versions WHERE id = ?5
 """
 
 
@@ -49,6 +57,15 @@ class Shortfall(Struct, frozen=True):
 
     dropped_at: float | None  # when a version last went before its time
     files_not_kept: int
+
+
+class Judgement(Struct):
+    """What reading one scope's new versions has settled. It is stored whole or not at all."""
+
+    alarms_before: set[str]  # the scope's alarms when the reading began
+    roots: list[TrackedRoot] = []
+    versions: list[Version] = []
+    removals: list[Removal] = []
 
 
 class History(Store):
@@ -77,18 +94,24 @@ class History(Store):
         rows = self.db.run(f"SELECT id, scope, record FROM roots WHERE {condition} ORDER BY id", *parameters)
         return [TrackedRoot(root_id, scope, codec.loads(record, RootState)) for root_id, scope, record in rows]
 
-    def add_root(self, scope: str, state: RootState) -> TrackedRoot:
-        """Start to keep versions for a root."""
+    def add_roots(self, scope: str, states: Sequence[RootState]) -> list[TrackedRoot]:
+        """Start to keep versions for some roots."""
+        if not states:
+            return []
         sql = "INSERT INTO roots VALUES (NULL, ?, ?, ?)"
-        return TrackedRoot(self.db.insert(sql, scope, state.root.name, codec.dumps(state)), scope, state)
+        with self.db.transaction():
+            ids = [self.db.insert(sql, scope, state.root.name, codec.dumps(state)) for state in states]
+        return [TrackedRoot(root_id, scope, state) for root_id, state in zip(ids, states, strict=True)]
 
     def save_root(self, tracked: TrackedRoot) -> None:
         """Store a root's state."""
-        self.db.run("UPDATE roots SET record = ? WHERE id = ?", codec.dumps(tracked.state), tracked.id)
+        with self.db.transaction():
+            self.db.run("UPDATE roots SET record = ? WHERE id = ?", codec.dumps(tracked.state), tracked.id)
 
     def rename_scope(self, old: str, new: str) -> None:
         """Hand a project's history on to its new path."""
-        self.db.run("UPDATE OR IGNORE roots SET scope = ? WHERE scope = ?", new, old)
+        with self.db.transaction():
+            self.db.run("UPDATE OR IGNORE roots SET scope = ? WHERE scope = ?", new, old)
 
     # Versions
 
@@ -185,24 +208,45 @@ class History(Store):
         found = [codec.loads(record, Removal) for record in self.db.column(sql, *parameters)]
         return sorted(found, key=lambda removal: (removal.at, removal.source))
 
-    def save_removal(self, removal: Removal) -> None:
-        """Store a removal, or forget it once all of its text has turned up. An idle daemon must not write."""
-        if removal.is_spent:
-            self.db.run("DELETE FROM removals WHERE id = ?", removal.id)
-            return
-        record = codec.dumps(removal)
-        if not self.db.value("SELECT record = ? FROM removals WHERE id = ?", record, removal.id):
-            awaits_look = not removal.confirmed and not removal.excuse
-            row = (removal.id, removal.root, removal.path, removal.at, removal.source, removal.loss, awaits_look)
-            self.db.run("INSERT OR REPLACE INTO removals VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row, record)
+    def alarms(self, scope: str) -> set[str]:
+        """Return the ids of a scope's alarms."""
+        sql = """SELECT DISTINCT loss FROM removals INDEXED BY open_removals
+            WHERE root IN (SELECT id FROM roots WHERE scope = ?) AND (loss != '' OR awaits_look)"""
+        return set(self.db.column(sql, scope)) - {""}
+
+    def save_judgement(self, scope: str, judgement: Judgement) -> bool:
+        """Store a judgement. Returns False, and stores nothing, if an alarm was accepted since it began.
+
+        A removal is forgotten once all of its text has turned up. An idle daemon must not write.
+        """
+        spent = [(removal.id,) for removal in judgement.removals if removal.is_spent]
+        rows = [_row_of(removal) for removal in judgement.removals if not removal.is_spent]
+        changed = [row for row in rows if not self._has_removal(row)]
+        verdicts = [(version.cause, version.written, version.own_change, version.id) for version in judgement.versions]
+        if not (judgement.roots or verdicts or spent or changed):
+            return True
+        with self.db.transaction():
+            if self.alarms(scope) != judgement.alarms_before:
+                return False
+            for tracked in judgement.roots:
+                self.save_root(tracked)
+            self.db.run_many(_SAVE_VERDICT, verdicts)
+            self.db.run_many("DELETE FROM removals WHERE id = ?", spent)
+            self.db.run_many(_SAVE_REMOVAL, changed)
+        return True
+
+    def _has_removal(self, row: tuple[object, ...]) -> bool:
+        removal_id, *_, record = row
+        return bool(self.db.value("SELECT record = ? FROM removals WHERE id = ?", record, removal_id))
 
     def accept(self, loss: str) -> None:
         """End an alarm, because what it is about was meant."""
         with self.db.transaction():
-            for removal in self._removals("SELECT record FROM removals WHERE loss = ?", loss):
+            removals = self._removals("SELECT record FROM removals WHERE loss = ?", loss)
+            for removal in removals:
                 removal.loss = ""
                 removal.excuse = "accepted"
-                self.save_removal(removal)
+            self.db.run_many(_SAVE_REMOVAL, map(_row_of, removals))
 
     # Reviews
 
@@ -233,7 +277,7 @@ class History(Store):
         if self.size <= most:
             return True
         expendable = self.db.column(f"SELECT id FROM versions WHERE {_EXPENDABLE} ORDER BY until, id")
-        step = max(len(expendable) // 20, 1)
+        step = max(len(expendable) // _MOST_STEPS, 1)
         for start in range(0, len(expendable), step):
             self._drop(expendable[start : start + step])
             self.db.run("INSERT OR REPLACE INTO facts VALUES ('dropped', ?)", now)
@@ -248,16 +292,29 @@ class History(Store):
             files_not_kept=self.db.value("SELECT count(*) FROM versions WHERE until IS NULL AND NOT kept"),
         )
 
-    def prune(self, last_watched: Mapping[str, float], settings: Backups, now: float) -> None:
-        """Drop the versions that were replaced too long ago, and the roots that have not been watched for as long."""
-        oldest = now - settings.days * DAY_SECONDS
+    def scopes_unchanged_since(self, oldest: float) -> set[str]:
+        """Return the scopes with a root in which no change has been seen since a time."""
+        return {tracked.scope for tracked in self._roots("true") if tracked.state.at < oldest}
+
+    def forget_roots(self, scope: str, oldest: float) -> None:
+        """Drop those roots of a scope in which no change has been seen since a time. `prune` frees their bytes."""
         with self.db.transaction():
-            for tracked in self._roots("true"):
-                if last_watched.get(tracked.scope, tracked.state.at) < oldest:
+            for tracked in self.roots(scope):
+                if tracked.state.at < oldest:
                     self.db.run("DELETE FROM versions WHERE root = ?", tracked.id)
                     self.db.run("DELETE FROM removals WHERE root = ?", tracked.id)
                     self.db.run("DELETE FROM roots WHERE id = ?", tracked.id)
-            self._drop(self.db.column("SELECT id FROM versions WHERE until < ?1 OR (digest = '' AND at < ?1)", oldest))
+
+    def prune(self, settings: Backups, now: float) -> None:
+        """Drop the versions that were replaced too long ago, some at a time, so that other writers get their turn."""
+        oldest = now - settings.days * DAY_SECONDS
+        expired = "SELECT id FROM versions WHERE until < ?1 OR (digest = '' AND at < ?1) LIMIT ?2"
+        count = len(self.db.column(expired, oldest, -1))
+        step = max(count // _MOST_STEPS + 1, _LEAST_PRUNED_IN_A_STEP)
+        for _ in range(count // step + 1):
+            with self.db.transaction():
+                self._drop(self.db.column(expired, oldest, step))
+        with self.db.transaction():
             self.db.run("DELETE FROM reviews WHERE at < ?", oldest)
             self.db.run("DELETE FROM facts WHERE name = 'dropped' AND value < ?", oldest)
             self.make_room(settings.max_mib << 20, now)
@@ -268,6 +325,12 @@ class History(Store):
         self.db.run("DELETE FROM versions WHERE id IN (SELECT value FROM json_each(?))", ids)
         self.db.run("DELETE FROM removals WHERE source IN (SELECT value FROM json_each(?))", ids)
         self.contents.sweep(self.digests())
+
+
+def _row_of(removal: Removal) -> tuple[object, ...]:
+    path = codec.to_sqlite_text(removal.path)
+    awaits_look = not removal.confirmed and not removal.excuse
+    return removal.id, removal.root, path, removal.at, removal.source, removal.loss, awaits_look, codec.dumps(removal)
 
 
 def _review_fact(root: Root) -> str:

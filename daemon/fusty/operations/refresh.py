@@ -17,7 +17,7 @@ from fusty.delivery.wording import Wording
 from fusty.evidence.git import GitError, repository_of
 from fusty.formats import format_of
 from fusty.history.detector import SECOND_LOOK, Tracked
-from fusty.history.keeper import HistoryKeeper
+from fusty.history.keeper import HistoryKeeper, scope_locks
 from fusty.model import Finding, Scope
 from fusty.operations.rehearsal import Rehearsal
 from fusty.projects import renames
@@ -38,6 +38,13 @@ class UnsavedScan(Struct, frozen=True):
     scan: Scan | None  # None while the project's folder is gone
 
 
+class KeptScan(Struct, frozen=True):
+    """A scan whose versions are in the history, and whose findings have yet to be stored."""
+
+    unsaved: UnsavedScan
+    tracked: Tracked | None  # None if there is no scan, or a later one has been stored
+
+
 class RefreshResult(Struct, frozen=True, kw_only=True):
     """What refreshing one scope found and did."""
 
@@ -47,7 +54,11 @@ class RefreshResult(Struct, frozen=True, kw_only=True):
 
 
 class Refresher:
-    """Keeps the stored state and the queue in step with the disk."""
+    """Keeps the stored state and the queue in step with the disk.
+
+    A refresh has three steps. `scan` takes no lock and `keeping` only its scope's, so they may be slow, and threads may
+    run them for different scopes. `store` takes the writers' lock, and is quick.
+    """
 
     def __init__(
         self,
@@ -69,6 +80,11 @@ class Refresher:
         self.scanner.git.seconds = config.settings.daemon.git_seconds
         self.wording = Wording(self.locations)
 
+    @property
+    def _is_rehearsal(self) -> bool:
+        """Whether it works on copies, because a sandbox lets it write nothing."""
+        return self.locations.only_looking and is_barred(self.locations.state)
+
     # Publishing
 
     @contextlib.contextmanager
@@ -77,7 +93,7 @@ class Refresher:
 
         The database is opened afresh each time, so that one that was deleted or replaced is noticed.
         """
-        if self.locations.only_looking and is_barred(self.locations.state):
+        if self._is_rehearsal:
             with State(self.locations) as state:
                 yield Rehearsal(self.locations, state, self.config, self.wording, self.clock())
             return
@@ -139,7 +155,8 @@ class Refresher:
 
     def refresh(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> RefreshResult:
         """Scan a scope and save what was found."""
-        return self.save(self.scan(scope, visited=visited, even_if_empty=even_if_empty))
+        with self.keeping(self.scan(scope, visited=visited, even_if_empty=even_if_empty)) as kept:
+            return self.store(kept)
 
     def refresh_until_stable(self, scopes: Iterable[Scope], *, even_if_empty: bool = False) -> list[RefreshResult]:
         """Refresh them all, with the second look that a loss needs, for callers that will not be back."""
@@ -152,7 +169,7 @@ class Refresher:
         return list(results.values())
 
     def scan(self, scope: Scope, *, visited: float = 0, even_if_empty: bool = False) -> UnsavedScan:
-        """Scan a scope: the half of a refresh that writes nothing and needs no lock.
+        """Scan a scope: the step of a refresh that writes nothing.
 
         `visited` is when an agent started there, if one just has. `even_if_empty` scans a folder that seems to be gone.
         """
@@ -196,25 +213,43 @@ class Refresher:
         except GitError:
             return True
 
-    def save(self, unsaved: UnsavedScan) -> RefreshResult:
-        """Store a scan with any losses that it shows, and bring its scope's slot up to date."""
+    @contextlib.contextmanager
+    def keeping(self, unsaved: UnsavedScan) -> Iterator[KeptScan]:
+        """Put a scan's versions in the history and read that for losses. The scope stays locked during the block."""
         record = unsaved.record
-        scan = unsaved.scan
+        scope_keys = [record.scope.key, *map(str, record.former_paths)]
+        with contextlib.nullcontext() if self._is_rehearsal else scope_locks(self.locations, scope_keys):
+            tracked = None
+            with State(self.locations) as state:
+                now = self.clock()
+                if unsaved.scan and not _is_overtaken(record, state, now):
+                    tracked = self._keeper.keep(unsaved.scan, self.config, state, now, record.former_paths)
+            yield KeptScan(unsaved, tracked)
+
+    def store(self, kept: KeptScan) -> RefreshResult:
+        """Store a scan's findings, and bring its scope's slot up to date. Call it within `keeping`."""
+        record = kept.unsaved.record
+        scan = kept.unsaved.scan
         with self.publisher() as publisher:
             state = publisher.state
             if scan is None:
                 if not record.retired:
                     state.save_scope(replace(record, retired=publisher.now))
                 return RefreshResult(scan=None, published=publisher.publish([record.throttle_key]))
-            stored = state.scope(record.scope.key)
-            if stored and record.scanned < stored.scanned <= publisher.now:  # another process has looked since
-                published = publisher.publish([stored.throttle_key])
+            # Asked again, because a daemon of an earlier release takes only the writers' lock.
+            if kept.tracked is None or _is_overtaken(record, state, publisher.now):
+                published = publisher.publish([record.throttle_key])
                 return RefreshResult(scan=scan, published=published, tracked=Tracked(unsure=True))
-            tracked = self._keeper.keep(scan, self.config, state, publisher.now, record.former_paths)
-            findings = [*tracked.findings, *scan.findings]
+            findings = [*kept.tracked.findings, *scan.findings]
             _store(state, record, findings)
             published = publisher.publish([record.throttle_key])
-            return RefreshResult(scan=replace(scan, findings=findings), published=published, tracked=tracked)
+            return RefreshResult(scan=replace(scan, findings=findings), published=published, tracked=kept.tracked)
+
+
+def _is_overtaken(record: ScopeRecord, state: State, now: float) -> bool:
+    """Whether another process has stored a later scan of the scope."""
+    stored = state.scope(record.scope.key)
+    return stored is not None and record.scanned < stored.scanned <= now
 
 
 def _own_roots(scan: Scan) -> tuple[KnownRoot, ...]:

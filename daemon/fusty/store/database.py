@@ -4,19 +4,21 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from fusty.errors import FustyError, NewerFormatError
 from fusty.store import codec, copies
-from fusty.system.files import private_folder
+from fusty.system.files import locked, private_folder
 from fusty.system.sandbox import is_barred
 
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _PRIMARY_CODE_MASK = 0xFF  # SQLite keeps the detail of an error in the higher bits
 _LOCK_WAIT_SECONDS = 60
 _PAGE_CACHE_KIB = 512
+# A transaction keeps this many changed pages in memory. Writing any to the file locks readers out until it ends.
+_MOST_UNWRITTEN_PAGES = 2000
 
 # SQL statements, or a function for what SQL cannot do.
 Migration = str | Callable[["Database"], None]
@@ -70,6 +72,7 @@ class Database:
         # Deleted text must really be gone for `purge`, so there is no write-ahead log to linger in.
         self.run("PRAGMA secure_delete = ON")
         self.run(f"PRAGMA cache_size = -{_PAGE_CACHE_KIB}")
+        self.run(f"PRAGMA cache_spill = {_MOST_UNWRITTEN_PAGES}")
         if found_version < known_version:
             self._migrate()
 
@@ -130,6 +133,11 @@ class Database:
                 storable = [codec.to_sqlite_text(item) if isinstance(item, str) else item for item in parameters]
                 return self._connection.execute(sql, storable).fetchall()
 
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        """Run one statement for each row of parameters. Text must have been through `codec.to_sqlite_text`."""
+        with self._explaining_errors():
+            self._connection.executemany(sql, rows)
+
     def insert(self, sql: str, *parameters: object) -> int:
         """Run an INSERT and return the new row's id."""
         self.run(sql, *parameters)
@@ -150,7 +158,7 @@ class Database:
         if self._connection.in_transaction:
             yield
             return
-        self.run("BEGIN IMMEDIATE")
+        self._begin()
         try:
             yield
             self.run("COMMIT")
@@ -160,6 +168,16 @@ class Database:
                 # After a full disk, SQLite gives the room back only at the next read.
                 self._connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
             raise
+
+    def _begin(self) -> None:
+        """Start a transaction, in turn with other writers.
+
+        SQLite's waiters only poll, so a writer with many transactions in a row would keep them out to the end. Here
+        the one who waits holds a lock, which the other needs before its next transaction.
+        """
+        next_in_line = self.path.with_name(f"{self.path.stem}.lock")
+        with contextlib.nullcontext() if self.is_copy else locked(next_in_line, patience=_LOCK_WAIT_SECONDS):
+            self.run("BEGIN IMMEDIATE")
 
     def close(self) -> None:
         """Close the connection, unless it holds a copy."""

@@ -19,7 +19,7 @@ _LONGEST_RETRY_SECONDS = 120
 
 
 class Deliveries:
-    """Remembers what each publish left to do, and does that when its time comes. It runs on the worker thread.
+    """Remembers what each publish left to do, and does that when its time comes. It runs in tasks.
 
     `show` hands a message to the desktop without waiting, and is None where there is no desktop.
     """

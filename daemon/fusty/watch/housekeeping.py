@@ -3,18 +3,22 @@
 import contextlib
 import shutil
 import stat
+from itertools import filterfalse
 
 from fusty.delivery import summary
 from fusty.delivery.queue import Queue
 from fusty.edits.journal import Journal
+from fusty.history.keeper import scope_locks
 from fusty.history.store import History
 from fusty.operations.refresh import Refresher
 from fusty.search.index import SearchIndex
+from fusty.settings.schema import Backups
 from fusty.store import full_text
-from fusty.store.state import DAY_SECONDS, ScopeRecord, State
+from fusty.store.state import DAY_SECONDS, State
 from fusty.system.files import private_folder, read_if_there, replace_file
 from fusty.system.locations import Locations, shipped
 from fusty.watch import visits
+from fusty.watch.task_queue import aside
 
 
 def install_shim(locations: Locations) -> None:
@@ -45,24 +49,34 @@ def housekeep(refresher: Refresher) -> None:
             return
     with refresher.publisher() as publisher:
         publisher.state.prune(now)
-        _prune_history(refresher, publisher.state.scopes(), now)
-        publisher.state.save_last_housekeeping(now)
-    Journal(locations).prune(now - settings.backups.journal_days * DAY_SECONDS)
     oldest_kept = now - settings.daemon.forget_days * DAY_SECONDS
-    visits.expire(locations, oldest_kept)
-    if not full_text.lack():
-        with SearchIndex(locations) as index:
-            index.prune(oldest_kept)
-    _prune_git_caches(locations, oldest_kept)
+    with aside():
+        _prune_history(locations, settings.backups, now)
+        with State(locations) as state:
+            state.save_last_housekeeping(now)
+        Journal(locations).prune(now - settings.backups.journal_days * DAY_SECONDS)
+        visits.expire(locations, oldest_kept)
+        if not full_text.lack():
+            with SearchIndex(locations) as index:
+                index.prune(oldest_kept)
+        _prune_git_caches(locations, oldest_kept)
 
 
-def _prune_history(refresher: Refresher, records: list[ScopeRecord], now: float) -> None:
-    if not History.path(refresher.locations).exists():
+def _prune_history(locations: Locations, settings: Backups, now: float) -> None:
+    """Drop old versions, and the roots that are not watched and have not changed for as long."""
+    if not History.path(locations).exists():
         return
-    settings = refresher.config.settings.backups
-    watched = {record.scope.key: now for record in records} if settings.enabled else {}
-    with History(refresher.locations) as history:
-        history.prune(watched, settings, now)
+    oldest = now - settings.days * DAY_SECONDS
+    with State(locations) as state, History(locations) as history:
+
+        def is_watched(key: str) -> bool:
+            return settings.enabled and state.scope(key) is not None
+
+        for key in filterfalse(is_watched, history.scopes_unchanged_since(oldest)):
+            with scope_locks(locations, [key]):
+                if not is_watched(key):  # it may have been having its first scan
+                    history.forget_roots(key, oldest)
+        history.prune(settings, now)
 
 
 def _prune_git_caches(locations: Locations, oldest_kept: float) -> None:
