@@ -1,11 +1,14 @@
 import os
 import sqlite3
-from contextlib import closing
+import threading
+from contextlib import closing, suppress
 
 import pytest
 
 from fusty.errors import FustyError, NewerFormatError
 from fusty.store.database import DamagedError, Database
+from fusty.system.files import locked
+from support.world import until
 
 FIRST = "CREATE TABLE notes (title TEXT); CREATE INDEX notes_by_title ON notes (title)"
 SECOND = "ALTER TABLE notes ADD COLUMN size INTEGER DEFAULT 7"
@@ -119,3 +122,23 @@ def test_a_file_name_that_is_not_utf8_is_stored_and_found_again(path):
     with opened(path, FIRST) as database:
         database.run("INSERT INTO notes VALUES (?)", name)
         assert database.column("SELECT title FROM notes WHERE title = ?", name) == [name]
+
+
+def test_a_writer_who_waits_goes_before_the_next_transaction_of_one_who_has_many(path):
+    def write_once():
+        with opened(path, FIRST) as other, other.transaction():
+            other.run("INSERT INTO notes VALUES ('other')")
+
+    def someone_waits():
+        with suppress(FustyError), locked(path.with_suffix(".lock"), patience=0):
+            return False
+        return True
+
+    waiter = threading.Thread(target=write_once)
+    with opened(path, FIRST) as busy:
+        with busy.transaction():
+            waiter.start()
+            until(someone_waits)
+        with busy.transaction():
+            assert titles(busy) == ["other"]
+    waiter.join()
