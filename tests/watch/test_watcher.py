@@ -148,6 +148,17 @@ def test_a_project_of_many_folders_leaves_room_and_its_other_files_get_quick_loo
     assert "wide" in projects.heard
 
 
+def test_quick_looks_end_some_time_after_the_last_use_even_for_the_set_that_is_served_first(projects, monkeypatch):
+    projects.make("wide", folders=50)
+    projects.watcher.put_first("wide")
+    make_in_order(projects, "abcde")
+    assert "wide" in projects.in_use()
+    monkeypatch.setattr(watcher_module, "_QUICK_LOOKS_FOR_SECONDS", 0)
+    assert not projects.watcher.look_quickly()
+    projects.edit("wide", folder=49)
+    assert projects.tick() == {"wide"}
+
+
 def test_with_a_watch_on_every_folder_there_are_no_quick_looks(projects):
     projects.make("a", folders=6)
     assert projects.watches() == 7

@@ -18,6 +18,7 @@ class Recency:
 
     def __init__(self) -> None:
         self._used: dict[str, float] = {}
+        self._first: set[str] = set()
 
     def note(self, key: str, at: float) -> None:
         """Record a use at this time of the wall clock, unless a later one is known."""
@@ -25,8 +26,8 @@ class Recency:
         self._used[key] = max(self._last_use(key), time.monotonic() - seconds_ago)
 
     def put_first(self, key: str) -> None:
-        """Count the key as always in use."""
-        self._used[key] = math.inf
+        """Rank the key before all others, whenever it was used."""
+        self._first.add(key)
 
     def forget(self, key: str) -> None:
         """Drop what is known of the key."""
@@ -38,7 +39,10 @@ class Recency:
 
     def latest(self, keys: Iterable[str], budget: int) -> list[str]:
         """Return as many of the keys as a budget of watches may serve, the most recently used first."""
-        return heapq.nlargest(math.ceil(budget / _WATCHES_FOR_EACH_SET), keys, key=self._last_use)
+        return heapq.nlargest(math.ceil(budget / _WATCHES_FOR_EACH_SET), keys, key=self._rank)
+
+    def _rank(self, key: str) -> tuple[bool, float]:
+        return key in self._first, self._last_use(key)
 
     def _last_use(self, key: str) -> float:
         return self._used.get(key, -math.inf)
