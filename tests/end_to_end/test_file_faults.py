@@ -6,10 +6,11 @@ import threading
 import pytest
 
 from support import needs, samples
-from support.watched import Watched
+from support.watched import Watched, also_dormant, also_dormant_if_long
 from support.world import FUSTY, append, until, write
 
 
+@also_dormant
 def test_a_root_that_is_renamed_away_and_back(world, watched):
     (watched.project / ".context").rename(watched.project / "aside")
     until(lambda: world.stored("unreadable"))
@@ -18,21 +19,26 @@ def test_a_root_that_is_renamed_away_and_back(world, watched):
     watched.recovers()
 
 
+@also_dormant
 def test_a_project_whose_folder_is_swapped_for_a_copy(world, watched):
     watched.project.rename(world.folder / "old")
     shutil.copytree(world.folder / "old", watched.project)
     watched.recovers()
 
 
+@also_dormant
 def test_a_root_that_is_replaced_by_a_symlink(world, watched):
     (watched.project / ".context").rename(watched.project / ".real")
     (watched.project / ".context").symlink_to(".real")
     watched.recovers()
 
 
-def test_a_root_that_is_made_unreadable_is_a_finding_and_no_loss(world):
+@also_dormant
+def test_a_root_that_is_made_unreadable_is_a_finding_and_no_loss(world, budget):
     without_privilege = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") if os.geteuid() == 0 else ()
-    watched = Watched(world, world.project(samples.ctx(5))).start(command=(*without_privilege, FUSTY, "daemon"))
+    watched = Watched(world, world.project(samples.ctx(5)), budget=budget).start(
+        command=(*without_privilege, FUSTY, "daemon")
+    )
     for path in (watched.learnings, watched.learnings.parent):
         path.chmod(0)
         watched.queues("cannot be read")
@@ -42,14 +48,15 @@ def test_a_root_that_is_made_unreadable_is_a_finding_and_no_loss(world):
     watched.recovers()
 
 
-def test_branch_switches_and_a_rebase_in_mid_scan(world):
+@also_dormant_if_long
+def test_branch_switches_and_a_rebase_in_mid_scan(world, budget):
     world.commit(project := world.project(), {"README.txt": ""})
     world.git(project, "branch", "bare")
     world.commit(project, samples.ctx(5))
     world.git(project, "switch", "-qc", "more")
     for count in range(6, 20, 3):
         world.commit(project, samples.ctx(count))
-    watched = Watched(world, project, "daemon.debounce_seconds = 0.005\n").start()
+    watched = Watched(world, project, "daemon.debounce_seconds = 0.005\n", budget=budget).start()
     for branch in ("main", "bare", "more") * 8 + ("bare",):
         world.git(project, "switch", "-q", branch)
     watched.agrees()
@@ -81,14 +88,18 @@ def from_outside(path, text):
     outside.replace(path)
 
 
-def test_the_ways_that_editors_save(world):
-    watched = Watched(world, world.project(samples.ctx(5)), "daemon.tick_seconds = 600\n").start()
+@also_dormant
+def test_the_ways_that_editors_save(world, budget):
+    watched = Watched(
+        world, world.project(samples.ctx(5)), "" if budget else "daemon.tick_seconds = 600\n", budget=budget
+    ).start()
     for count, save in enumerate((by_rename, by_backup, by_delete, from_outside, type(world.folder).write_text), 31):
         save(watched.learnings, samples.ctx_file(count))
         watched.queues(f"{count} entries")
     watched.recovers()
 
 
+@also_dormant_if_long
 def test_a_file_that_never_stops_changing_is_still_scanned(world, watched):
     done = threading.Event()
 
@@ -106,9 +117,10 @@ def test_a_file_that_never_stops_changing_is_still_scanned(world, watched):
     watched.recovers()
 
 
-def test_a_burst_of_20000_files_while_the_daemon_is_suspended(world):
+@also_dormant_if_long
+def test_a_burst_of_20000_files_while_the_daemon_is_suspended(world, budget):
     project = world.project(samples.ctx(5) | {"kb/kb.yaml": "name: kb\n"})
-    watched = Watched(world, project, "daemon.tick_seconds = 600\n").start()
+    watched = Watched(world, project, "" if budget else "daemon.tick_seconds = 600\n", budget=budget).start()
     until(lambda: world.json("status")["projects"])
     watched.daemon.send_signal(signal.SIGSTOP)
     write(project, {f"kb/{n}.md": f"---\nid: n{n}\ntype: adr\n---\n" for n in range(20_000)})
@@ -140,6 +152,7 @@ def test_a_disk_that_sends_no_events(world, setting):
     watched.start().recovers()
 
 
+@also_dormant_if_long
 def test_a_soak_of_100000_events_leaves_threads_and_descriptors_flat(world, watched):
     def counts():
         return [len(os.listdir(f"/proc/{watched.daemon.pid}/{kind}")) for kind in ("task", "fd")]

@@ -9,13 +9,14 @@ from contextlib import closing
 import pytest
 
 from support import needs, samples
-from support.watched import Watched
+from support.watched import Watched, also_dormant, also_dormant_if_long
 from support.world import FUSTY, tree, until, write
 
 
-def test_sigkill_at_random_moments_prints_nothing_twice(world):
+@also_dormant_if_long
+def test_sigkill_at_random_moments_prints_nothing_twice(world, budget):
     watched, chance, printed = (
-        Watched(world, world.project(samples.ctx(31)), "daemon.debounce_seconds = 0.001\n"),
+        Watched(world, world.project(samples.ctx(31)), "daemon.debounce_seconds = 0.001\n", budget=budget),
         random.Random(1),
         0,
     )
@@ -32,8 +33,9 @@ def test_sigkill_at_random_moments_prints_nothing_twice(world):
     assert not world.hook(watched.project)
 
 
-def test_of_two_daemons_started_together_one_runs_however_often_status_asks(world):
-    watched = Watched(world, world.project(samples.ctx(5)))
+@also_dormant_if_long
+def test_of_two_daemons_started_together_one_runs_however_often_status_asks(world, budget):
+    watched = Watched(world, world.project(samples.ctx(5)), budget=budget)
     both = [world.spawn(FUSTY, "daemon", stderr=subprocess.PIPE, text=True) for _ in "12"]
     (loser,) = until(lambda: world.run("status") and [daemon for daemon in both if daemon.poll() is not None])
     assert loser.returncode == 1
@@ -68,21 +70,23 @@ def test_a_watcher_thread_that_dies_is_replaced(world, victim):
     assert "restarted" in world.log
 
 
-def test_git_that_hangs_costs_its_time_limit_once(world):
+@also_dormant_if_long
+def test_git_that_hangs_costs_its_time_limit_once(world, budget):
     world.commit(project := world.project(), samples.ctx(5))
     write(world.folder, {"bin/git": f"#!/bin/sh\necho >>{world.folder}/calls\nexec sleep 1000\n"}).joinpath(
         "bin/git"
     ).chmod(0o755)
-    watched = Watched(world, project, "daemon.git_seconds = 0.5\n")
+    watched = Watched(world, project, "daemon.git_seconds = 0.5\n", budget=budget)
     watched.start(env={"PATH": f"{world.folder}/bin:{world.env['PATH']}"}).recovers()
     assert (world.folder / "calls").read_text() == "\n"
 
 
-def test_an_upgrade_restarts_a_running_daemon_and_an_uninstall_stops_it(world):
+@also_dormant_if_long
+def test_an_upgrade_restarts_a_running_daemon_and_an_uninstall_stops_it(world, budget):
     site = world.folder / "site"
     shutil.copytree(needs.REPOSITORY / "daemon/fusty", site / "fusty")
     shutil.copytree(needs.REPOSITORY / "nudges", site / "fusty/share/nudges")
-    watched = Watched(world, world.project(samples.ctx(5)))
+    watched = Watched(world, world.project(samples.ctx(5)), budget=budget)
     watched.start(command=(sys.executable, "-m", "fusty", "daemon"), env={"PYTHONPATH": str(site)})
     shutil.copytree(site / "fusty", site / "new")
     write(site, {"new/share/nudges/hook.sh": (site / "new/share/nudges/hook.sh").read_text() + "# newer\n"})
@@ -95,10 +99,11 @@ def test_an_upgrade_restarts_a_running_daemon_and_an_uninstall_stops_it(world):
     assert not world.hook(watched.project)
 
 
-def test_a_full_disk_loses_nothing_and_the_daemon_catches_up(world):
+@also_dormant_if_long
+def test_a_full_disk_loses_nothing_and_the_daemon_catches_up(world, budget):
     world.state.mkdir(parents=True)
     world.mount("-t", "tmpfs", "-o", "size=2m", "tmpfs", world.state)
-    watched = Watched(world, world.project(samples.ctx(5))).start()
+    watched = Watched(world, world.project(samples.ctx(5)), budget=budget).start()
     watched.agrees()
     with pytest.raises(OSError):
         (filler := world.seen_inside(world.state / "filler")).write_bytes(b"x" * 2**22)
@@ -114,6 +119,7 @@ def test_a_full_disk_loses_nothing_and_the_daemon_catches_up(world):
 
 
 @pytest.mark.parametrize("damage", ["corrupt", "deleted"])
+@also_dormant_if_long
 def test_a_lost_database_is_rebuilt_and_the_journal_and_backups_stay_usable(world, watched, damage):
     world.run("archive", ".context/LEARNINGS.md:3", "--yes", cwd=watched.project)
     garbage = b"garbage " * 2000
@@ -143,6 +149,7 @@ def test_state_from_a_newer_release_is_refused_and_left_alone(world):
 
 
 @pytest.mark.parametrize("gone", ["queue", "."])
+@also_dormant
 def test_a_deleted_queue_or_state_folder_is_made_again(world, watched, gone):
     watched.add(26)
     watched.queues("31 entries")

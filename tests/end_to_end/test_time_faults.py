@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from support import needs, samples
-from support.watched import Watched
+from support.watched import Watched, also_dormant_if_long
 from support.world import until, write
 
 
@@ -46,8 +46,9 @@ def told(world, watched):
     assert not world.hook(watched.project)
 
 
-def test_after_a_week_asleep_an_audit_falls_due_with_no_file_changing(world, set_clock):
-    watched = Watched(world, world.project(samples.aria(1, date.today()))).start()
+@also_dormant_if_long
+def test_after_a_week_asleep_an_audit_falls_due_with_no_file_changing(world, set_clock, budget):
+    watched = Watched(world, world.project(samples.aria(1, date.today())), budget=budget).start()
     assert not world.queued(watched.project)
     set_clock(noon(8))
     watched.queues("8 days since the last one")
@@ -56,9 +57,10 @@ def test_after_a_week_asleep_an_audit_falls_due_with_no_file_changing(world, set
     assert not world.hook(watched.project)
 
 
-def test_a_clock_set_back_repeats_nothing_and_silences_nothing(world, set_clock):
+@also_dormant_if_long
+def test_a_clock_set_back_repeats_nothing_and_silences_nothing(world, set_clock, budget):
     set_clock(noon(0))
-    watched = Watched(world, world.project(samples.ctx(31))).start()
+    watched = Watched(world, world.project(samples.ctx(31)), budget=budget).start()
     told(world, watched)
     set_clock(noon(-300))
     watched.add(1)
@@ -68,10 +70,11 @@ def test_a_clock_set_back_repeats_nothing_and_silences_nothing(world, set_clock)
     told(world, watched)
 
 
-def test_the_25_hour_day_of_daylight_saving_is_one_day(world, set_clock):
+@also_dormant_if_long
+def test_the_25_hour_day_of_daylight_saving_is_one_day(world, set_clock, budget):
     world.env["TZ"] = "America/New_York"
     set_clock(datetime(2027, 11, 7, 4, 10, tzinfo=UTC))
-    watched = Watched(world, world.project(samples.ctx(31))).start()
+    watched = Watched(world, world.project(samples.ctx(31)), budget=budget).start()
     told(world, watched)
     set_clock(datetime(2027, 11, 8, 4, 30, tzinfo=UTC))
     watched.add(1)
@@ -81,7 +84,8 @@ def test_the_25_hour_day_of_daylight_saving_is_one_day(world, set_clock):
     told(world, watched)
 
 
-def test_a_change_of_time_zone_is_noticed(world, set_clock):
+@also_dormant_if_long
+def test_a_change_of_time_zone_is_noticed(world, set_clock, budget):
     del world.env["TZ"]
     world.mount(
         "--bind",
@@ -90,7 +94,7 @@ def test_a_change_of_time_zone_is_noticed(world, set_clock):
     )
     os.utime(zone, (0, 0))  # libc tells a new zone file by its mtime, in whole seconds
     set_clock(noon(0))
-    watched = Watched(world, world.project(samples.aria(1, date.today() - timedelta(6)))).start()
+    watched = Watched(world, world.project(samples.aria(1, date.today() - timedelta(6))), budget=budget).start()
     assert not world.queued(watched.project)
     shutil.copyfile("/usr/share/zoneinfo/Pacific/Kiritimati", zone)
     watched.queues("7 days since the last one")

@@ -1,12 +1,27 @@
 """A project under the real daemon, and what must hold after any fault."""
 
-from support import samples
+import pytest
+
+from support import needs, samples
 from support.world import append, until
+
+TICKS = "daemon.tick_seconds = 0.3\n"
+NO_WATCHES = "daemon.max_watches = 0\n"
+
+# A test with one of these marks takes `budget`, a line of settings, and runs for a project in use and a dormant one.
+_IN_USE = pytest.param("", id="in use")
+_DORMANT = pytest.param(NO_WATCHES, id="dormant")
+also_dormant = pytest.mark.parametrize("budget", [_IN_USE, _DORMANT])
+also_dormant_if_long = (
+    also_dormant if needs.ORIGINAL_ENVIRONMENT.get("FUSTY_LONG") else pytest.mark.parametrize("budget", [_IN_USE])
+)
 
 
 class Watched:
-    def __init__(self, world, project, settings="daemon.tick_seconds = 0.3\n"):
-        world.settings(settings)
+    def __init__(self, world, project, settings=TICKS, budget=""):
+        if budget and "tick_seconds" not in settings:
+            settings += TICKS  # nothing else looks at a dormant project
+        world.settings(settings + budget)
         self.world = world
         self.project = world.add(project)
         self.learnings = project / ".context/LEARNINGS.md"
