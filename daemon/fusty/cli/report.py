@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from fusty.cli.console import say
 from fusty.cli.options import Output, format_option, paths_argument, today_option
 from fusty.cli.progress import progress
 from fusty.cli.session import find_room_for_exports, open_session
-from fusty.operations.change_log import recent_changes
-from fusty.operations.report import scans_to_report
+from fusty.operations.report import subjects_to_report
 from fusty.report import as_json
 from fusty.report.html.gather import gather_page
 from fusty.report.html.render import render
@@ -34,10 +34,11 @@ def report(paths: tuple[Path, ...], file: Path, output: Output, today: date | No
     """Write a health report, as one HTML file: of each PATH, or of this project and all that are watched."""
     session = open_session(today)
     find_room_for_exports(session.locations)
-    scans = scans_to_report(session, paths)
-    changes = recent_changes(session, scans)
+    subjects = subjects_to_report(session, paths)
+    if not subjects:
+        say("Found nothing to report on. Run this in a project, or watch one with `fusty add PATH`.")
     with progress("Drawing"), State(session.locations) as state:
-        page = render(gather_page(scans, changes, state, session.locations, session.today))
+        page = render(gather_page(subjects, state, session))
     if str(file) == "-":
         click.echo(page.encode())
         return

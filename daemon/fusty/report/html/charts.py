@@ -7,51 +7,33 @@ from msgspec import Struct
 
 from fusty.report.growth import Series
 
-# In the units of the SVG's view box, where y grows downwards.
-_WIDTH = 300
-_HEIGHT = 120
-_LEFT = 4
-_RIGHT = _WIDTH - 4
-_TOP = 10
-_BOTTOM = 100
-_DATES_Y = 115
-_LIMIT_LABEL_X = 6
-_LABEL_ABOVE = -4
-_LABEL_BELOW = 13
-_NO_ROOM_ABOVE = 50  # a limit that is drawn higher than this has its label below it
-_HEADROOM = 1.05
-
-
-class Position(Struct, frozen=True):
-    """A point in a line chart's view box."""
-
-    x: float
-    y: float
-
-
-class LimitLine(Struct, frozen=True, kw_only=True):
-    """The dashed line that marks a limit."""
-
-    value: int
-    path: str
-    label_at: Position
+# A line chart is drawn in a square of this side, where y grows downwards. The page stretches it to fit.
+_SIDE = 100
+_HEADROOM = 1.08
 
 
 class LineChart(Struct, frozen=True, kw_only=True):
-    """A count over time, drawn in steps. `line` and `area` are SVG path data."""
+    """A count over time, drawn in steps. `line`, `area` and `limit_line` are SVG path data."""
 
     label: str
     value: int  # today's
-    is_over_limit: bool
+    limit: int | None
     first_day: date
     today: date
     line: str
     area: str
-    dot_at: Position
-    limit: LimitLine | None
-    view_box: str = f"0 0 {_WIDTH} {_HEIGHT}"
-    first_day_at: Position = Position(_LEFT, _DATES_Y)
-    today_at: Position = Position(_RIGHT, _DATES_Y)
+    limit_line: str
+    view_box: str = f"0 0 {_SIDE} {_SIDE}"
+
+    @property
+    def has_history(self) -> bool:
+        """Whether any earlier day is known, without which there is no line to draw."""
+        return self.first_day < self.today
+
+    @property
+    def is_over_limit(self) -> bool:
+        """Whether today's value is more than is recommended."""
+        return self.limit is not None and self.value > self.limit
 
 
 class _Scale:
@@ -65,10 +47,10 @@ class _Scale:
 
     def x(self, day: date) -> float:
         share = (day - self._first_day).days / self._days if self._days else 1
-        return round(_LEFT + (_RIGHT - _LEFT) * share, 1)
+        return round(_SIDE * share, 1)
 
     def y(self, value: int) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * value / self._ceiling, 1)
+        return round(_SIDE * (1 - value / self._ceiling), 1)
 
 
 def line_chart(series: Series) -> LineChart:
@@ -77,24 +59,17 @@ def line_chart(series: Series) -> LineChart:
     first = series.points[0]
     last = series.points[-1]
     steps = "".join(f"H{scale.x(point.day)}V{scale.y(point.value)}" for point in series.points)
-    line = f"M{_LEFT} {scale.y(first.value)}{steps}"
+    line = f"M0 {scale.y(first.value)}{steps}"
     return LineChart(
         label=series.label,
         value=last.value,
-        is_over_limit=series.limit is not None and last.value > series.limit,
+        limit=series.limit,
         first_day=first.day,
         today=last.day,
         line=line,
-        area=f"{line}V{_BOTTOM}H{_LEFT}Z",
-        dot_at=Position(scale.x(last.day), scale.y(last.value)),
-        limit=_limit_line(series.limit, scale) if series.limit else None,
+        area=f"{line}V{_SIDE}H0Z",
+        limit_line=f"M0 {scale.y(series.limit)}H{_SIDE}" if series.limit else "",
     )
-
-
-def _limit_line(limit: int, scale: _Scale) -> LimitLine:
-    y = scale.y(limit)
-    label_offset = _LABEL_BELOW if y < _NO_ROOM_ABOVE else _LABEL_ABOVE
-    return LimitLine(value=limit, path=f"M{_LEFT} {y}H{_RIGHT}", label_at=Position(_LIMIT_LABEL_X, y + label_offset))
 
 
 class Amount(Struct, frozen=True, kw_only=True):
@@ -111,6 +86,7 @@ class Stack(Struct, frozen=True, kw_only=True):
     label: str
     amounts: list[Amount]
     total: str
+    warning: str = ""  # to stand under the bar
 
 
 class Segment(Struct, frozen=True):
@@ -126,6 +102,7 @@ class Bar(Struct, frozen=True, kw_only=True):
     label: str
     segments: list[Segment]
     total: str
+    warning: str
 
 
 def bar_chart(stacks: Sequence[Stack], *, limit: int = 0) -> list[Bar]:
@@ -138,4 +115,4 @@ def bar_chart(stacks: Sequence[Stack], *, limit: int = 0) -> list[Bar]:
 def _bar(stack: Stack, full_width: int) -> Bar:
     # A segment is always at least two pixels wide, so an amount of nothing must have none.
     segments = [Segment(amount, 100 * amount.size / full_width) for amount in stack.amounts if amount.size]
-    return Bar(label=stack.label, segments=segments, total=stack.total)
+    return Bar(label=stack.label, segments=segments, total=stack.total, warning=stack.warning)

@@ -2,15 +2,17 @@
 
 import base64
 import hashlib
+import re
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from fusty.report.html import view
 from fusty.text.words import plural, printable
 
 _PACKAGE = "fusty.report.html"
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 
 
 def render(page: view.Page) -> str:
@@ -29,8 +31,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(plural=plural, thousands="{:,}".format)
-    environment.globals.update(Outcome=view.Outcome)
+    environment.filters.update(plural=plural, thousands="{:,}".format, with_code=_with_code)
     return environment
 
 
@@ -40,6 +41,11 @@ def _as_printable(value: object) -> str:
     Markup comes only from the templates and the files beside them, and stays as it is.
     """
     return value if isinstance(value, Markup) else printable(str(value))
+
+
+def _with_code(text: str) -> Markup:
+    """Return text as markup, in which whatever stands between two backticks is shown as code."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(printable(text)))))
 
 
 def _own_file(name: str) -> Markup:

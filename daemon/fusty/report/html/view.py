@@ -1,42 +1,47 @@
 """What the report shows, as values. Every string here is plain text, which the templates escape."""
 
 from datetime import date
-from enum import StrEnum, auto
 
 from msgspec import Struct
 
-from fusty.model import Finding, Level
+from fusty.model import Level
 from fusty.report.html.charts import Bar, LineChart
 
 
-class Outcome(StrEnum):
-    """What has become of something that a nudge spoke of."""
+class FindingRow(Struct, frozen=True, kw_only=True, gc=False):
+    """One finding."""
 
-    CLEARED = auto()
-    SNOOZED = auto()
-    ACCEPTED = auto()
-    UNCHANGED = auto()
-    RESIZED = auto()
+    id: str
+    place: str
+    message: str
+    evidence: str
+    remedy: str  # empty if its group's next step says it
 
 
-class AttentionRow(Struct, frozen=True, kw_only=True):
-    """One thing that is bad enough for a nudge."""
+class FindingGroup(Struct, frozen=True, kw_only=True):
+    """Findings that are dealt with together, as one line of a nudge tells of them."""
 
-    level: Level
-    text: str
-    project_name: str
-    anchor: str  # the id of the card that lists its findings
-    answer: Outcome | None  # None until the person snoozes or accepts it
+    anchor: str
+    level: Level  # what it is called everywhere on the page, whatever the level of each finding by itself
+    check: str
+    headline: str
+    next_step: str
+    is_sum_of_minor_points: bool  # only their number makes it more than `info`
+    answer: str  # "snoozed" or "accepted", or empty
+    answer_until: date | None
+    rows: list[FindingRow]
+    starts_open: bool
 
 
 class FindingList(Struct, frozen=True, kw_only=True):
-    """The findings on one card, worst first, and how many each choice of the filters would show."""
+    """A project's findings, worst first, and how many each choice of the filters would show."""
 
-    findings: list[Finding]
+    groups: list[FindingGroup]
+    total: int
     count_by_level: dict[Level, int]
     count_by_check: dict[str, int]
+    count_by_standing: dict[str, int]  # by level, or by answer for those that have one
     has_filters: bool
-    starts_open: bool
 
 
 class AgeBand(Struct, frozen=True):
@@ -47,10 +52,21 @@ class AgeBand(Struct, frozen=True):
 
 
 class AgesChart(Struct, frozen=True, kw_only=True):
-    """How old a root's active entries are, with a bar for each type of entry."""
+    """How old a root's active entries are, with a bar for each of the commonest types of entry."""
 
     bars: list[Bar]
     legend: list[AgeBand]
+    retired: int  # entries that are left out for being archived or superseded
+    of_rarer_types: int  # and those left out for their type
+
+
+class RootPart(Struct, frozen=True, kw_only=True):
+    """One root's size and age."""
+
+    title: str
+    details: list[str]
+    growth: list[LineChart]
+    ages: AgesChart | None
 
 
 class LoadsChart(Struct, frozen=True, kw_only=True):
@@ -60,33 +76,23 @@ class LoadsChart(Struct, frozen=True, kw_only=True):
     token_limit: int | None
 
 
-class RootCard(Struct, frozen=True, kw_only=True):
-    """One root, with its charts and its findings."""
+class ContextRow(Struct, frozen=True, kw_only=True):
+    """What one agent makes of one file."""
 
-    anchor: str
-    title: str
-    format: str
-    counts: str
-    growth: list[LineChart]
-    ages: AgesChart | None
-    loads: LoadsChart | None
-    findings: FindingList | None
+    file: str
+    verdict: str
+    css_class: str
+    why: str
+    tokens: int
 
 
-class UnreadCard(Struct, frozen=True, kw_only=True):
-    """The findings that belong to none of the roots that were read, such as those of a root that has vanished."""
+class AgentContext(Struct, frozen=True, kw_only=True):
+    """What one agent loads at the top of a project, and what it never sees."""
 
-    anchor: str
-    findings: FindingList
-
-
-class NudgeRow(Struct, frozen=True, kw_only=True):
-    """One line of a past nudge, and what followed."""
-
-    when: str  # empty for all but the first line of a nudge
-    text: str
-    outcome: Outcome
-    size_now: int
+    headline: str
+    notes: list[str]
+    rows: list[ContextRow]
+    starts_open: bool
 
 
 class ChangeRow(Struct, frozen=True, kw_only=True):
@@ -101,44 +107,42 @@ class ChangeRow(Struct, frozen=True, kw_only=True):
     rule_fate: str  # what it did to a firm rule, if anything
 
 
-class ContextRow(Struct, frozen=True, kw_only=True):
-    """What one agent makes of one file."""
+class NudgeRow(Struct, frozen=True, kw_only=True):
+    """One line of a past nudge, and what followed."""
 
-    file: str
-    verdict: str
-    css_class: str
-    why: str
-    characters: int
-    tokens: int
-    percent: int  # of the largest file's size
-
-
-class AgentContext(Struct, frozen=True, kw_only=True):
-    """What one agent loads at the top of a project, and what it never sees."""
-
-    headline: str
-    notes: list[str]
-    rows: list[ContextRow]
-    starts_open: bool
+    when: str  # empty for all but the first line of a nudge
+    text: str
+    outcome: str
+    is_gone: bool
 
 
 class Project(Struct, frozen=True, kw_only=True):
     """The part of the page about one project or global root."""
 
-    name: str
+    anchor: str
+    name: str  # no other on the page has it
     path: str
-    roots: list[RootCard]
+    is_global: bool
+    findings: FindingList
+    loads: LoadsChart | None
     contexts: list[AgentContext]
-    unread: UnreadCard | None
+    roots: list[RootPart]
     changes: list[ChangeRow]
     changes_left_out: int
     nudges: list[NudgeRow]
+
+
+class AttentionRow(Struct, frozen=True):
+    """One thing that is bad enough for a nudge, and where it is."""
+
+    project: Project
+    group: FindingGroup
 
 
 class Page(Struct, frozen=True, kw_only=True):
     """The whole report."""
 
     today: date
-    root_count: int
     attention: list[AttentionRow]
+    answered: list[AttentionRow]
     projects: list[Project]
