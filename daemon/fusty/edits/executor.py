@@ -11,7 +11,7 @@ from fusty.edits.journal import Change, Journal, ProjectFolder, Stage
 from fusty.edits.own_changes import announce
 from fusty.edits.swap import WriteRefusedError, bytes_at, clear_temporary_files, is_made, put
 from fusty.errors import FustyError
-from fusty.system.files import locked
+from fusty.system.files import locked, refuse_hard_link
 from fusty.system.locations import Locations
 
 _ANY_WRITE_BIT = 0o222
@@ -172,12 +172,8 @@ def _require_writable(writes: Sequence[Write], cause: str, remedy: str) -> None:
         # Replacing a file needs only its folder to be writable, but read-only is the person's wish.
         if write.old is not None and _is_read_only(write.path):
             raise FustyError("it is read-only", "Nothing was changed. Make it writable first.", path=write.path)
-        if write.old is not None and not write.link and write.path.stat().st_nlink > 1:
-            raise FustyError(
-                "it is a hard link, and its other names would keep the old text",
-                "Nothing was changed. Make the other names symbolic links, or make this one a copy.",
-                path=write.path,
-            )
+        if write.old is not None and not write.link:
+            refuse_hard_link(write.path)
 
 
 def _is_read_only(path: Path) -> bool:

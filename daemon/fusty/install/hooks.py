@@ -12,7 +12,7 @@ from fusty.agents.base import Agent
 from fusty.agents.hooks import Hook, Json, Obstacle
 from fusty.errors import FustyError
 from fusty.install import launch
-from fusty.system.files import read_if_there, replace_file
+from fusty.system.files import read_if_there, refuse_hard_link, replace_file
 from fusty.system.locations import Locations, shipped
 from fusty.text.source import Source, decode_text
 
@@ -94,6 +94,7 @@ class HookInstaller:
         return self.hook.is_mentioned(decode_text(read_if_there(self.file) or b""))
 
     def _add_hook(self) -> None:
+        refuse_hard_link(self.file)
         original = read_if_there(self.file)
         if original is not None and not self._mentions_hook():
             replace_file(self._backup, original, mode=0o600)
@@ -108,6 +109,7 @@ class HookInstaller:
             remaining = self.hook.removed_from(text, original)
         if remaining == text:
             return False
+        refuse_hard_link(self.file)
         if remaining is None:
             self.file.unlink()
             if self.file.parent != self._folder:

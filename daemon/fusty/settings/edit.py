@@ -10,7 +10,7 @@ from fusty.errors import UsageError
 from fusty.settings.layers import KnownNames
 from fusty.settings.loading import load_config, names_by_project, parse_config
 from fusty.settings.rewriting import Table, rewritten
-from fusty.system.files import locked, read_if_there, replace_file
+from fusty.system.files import locked, read_if_there, refuse_hard_link, replace_file
 from fusty.system.locations import Locations, resolved, shipped
 from fusty.text.source import Source
 
@@ -51,6 +51,7 @@ def editing(locations: Locations, names: KnownNames) -> Iterator[Table]:
             if warning not in known_warnings:
                 raise UsageError(warning, "Nothing was changed.")
         if new != old:
+            refuse_hard_link(locations.settings_file)
             replace_file(locations.settings_file, new)
 
 

@@ -35,6 +35,16 @@ def is_dead_link(path: Path) -> bool:
     return os.path.islink(path) and not os.path.exists(path)
 
 
+def refuse_hard_link(path: Path) -> None:
+    """Raise an error if a file has other names, from which replacing it would part it."""
+    if path.is_file() and path.stat().st_nlink > 1:
+        raise FustyError(
+            "it is a hard link, and its other names would keep the old text",
+            "Nothing was changed. Make the other names symbolic links, or make this one a copy.",
+            path=path,
+        )
+
+
 def replace_file(path: Path, data: bytes, *, mode: int | None = None, durable: bool = True) -> None:
     """Replace the file, or the one it links to, keeping its mode and owner. A `durable` one survives a power cut."""
     path = Path(os.path.realpath(path))
