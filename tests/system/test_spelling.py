@@ -75,6 +75,33 @@ def test_visits_in_several_spellings_discover_one_project(world, disk):
     assert projects(world) == [str(disk / "Café/app")]
 
 
+@pytest.mark.parametrize("origin", ["added", "discovered"])
+def test_a_project_stored_under_another_spelling_keeps_its_answers_and_its_history(world, disk, origin):
+    old, new = disk / "Café/app", disk / "Café/App"
+    world.once()
+    if origin == "added":
+        world.add(old)
+    else:
+        hook(world, old, "start")
+    world.once()
+    inside(world, old, world.program, "snooze", "too-many-entries")
+    file = world.seen_inside(old / ".context/LEARNINGS.md")
+    before = file.read_text()
+    file.write_text("")
+    world.once()
+
+    inside(world, disk, "sh", "-c", "mv Café/app aside && mv aside Café/App")
+    world.once()
+
+    assert projects(world) == [str(new)]
+    assert world.stored("knowledge-lost")
+    inside(world, new, world.program, "restore", "--lost", "--yes")
+    assert file.read_text() == before
+    world.once()
+    assert hook(world, new) == ""
+    assert world.findings(new) != []
+
+
 def test_the_shim_finds_its_slot_where_the_state_is_on_such_a_disk_too(world, disk):
     world.env["XDG_STATE_HOME"], world.state = str(disk / "state"), disk / "state/fusty"
     world.watch(disk / "Café/app")

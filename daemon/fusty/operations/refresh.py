@@ -112,6 +112,7 @@ class Refresher:
     def choose_scopes(self, global_scopes: list[Scope]) -> list[Scope]:
         """Return the scopes to watch now. Those that are no longer wanted lose their slots and findings."""
         with self.publisher() as publisher:
+            renames.follow_spellings(publisher.state)
             records = publisher.state.scopes()
             wanted = self._wanted_scopes(records, global_scopes, publisher.now)
             wanted_keys = {scope.key for scope in wanted}
@@ -137,6 +138,8 @@ class Refresher:
     def _is_discovered_and_in_use(self, record: ScopeRecord, now: float) -> bool:
         """Whether it was discovered, has since been neither added nor removed, and has been visited lately."""
         if record.scope.origin != "discovered" or self.config.watches(record.scope.path) is not None:
+            return False
+        if renames.is_spelled_otherwise(record.scope.path):
             return False
         return record.visited >= now - self.config.settings.daemon.forget_days * DAY_SECONDS
 

@@ -6,7 +6,9 @@ from operator import attrgetter
 from pathlib import Path
 from zlib import crc32
 
-from fusty.store.state import ScopeRecord, State
+from fusty.model import Scope
+from fusty.projects.scopes import throttle_key_of
+from fusty.store.state import ScopeRecord, State, ThrottleRecord
 from fusty.system.spelling import as_stored
 
 # A checksum of the folder's inode, then one for each of the first few things in it. It is stored in this form.
@@ -44,11 +46,29 @@ def is_spelled_otherwise(project: Path) -> bool:
     return as_stored(str(project)) != str(project)
 
 
+def follow_spellings(state: State) -> None:
+    """Give each project that is stored under another spelling than the disk's a record under the disk's.
+
+    That inherits the answers, and at its first scan the history.
+    """
+    for old in state.scopes():
+        if old.scope.root or not is_spelled_otherwise(old.scope.path):
+            continue
+        scope = Scope(Path(as_stored(str(old.scope.path))), old.scope.origin)
+        if state.scope(scope.key):
+            continue
+        throttle_key = throttle_key_of(scope)
+        if state.throttle(throttle_key) == ThrottleRecord():
+            state.save_throttle(throttle_key, state.throttle(old.throttle_key))
+        former = (old.scope.path, *old.former_paths)
+        state.save_scope(ScopeRecord(scope, throttle_key=throttle_key, visited=old.visited, former_paths=former))
+
+
 def former_paths(record: ScopeRecord, fingerprint: Fingerprint, state: State) -> tuple[Path, ...]:
     """Return the paths that a project had before it was renamed. They are looked for only at its first scan."""
     if record.scanned:
         return record.former_paths
-    paths: list[Path] = []
+    paths = list(record.former_paths)
     for other in state.scopes_containing(str(fingerprint[0])):
         if other.scope.root or not same_folder(other.folder_fingerprint, fingerprint):
             continue
