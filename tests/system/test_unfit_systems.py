@@ -3,6 +3,7 @@
 import pytest
 
 from support import stand_ins
+from support.world import until
 
 WINDOWS = """
     import sys, click
@@ -44,3 +45,18 @@ def test_an_unfit_sqlite_stops_only_searching(world, sqlite, cause):
     assert cause in line
     assert cause in world.run("doctor", expect=1).stdout
     assert world.stored("broken-link")
+
+
+def test_the_daemon_does_not_try_to_index_with_an_unfit_sqlite(world):
+    indexed = world.folder / "indexed"
+    indexing_at_once = f"""
+        from fusty.watch import watched_scopes
+        watched_scopes._INDEX_DELAY_SECONDS = 0
+        # This follows the indexing, unless that fails.
+        watched_scopes.WatchedScopes.release_memory = lambda _: open({str(indexed)!r}, "w").close()
+    """
+    stand_ins.pretend(world, OLD_SQLITE, indexing_at_once)
+    world.add(world.project({"CLAUDE.md": "Use tabs.\n"}))
+    world.daemon()
+    until(lambda: indexed.exists() or "SQLite" in world.log, "the indexing")
+    assert "SQLite" not in world.log

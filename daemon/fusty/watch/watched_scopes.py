@@ -16,6 +16,7 @@ from fusty.reading.cache import unchanged
 from fusty.scan import LARGE_ROOT_FILES, Scan
 from fusty.search.index import SearchIndex
 from fusty.settings.schema import DaemonSettings
+from fusty.store import full_text
 from fusty.system import memory
 from fusty.watch import watch_set
 from fusty.watch.deliveries import Deliveries
@@ -253,7 +254,7 @@ class WatchedScopes:
     def _update_search_index(self, key: str) -> None:
         """Index what the last scan parsed, so that `fusty search` finds its work done."""
         scanner = self._refresher.scanner
-        if key in self.by_key and key not in self._gone_since:
+        if key in self.by_key and key not in self._gone_since and not full_text.lack():
             target = Target(self.by_key[key])
             with aside(), SearchIndex(self._refresher.locations) as index:
                 index.update(target, scanner.finder(scanner.parsed(key)))
