@@ -80,6 +80,17 @@ def test_a_daemon_that_is_kept_out_says_why_and_so_does_doctor_in_a_terminal_tha
     assert diagnoses(world, "access") == []
 
 
+def test_a_visit_to_a_folder_that_the_daemon_is_kept_out_of_is_not_passed_over(world):
+    project = world.project(RULES, "home/Documents/app")
+    world.once()
+    world.hook(project, event="start")
+    stand_ins.pretend(world, MACOS, KEPT_OUT_OF_DOCUMENTS)
+    world.once()
+    assert "cannot be read" in world.queued(project)
+    stand_ins.pretend(world, MACOS)
+    assert diagnoses(world, "access")[0]["status"] == "fault"
+
+
 def test_beside_a_service_doctor_says_that_it_cannot_test_its_access(world):
     world.watch(RULES, "home/Desktop/app")
     in_charge = """
