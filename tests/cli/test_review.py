@@ -41,8 +41,8 @@ OFFERS = {
     "unverified": "[v] verify  [x] archive  [e] edit",
     "code-drift": "[x] archive  [e] edit",
     "stale-status": "[x] archive  [e] edit",
-    "decayed-lesson": "[m] compact (1)  [v] renew  [e] edit",
-    "lesson-needs-review": "[v] renew  [x] archive  [e] edit",
+    "decayed-lesson": "[m] compact (1)  [v] verify  [e] edit",
+    "lesson-needs-review": "[v] verify  [x] archive  [e] edit",
     "archive-candidate": "[m] compact (1)  [e] edit",
     "superseded-design": "[x] archive  [e] edit",
     "orphan": "[x] archive  [e] edit",
@@ -99,6 +99,13 @@ def test_every_check_that_can_nudge_has_a_next_step(world, name):
     assert shown.splitlines()[-1].strip() == f"{OFFERS[name]}  {answers}".strip()
     has_only_an_editor = OFFERS[name] in ("", "[e] edit")
     assert re.findall(r"^  → (.*)", shown, re.MULTILINE) == ([REMEDIES[name]] if has_only_an_editor else [])
+
+
+def test_a_playbooks_lesson_is_offered_for_renewal(world):
+    decayed = samples.lesson(0, importance=3, confidence=0.4, created_at="2026-01-05")
+    playbook = samples.playbook(decayed, *map(samples.lesson, range(1, 20)))
+    terminal = Terminal(world, "review", cwd=world.project({".devt/learning-playbook.md": playbook}))
+    assert "[m] compact (1)  [v] renew" in step_about(terminal, "decayed-lesson")
 
 
 def test_quitting_an_audit_keeps_what_was_approved_and_writes_no_log(world):
