@@ -113,8 +113,9 @@ class Scanner:
         scope = target.scope
         started = time.time()
         finder = self.finder(self._parsed.get(scope.key), export)
-        roots = finder.roots(target)
+        # Borrowed before anything is read, so that a purge during the scan keeps them from saving.
         with self._borrow_histories() as histories:
+            roots = finder.roots(target)
             snapshots = [_snapshot(finder, histories, root) for root in roots]
             snapshots += self._vanished(finder, histories, list(known), roots)
             snapshots += list(_left_behind(finder, histories, scope.path, former_paths, snapshots))
@@ -144,6 +145,8 @@ class Scanner:
             yield CommitHistories(self.git, self.locations.cache)
             return
         try:
+            if self.histories.is_outdated:
+                self.release_histories()
             yield self.histories
         finally:
             self._histories_in_use.release()

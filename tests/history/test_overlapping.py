@@ -2,9 +2,11 @@
 
 import pytest
 
+from fusty.history.contents import Contents
 from fusty.history.recorder import Recorder
 from fusty.history.store import History
 from fusty.history.versions import Cause
+from fusty.operations.traces import erase, find_traces
 from support import samples
 from support.guarded import Guarded
 
@@ -72,3 +74,16 @@ def test_a_first_recording_that_is_cut_short_is_finished_later_with_nothing_take
     versions = site.watch().versions()
     assert {version.path: data.decode() for version, data in versions} == notes
     assert [version.cause for version, _ in versions] == [Cause.FIRST] * len(notes)
+
+
+def test_a_purge_between_the_reads_of_one_version_does_not_make_it_seem_gone(world, monkeypatch):
+    site = Guarded(world, {"CLAUDE.md": "The key is sk-hunter2.\n"}).watch()
+    joined = Contents._joined
+
+    def purge_first(*arguments):
+        monkeypatch.undo()
+        erase(site.locations, find_traces(site.locations, ["sk-hunter2"], []), ["sk-hunter2"])
+        return joined(*arguments)
+
+    monkeypatch.setattr(Contents, "_joined", purge_first)
+    assert [data for _, data in site.versions()] == [b"The key is [purged].\n"]

@@ -11,10 +11,11 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from fusty.errors import FustyError
 from fusty.evidence.git import Git, GitError, Repository
 from fusty.model import short_id
 from fusty.store import codec
-from fusty.system.files import private_folder, replace_file
+from fusty.system.files import locked, replace_file
 
 T = TypeVar("T")
 
@@ -25,6 +26,9 @@ _MOST_ANSWERS = 5000
 _MOST_COMMITS = 10_000
 _COMMITS_IN_A_BATCH = 2000
 _HISTORIES_KEPT_IN_MEMORY = 4
+# It is locked while the cache is written, and holds a mark that each erasure changes.
+_LOCK_FILE = "history.lock"
+_SAVE_PATIENCE_SECONDS = 1
 _SUBMODULE_MODE = "160000"
 _LAST_CHARACTER = "\U0010ffff"
 # In the output of `_DIFF`, the field "\x01ID TIME" starts each commit, and the fields after it are its paths.
@@ -112,12 +116,32 @@ class CommitHistories:
     def __init__(self, git: Git, cache: Path) -> None:
         self.git = git
         self._folder = self.folder_in(cache)
+        self._lock_file = cache / _LOCK_FILE
+        self._erasure_mark = self._read_erasure_mark()
         self._recent: dict[Repository, CommitHistory] = {}  # the least recently used is first
 
     @staticmethod
     def folder_in(cache: Path) -> Path:
         """Return where the histories are cached."""
         return cache / "history"
+
+    @classmethod
+    def erase(cls, cache: Path) -> None:
+        """Delete the cached histories, whose answers quote knowledge files. No earlier instance will save again."""
+        with locked(cache / _LOCK_FILE):
+            for path in cls.folder_in(cache).glob("*"):
+                path.unlink(missing_ok=True)
+            (cache / _LOCK_FILE).write_bytes(os.urandom(8))
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the cache has been erased since this was made, so that it may hold text which was purged."""
+        return self._read_erasure_mark() != self._erasure_mark
+
+    def _read_erasure_mark(self) -> bytes:
+        with contextlib.suppress(OSError):
+            return self._lock_file.read_bytes()
+        return b""
 
     def of(self, repository: Repository) -> CommitHistory:
         """Return the history up to HEAD, which is empty if there are no commits. Raises GitError."""
@@ -242,9 +266,11 @@ class CommitHistories:
     def _save(self, repository: Repository, record: _Record) -> None:
         if repository.pinned:  # an export shares the real work tree's cache file, and must not replace it
             return
-        with contextlib.suppress(OSError):  # it is only a cache
-            private_folder(self._folder.parent)
-            replace_file(self._cache_file(repository), codec.dumps(record), durable=False)
+        data = codec.dumps(record)
+        # It is only a cache.
+        with contextlib.suppress(OSError, FustyError), locked(self._lock_file, patience=_SAVE_PATIENCE_SECONDS):
+            if not self.is_outdated:
+                replace_file(self._cache_file(repository), data, durable=False)
 
 
 def _in_folder(sorted_paths: list[str], folder: str) -> list[str]:

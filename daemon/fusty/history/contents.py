@@ -26,9 +26,19 @@ class Contents:
 
     def get(self, digest: str) -> bytes | None:
         """Return the bytes with this digest, or None if they were never kept, have gone or are damaged."""
-        recipe = self._db.value("SELECT chunks FROM recipes WHERE digest = ?", digest)
+        recipe = self._recipe(digest)
+        data = self._joined([digest] if recipe is None else _names_in(recipe))
+        if data is None and self._recipe(digest) != recipe:  # a purge has replaced them between the reads
+            return self.get(digest)
+        return data
+
+    def _recipe(self, digest: str) -> bytes | None:
+        recipe: bytes | None = self._db.value("SELECT chunks FROM recipes WHERE digest = ?", digest)
+        return recipe
+
+    def _joined(self, names: Iterable[str]) -> bytes | None:
         chunks = []
-        for name in [digest] if recipe is None else _names_in(recipe):
+        for name in names:
             try:
                 chunks.append(zlib.decompress(self._db.value("SELECT data FROM blobs WHERE digest = ?", name) or b""))
             except zlib.error:

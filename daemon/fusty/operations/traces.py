@@ -58,8 +58,8 @@ def erase(locations: Locations, traces: Traces, texts: Collection[str]) -> None:
     journal = Journal(locations)
     for item in traces.changes:
         journal.discard(item.change, item.stage)
-    with_claims = CommitHistories.folder_in(locations.cache).glob("*.json")
-    for path in (*traces.damaged_databases, SearchIndex.path(locations), *with_claims):
+    CommitHistories.erase(locations.cache)
+    for path in (*traces.damaged_databases, SearchIndex.path(locations)):
         path.unlink(missing_ok=True)
     _erase_from_logs(locations, texts)
     _blank_findings(locations)
