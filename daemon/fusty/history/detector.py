@@ -189,10 +189,7 @@ class LossDetector:
         for removal in removals:
             batches[removal.at, removal.searched].append(removal)
         for (at, searched), batch in batches.items():
-            versions = self._history.versions_since(at - losses.WINDOW_SECONDS)
-            near = [
-                version for version in versions if version.id > searched and version.at <= at + losses.WINDOW_SECONDS
-            ]
+            near = self._history.versions_around(at, losses.WINDOW_SECONDS, after_id=searched)
             # What git may yet turn out to have written is offered at a later look, once it has been judged.
             undecided = {version.id for version in near if self._may_be_by_git_elsewhere(version)}
             decided = [version for version in near if version.id not in undecided]

@@ -52,6 +52,12 @@ class NewText:
                 found[keyword].append(index)
         return found
 
+    @cached_property
+    def _keywords_of_consolidation(self) -> set[str] | None:
+        """Its keywords, or None unless it says that it has consolidated something."""
+        text = "\n".join(self.lines)
+        return set(keywords(text)) if "consolidated" in text.lower() else None
+
     def rewordings(self, removed: Mapping[int, str]) -> set[int]:
         """Return the numbers of those lines of one file that it says in another way."""
         if self._allowance <= 0:
@@ -82,10 +88,9 @@ class NewText:
 
     def consolidates(self, titles: Sequence[str]) -> bool:
         """Whether another tool merged these entries and kept no archive: it says so, and speaks of nearly all."""
-        text = "\n".join(self.lines)
-        if not titles or "consolidated" not in text.lower():
+        spoken = self._keywords_of_consolidation if titles else None
+        if spoken is None:
             return False
-        spoken = set(keywords(text))
         subjects = _own_parts({index: set(keywords(title)) for index, title in enumerate(titles)})
         named = sum(len(subject & spoken) * 2 >= len(subject) > 0 for subject in subjects.values())
         return named >= _SHARE_OF_TITLES * len(titles) and len(titles) - named <= _MOST_TITLES_LEFT_OUT

@@ -151,7 +151,9 @@ class Recorder:
         self._known_room -= len(data) + _BYTES_FOR_A_RECORD
         has_room = self._known_room >= 0
         if not has_room:
-            has_room = self._history.make_room(self._most_bytes - int(len(data) * _COMPRESSED_SHARE), self._now)
+            most = self._most_bytes - int(len(data) * _COMPRESSED_SHARE)
+            # Once it is full, all that could be dropped has been, and seeking more means reading every version.
+            has_room = self._history.size <= most if self.is_full else self._history.make_room(most, self._now)
             self._known_room = self._most_bytes - self._history.size - len(data)
         if has_room:
             self._history.contents.keep(digest, data)

@@ -141,6 +141,10 @@ class History(Store):
             return self._versions("at >= ?", since)
         return self._versions("root = ? AND at >= ?", root_id, since)
 
+    def versions_around(self, at: float, seconds: float, *, after_id: int) -> list[Version]:
+        """Return the versions of all roots that were read within some seconds of a time and follow an id."""
+        return self._versions("at BETWEEN ? AND ? AND +id > ?", at - seconds, at + seconds, after_id)
+
     def unjudged(self, root_id: int) -> list[Version]:
         """Return the versions of a root that have not been compared with their parents, oldest first."""
         return self._versions("id IN (SELECT id FROM versions WHERE NOT judged) AND +root = ?", root_id)
