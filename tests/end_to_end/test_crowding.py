@@ -6,7 +6,7 @@ import pytest
 
 from fusty.watch.task_queue import MOST_RUNNING_FOR_BACKGROUND
 from support import samples
-from support.watched import Watched
+from support.watched import NO_WATCHES, Watched
 from support.world import append, until, write
 
 SETTINGS = "daemon.tick_seconds = 0.3\ndaemon.git_seconds = 600\n"
@@ -55,9 +55,9 @@ def small(world):
 
 
 def committed(world, name):
-    project = world.add(world.project(samples.ctx(10) | WITH_A_CLAIM, name))
+    project = world.project(samples.ctx(10) | WITH_A_CLAIM, name)
     world.commit(project)
-    return project
+    return world.add(project)
 
 
 def start_beside(world, small, git):
@@ -104,6 +104,28 @@ def test_a_project_in_which_an_agent_starts_goes_ahead_of_those_that_wait_for_a_
     world.hook(visited, event="start")
     until(lambda: "has 31 entries" in world.queued(visited), "the nudge")
     assert git.waiting == MOST_RUNNING_FOR_BACKGROUND
+
+
+def test_a_change_in_a_dormant_project_goes_ahead_of_those_that_wait_for_a_first_scan(world, git):
+    dormant = Watched(world, world.project(samples.ctx(5), "dormant"), SETTINGS, budget=NO_WATCHES).start(env=git.env)
+    git.hold("*/busy? *")
+    for number in range(MOST_RUNNING_FOR_BACKGROUND):
+        committed(world, f"busy{number}")
+    until(lambda: git.waiting == MOST_RUNNING_FOR_BACKGROUND, "the first scans to be stuck")
+    dormant.add(26)
+    dormant.queues("has 31 entries")
+
+
+def test_text_that_went_is_sought_in_dormant_projects_without_waiting_for_a_tick(world):
+    source = Watched(world, world.project(samples.ctx(31), "source"), "daemon.tick_seconds = 600\n" + NO_WATCHES)
+    target = world.add(world.project(samples.ctx(0), "target"))
+    source.start()
+    until(lambda: len(list((world.state / "summary").iterdir())) >= 2, "both first scans")
+    write(target, samples.ctx(31))
+    write(source.project, samples.ctx(0))
+    world.hook(source.project, event="start")
+    until(lambda: "has 31 entries" in world.queued(target), "the dormant project to be scanned")
+    until(lambda: not world.queued(source.project), "the first project to be quiet")
 
 
 def test_a_discovered_project_outlives_a_change_of_settings_during_its_first_scan(world, small, git):

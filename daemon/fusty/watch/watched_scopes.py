@@ -171,6 +171,7 @@ class WatchedScopes:
             result = self._scan_and_save(key)
         finally:
             self._refreshing.remove(key)
+        was_unsure = key in self._unsure
         self._unsure.discard(key)
         if result is None:
             return
@@ -184,6 +185,8 @@ class WatchedScopes:
         self._follow(key, result.scan)
         if result.tracked.unsure:
             self._unsure.add(key)
+            if not was_unsure:
+                self._watcher.look_everywhere()
             patience = _SECOND_LOOK_PATIENCE_SECONDS if is_awaited else _BACKGROUND_PATIENCE_SECONDS
             self._plan_second_look(key, delay=SECOND_LOOK, latest=time.monotonic() + patience)
         elif result.tracked.recent:

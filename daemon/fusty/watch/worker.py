@@ -80,7 +80,7 @@ class Worker:
         if key in self._own_tasks:
             self._tasks.put(key, self._own_tasks[key])
         else:
-            self._scopes.schedule(key)
+            self._scopes.schedule(key, awaited=True)
 
     def _keep_watches_up(self) -> None:
         self._watcher.share_out()
