@@ -8,8 +8,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -56,6 +58,10 @@ class Figure:
         return self.score >= self.target if self.at_least else self.score <= self.target
 
 
+class Meanwhile:
+    """What a benchmark yields when it only has to wait. The others of its table run, and then it goes on."""
+
+
 def corpus() -> Path:
     if not os.path.isdir(folder := os.environ.get("FUSTY_CORPUS", "")):
         raise Unavailable("This benchmark needs the corpus: set FUSTY_CORPUS to its folder.")
@@ -67,6 +73,20 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.002)
     return bool(condition())
+
+
+def in_background(measurement: Callable[..., float], *arguments: object) -> Future[float]:
+    """Take a measurement in a thread. Unlike an executor's, it does not make Ctrl-C wait for the end."""
+    future: Future[float] = Future()
+
+    def take() -> None:
+        try:
+            future.set_result(measurement(*arguments))
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=take, daemon=True).start()
+    return future
 
 
 def cpu_seconds(pid: int) -> float:

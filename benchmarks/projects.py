@@ -1,89 +1,79 @@
-"""What many projects cost the daemon: threads and watches, a restart, and the processor while nothing happens."""
+"""What many projects cost the daemon: threads and watches, and the processor while nothing happens."""
 
-import math
+import contextlib
 import os
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from fusty.settings.schema import DaemonSettings
 from made_up import watched_projects
-from measure import Daemon, Figure, Sandbox, cpu_seconds, sandbox, settle
+from measure import Daemon, Figure, Meanwhile, Sandbox, cpu_seconds, in_background, sandbox, settle
 
-MANY = 150
-MOST = 500
-RESTARTED = 100
+COUNTS = (150, 500)
 MOST_THREADS = 64
 USUAL_WATCH_LIMIT = 8192
 MOST_IDLE_PERCENT = 0.2
-MOST_SHARE_OF_FIRST_START = 0.25
-# A shorter time might hold no rescan, which is the most work that an idle daemon does.
-IDLE_SECONDS = float(os.environ.get("FUSTY_IDLE_SECONDS", DaemonSettings().rescan_seconds))
+RESCAN_SECONDS = DaemonSettings().rescan_seconds
 
 
-def threads(pid: int) -> int:
-    return len(os.listdir(f"/proc/{pid}/task"))
+@dataclass(frozen=True)
+class Crowd:
+    """A daemon and its projects."""
+
+    box: Sandbox
+    daemon: Daemon
+    projects: list[Path]
 
 
-def descriptors(pid: int) -> int:
-    return len(os.listdir(f"/proc/{pid}/fd"))
-
-
-def inotify_watches(pid: int) -> int:
-    return sum(path.read_text().count("inotify wd:") for path in Path(f"/proc/{pid}/fdinfo").iterdir())
-
-
-def holdings(box: Sandbox, daemon: Daemon, projects: list[Path]) -> Iterator[Figure]:
-    """Yield what a daemon holds at rest, once an agent has started in every project and so asked for its watches."""
-    box.settled(daemon, nudged=projects)
-    for project in projects:
-        box.start_agent(project)
-    settle(daemon)
-    name = f"{len(projects)} projects"
-    yield Figure(f"{name}: threads", threads(daemon.pid), "", MOST_THREADS)
-    yield Figure(f"{name}: descriptors", descriptors(daemon.pid), "")
-    yield Figure(f"{name}: inotify watches", inotify_watches(daemon.pid), "", USUAL_WATCH_LIMIT)
-
-
-def holdings_of_many() -> Iterator[Figure]:
+@contextlib.contextmanager
+def running(count: int) -> Iterator[Crowd]:
     with sandbox() as box:
-        projects = watched_projects(box, MANY)
+        projects = watched_projects(box, count)
         with box.daemon() as daemon:
-            yield from holdings(box, daemon, projects)
+            yield Crowd(box, daemon, projects)
 
 
-def seconds_to_start(box: Sandbox, projects: list[Path]) -> float:
-    """Return the processor time from a daemon's launch until it is at rest."""
-    with box.daemon() as daemon:
-        box.settled(daemon, nudged=projects)
-        return cpu_seconds(daemon.pid)
+def holdings(crowd: Crowd) -> Iterator[Figure]:
+    """Yield what a daemon holds of the system's."""
+    name = f"{len(crowd.projects)} projects"
+    process = Path(f"/proc/{crowd.daemon.pid}")
+    watches = sum(path.read_text().count("inotify wd:") for path in (process / "fdinfo").iterdir())
+    yield Figure(f"{name}: threads", len(os.listdir(process / "task")), "", MOST_THREADS)
+    yield Figure(f"{name}: descriptors", len(os.listdir(process / "fd")), "")
+    yield Figure(f"{name}: inotify watches", watches, "", USUAL_WATCH_LIMIT)
 
 
-def restart() -> Figure:
-    with sandbox() as box:
-        projects = watched_projects(box, RESTARTED)
-        first = seconds_to_start(box, projects)
-        again = seconds_to_start(box, projects)
-    name = f"{RESTARTED} projects: restart, nothing changed"
-    return Figure(name, again, "s", MOST_SHARE_OF_FIRST_START, first, "the first start")
+def idle_percent(daemon: Daemon, first_rescan: float) -> float:
+    """Return a daemon's share of a core over one period between rescans.
+
+    Rescans are most of its idle work, and one can go on for many ticks. So the time before the first is not counted.
+    """
+    time.sleep(max(first_rescan - time.monotonic(), 0))
+    used = cpu_seconds(daemon.pid)
+    time.sleep(RESCAN_SECONDS)
+    if daemon.poll() is not None:
+        raise RuntimeError("the idle daemon has exited")
+    return 100 * (cpu_seconds(daemon.pid) - used) / RESCAN_SECONDS
 
 
-def figures() -> Iterator[Figure]:
-    """Yield every figure. To save time, the smaller daemons are measured while the largest is idle."""
-    with sandbox() as box:
-        projects = watched_projects(box, MOST)
-        with box.daemon() as daemon:
-            yield from holdings(box, daemon, projects)
-            idle_since = time.monotonic()
-            used = cpu_seconds(daemon.pid)
+def figures() -> Iterator[Figure | Meanwhile]:
+    with contextlib.ExitStack() as stack:
+        crowds = [stack.enter_context(running(count)) for count in COUNTS]
+        first_rescan = time.monotonic() + RESCAN_SECONDS
+        daemons = [crowd.daemon for crowd in crowds]
+        settle(*daemons)
+        for crowd in crowds:
+            crowd.box.require_nudges(crowd.projects)
+            # The worst case, in which every project has asked for its watches.
+            for project in crowd.projects:
+                crowd.box.start_agent(project)
+        settle(*daemons)
+        for crowd in crowds:
+            yield from holdings(crowd)
 
-            yield from holdings_of_many()
-            yield restart()
-
-            elapsed = time.monotonic() - idle_since
-            seconds = math.ceil(elapsed / IDLE_SECONDS) * IDLE_SECONDS
-            time.sleep(seconds - elapsed)
-            if daemon.poll() is not None:
-                raise RuntimeError("the idle daemon has exited")
-            percent = 100 * (cpu_seconds(daemon.pid) - used) / seconds
-            yield Figure(f"{MOST} projects: idle for {seconds:.0f} s", percent, "% of a core", MOST_IDLE_PERCENT)
+        percents = [in_background(idle_percent, daemon, first_rescan) for daemon in daemons]
+        yield Meanwhile()
+        for count, percent in zip(COUNTS, percents, strict=True):
+            yield Figure(f"{count} projects: idle", percent.result(), "% of a core", MOST_IDLE_PERCENT)

@@ -8,15 +8,20 @@ and those that lack something are skipped. Exits 1 if a target is missed or a be
 A benchmark is a module in this folder whose `figures()` yields each `Figure`. Keep the machine otherwise idle.
 """
 
+import compileall
 import sys
 import time
 import traceback
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from importlib import import_module
 
-from measure import Figure, Unavailable
+import fusty
+from measure import Figure, Meanwhile, Unavailable
 
-TARGETS = ("projects", "as_released")
+# `projects` comes first, so that its daemons are idle while the others run.
+TARGETS = ("projects", "restart", "as_released")
 OTHERS = (
     "hook",
     "throttle",
@@ -82,48 +87,75 @@ def chosen(arguments: list[str]) -> list[str]:
     return names
 
 
-def run(name: str) -> list[str]:
-    """Print a benchmark's rows as they come, and return their verdicts."""
-    tolerance = TOLERANCE if name in TARGETS else 0
-    verdicts = []
-    for figure in import_module(name).figures():
-        outcome = verdict(figure, tolerance)
-        print(row(figure, outcome), flush=True)
-        verdicts.append(outcome)
-    return verdicts
+def tables(names: Iterable[str]) -> dict[str, list[str]]:
+    """Return the benchmarks under the heading of their table. Those of the main targets share one."""
+    by_heading: dict[str, list[str]] = {}
+    for name in names:
+        by_heading.setdefault("targets" if name in TARGETS else name, []).append(name)
+    return by_heading
+
+
+def figures_of(name: str) -> Iterator[Figure | Meanwhile]:
+    """Yield a benchmark's figures. Its module is not imported until the first is asked for."""
+    yield from import_module(name).figures()
+
+
+@dataclass
+class Run:
+    """What has come of the benchmarks so far."""
+
+    verdicts: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+
+    def print_table(self, heading: str, names: list[str]) -> None:
+        """Run some benchmarks, and print their rows as they come."""
+        rule = line("-" * width for width in COLUMNS.values())
+        print(f"\n{heading}\n\n{line(COLUMNS)}\n{rule}", flush=True)
+        waiting = deque((name, figures_of(name)) for name in names)
+        while waiting:
+            name, figures = waiting.popleft()
+            try:
+                if not self._print_rows(figures, TOLERANCE if name in TARGETS else 0):
+                    waiting.append((name, figures))
+            except Unavailable as reason:
+                print(f"Skipped {name}. {reason}", flush=True)
+                self.skipped.append(name)
+            except Exception:
+                # A whole run is long, so one failure must not cost the other figures.
+                traceback.print_exc()
+                self.failed.append(name)
+
+    def print_summary(self, minutes: float) -> None:
+        met, near, missed = (self.verdicts.count(word) for word in ("ok", "near", "MISS"))
+        print(f"\nIn {minutes:.1f} minutes: {met} ok, {near} near (within {TOLERANCE:.0%}, so met), {missed} missed.")
+        if self.skipped:
+            print(f"Skipped: {', '.join(self.skipped)}.")
+        if self.failed:
+            print(f"Failed: {', '.join(self.failed)}.")
+
+    def _print_rows(self, figures: Iterator[Figure | Meanwhile], tolerance: float) -> bool:
+        """Print a benchmark's rows until it ends or has to wait. Return whether it has ended."""
+        for figure in figures:
+            if isinstance(figure, Meanwhile):
+                return False
+            outcome = verdict(figure, tolerance)
+            print(row(figure, outcome), flush=True)
+            self.verdicts.append(outcome)
+        return True
 
 
 def main(arguments: list[str]) -> int:
     start = time.monotonic()
-    verdicts = []
-    skipped = []
-    failed = []
-    heading = None
-    for name in chosen(arguments) or BENCHMARKS:
-        table = "targets" if name in TARGETS else name
-        if table != heading:
-            heading = table
-            rule = line("-" * width for width in COLUMNS.values())
-            print(f"\n{heading}\n\n{line(COLUMNS)}\n{rule}", flush=True)
-        try:
-            verdicts += run(name)
-        except Unavailable as reason:
-            print(f"Skipped {name}. {reason}", flush=True)
-            skipped.append(name)
-        except Exception:
-            # A whole run is long, so one failure must not cost the other figures.
-            traceback.print_exc()
-            failed.append(name)
-
-    met, near, missed = (verdicts.count(word) for word in ("ok", "near", "MISS"))
-    minutes = (time.monotonic() - start) / 60
-    print(f"\nIn {minutes:.1f} minutes: {met} ok, {near} near (within {TOLERANCE:.0%}, so met), {missed} missed.")
-    if skipped:
-        print(f"Skipped: {', '.join(skipped)}.")
-    if failed:
-        print(f"Failed: {', '.join(failed)}.")
+    names = chosen(arguments) or BENCHMARKS
+    # An install does this. Otherwise the first daemon's time and memory would include compiling.
+    compileall.compile_dir(fusty.__path__[0], quiet=1)
+    run = Run()
+    for heading, members in tables(names).items():
+        run.print_table(heading, members)
+    run.print_summary((time.monotonic() - start) / 60)
     # A benchmark that was asked for by name must run.
-    return int(bool(missed or failed or (arguments and skipped)))
+    return int(bool("MISS" in run.verdicts or run.failed or (arguments and run.skipped)))
 
 
 if __name__ == "__main__":
