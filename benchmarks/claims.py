@@ -103,14 +103,14 @@ def first_quoted(message: str) -> str:
     return message.partition('"')[2].partition('"')[0]
 
 
-def findings_in(repository: str, pinned: str, table: Path, checks: tuple[str, ...]) -> list[Finding]:
+def findings_in(repository: str, pinned: str, table: Path, checks: tuple[str, ...], *options: str) -> list[Finding]:
     """Check out a repository that the table lists, and return the findings of those checks at `notice` or above."""
     with sandbox() as box:
         checkout = box.folder / "checkout"
         box.git(box.folder, "clone", "--shared", "--no-checkout", clone_of(repository, table), checkout)
         fill_in_large_files(box, checkout, [pinned])
         box.git(checkout, "checkout", "--force", "--detach", pinned)
-        report = json.loads(box.run([FUSTY, "check", "--ci", "--format", "json"], checkout))
+        report = json.loads(box.run([FUSTY, "check", "--ci", "--format", "json", *options], checkout))
     return [
         Finding(
             repository=repository,

@@ -21,7 +21,7 @@ import fusty
 from measure import Figure, Meanwhile, Unavailable
 
 # `projects` comes first, so that its daemons are idle while the others run.
-TARGETS = ("projects", "restart", "as_released")
+TARGETS = ("projects", "crowding", "restart", "as_released")
 OTHERS = (
     "hook",
     "throttle",
@@ -37,6 +37,7 @@ OTHERS = (
     "claims",
     "claims_cost",
     "loading",
+    "findings",
 )
 BENCHMARKS = (*TARGETS, *OTHERS)
 # The main targets are round numbers on a noisy measure, so a figure this close to one counts as met.
