@@ -1,5 +1,6 @@
 """How long a small project waits for `status` and a nudge while the daemon is busy with a large one."""
 
+import os
 import random
 import shutil
 import string
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from measure import FUSTY, Figure, Sandbox, sandbox, wait_until
 
+VANISHING = (1000, 10_000) if os.environ.get("FUSTY_LONG") else (1000,)
 MOST_SECONDS = 5
 PATIENCE_SECONDS = 600
 HEAD_START_SECONDS = 1  # for the daemon to be at work on the large project
@@ -56,7 +58,7 @@ def seconds_until_served(box: Sandbox, small: Path) -> float:
 
 
 def figures() -> Iterator[Figure]:
-    for vanishing in (1000, 10_000):
+    for vanishing in VANISHING:
         with sandbox() as box:
             small, vault = set_up(box, vanishing)
             with box.daemon() as daemon:
