@@ -139,6 +139,7 @@ class Git:
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
+        self.last_outage = 0.0  # when it was last absent or too slow, by the real clock
         self._resting_until: dict[Path, float] = {}  # by git folder
 
     def run(self, repository: Repository, *arguments: str, lines: Iterable[str] = (), end: str = "\n") -> bytes:
@@ -152,7 +153,7 @@ class Git:
 
         # One repository that hangs must not cost the time limit at every scan.
         if time.monotonic() < self._resting_until.get(repository.git_dir, 0):
-            raise GitError("git ran out of time here a moment ago")
+            raise self._outage("git ran out of time here a moment ago")
         try:
             process = subprocess.Popen(
                 _command(repository, arguments),
@@ -164,7 +165,7 @@ class Git:
                 start_new_session=True,  # so that whatever git starts can be killed with it
             )
         except OSError as error:
-            raise GitError(f"git could not be run ({error.strerror})") from None
+            raise self._outage(f"git could not be run ({error.strerror})") from None
         with process:
             try:
                 given = os.fsencode("".join(line + end for line in lines))
@@ -172,11 +173,16 @@ class Git:
             except subprocess.TimeoutExpired:
                 kill_with_children(process.pid)
                 self._resting_until[repository.git_dir] = time.monotonic() + _SECONDS_TO_REST_AFTER_HANG
-                raise GitError(f"git took over {self.seconds:g} seconds") from None
+                raise self._outage(f"git took over {self.seconds:g} seconds") from None
         if process.returncode not in (0, 1):
             last_error = os.fsdecode(errors).strip().rpartition("\n")[2]
             raise GitError(last_error or "git failed")
         return output
+
+    def _outage(self, message: str) -> GitError:
+        """Note that git gave no answer at all, and return the error that says so."""
+        self.last_outage = time.time()
+        return GitError(message)
 
     def fields(self, repository: Repository, *arguments: str, lines: Iterable[str] = (), end: str = "\n") -> list[str]:
         """Return the output of a command run with `-z`, in which a NUL ends each field."""

@@ -38,6 +38,7 @@ class Tracked(Struct):
     findings: list[Finding] = []
     unsure: bool = False  # look again in a moment
     recent: bool = False  # the text may still turn up where no watch would see it
+    faulted: bool = False  # the new versions could not be kept
 
 
 class LossDetector:

@@ -55,7 +55,8 @@ class HistoryKeeper:
         except (FustyError, OSError) as error:
             fault = str(error)
             self._tell(f"new versions of your files are not being kept, and a new loss would go unseen: {fault}")
-            tracked = Tracked([finding for finding in state.findings(scan.scope.key) if finding.check == LOSS])
+            alarms = [finding for finding in state.findings(scan.scope.key) if finding.check == LOSS]
+            tracked = Tracked(alarms, faulted=True)
         with contextlib.suppress(FustyError):
             state.save_history_fault(fault)
         tracked.findings = [finding for finding in tracked.findings if own.values.checks.get(finding.check) != "off"]

@@ -4,9 +4,8 @@ import shlex
 import shutil
 import sys
 
-from fusty.agents import AGENTS
-from fusty.formats import FORMATS
-from fusty.system.locations import LOCATING_VARIABLES, Locations
+from fusty.projects.known_names import locating_variables
+from fusty.system.locations import Locations
 
 _PASSED_ON = ("PATH", "LANG", "LC_ALL", "TZ")
 _DESKTOP = ("DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "DISPLAY")
@@ -27,10 +26,7 @@ def environment(locations: Locations, *, desktop: bool) -> dict[str, str]:
 
     An agent's environment holds its tokens, so nothing else is handed on.
     """
-    names = list(LOCATING_VARIABLES)
-    names += [agent.folder_variable for agent in AGENTS.values()]
-    names += [name for found in FORMATS.values() for name in found.traits.environment_variables]
-    names += _PASSED_ON
+    names = [*locating_variables(), *_PASSED_ON]
     if desktop:
         names += _DESKTOP
     return {name: locations.environ[name] for name in names if locations.environ.get(name)}

@@ -51,6 +51,7 @@ class RefreshResult(Struct, frozen=True, kw_only=True):
     scan: Scan | None  # with the losses among its findings; None while the project's folder is gone
     published: dict[str, PublishResult]  # by throttle key
     tracked: Tracked = field(default_factory=Tracked)
+    record: ScopeRecord | None = None  # None unless the scan was stored
 
 
 class Refresher:
@@ -246,7 +247,8 @@ class Refresher:
             findings = [*kept.tracked.findings, *scan.findings]
             _store(state, record, findings)
             published = publisher.publish([record.throttle_key])
-            return RefreshResult(scan=replace(scan, findings=findings), published=published, tracked=kept.tracked)
+            scan = replace(scan, findings=findings)
+            return RefreshResult(scan=scan, published=published, tracked=kept.tracked, record=record)
 
 
 def _is_overtaken(record: ScopeRecord, state: State, now: float) -> bool:

@@ -59,7 +59,8 @@ def erase(locations: Locations, traces: Traces, texts: Collection[str]) -> None:
     for item in traces.changes:
         journal.discard(item.change, item.stage)
     CommitHistories.erase(locations.cache)
-    for path in (*traces.damaged_databases, SearchIndex.path(locations)):
+    checkpoints = locations.checkpoints.glob("*.json")  # they hold the paths that a text names
+    for path in (*traces.damaged_databases, SearchIndex.path(locations), *checkpoints):
         path.unlink(missing_ok=True)
     _erase_from_logs(locations, texts)
     _blank_findings(locations)

@@ -43,6 +43,7 @@ class Locations:
         self.config = self.config_home / "fusty"
         self.state = self.folder("XDG_STATE_HOME", ".local/state") / "fusty"
         self.cache = self.folder("XDG_CACHE_HOME", ".cache") / "fusty"
+        self.checkpoints = self.cache / "checkpoints"
         self.settings_file = self.config / "config.toml"
         self.queue = self.state / "queue"
         self.shim = self.state / "hook.sh"

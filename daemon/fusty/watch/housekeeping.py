@@ -59,7 +59,7 @@ def housekeep(refresher: Refresher) -> None:
         if not full_text.lack():
             with SearchIndex(locations) as index:
                 index.prune(oldest_kept)
-        _prune_git_caches(locations, oldest_kept)
+        _prune_caches(locations, oldest_kept)
 
 
 def _prune_history(locations: Locations, settings: Backups, now: float) -> None:
@@ -79,9 +79,10 @@ def _prune_history(locations: Locations, settings: Backups, now: float) -> None:
         history.prune(settings, now)
 
 
-def _prune_git_caches(locations: Locations, oldest_kept: float) -> None:
-    """Delete old cached git histories, and old folders that `check --since` left behind."""
-    for path in (*locations.cache.glob("history/*"), *locations.cache.glob("since-*")):
+def _prune_caches(locations: Locations, oldest_kept: float) -> None:
+    """Delete old cached git histories and checkpoints, and old folders that `check --since` left behind."""
+    cache = locations.cache
+    for path in (*cache.glob("history/*"), *cache.glob("since-*"), *locations.checkpoints.glob("*")):
         with contextlib.suppress(OSError):
             if path.stat().st_mtime >= oldest_kept:
                 continue

@@ -19,8 +19,10 @@ from fusty.settings.schema import DaemonSettings
 from fusty.store import full_text
 from fusty.system import memory
 from fusty.watch import watch_set
+from fusty.watch.checkpoints import Checkpoints
 from fusty.watch.deliveries import Deliveries
 from fusty.watch.task_queue import TaskQueue, aside
+from fusty.watch.watch_set import WatchSet
 from fusty.watch.watcher import Watcher
 
 log = logging.getLogger("fusty")
@@ -51,7 +53,7 @@ class WatchedScopes:
     """The scopes that the daemon watches, each refreshed after its files change.
 
     A scope's key also names its watch set, its task, and the group of the tasks that scan it. Whatever takes time in
-    step with a scope's size is done `aside`, where only the refresher may be used.
+    step with a scope's size is done `aside`, where only the refresher and the checkpoints may be used.
     """
 
     def __init__(self, refresher: Refresher, tasks: TaskQueue, watcher: Watcher, deliveries: Deliveries) -> None:
@@ -60,6 +62,8 @@ class WatchedScopes:
         self._tasks = tasks
         self._watcher = watcher
         self._deliveries = deliveries
+        self._checkpoints = Checkpoints(refresher.locations)
+        self._taken_up: set[str] = set()  # those that have been scanned or resumed since the start
         self._gone_since: dict[str, float] = {}
         self._last_event: dict[str, float] = {}
         self._early_scans: dict[str, _EarlyScan] = {}
@@ -80,6 +84,7 @@ class WatchedScopes:
         scopes = self._just_discovered() | scopes
         for key in self.by_key.keys() - scopes.keys():
             self._watcher.unfollow(key)
+            self._taken_up.discard(key)
             self._gone_since.pop(key, None)
             self._visited.pop(key, None)
         for key, scope in scopes.items():
@@ -168,7 +173,7 @@ class WatchedScopes:
         self._planned.discard(key)
         self._refreshing.add(key)
         try:
-            result = self._scan_and_save(key)
+            result = None if self._resume(key) else self._scan_and_save(key)
         finally:
             self._refreshing.remove(key)
         was_unsure = key in self._unsure
@@ -182,7 +187,8 @@ class WatchedScopes:
         self._gone_since.pop(key, None)
         for warning in result.scan.warnings:
             log.warning("%s", warning)
-        self._follow(key, result.scan)
+        watched = self._watch_set_of(result.scan)
+        self._watcher.follow_scan(key, watched)
         if result.tracked.unsure:
             self._unsure.add(key)
             if not was_unsure:
@@ -192,6 +198,22 @@ class WatchedScopes:
         elif result.tracked.recent:
             self.schedule(key, delay=self._timing.tick_seconds)
         self._plan_indexing(key)
+        with aside():
+            self._checkpoints.save(result, watched)
+
+    def _resume(self, key: str) -> bool:
+        """Take up a scope where the last daemon left it, if nothing has changed since. Returns whether it did."""
+        is_first_time = key not in self._taken_up
+        self._taken_up.add(key)
+        scope = self.by_key.get(key)
+        if scope is None or not is_first_time or key in self._visited:
+            return False
+        with aside():
+            watched = self._checkpoints.still_true(scope, self._refresher.config)
+        if watched is None or key not in self.by_key:
+            return False
+        self._watcher.follow_scan(key, watched)
+        return True
 
     def _scan_and_save(self, key: str) -> RefreshResult | None:
         """Refresh a scope. Returns None if it is not watched, or has stopped being so in the meantime."""
@@ -213,12 +235,11 @@ class WatchedScopes:
             del self._visited[key]
         return result
 
-    def _follow(self, key: str, scan: Scan) -> None:
+    def _watch_set_of(self, scan: Scan) -> WatchSet:
         roots = [snapshot.root for snapshot in scan.snapshots]
         has_broken_claims = any(finding.broken_at is not None for finding in scan.findings)
         home = self._refresher.locations.home
-        watched = watch_set.for_scan(scan.finder.cache, roots, home, has_broken_claims=has_broken_claims)
-        self._watcher.follow_scan(key, watched)
+        return watch_set.for_scan(scan.finder.cache, roots, home, has_broken_claims=has_broken_claims)
 
     def _plan_second_look(self, key: str, *, delay: float, latest: float) -> None:
         self._tasks.put(("again", key), partial(self._look_again, key, latest), delay=delay, group=key)
