@@ -6,7 +6,7 @@ from pathlib import Path
 
 from support import memories, samples
 from support.watched import NO_WATCHES, TICKS, Watched, also_dormant
-from support.world import until
+from support.world import append, until, write
 
 FEW_WATCHES = "daemon.max_watches = 8\n"
 
@@ -65,6 +65,20 @@ def test_a_dormant_projects_wiped_memory_is_announced(world):
     shutil.rmtree(memory)
     watched.queues("lost")
     assert "fusty restore --lost" in watched.hears()
+
+
+def test_text_that_moves_to_a_dormant_project_is_not_lost(world):
+    watched = crowded_out(world, "daemon.tick_seconds = 600\n")
+    source = write(world.folder / "p7", {"CLAUDE.md": samples.sections(6)})
+    until(lambda: "CLAUDE.md" in world.run("log", cwd=source).stdout, "the text to be kept")
+    write(watched.project, {"CLAUDE.md": samples.sections(6)})
+    write(source, {"CLAUDE.md": "# Guide\n"})
+    until(lambda: has_watch(watched.daemon, watched.learnings.parent), "the text's new home to be read")
+    append(source / ".context/LEARNINGS.md", "".join(map(samples.ctx_entry, range(1, 30))))
+    for count in (31, 32, 33):  # each takes a scan, so the last comes after the alarm's second look
+        append(source / ".context/LEARNINGS.md", samples.ctx_entry(count))
+        until(lambda count=count: f"{count} entries" in world.queued(source), "another scan")
+        assert world.stored("knowledge-lost") == []
 
 
 @also_dormant
