@@ -36,7 +36,7 @@ class Watcher:
     The sets that were used last have watches, and the others are dormant. A set is used when an agent starts in its
     project, or one of its own files changes.
 
-    It is used from the worker thread only. `on_event` is given the key of a set whose files may be changing, and is
+    Only the task that has the turn may use it. `on_event` is given the key of a set whose files may be changing, and is
     mostly called from watchdog's thread. `on_change` is given that of one in which a slower look found a change.
     """
 

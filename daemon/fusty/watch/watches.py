@@ -85,7 +85,7 @@ class _Watch(events.FileSystemEventHandler):
 class Watches:
     """Watchdog's watches, each shared by the keys that listen to its folder. Each costs a thread.
 
-    It is used from the worker thread only. `on_event` is called from watchdog's, with a key that may be affected.
+    Only the task that has the turn may use it. Watchdog's thread calls `on_event` with a key that may be affected.
     """
 
     def __init__(self, on_event: Callable[[str], None]) -> None:
