@@ -106,3 +106,20 @@ def test_a_block_gets_blank_lines_only_where_it_has_none(before, after):
 @pytest.mark.parametrize(("before", "after"), [(b"", b"x\n"), (b"a", b"a\n\nx\n"), (b"a\r", b"a\r\rx\r")])
 def test_appending_ends_the_last_line_first(before, after):
     assert Source.of(before).append("x").encode() == after
+
+
+@pytest.mark.parametrize("data", [b"a\nb\nc\nd", b"a\r\nb\r\nc\r\nd\r\n", b"a\rb\rc\rd"])
+def test_splices_in_one_pass_are_the_same_as_each_in_turn_from_the_bottom_up(data):
+    edits = [(1, 0, "top"), (1, 1, ""), (3, 2, "x"), (3, 2, ["y"]), (3, 3, "z\nz"), (5, 4, "end")]
+    expected = source = Source.of(data)
+    for edit in reversed(edits):
+        expected = expected.splice(*edit)
+    assert source.spliced(edits) == expected
+    assert expected.text == "top\nb\nx\ny\nz\nz\nd\nend\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"), [(1, b"x\n\ny\n\na\nb"), (2, b"a\n\nx\n\ny\n\nb"), (3, b"a\nb\n\nx\n\ny\n")]
+)
+def test_blocks_inserted_together_have_one_blank_line_around_each(before, expected):
+    assert Source.of(b"a\nb").insert_blocks(before, ["x", ["y"]]).encode() == expected

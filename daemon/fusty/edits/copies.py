@@ -1,9 +1,10 @@
 """Making one file of two copies, without losing a line that only one of them has."""
 
-from difflib import SequenceMatcher
+from itertools import accumulate
 from typing import NamedTuple
 
 from fusty.text import frontmatter
+from fusty.text.diffs import matcher
 from fusty.text.markdown import Heading, outline
 from fusty.text.source import Source
 
@@ -70,11 +71,12 @@ def merged(original: Source, copy: Source) -> Source:
     known = {piece.text for piece in ours}
     if ours and theirs and all(first.heading and first.heading.level == 1 for first in (ours[0], theirs[0])):
         theirs[0] = ours[0]
-    matcher = SequenceMatcher(None, [piece.text for piece in ours], [piece.text for piece in theirs], autojunk=False)
-    result = original
-    for _, _, our_end, start, end in reversed(matcher.get_opcodes()):
+    differences = matcher([piece.text for piece in ours], [piece.text for piece in theirs], autojunk=False)
+    lines_above = [0, *accumulate(len(piece.lines) for piece in ours)]
+    insertions = []
+    for _, _, our_end, start, end in differences.get_opcodes():
         if any(piece.text and piece.text not in known for piece in theirs[start:end]):
             added = [piece for piece in theirs[start:end] if not piece.text or piece.text not in known]
             lines = [line.rstrip("\r\n") + original.newline for piece in added for line in piece.lines]
-            result = result.insert(sum(len(piece.lines) for piece in ours[:our_end]) + 1, lines)
-    return result
+            insertions.append((lines_above[our_end] + 1, lines_above[our_end], lines))
+    return original.spliced(insertions)

@@ -3,10 +3,12 @@
 import itertools
 import os
 import stat
+from bisect import bisect_right, insort
 from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import IntEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,6 +21,7 @@ from fusty.system.locations import resolved
 from fusty.text.source import Source
 
 Rewrite = Callable[[Source], Source]
+Place = Callable[[Source], int]  # gives the line above which something is inserted
 
 
 class Risk(IntEnum):
@@ -76,7 +79,7 @@ class Plan(Struct, frozen=True):
     notes: list[str] = []
 
 
-class _LineEdit(Struct, frozen=True):
+class _LineEdit(NamedTuple):
     """Lines `first` to `last`, as they were scanned, and what takes their place."""
 
     first: int
@@ -91,6 +94,20 @@ class _LineRewrite(Struct, frozen=True):
     rewrite: Callable[[str], str]
 
 
+class _Blocks(Struct, frozen=True):
+    """A rewrite that inserts blocks at one place in a file."""
+
+    place: Place
+    blocks: list[str | Iterable[str]]
+
+    def __call__(self, source: Source) -> Source:
+        return source.insert_blocks(self.place(source), self.blocks)
+
+
+def _end_of(source: Source) -> int:
+    return len(source.lines) + 1
+
+
 class _File(Struct):
     """One file in a draft. Its pending steps are applied to `base` in the order in which they are listed here."""
 
@@ -101,7 +118,7 @@ class _File(Struct):
     links_to: Path | None = None  # the file to which it becomes a link
     new_spelling: str = ""
     line_rewrites: list[_LineRewrite] = []
-    line_edits: list[_LineEdit] = []
+    line_edits: list[_LineEdit] = []  # in the order of their lines
     rewrites: list[Rewrite] = []
     last_rewrite: Rewrite | None = None
 
@@ -110,11 +127,11 @@ class _File(Struct):
         return bool(self.line_rewrites or self.line_edits or self.rewrites or self.last_rewrite)
 
     def applied_to(self, source: Source) -> Source:
+        rewritten: dict[int, str] = {}
         for step in self.line_rewrites:
-            source = source.splice(step.line, step.line, [step.rewrite(source.lines[step.line - 1])])
-        # From the bottom up, so that each edit finds its lines where they were scanned.
-        for edit in reversed(sorted(self.line_edits, key=lambda edit: (edit.first, edit.last))):  # noqa: C413
-            source = source.splice(edit.first, edit.last, edit.new)
+            rewritten[step.line] = step.rewrite(rewritten.get(step.line, source.lines[step.line - 1]))
+        source = source.spliced((line, line, [rewritten[line]]) for line in sorted(rewritten))
+        source = source.spliced(self.line_edits)
         for rewrite in self.rewrites:
             source = rewrite(source)
         return self.last_rewrite(source) if self.last_rewrite else source
@@ -136,10 +153,21 @@ class Draft:
         return list(self._files)
 
     @property
+    def file_count(self) -> int:
+        """The number of `paths`."""
+        return len(self._files)
+
+    def paths_after(self, count: int) -> list[Path]:
+        """Return the files that the draft has first read or changed since it had so many."""
+        newest_first = itertools.islice(reversed(self._files), len(self._files) - count)
+        return list(newest_first)[::-1]
+
+    @property
     def new_files(self) -> list[Path]:
         """The files that the draft makes, other than by moving one."""
         made = (path for path, file in self._files.items() if file.old is None and file.base is not None)
-        return [path for path in made if path not in self._moves.values()]
+        moved = set(self._moves.values())
+        return [path for path in made if path not in moved]
 
     def within(self, root: Root, path: str, boundary: Path | None = None) -> Path:
         """Return the file at a path in a root, provided that no link or `..` leads it outside."""
@@ -200,10 +228,11 @@ class Draft:
     def replace_lines(self, path: Path, first: int, last: int, new: str | Iterable[str] = ()) -> None:
         """Replace lines, numbered as they were scanned. With `last` one less than `first`, insert before `first`."""
         file = self._file(path)
-        overlaps = any(first <= edit.last and edit.first <= last for edit in file.line_edits)
+        starting_above = bisect_right(file.line_edits, last, key=lambda edit: edit.first)
+        overlaps = starting_above > 0 and first <= file.line_edits[starting_above - 1].last
         if file.base is None or overlaps:
             raise FustyError(f"line {first} is changed twice", "Name each entry once.", path=path)
-        file.line_edits.append(_LineEdit(first, last, new))
+        insort(file.line_edits, _LineEdit(first, last, new), key=lambda edit: (edit.first, edit.last))
 
     def cut(self, root: Root, document: Document, entry: Entry) -> Source:
         """Remove an entry and the blank lines below it. Returns its lines, in its file's encoding."""
@@ -229,8 +258,15 @@ class Draft:
         if not self.exists(path):
             empty = replace(block, lines=()) if isinstance(block, Source) else Source()
             self.create(path, empty.insert(1, header).encode())
-        lines = block.lines if isinstance(block, Source) else block
-        self.rewrite(path, lambda source: source.append(lines))
+        self.insert_block(path, _end_of, block.lines if isinstance(block, Source) else block)
+
+    def insert_block(self, path: Path, place: Place, block: str | Iterable[str]) -> None:
+        """Add a block at a place in a file, below any that have just been added there."""
+        rewrites = self._existing(path).rewrites
+        if rewrites and isinstance(rewrites[-1], _Blocks) and rewrites[-1].place is place:
+            rewrites[-1].blocks.append(block)
+        else:
+            rewrites.append(_Blocks(place, [block]))
 
     def create(self, path: Path, data: bytes, mode: int | None = None) -> None:
         """Make a file where there is none."""

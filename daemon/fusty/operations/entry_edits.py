@@ -22,10 +22,10 @@ def archive(draft: Draft, item: EntryRef, now: datetime, replaced_by: str = "") 
     if item.entry.hidden:
         raise EntryError(item, "cannot be archived", "Move it out of hiding first: `fusty fix`.")
     on_one_line = " ".join(replaced_by.split())
-    known = set(draft.paths)
+    known = draft.file_count
     editor_of(item).archive(draft, item, now, on_one_line)
     inbound_links.follow_move(draft, item)
-    for path in set(draft.paths) - known:
+    for path in draft.paths_after(known):
         if draft.exists(path) and not path.exists():
             keep_private(draft, item, path)
 

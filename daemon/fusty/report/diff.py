@@ -1,6 +1,5 @@
 """A plan as a diff that a person can check."""
 
-import difflib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -11,6 +10,7 @@ from typing import Literal, NamedTuple
 from click import style
 
 from fusty.edits.draft import Plan, Write
+from fusty.text.diffs import unified_hunks
 from fusty.text.source import decode_text
 from fusty.text.words import plural, printable
 
@@ -18,7 +18,6 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}  # by the first character of 
 _MOST_FILES = 6
 _MOST_LINES_OF_A_FILE = 24
 _CONTEXT_LINES = 2
-_HEADER_LINES = 2  # difflib's `---` and `+++`
 
 
 class Diff(NamedTuple):
@@ -101,8 +100,7 @@ def _hunks(write: Write) -> list[str]:
     new = decode_text(write.new or b"")
     if "\0" in old or "\0" in new:
         return [" (not text)"]
-    lines = list(difflib.unified_diff(_lines_of(old), _lines_of(new), n=_CONTEXT_LINES, lineterm=""))
-    return lines[_HEADER_LINES:]
+    return list(unified_hunks(_lines_of(old), _lines_of(new), _CONTEXT_LINES))
 
 
 def _lines_of(text: str) -> list[str]:

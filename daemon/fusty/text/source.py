@@ -112,11 +112,20 @@ class Source(Struct, frozen=True):
 
     def splice(self, first: int, last: int, new: str | Iterable[str] = ()) -> Self:
         """Replace lines `first` to `last`; with `last` one less than `first`, insert before `first`."""
-        inserted = self.compose(new) if isinstance(new, str) else tuple(map(self._with_line_end, new))
-        before = self.lines[: first - 1]
-        if before and inserted:
-            before = (*before[:-1], self._with_line_end(before[-1]))
-        return replace(self, lines=before + inserted + self.lines[last:])
+        return self.spliced([(first, last, new)])
+
+    def spliced(self, edits: Iterable[tuple[int, int, str | Iterable[str]]]) -> Self:
+        """Make several splices in one pass. They are numbered by this file's lines, in order, and do not overlap."""
+        lines: list[str] = []
+        taken = 0
+        for first, last, new in edits:
+            inserted = self.compose(new) if isinstance(new, str) else tuple(map(self._with_line_end, new))
+            lines += self.lines[taken : first - 1]
+            if lines and inserted:
+                lines[-1] = self._with_line_end(lines[-1])
+            lines += inserted
+            taken = last
+        return replace(self, lines=(*lines, *self.lines[taken:]))
 
     def insert(self, before: int, new: str | Iterable[str]) -> Self:
         """Insert lines above line `before`."""
@@ -135,6 +144,14 @@ class Source(Struct, frozen=True):
         """Add lines at the end, below a blank line."""
         return self.insert_block(len(self.lines) + 1, new)
 
+    def insert_blocks(self, before: int, blocks: Iterable[str | Iterable[str]]) -> Self:
+        """Insert several blocks at one place, in their order, each set off by blank lines."""
+        lines: list[str] = []
+        for block in blocks:
+            last_line = replace(self, lines=tuple(lines[-1:]))
+            lines[-1:] = last_line.append(block).lines
+        return self.insert_block(before, lines)
+
     def places_of(self, passage: str) -> list[slice]:
         """Return each place at which a passage stands, overlapping ones too, whatever its line ends.
 
@@ -142,8 +159,14 @@ class Source(Struct, frozen=True):
         """
         line_end = r"\r" if self.newline == "\r" else r"(?:\r\n|(?<!\r)\n)"
         lines = _ANY_LINE_END.split(passage.removeprefix("\ufeff"))
-        pattern = line_end.join(re.escape(line).replace(r"\ ", "[ \u00a0]") for line in lines)
-        return [slice(*match.span(1)) for match in re.finditer(f"(?=({pattern}))", "".join(self.lines))]
+        pattern = re.compile(line_end.join(re.escape(line).replace(r"\ ", "[ \u00a0]") for line in lines))
+        text = "".join(self.lines)
+        places = []
+        start = 0
+        while start <= len(text) and (match := pattern.search(text, start)):
+            places.append(slice(*match.span()))
+            start = match.start() + 1
+        return places
 
     def line_at(self, offset: int) -> int:
         """Return the number of the line on which a place from `places_of` starts."""

@@ -52,8 +52,8 @@ def origin_of(draft: Draft, item: EntryRef, usual: str) -> str:
     """Return the file that an archived entry came from: the one that its archive names, or else the usual one."""
     if not item.document.is_archive:
         raise superseded_in_place(item)
-    _, archive = draft.open(item.root, item.document)
-    first_line = archive.text.partition("\n")[0].strip()
+    draft.open(item.root, item.document)
+    first_line = item.file_lines()[0].strip()
     named = _ORIGIN.fullmatch(first_line)
     # The heading is the repository's text, so it may name only a file that the root really has.
     if named and any(document.path == named[1] for document in item.parsed.live_documents()):
@@ -73,7 +73,7 @@ def restore_section(editor: Editor, draft: Draft, item: EntryRef, origin: str) -
     home = draft.within(item.root, origin)
     block = cut_for(editor, draft, item, home)
     if draft.exists(home):
-        draft.rewrite(home, lambda source: source.insert_block(end_of_entries(source), block.lines))
+        draft.insert_block(home, end_of_entries, block.lines)
     else:
         draft.append(home, block)
 

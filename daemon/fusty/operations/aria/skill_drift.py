@@ -1,7 +1,6 @@
 """Drift between ARIA's skills and the notes about them, and between their copies of a shared block."""
 
 import contextlib
-import difflib
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -13,6 +12,7 @@ from fusty.agents.claude import ClaudeCode
 from fusty.formats.aria.index import AriaIndex
 from fusty.model import Entry
 from fusty.system.locations import Locations
+from fusty.text.diffs import unified_hunks
 from fusty.text.source import decode_text
 
 _SKILL_FOLDERS = ("plugins/marketplaces/*aria*/*/skills", "plugins/cache/*/*aria*/*/skills", "skills")
@@ -45,8 +45,7 @@ class SharedBlock(Struct, frozen=True):
     def difference(self) -> str:
         """Return the start of the diff between the first two copies that differ."""
         one, other, *_ = dict.fromkeys(self.copies.values())
-        diff = difflib.unified_diff(one.split("\n"), other.split("\n"), n=0, lineterm="")
-        _from_header, _to_header, *lines = diff
+        lines = list(unified_hunks(one.split("\n"), other.split("\n"), context=0))
         return "\n".join(lines[:_MOST_DIFF_LINES])
 
 
