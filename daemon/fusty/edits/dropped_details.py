@@ -14,7 +14,7 @@ _DETAIL = re.compile(
     r"|\b(?=[A-Za-z]*\d)\w++%?)"  # a number, or a name with one
 )
 _PLAIN_PROSE = ("e.g", "i.e", "and/or")  # these only look like names and paths
-_DATE_OR_LIST_NUMBER = re.compile(r"\d{4}-\d\d-\d\d(?:-\d{6})?|^\s*\d+[.)]\s", re.MULTILINE)
+_DATE_OR_LIST_NUMBER = re.compile(r"\d{4}-\d\d-\d\d(?:-\d{6})?|^[^\S\n]*+\d++[.)]\s", re.MULTILINE)
 _IDEA_SECTIONS = ("why", "motivation", "implementation", "source")  # those that carry its substance
 _ROOM_FOR_SENTENCES = 400  # characters, and more for longer originals
 _SHARE_FOR_SENTENCES = 0.2

@@ -14,7 +14,7 @@ _CLOSING = lazy(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _GLUED_CLOSING = lazy(r"[^-\s|]---[ \t]*$", re.MULTILINE)  # with the last character of the value before it
 _STARTS_WITH_KEY = lazy(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|[\"']?\w[\w .\-]{0,80}[\"']?:(?:\s|$)|---[ \t]*\n|$)")
 _CONTINUES_VALUE = lazy(r"[ \t]+[^\s#]|- ")
-_TRAILING_COMMENT = lazy(r"[ \t]+#\s[^\"']*$")
+_TRAILING_COMMENT = lazy(r"(?<![ \t])[ \t]++#\s[^\"']*$")
 _NOT_STRINGS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
 

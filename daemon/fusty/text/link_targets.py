@@ -83,10 +83,7 @@ def _rewritten(
     """Return lines with what a pattern captures passed through a function. Code and comments stay as they are."""
 
     def replacement(link: re.Match[str]) -> str:
-        line = link.string
-        if link[0].startswith("<"):  # a tag counts as literal itself, so a space in front of it decides
-            line = f"{line[: link.start()]} {line[link.start() :]}"
-        if is_literal_at(line, link.start()):
+        if is_literal_at(link.string, link.start()):
             return link[0]
         start, end = (place - link.start() for place in link.span(link.lastindex or 0))
         return link[0][:start] + change(link[0][start:end]) + link[0][end:]

@@ -1,7 +1,9 @@
 """The outline of a Markdown text. Only this module and `commonmark` know the parser."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -225,17 +227,30 @@ def _add_link(result: Outline, link: dict[str, Any], line: int) -> None:
 
 
 def is_literal_at(line: str, column: int) -> bool:
-    """Whether a character of one line, counted from 0, is in a code span, a comment or an HTML tag."""
-    before = line[:column]
-    if "`" not in before and "<" not in before:
-        return False
+    """Whether a character of one line, counted from 0, is inside a code span, a comment or an HTML tag.
+
+    The character that opens one is not inside it.
+    """
+    return bisect_right(_literal_bounds(line), column) % 2 == 1
+
+
+@lru_cache(maxsize=1)  # each link of a line asks about the same line
+def _literal_bounds(line: str) -> list[int]:
+    """Return the columns at which the insides of a line's code spans, comments and tags start and end, in turn."""
+    if "`" not in line and "<" not in line:
+        return []
     opening = "text "  # so that the line is a paragraph, however it is indented
-    offset = len((opening + before).encode(errors="replace"))
-    paragraph = (opening + line).encode(errors="replace").decode()
-    return any(
-        kind in ("Code", "InlineHtml") and place["start"] <= offset < place["end"]
-        for kind, _, place in _elements(paragraph, brief=True)
-    )
+    data = (opening + line).encode(errors="replace")
+    bounds = []
+    column = -len(opening)
+    counted_to = 0
+    for kind, _, place in _elements(data.decode(), brief=True):
+        if kind in ("Code", "InlineHtml"):
+            for offset in (place["start"] + 1, place["end"]):
+                column += len(data[counted_to:offset].decode())
+                counted_to = offset
+                bounds.append(column)
+    return bounds
 
 
 def item_text(line: str) -> str:

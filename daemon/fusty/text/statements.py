@@ -1,5 +1,6 @@
 """The sentences of a file's prose, each whole even where it is wrapped over several lines."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from fusty.text.markdown import item_text, outline
 from fusty.text.patterns import lazy
 
 _ITEM_START = lazy(r"\s*(?:[-*+]|\d+[.)])\s|\s*\*\*")
-_NOT_PROSE = lazy(r"\s*(?:[|<>@]|[-=*_\s]*$)")  # a table, HTML, a quotation, an import, a rule or a blank
+_NOT_PROSE = lazy(r"\s*+(?:[|<>@]|[-=*_\s]*+$)")  # a table, HTML, a quotation, an import, a rule or a blank
 _SENTENCE = lazy(r"\S.*?(?:(?<!e\.g)(?<!i\.e)[.!?][*\"”]*(?=\s)|[。！]|$)")
 _BAD_EXAMPLES = lazy(r"(?i)[❌✗🚫⛔]|\b(?:bad|wrong|incorrect|anti-?patterns?|mistakes?|pitfalls?|don'?ts|red flags)\b")
 _LONGEST_PARAGRAPH = 4000
@@ -30,12 +31,12 @@ def statements_in(text: str) -> Iterator[Statement]:
     front = frontmatter.split(text)
     found = outline(front.body, front.body_line)
     lines = text.split("\n")
-    headings = {heading.line: heading.title for heading in found.headings}
+    headings = {heading.line: heading.title[:_LONGEST_PARAGRAPH] for heading in found.headings}
     skipped = found.literal_lines() | headings.keys() | set(range(front.body_line))
-    sections = sorted(headings, reverse=True)
+    sections = [0, *sorted(headings)]
     lead_in = ""
     for numbers in _paragraphs(lines, skipped):
-        section = next((line for line in sections if line < numbers[0]), 0)
+        section = sections[bisect_left(sections, numbers[0]) - 1]
         pieces = [item_text(lines[number - 1]) for number in numbers]
         paragraph = " ".join(pieces)[:_LONGEST_PARAGRAPH]
         if paragraph.rstrip("*_ ").endswith(":") or not _ITEM_START.match(lines[numbers[0] - 1]):

@@ -13,7 +13,7 @@ from fusty.text.patterns import lazy
 _PROSE = lazy(r"\.md[cx]?$|(?:^|/)\.\w+rules$")
 _PROSE_PATHSPECS = ("*.md", "*.mdc", "*.mdx", ".*rules", "*/.*rules")
 # A move rewrites a line's relative links, and the level of a heading.
-_CHANGED_BY_A_MOVE = lazy(r"\]\([^()]*+\)|^[#\s\ufeff]+|\s+$")
+_CHANGED_BY_A_MOVE = lazy(r"\]\([^()]*+\)|^[#\s\ufeff]+|(?<!\s)\s++$")
 _MOST_MOVES = 3
 _MOST_FILES_OF_A_MOVE = 100
 

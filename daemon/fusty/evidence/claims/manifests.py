@@ -35,7 +35,7 @@ _RECIPE = lazy(r"^(?:alias +|@)?([A-Za-z_][\w-]*)(?: [^:\n]*)?:(?!=)[^\n]*((?:\n
 _JUST_ALIAS = lazy(r"^(?:alias +([\w-]+) *:=|mod\?? +([\w-]+))", re.MULTILINE)
 _JUST_IMPORT = lazy(r"^import\b|^set +fallback", re.MULTILINE)
 _REQUIREMENT = lazy(r"\s*([A-Za-z][\w.-]*)(?:\[[^]]*\])?\s*([^;#]*)")
-_GO_LINE = lazy(r"^\s*(?:require\s+)?(go|[\w.-]+\.\w+/\S+)\s+v?(\d\S*)", re.MULTILINE)
+_GO_LINE = lazy(r"^[^\S\n]*+(?:require\s+)?(go|[\w.-]+\.\w+/\S+)\s+v?(\d\S*)", re.MULTILINE)
 # Nobody means a Go module by one of these, though many a module's path ends that way.
 _PLAIN_MODULE_ENDS = frozenset({"go", "api", "sdk", "client", "server", "core", "cli", "auth", "proto", "protocol"})
 _PINS = {".nvmrc": "node", ".node-version": "node", ".python-version": "python", "rust-toolchain": "rust"}

@@ -13,7 +13,7 @@ from fusty.operations.aria.audit_run import AuditRun
 from fusty.operations.aria.tally import LogField
 from fusty.text.words import slug
 
-_STATES_A_STATUS = re.compile(r"^\W*status\b[*:]*(?:$|(?<=[*:]) )", re.IGNORECASE | re.MULTILINE)
+_STATES_A_STATUS = re.compile(r"^[^\w\n]*+status\b[*:]*(?:$|(?<=[*:]) )", re.IGNORECASE | re.MULTILINE)
 
 
 def promote(audit: AuditRun, action: plans.Promote) -> None:

@@ -32,9 +32,9 @@ _FIRM_HEADING = lazy(
     r"|pflicht|harte regeln?|kritisch)\b"
 )
 _MARKER = lazy(r"(?i)\s*(?:<!--|\[//\]:)(?:.*?[^a-z])??(begin|start|end|stop)(?![a-z])")
-_TAG = lazy(r"\s*<(?:!--\s*)?(/?)([A-Za-z][\w:.-]*)[^<>]*>")
+_TAG = lazy(r"\s*<(?:!--\s*)?(/?)([A-Za-z][\w:.-]*+)[^<>]*+>")
 _IS_GENERATED = lazy(
-    r"(?im)^\W*(?:(?:note|warning|important)\W+)?(?:this (?:file|document) (?:is|was|has been) |code )?"
+    r"(?im)^[^\w\n]*+(?:(?:note|warning|important)\W+)?(?:this (?:file|document) (?:is|was|has been) |code )?"
     r"(?:auto(?:matically)?[- ]?generated|generated (?:automatically|by|from|with|file))\b(?! (?:files|code)\b)"
     r"|@generated|do not (?:edit|modify) this file|^\W*do not edit\W*(?:$|manually|directly|by hand)"
 )

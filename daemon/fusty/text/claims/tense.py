@@ -68,7 +68,7 @@ _COMPARING_COLUMN = lazy(
 )
 # A list of what not to do names things that need not exist.
 _FORBIDDING_LEAD_IN = lazy(r"[\s*_-]*(?:never|do not|don't|avoid|forbidden)[*_]*:", re.IGNORECASE)
-_TABLE_RULE = lazy(r"\s*\|?\s*:?-+:?\s*\|")
+_TABLE_RULE = lazy(r"\s*+\|?\s*+:?-++:?\s*+\|")
 _LIST_ITEM = lazy(r"(\s*)(?:[-*+]|\d+[.)])\s")
 # A task is a plan until it is ticked, and then a record. A line that starts with a date is one too.
 _RECORD_LINE = lazy(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]|[*_\[(]*\d{4}-\d\d-\d\d)|.*(?:~~|❌)")
