@@ -2,9 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -22,6 +24,9 @@ _FILE_AND_LINES = re.compile(r"([^\0]+):(\d{1,9})-(\d{1,9})", re.DOTALL)
 _ID = re.compile(r"[0-9a-f]{8}")
 _CHOICES_LISTED = 8
 _NAME_WIDTH = 80
+
+K = TypeVar("K")
+T = TypeVar("T")
 
 
 class Catalogue:
@@ -44,10 +49,9 @@ class Catalogue:
         """Return the finding with an id, or the only one on the line to which `fusty why` gives that id."""
         if not _ID.fullmatch(name):
             return None
-        findings = self.findings()
-        if own := next((finding for finding in findings if finding.id == name), None):
-            return own
-        on_line = [finding for finding in findings if line_id(finding) == name]
+        if own := self._findings_by_id.get(name):
+            return own[0]
+        on_line = self._findings_by_line_id.get(name, [])
         if len(on_line) > 1:
             rows = (f"{finding.id}  {finding.path}:{finding.line or 1}" for finding in on_line[:_CHOICES_LISTED])
             choices = "".join(f"\n  {row}" for row in rows)
@@ -114,27 +118,28 @@ class Catalogue:
     def find_each(self, name: str) -> list[EntryRef]:
         """Like `find` for a live entry, but FILE:FIRST-LAST may name several, if it is just their lines."""
         item = self.find(name, archived=False)
-        inside = [entry for entry in item.document.entries if item.entry.line <= entry.line <= item.entry.end]
+        if not _FILE_AND_LINES.fullmatch(name):
+            return [item]
+        inside = item.document.entries_from(item.entry.line, item.entry.end)
         is_several = len(inside) > 1 and (inside[0].line, inside[-1].end) == (item.entry.line, item.entry.end)
-        if is_several and _FILE_AND_LINES.fullmatch(name):
-            return [replace(item, entry=entry) for entry in inside]
-        return [item]
+        return [replace(item, entry=entry) for entry in inside] if is_several else [item]
 
     @cached_property
     def _by_id(self) -> dict[str, list[EntryRef]]:
-        found: dict[str, list[EntryRef]] = {}
-        for item in self.entries():
-            found.setdefault(item.id, []).append(item)
-        return found
+        return _grouped(self.entries(), lambda item: item.id)
 
     @cached_property
     def _former_by_id(self) -> dict[str, list[EntryRef]]:
-        found: dict[str, list[EntryRef]] = {}
-        for snapshot, document in self.documents():
-            for entry in document.former_entries:
-                item = snapshot.ref(document, entry)
-                found.setdefault(item.id, []).append(item)
-        return found
+        items = (s.ref(document, entry) for s, document in self.documents() for entry in document.former_entries)
+        return _grouped(items, lambda item: item.id)
+
+    @cached_property
+    def _findings_by_id(self) -> dict[str, list[Finding]]:
+        return _grouped(self.findings(), lambda finding: finding.id)
+
+    @cached_property
+    def _findings_by_line_id(self) -> dict[str, list[Finding]]:
+        return _grouped(self.findings(), line_id)
 
     def _with_any_id(self, entry_id: str) -> list[EntryRef]:
         """Return the entries that have an id now, and those that earlier versions of fusty gave it to."""
@@ -149,14 +154,16 @@ class Catalogue:
 
     def _with_finding(self, finding_id: str) -> list[EntryRef]:
         named = self.finding(finding_id)
-        items = (self.at(finding) for finding in self.findings() if named and finding.id == named.id)
+        items = map(self.at, self._findings_by_id[named.id] if named else [])
         return [item for item in items if item]
 
     def _at_place(self, name: str) -> list[EntryRef]:
         """Return the entries of FILE, the one at FILE:LINE, or the lines FILE:FIRST-LAST as one entry."""
         if match := _FILE_AND_LINES.fullmatch(name):
-            by_file = [snapshot.refs(document) for snapshot, document in self._files_at(match[1])]
-            return [items[0].on_lines(int(match[2]), int(match[3])) for items in by_file if items]
+            firsts = [
+                s.ref(document, document.entries[0]) for s, document in self._files_at(match[1]) if document.entries
+            ]
+            return [item.on_lines(int(match[2]), int(match[3])) for item in firsts]
         match = _FILE_AND_LINE.fullmatch(name)
         if not match:
             return []
@@ -166,22 +173,61 @@ class Catalogue:
 
     def _files_at(self, path: str) -> list[tuple[Snapshot, Document]]:
         """Return the files at a path from the current folder, or else from any root."""
-        spellings = {Path(os.path.normpath(self.folder / path)), resolved(self.folder / path)}
-        files = [(s, document) for s, document in self.documents() if s.root.absolute(document.path) in spellings]
-        return files or [(s, document) for s, document in self.documents() if document.path == path]
+        spellings = dict.fromkeys([Path(os.path.normpath(self.folder / path)), resolved(self.folder / path)])
+        files = [file for spelling in spellings for file in self._by_full_path.get(spelling, [])]
+        return files or self.files_in_roots_at(path)
+
+    def files_in_roots_at(self, path: str) -> list[tuple[Snapshot, Document]]:
+        """Return the files that have this path in their root."""
+        return self._by_path_in_root.get(path, [])
+
+    def files_really_at(self, real_path: Path) -> list[tuple[Snapshot, Document]]:
+        """Return the files that have this path once links are followed."""
+        return self._by_real_path.get(real_path, [])
+
+    @cached_property
+    def _by_real_path(self) -> dict[Path, list[tuple[Snapshot, Document]]]:
+        return _grouped(self.documents(), lambda file: resolved(file[0].root.absolute(file[1].path)))
+
+    @cached_property
+    def _by_full_path(self) -> dict[Path, list[tuple[Snapshot, Document]]]:
+        return _grouped(self.documents(), lambda file: file[0].root.absolute(file[1].path))
+
+    @cached_property
+    def _by_path_in_root(self) -> dict[str, list[tuple[Snapshot, Document]]]:
+        return _grouped(self.documents(), lambda file: file[1].path)
 
     def _called(self, name: str) -> list[EntryRef]:
+        return self._names.called(name) or self._former_names.called(name)
+
+    @cached_property
+    def _names(self) -> "_Names":
+        return _Names(list(chain.from_iterable(self._by_id.values())))
+
+    @cached_property
+    def _former_names(self) -> "_Names":
+        return _Names(list(chain.from_iterable(self._former_by_id.values())))
+
+
+class _Names:
+    """Some entries, by each name that a person might give them."""
+
+    def __init__(self, items: list[EntryRef]) -> None:
+        self._by_own_id = _grouped((item for item in items if item.entry.name), lambda item: item.entry.name)
+        self._by_title = _grouped(items, lambda item: item.entry.title.lower())
+        files = (item for item in items if item.entry.is_file)
+        self._by_file_name = _grouped(files, lambda item: Path(item.entry.path).stem)
+
+    def called(self, name: str) -> list[EntryRef]:
         """Return the entries with this id in their own format, or else this title, or else this file name."""
-        current = [item for same_id in self._by_id.values() for item in same_id]
-        former = [item for same_id in self._former_by_id.values() for item in same_id]
-        return _called(current, name) or _called(former, name)
+        return self._by_own_id.get(name) or self._by_title.get(name.lower()) or self._by_file_name.get(name, [])
 
 
-def _called(items: list[EntryRef], name: str) -> list[EntryRef]:
-    by_own_id = [item for item in items if name and item.entry.name == name]
-    by_title = [item for item in items if item.entry.title.lower() == name.lower()]
-    by_file_name = [item for item in items if item.entry.is_file and Path(item.entry.path).stem == name]
-    return by_own_id or by_title or by_file_name
+def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def _as_one_entry(document: Document) -> Entry | None:

@@ -1,6 +1,7 @@
 """The project's words as frozen values. Paths inside a root are relative strings, and lines count from 1."""
 
 import os
+from bisect import bisect_left, bisect_right
 from datetime import date
 from enum import Enum, IntEnum, StrEnum, auto
 from hashlib import blake2b, sha1
@@ -219,7 +220,7 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
 
     path: str
     role: Role
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[Entry, ...] = ()  # in the order of their lines, and no two share a line
     # What earlier versions of fusty took for its entries and this one does not. Their ids still name their text.
     former_entries: tuple[Entry, ...] = ()
     links: tuple[Link, ...] = ()
@@ -246,10 +247,14 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
 
     def entry_at(self, line: int) -> Entry | None:
         """Return the entry that takes in this line, if any does."""
-        for entry in self.entries:
-            if entry.line <= line <= entry.end:
-                return entry
-        return None
+        starting_above = bisect_right(self.entries, line, key=lambda entry: entry.line)
+        nearest = self.entries[starting_above - 1] if starting_above else None
+        return nearest if nearest and line <= nearest.end else None
+
+    def entries_from(self, first: int, last: int) -> tuple[Entry, ...]:
+        """Return the entries that start on lines `first` to `last`."""
+        start = bisect_left(self.entries, first, key=lambda entry: entry.line)
+        return self.entries[start : bisect_right(self.entries, last, key=lambda entry: entry.line)]
 
     def former_entry_at(self, line: int) -> Entry | None:
         """Return the former entry that takes in this line, on which findings' ids and ignore comments rely."""

@@ -67,22 +67,31 @@ def _can_correct_import(snapshot: Snapshot, broken: BrokenTarget) -> bool:
     return bool(broken.right_import)
 
 
-def _index_entries(broken: BrokenTarget) -> list[Entry]:
+def _index_entries(snapshot: Snapshot, broken: BrokenTarget) -> list[Entry]:
     """Return the bullets of a memory index that do nothing but lead to the target."""
     document = broken.document
     if document.role != "memory":
         return []
-    others = {link.line for link in document.links if link.target != broken.target}
-    entries = (document.entry_at(link.line) for link in broken.links if link.line not in others)
+    shared = _lines_with_several_targets(snapshot, document)
+    entries = (document.entry_at(link.line) for link in broken.links if link.line not in shared)
     return [entry for entry in entries if entry and entry.shape is Shape.BULLET and entry.line == entry.end]
 
 
+def _lines_with_several_targets(snapshot: Snapshot, document: Document) -> set[int]:
+    def find() -> set[int]:
+        last_targets = {link.line: link.target for link in document.links}
+        return {link.line for link in document.links if link.target != last_targets[link.line]}
+
+    key = ("several targets", snapshot.reader.absolute(document.path))
+    return snapshot.reader.cache.derived(key, hash(document.digest), find)
+
+
 def _can_remove(snapshot: Snapshot, broken: BrokenTarget) -> bool:
-    return not broken.new_target and len(_index_entries(broken)) == len(broken.links)
+    return not broken.new_target and len(_index_entries(snapshot, broken)) == len(broken.links)
 
 
 def _remove(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:
-    for entry in set(_index_entries(broken)):
+    for entry in set(_index_entries(snapshot, broken)):
         draft.cut(snapshot.root, broken.document, entry)
 
 
@@ -114,9 +123,12 @@ def _unlinkable_links(snapshot: Snapshot, document: Document) -> set[tuple[int, 
 
 def _is_example(match: re.Match[str]) -> bool:
     """Whether what looks like a link only shows how one is written: it is escaped, or in code or a comment."""
-    before = match.string[: match.start()]
-    backslashes = len(before) - len(before.rstrip("\\"))
-    return backslashes % 2 == 1 or is_literal_at(match.string, match.start())
+    line = match.string
+    first_backslash = match.start()
+    while line.endswith("\\", 0, first_backslash):
+        first_backslash -= 1
+    is_escaped = (match.start() - first_backslash) % 2 == 1
+    return is_escaped or is_literal_at(line, match.start())
 
 
 def _unlink(draft: Draft, snapshot: Snapshot, broken: BrokenTarget) -> None:

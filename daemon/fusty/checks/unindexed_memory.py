@@ -1,7 +1,7 @@
 """`unindexed-memory`: a memory that its agent will not find, because nothing in the index leads to it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from posixpath import basename, dirname
 from urllib.parse import quote
@@ -100,6 +100,10 @@ def _in_indexed_folders(snapshot: Snapshot, index: str, memories: list[Document]
 def _not_led_to(snapshot: Snapshot, index: str, memories: Sequence[Document]) -> list[Document]:
     """Return the memories that no chain of links or names reaches from the index."""
     left = {memory.path: memory for memory in memories}
+    by_name: dict[str, list[str]] = {}
+    for path in left:
+        for name in (basename(path), basename(path).removesuffix(".md")):
+            by_name.setdefault(name, []).append(path)
     waiting = [index]
     unread: list[str] = []
     # Links are followed first, since they mostly reach everything, and no file need then be read again.
@@ -110,7 +114,9 @@ def _not_led_to(snapshot: Snapshot, index: str, memories: Sequence[Document]) ->
         else:
             source = unread.pop()
             names = snapshot.reader.parse(source, _names_in) or frozenset()
-            reached = [path for path in left if _is_named(path, names, in_index=source == index)]
+            reached = [path for name in names for path in by_name.get(name, ())]
+            if source == index:
+                reached += _named_by_a_star(left, names)
         waiting += [path for path in reached if left.pop(path, None)]
     return list(left.values())
 
@@ -121,15 +127,10 @@ def _names_in(path: str, text: str) -> frozenset[str]:
     return frozenset(name for name in names if not name.isalnum())
 
 
-def _is_named(path: str, names: frozenset[str], *, in_index: bool) -> bool:
-    """Whether a memory is named without a link. An index may also give the start of its name, and a star."""
-    name = basename(path)
-    if name in names or name.removesuffix(".md") in names:
-        return True
-    if not in_index:
-        return False
+def _named_by_a_star(paths: Iterable[str], names: frozenset[str]) -> list[str]:
+    """Return the memories of which an index gives only the start of the name, and a star."""
     starts = tuple(start for glob in names if glob.endswith("*.md") and (start := glob.partition("*")[0]))
-    return name.startswith(starts)
+    return [path for path in paths if basename(path).startswith(starts)]
 
 
 def _is_settled(snapshot: Snapshot, memory: Document, today: date) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import combinations
+from itertools import combinations, pairwise
 from posixpath import basename, dirname
 from zlib import crc32
 
@@ -39,8 +39,14 @@ class Said(Struct, frozen=True):
     def missing_from(self, other: "Said") -> list[int]:
         """Return the lines that the other file does not have."""
         plainly_there = set(other.lines.values())
-        doubtful = ((number, line) for number, line in self.lines.items() if line not in plainly_there)
-        return [number for number, line in doubtful if f" {line} " not in other.whole]
+        doubtful = [(number, line) for number, line in self.lines.items() if line not in plainly_there]
+        # Most lines that are missing have two words that the other never has in a row, which spares a search of it.
+        neighbours = set(pairwise(other.whole.split())) if doubtful else set()
+
+        def is_there(line: str) -> bool:
+            return neighbours.issuperset(pairwise(line.split())) and f" {line} " in other.whole
+
+        return [number for number, line in doubtful if not is_there(line)]
 
 
 class Likeness(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """An entry together with the file and the root that it stands in."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,7 +11,6 @@ from fusty.formats.parsed_root import ParsedRoot
 from fusty.model import Document, Entry, Root, Shape, entry_id
 from fusty.reading.reader import Reader
 from fusty.text.markdown import atx_heading, item_text, last_filled
-from fusty.text.source import decode_text
 
 
 class EntryRef(Struct, frozen=True):
@@ -37,8 +37,20 @@ class EntryRef(Struct, frozen=True):
         return self.root.absolute(self.entry.path)
 
     def file_lines(self) -> list[str]:
-        """Read all the lines of its file."""
-        return decode_text(self.reader.read(self.entry.path) or b"").split("\n")
+        """Return all the lines of its file, which its other entries share."""
+        return self.reader.lines_of(self.document)
+
+    def paths_named_on(self, numbers: Iterable[int]) -> list[str]:
+        """Return the paths that some lines of its file mention."""
+
+        def by_line() -> dict[int, list[str]]:
+            found: dict[int, list[str]] = {}
+            for mention in self.document.mentions:
+                found.setdefault(mention.line, []).append(mention.path)
+            return found
+
+        paths = self.reader.cache.derived(("paths by line", self.file), hash(self.document.digest), by_line)
+        return [path for number in numbers for path in paths.get(number, ())]
 
     def text(self) -> str:
         """Read the entry's own text."""

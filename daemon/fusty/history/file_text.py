@@ -86,7 +86,7 @@ class FileText:
         """Its entries, in the order of their lines."""
         return sorted(self.document.entries, key=lambda entry: entry.line)
 
-    @property
+    @cached_property
     def kind(self) -> FileKind:
         """What it is for."""
         match self.document.role:

@@ -17,7 +17,7 @@ _TITLE_WIDTH = 60
 
 def catalogue_for(changer: Changer, names: Sequence[str]) -> Catalogue:
     """Return the entries of this project and the global roots, and of the project of any file that is named."""
-    paths = [_LINE_SUFFIX.sub("", name) for name in names]
+    paths = dict.fromkeys(_LINE_SUFFIX.sub("", name) for name in names)
     files = [Path(path) for path in paths if os.path.isfile(path)]
     targets = targets_for(changer.session, files) if files else []
     scans = list(changer.catalogue().scans)

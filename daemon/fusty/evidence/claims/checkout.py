@@ -57,6 +57,7 @@ class Checkout:
         self.git = histories.git
         self.repository = history.repository
         self._top = str(history.repository.top)
+        self._by_ending: dict[str, dict[str, list[str]]] = {}  # by last name, as each is asked about
         self._real_folders: dict[str, bool] = {}  # whether each is inside the repository, once links are followed
 
     def absolute(self, path: str) -> str:
@@ -125,6 +126,18 @@ class Checkout:
         for path in sorted(paths):
             named[path.rpartition("/")[2]].append(path)
         return named
+
+    def ending_in(self, ending: str) -> list[str]:
+        """Return the files and folders that git has or ever had whose last names, or all of them, are these."""
+        name = basename(ending)
+        if name not in self._by_ending:
+            by_ending = defaultdict(list)
+            for path in self.by_name.get(name, ()):
+                names = path.split("/")
+                for start in range(len(names)):
+                    by_ending["/".join(names[start:])].append(path)
+            self._by_ending[name] = by_ending
+        return self._by_ending[name].get(ending, [])
 
     @cached_property
     def default_branch(self) -> str:

@@ -56,6 +56,4 @@ def _was_ever_here(checkout: Checkout, name: str) -> bool:
     """Whether git has or had a path that ends like this. Its first part may be the project's own name."""
     path = normpath(name).rpartition("../")[2]
     without_root = path.partition("/")[2]
-    return any(
-        f"/{known}".endswith(f"/{path}") or known == without_root for known in checkout.by_name.get(basename(path), ())
-    )
+    return bool(checkout.ending_in(path)) or without_root in checkout.ending_in(without_root)

@@ -135,7 +135,7 @@ def _candidates(checkout: Checkout, document: Document, claim: PathClaim) -> dic
 def _ending_in(checkout: Checkout, claim: PathClaim) -> list[str]:
     """Return the paths, past and present, that a claim could be short for."""
     name = normpath(claim.name)
-    return [path for path in checkout.by_name[basename(name)] if path.endswith(f"/{name}")]
+    return [path for path in checkout.ending_in(name) if path != name]
 
 
 def _lacks_only_its_suffix(checkout: Checkout, candidates: Mapping[str, str]) -> bool:

@@ -112,7 +112,7 @@ class AgentEditor(NoteEditor):
             return ()
         if side_files.is_ignored(item.reader, rules.project_folder):
             return ()
-        inside = [mention.path for mention in item.document.mentions if entry.line <= mention.line <= entry.end]
+        inside = item.paths_named_on(range(entry.line, entry.end + 1))
         folders = [dirname(path).lstrip("./") for path in inside if "/" in path]
         if len(folders) < _PATHS_FOR_A_SCOPE:
             return ()

@@ -11,12 +11,15 @@ from fusty.text.patterns import lazy
 from fusty.text.source import Source
 
 _LINK = lazy(r"\[(?P<label>(?:[^][]|\[[^][]*\])*)\]\(#(?P<anchor>[^)\s]+)\)")
+_ANCHOR = lazy(r"\]\(#([^)\s]++)\)")
 _AROUND_A_LISTED_LINK = lazy(r"\s*(?:[-*+]|\d+[.)])\s*")
 
 
 def with_links_to(heading: str, title: str, former_headings: Sequence[str], source: Source) -> Source:
     """Return a file whose links to the former headings lead to the new one. A list of contents names that once."""
     former = {anchor_of(each): each for each in former_headings}
+    if former.keys().isdisjoint(map(unquote, _ANCHOR.findall("".join(source.lines)))):
+        return source
 
     def mended(link: re.Match[str]) -> str:
         old = former.get(unquote(link["anchor"]))

@@ -122,18 +122,21 @@ def _bullet_title(frame: Frame, title: str) -> str:
 
 def _gap(model: EntryRef) -> str:
     """Return the blank line that goes when a bullet is cut, which is so if it has one above and below."""
-    lines = ["", *model.file_lines()]
-    has_line_below = model.entry.end + 2 < len(lines)
-    is_set_off = has_line_below and not lines[model.entry.line - 1].strip() and not lines[model.entry.end + 1].strip()
-    return "\n" if is_set_off else ""
+    lines = model.file_lines()
+    entry = model.entry
+    has_gap_above = entry.line == 1 or not lines[entry.line - 2].strip()
+    has_gap_below = entry.end + 1 < len(lines) and not lines[entry.end].strip()
+    return "\n" if has_gap_above and has_gap_below else ""
 
 
 def _needed_definitions(merged: MergedEntry) -> str:
     """Return the originals' link definitions that the new text lacks, and that it or the rest of the file uses."""
+    found = [definition for item in merged.members for definition in _DEFINITION.finditer(item.text())]
+    if not found:
+        return ""
     remaining = "\n".join(merged.members[0].file_lines())
     for item in merged.members:
         remaining = remaining.replace(item.text(), "")
     remaining = f"{remaining}\n{merged.body}".lower()
-    found = (definition for item in merged.members for definition in _DEFINITION.finditer(item.text()))
     needed = (each[0] for each in found if each[1].lower() in remaining and f"{each[1].lower()}:" not in remaining)
     return "\n".join(dict.fromkeys(needed))
