@@ -20,7 +20,7 @@ from fusty.operations import entry_edits
 from fusty.operations.changing import Changer
 from fusty.operations.consolidate import MergeProposal, consolidate
 from fusty.operations.session import Session
-from fusty.operations.split import split
+from fusty.operations.split import Splitter
 from fusty.settings.schema import Limits
 from fusty.system.locations import Locations
 from support import samples
@@ -230,11 +230,19 @@ ENCODINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "stray bytes": lambda text: text.encode().replace(b"a ", b"a\xe9 "),
 }
+
+
+def split(draft, items):
+    splitter = Splitter(draft)
+    splitter.move(Part("Topic", tuple(items)))
+    splitter.finish()
+
+
 # Each is given a draft and the entries to edit: the last one, or the last two where it takes several.
 EDITS = {
     "archive": lambda draft, items: entry_edits.archive(draft, items[-1], NOW),
     "verify": lambda draft, items: entry_edits.verify(draft, items[-1], TODAY),
-    "split": lambda draft, items: split(draft, Part("Topic", tuple(items))),
+    "split": split,
     "consolidate": lambda draft, items: consolidate(draft, MergeProposal("Merged", tuple(items), "All."), NOW),
 }
 ALLOWED = [(name, edit) for name in SAMPLES for edit in SAMPLES[name].edits.split()]

@@ -18,6 +18,8 @@ from fusty.settings.schema import Settings
 )
 def overlapping_entries(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find groups of entries that could be merged into one."""
+    for skipped in snapshot.ungrouped():
+        yield Hit(path=skipped.path, message=skipped.cause, remedy=skipped.remedy, key="too large")
     for group in snapshot.groups_of_files:
         paths = [entry.path for entry in group.entries]
         yield Hit(

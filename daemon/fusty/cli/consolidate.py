@@ -41,6 +41,9 @@ def consolidate(
     """Merge overlapping learnings, decisions or memories, group by group. The originals are archived."""
     approval = Approval(options)
     catalogue = approval.changer.catalogue_by_appearance(path, as_format)
+    skipped = list(merging.skipped(catalogue))
+    for message in skipped:
+        say(message)
     merges = merging.select(merging.open_proposals(approval.session, catalogue), ids)
     if ids and brief and options.dry_run:
         _show_briefly(approval, merges)
@@ -49,6 +52,8 @@ def consolidate(
         merged = _merge(approval, merges, brief=brief)
     elif options.dry_run or not merges:
         _list_groups(approval, merges, brief=brief)
+        if not merges and not skipped:
+            say(f"No entries overlap (files of under {FEWEST_ENTRIES} are left alone). For size, try `fusty split`.")
         return
     elif options.yes:
         cause = "--yes merges only the groups named with --group ID"
@@ -67,8 +72,6 @@ def _list_groups(approval: Approval, merges: Sequence[MergeProposal], *, brief: 
         approval.print_result(Plan(title="", writes=[]), None, groups=list(map(describe, merges)), files=files)
     elif merges:
         click.echo("\n\n".join(_group_text(merge, f"Group {number}") for number, merge in enumerate(merges, 1)))
-    if not merges:
-        say(f"No entries overlap (files of under {FEWEST_ENTRIES} are left alone). For size, try `fusty split`.")
 
 
 def _show_briefly(approval: Approval, merges: Sequence[MergeProposal]) -> None:

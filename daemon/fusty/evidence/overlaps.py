@@ -1,7 +1,9 @@
 """The groups of entries that could be merged: those of one file, and the memories of one folder."""
 
+from collections.abc import Iterable, Iterator
 from posixpath import basename, dirname
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from fusty.evidence import similarity
@@ -19,6 +21,9 @@ from fusty.text.source import decode_text
 from fusty.text.words import stem_set
 
 LARGEST_GROUP = 8
+# Each change to a file or folder has all of it compared again, and past these that would take many seconds.
+MOST_ENTRIES = 2000
+MOST_MEBIBYTES = 2
 # A memory is read only when it is wanted, so two are worth merging only if they say much the same. Long ones that
 # begin alike are mostly two cases of one subject.
 _LEAST_SIMILARITY_OF_MEMORIES = 0.35
@@ -32,9 +37,23 @@ _TITLED_SUBSECTION = lazy(r"\n#{3,6} (?:\S+ ){4}")
 _DATED_NAME = lazy(r"20\d\d[-_]?[01]\d[-_]?[0-3]\d")
 
 
+class Ungrouped(Struct, frozen=True):
+    """A file or folder that is too large to be grouped, and what to tell the person."""
+
+    path: str
+    cause: str
+    remedy: str
+
+
+def _is_too_large(document: Document) -> bool:
+    """Whether a file has entries enough to be grouped, but too many of them or too much text."""
+    count = len(document.entries)
+    return count > MOST_ENTRIES or (count >= similarity.FEWEST_ENTRIES and document.size > MOST_MEBIBYTES * 2**20)
+
+
 def groups_in_file(document: Document, reader: Reader, traits: Traits) -> list[Group]:
     """Return the groups among the entries of one file that still hold."""
-    if len(document.entries) < similarity.FEWEST_ENTRIES:
+    if len(document.entries) < similarity.FEWEST_ENTRIES or _is_too_large(document):
         return []
 
     def compute() -> list[Group]:
@@ -88,17 +107,39 @@ def _text_of(entry: Entry, lines: list[str]) -> EntryText:
 
 def groups_of_files(parsed: ParsedRoot, reader: Reader) -> list[Group]:
     """Return the groups among entries that are whole files, each within one folder."""
+    by_folder = _mergeable_by_folder(parsed)
+    return [group for folder, files in by_folder.items() for group in _groups_in_folder(folder, files, reader)]
+
+
+def too_large(parsed: ParsedRoot, logs: Iterable[Document]) -> Iterator[Ungrouped]:
+    """Yield those of these files, and of the root's folders of memories, that are past the limits of grouping."""
+    for log in filter(_is_too_large, logs):
+        cause = (
+            f"Its {len(log.entries):,} entries were not compared with each other: "
+            f"the limit is {MOST_ENTRIES:,} entries or {MOST_MEBIBYTES} MiB in a file."
+        )
+        yield Ungrouped(log.path, cause, "Move some to side files first: `fusty split`.")
+    for folder, files in _mergeable_by_folder(parsed).items():
+        if len(files) > MOST_ENTRIES:
+            cause = (
+                f"The {len(files):,} memories of this folder were not compared with each other: "
+                f"the limit is {MOST_ENTRIES:,}."
+            )
+            yield Ungrouped(folder or ".", cause, "Archive some (`fusty archive`), or sort them into subfolders.")
+
+
+def _mergeable_by_folder(parsed: ParsedRoot) -> dict[str, list[Document]]:
     by_folder: dict[str, list[Document]] = {}
     for document in parsed.mergeable_files():
         # Reports of two days look alike, and are two things.
         is_report = _DATED_NAME.search(basename(document.path))
         if document.entries[0].lifecycle == "active" and not is_report and document.size <= _LONGEST_MEMORY:
             by_folder.setdefault(dirname(document.path), []).append(document)
-    return [group for folder, files in by_folder.items() for group in _groups_in_folder(folder, files, reader)]
+    return by_folder
 
 
 def _groups_in_folder(folder: str, documents: list[Document], reader: Reader) -> list[Group]:
-    if len(documents) < 2:
+    if not 2 <= len(documents) <= MOST_ENTRIES:
         return []
 
     def compute() -> list[Group]:

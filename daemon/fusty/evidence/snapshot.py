@@ -73,8 +73,7 @@ class Snapshot:
 
     def lines_of(self, document: Document) -> list[str]:
         """Return a file's lines, which are kept until it changes."""
-        key = ("lines", self.reader.absolute(document.path))
-        return self.reader.cache.derived(key, hash(document.digest), lambda: self.text_of(document.path).split("\n"))
+        return self.reader.lines_of(document)
 
     def level_in(self, path: str) -> Level | None:
         """Return `info` for a file that may be a sample or about another project, and else leave it to the check."""
@@ -158,8 +157,14 @@ class Snapshot:
 
     def groups_in(self, document: Document) -> list[Group]:
         """Return the groups of a file's entries that seem to be about one thing, if its format merges entries."""
-        can_merge = self.traits.merges_entries and document.role == "entries" and not document.is_archive
-        return overlaps.groups_in_file(document, self.reader, self.traits) if can_merge else []
+        return overlaps.groups_in_file(document, self.reader, self.traits) if self._can_merge_in(document) else []
+
+    def _can_merge_in(self, document: Document) -> bool:
+        return self.traits.merges_entries and document.role == "entries" and not document.is_archive
+
+    def ungrouped(self) -> list[overlaps.Ungrouped]:
+        """Return the files and folders that have no groups only because they are too large to compare."""
+        return list(overlaps.too_large(self.parsed, filter(self._can_merge_in, self.parsed.documents)))
 
     @cached_property
     def groups_of_files(self) -> list[Group]:

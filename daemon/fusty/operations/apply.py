@@ -1,6 +1,8 @@
 """`fusty apply`: from a filled-in plan to edits. One bad item refuses the whole plan."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -23,6 +25,8 @@ from fusty.system.files import read_if_there
 from fusty.system.locations import resolved
 from fusty.text.words import plural
 
+MOST_EDITS = 500  # each takes a search of its whole file
+
 
 class DraftedPlan(Struct, frozen=True):
     """The edits of a plan, and the promotions that it declines, which are remembered once it is carried out."""
@@ -34,27 +38,28 @@ class DraftedPlan(Struct, frozen=True):
 
 def draft_plan(changer: Changer, plan: plans.PlanFile, source: str) -> DraftedPlan:
     """Return the edits that a plan asks for. `source` is what errors call the plan."""
+    _require_few_edits(plan, source)
     session = changer.session
     named_root = resolved(plan.root) if plan.root else None
     has_fixes = any(isinstance(action, plans.Fix) for action in plan.items)
     catalogue = read_subject(session, named_root, with_left_behind=has_fixes).catalogue
     changer.track(scan.scope for scan in catalogue.scans)
     draft = Draft(f"Apply a plan of {plural(len(plan.items), 'item')}")
-    general = _GeneralActions(draft, catalogue, changer)
-    general.files_to_split = _files_to_split(plan, catalogue)
+    # The plan says what each file gets, so none is edited as another's twin.
+    splitter = split.Splitter(draft, spared=_files_to_split(plan, catalogue))
+    general = _GeneralActions(draft, catalogue, changer, splitter)
+    consolidate.require_few_enough(general.merges_in(plan))
     audit = None
     # A plan with no items is an audit that found nothing, and one that only makes rules is none.
     others = [action for action in plan.items if not _makes_a_rule(action)]
     if others or not plan.items:
         audit = actions.begin(draft, replace(plan, items=others), source, catalogue, session.locations, changer.now)
     for number, action in _in_working_order(plan, catalogue):
-        try:
-            _carry_out(action, general, audit)
-            _require_current(draft, plan)
-        except FustyError as error:
-            where = f"item {number} ({action.name_in_plan()})"
-            cause = f"{where}: {error.path}: {error.cause}" if error.path else f"{where}: {error.cause}"
-            raise UsageError(cause, f"Nothing was changed. {error.remedy}", path=source) from None
+        if not isinstance(action, plans.Edit):
+            with _blaming(number, action, source), _requiring_current(draft, plan):
+                _carry_out(action, general, audit)
+    splitter.finish()
+    _make_edits(draft, catalogue, plan, source)
     is_audit = plan.audit or not plan.items or audit is not None
     audited = [snapshot.root for snapshot in catalogue.snapshots()] if is_audit else []
     if audit is None:
@@ -78,8 +83,7 @@ def _in_working_order(
 ) -> list[tuple[int, plans.General | plans.Disposition]]:
     """Return the items with their numbers, in the plan's order, except that one check's fixes to a file go bottom up.
 
-    Entries that each move to the top of their file then keep their order, however the plan lists them. Edits come
-    last, so that each can tell whether another item has moved its text.
+    Entries that each move to the top of their file then keep their order, however the plan lists them.
     """
     findings = {finding.id: finding for finding in catalogue.findings()}
     lines_by_file: dict[tuple[str, str, str], dict[int, int]] = {}
@@ -92,17 +96,16 @@ def _in_working_order(
         bottom_up = sorted(lines, key=lines.__getitem__, reverse=True)
         for place, number in zip(lines, bottom_up, strict=True):
             order[place - 1] = number
-    order.sort(key=lambda number: isinstance(plan.items[number - 1], plans.Edit))
     return [(number, plan.items[number - 1]) for number in order]
 
 
 class _GeneralActions:
-    """Adds to a draft the actions that need no audit."""
+    """Adds to a draft the actions that need no audit, apart from edits."""
 
-    def __init__(self, draft: Draft, catalogue: Catalogue, changer: Changer) -> None:
+    def __init__(self, draft: Draft, catalogue: Catalogue, changer: Changer, splitter: split.Splitter) -> None:
         self._draft = draft
         self._catalogue = catalogue
-        self.files_to_split: set[Path] = set()  # the plan says what each gets, so none is edited as another's twin
+        self._splitter = splitter
         self._changer = changer
         self._now = changer.now
         self._repairer = fix.Repairer(catalogue.scans, self._now.date())
@@ -113,8 +116,6 @@ class _GeneralActions:
             case plans.Fix():
                 finding = fix.finding_with_id(self._catalogue, action.id)
                 self._repairer.add(draft, fix.repair_of(finding, action.name))
-            case plans.Edit():
-                text_edit.edit(draft, self._catalogue, action.path, action.old, action.new)
             case plans.Promote():
                 rules.promote(draft, self._changer, rules.asked_for(self._changer, self._catalogue, action))
             case plans.Archive():
@@ -124,9 +125,20 @@ class _GeneralActions:
             case plans.Split():
                 members = tuple(item for name in action.entries for item in self._catalogue.find_each(name))
                 part = Part(action.title, members, tuple(action.paths), when=action.when, to=action.to)
-                split.split(draft, part, spared=self.files_to_split)
+                self._splitter.move(part)
             case plans.Consolidate():
-                consolidate.consolidate(draft, consolidate.planned(action, self._catalogue), self._now)
+                consolidate.consolidate(draft, consolidate.planned(action, self._catalogue, self._groups), self._now)
+
+    def merges_in(self, plan: plans.PlanFile) -> Iterator[consolidate.MergeProposal]:
+        """Yield the merges that a plan asks for, passing over any item that is wrong: that is reported in its turn."""
+        for action in plan.items:
+            if isinstance(action, plans.Consolidate):
+                with suppress(FustyError):
+                    yield consolidate.planned(action, self._catalogue, self._groups)
+
+    @cached_property
+    def _groups(self) -> dict[str, consolidate.MergeProposal]:
+        return consolidate.proposals_by_id(self._catalogue)
 
     def _entry(self, name: str) -> EntryRef:
         return self._catalogue.find(name, archived=False)
@@ -143,9 +155,39 @@ def _makes_a_rule(action: plans.Action) -> bool:
     return isinstance(action, plans.Promote) and action.is_to_instructions
 
 
-def _require_current(draft: Draft, plan: plans.PlanFile) -> None:
-    """Refuse a plan if a file that it has touched so far is no longer as the plan's author saw it."""
-    for path in draft.paths:
+def _require_few_edits(plan: plans.PlanFile, source: str) -> None:
+    count = sum(isinstance(action, plans.Edit) for action in plan.items)
+    if count > MOST_EDITS:
+        cause = f"it has {count:,} `edit` items, and the limit is {MOST_EDITS}"
+        raise UsageError(cause, "Nothing was changed. Make several plans of it.", path=source)
+
+
+def _make_edits(draft: Draft, catalogue: Catalogue, plan: plans.PlanFile, source: str) -> None:
+    """Add the plan's edits. They come last, so that each can tell whether another item has moved its text."""
+    edits = [(number, action) for number, action in enumerate(plan.items, 1) if isinstance(action, plans.Edit)]
+    for number, action in edits:
+        blaming = partial(_blaming, number, action, source)
+        with blaming(), _requiring_current(draft, plan):
+            text_edit.edit(draft, catalogue, action, blaming)
+
+
+@contextmanager
+def _blaming(number: int, action: plans.General | plans.Disposition, source: str) -> Iterator[None]:
+    """Put any error down to one item of the plan."""
+    try:
+        yield
+    except FustyError as error:
+        where = f"item {number} ({action.name_in_plan()})"
+        cause = f"{where}: {error.path}: {error.cause}" if error.path else f"{where}: {error.cause}"
+        raise UsageError(cause, f"Nothing was changed. {error.remedy}", path=source) from None
+
+
+@contextmanager
+def _requiring_current(draft: Draft, plan: plans.PlanFile) -> Iterator[None]:
+    """Refuse a plan if a file that the draft first touches in this block is no longer as the plan's author saw it."""
+    known = draft.file_count
+    yield
+    for path in draft.paths_after(known):
         seen = plan.files.get(str(path))
         if seen and seen != digest_of(read_if_there(path) or b""):
             raise FustyError("it has changed since the plan was made", "Make a new plan.", path=path)

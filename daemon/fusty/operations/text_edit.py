@@ -1,7 +1,8 @@
 """A plan's `edit`: replacing one passage of a knowledge file."""
 
 import os
-from difflib import SequenceMatcher
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from fusty.catalogue import Catalogue
@@ -9,8 +10,10 @@ from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats import format_of
 from fusty.model import Document, Root
+from fusty.operations import plans
 from fusty.system.locations import resolved
 from fusty.text.credentials import masked
+from fusty.text.diffs import matcher
 from fusty.text.source import Source
 from fusty.text.words import shorten
 
@@ -19,12 +22,17 @@ _QUOTE_WIDTH = 100
 _MOST_LINES_NAMED = 5
 
 
-def edit(draft: Draft, catalogue: Catalogue, name: str, old: str, new: str) -> None:
-    """Replace `old` with `new` in the knowledge file of this name. Call it after the draft's other edits.
+def edit(
+    draft: Draft, catalogue: Catalogue, action: plans.Edit, blaming: Callable[[], AbstractContextManager[None]]
+) -> None:
+    """Replace `old` with `new` in a knowledge file. Call it after the draft's other edits.
 
-    `old` must stand once in the file as its author read it, and still once after those edits.
+    `old` must stand once in the file as its author read it, and still once after those edits. That is known only
+    when the draft's steps are run, so the error is then raised within `blaming`.
     """
-    root, document = _knowledge_file(catalogue, name)
+    old = action.old
+    new = action.new
+    root, document = _knowledge_file(catalogue, action.path)
     path, source = draft.open(root, document)
     _require_once(path, source, old)
 
@@ -32,13 +40,13 @@ def edit(draft: Draft, catalogue: Catalogue, name: str, old: str, new: str) -> N
         places = edited.places_of(old)
         if len(places) != 1:
             cause = "another item of the plan moves, changes or repeats the `old` text"
-            raise UsageError(cause, "Make this edit in a plan of its own.", path=path)
+            with blaming():
+                raise UsageError(cause, "Make this edit in a plan of its own.", path=path)
         return edited.replaced(places[0], new)
 
     draft.rewrite(path, replace_it)
     if not document.is_archive:
         draft.rewrite_last(path, format_of(root).editor().after_edit)
-    draft.content(path)  # so that a clash is put down to this item
     if dropped := _dropped_words(masked(old), masked(new)):
         quotes = ", ".join(f'"{shorten(words, _QUOTE_WIDTH)}"' for words in dropped)
         draft.notes.append(f"Dropped from {document.path} (no archive keeps it): {quotes}")
@@ -46,13 +54,12 @@ def edit(draft: Draft, catalogue: Catalogue, name: str, old: str, new: str) -> N
 
 def _knowledge_file(catalogue: Catalogue, name: str) -> tuple[Root, Document]:
     """Return the file that a path names, from the current folder or else from a root."""
-    files = [(snapshot.root, document) for snapshot, document in catalogue.documents() if _is_knowledge(document)]
     wanted = catalogue.folder / os.path.expanduser(name)
-    if os.path.lexists(wanted):
-        real = resolved(wanted)
-        found = [(root, document) for root, document in files if resolved(root.absolute(document.path)) == real][:1]
-    else:
-        found = [(root, document) for root, document in files if document.path == name]
+    is_there = os.path.lexists(wanted)
+    files = catalogue.files_really_at(resolved(wanted)) if is_there else catalogue.files_in_roots_at(name)
+    found = [(snapshot.root, document) for snapshot, document in files if _is_knowledge(document)]
+    if is_there:
+        found = found[:1]  # any others are links to it
     if not found:
         remedy = "Give the `root` and `path` of a finding or an entry, joined. Other files are not fusty's to edit."
         raise UsageError("it is not a knowledge file of this project or of a global root", remedy, path=name)
@@ -83,7 +90,7 @@ def _dropped_words(old: str, new: str) -> list[str]:
     """Return each run of the old text's words that the new text lacks."""
     before = old.split()
     after = new.split()
-    changes = SequenceMatcher(None, before, after).get_opcodes()
+    changes = matcher(before, after).get_opcodes()
     runs = (" ".join(before[start:end]) for kind, start, end, _, _ in changes if kind in ("delete", "replace"))
     kept = f" {' '.join(after)} "
     return [run for run in runs if f" {run} " not in kept]

@@ -1,7 +1,22 @@
 """Replacing a group of overlapping entries with one, and archiving the originals."""
 
-from fusty.operations.consolidate.merging import MergedFile, consolidate, draft_merging, merged_files, still_too_many
-from fusty.operations.consolidate.proposals import MergeProposal, open_proposals, planned, reject, select
+from fusty.operations.consolidate.merging import (
+    MergedFile,
+    consolidate,
+    draft_merging,
+    merged_files,
+    require_few_enough,
+    still_too_many,
+)
+from fusty.operations.consolidate.proposals import (
+    MergeProposal,
+    open_proposals,
+    planned,
+    proposals_by_id,
+    reject,
+    select,
+    skipped,
+)
 
 __all__ = [
     "MergeProposal",
@@ -11,7 +26,10 @@ __all__ = [
     "merged_files",
     "open_proposals",
     "planned",
+    "proposals_by_id",
     "reject",
+    "require_few_enough",
     "select",
+    "skipped",
     "still_too_many",
 ]

@@ -1,6 +1,6 @@
 """Carrying out a merge: what must hold in every format, before its own editor takes over."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from posixpath import dirname
@@ -22,6 +22,7 @@ from fusty.text.markdown import outline
 from fusty.text.retirement import says_retired
 from fusty.text.words import shorten
 
+MOST_GROUPS_OF_MEMORIES = 100  # each takes a search of its whole folder for links
 _LONGEST_TITLE = 200
 _UNREADABLE = "\ufffd"  # what a byte that is not UTF-8 reads as
 
@@ -39,9 +40,17 @@ def draft_merging(merges: Sequence[MergeProposal], now: datetime) -> Draft:
     """Return a draft that replaces each group with one entry."""
     members = sum(len(merge.members) for merge in merges)
     draft = Draft(f"Consolidate {members} entries into {len(merges)}")
+    require_few_enough(merges)
     for merge in merges:
         consolidate(draft, merge, now)
     return draft
+
+
+def require_few_enough(merges: Iterable[MergeProposal]) -> None:
+    """Refuse to merge too many groups of memories in one change."""
+    if sum(merge.members[0].entry.is_file for merge in merges) > MOST_GROUPS_OF_MEMORIES:
+        cause = f"one change can merge at most {MOST_GROUPS_OF_MEMORIES} groups of memories"
+        raise UsageError(cause, "Nothing was changed. Merge them in several goes.")
 
 
 def consolidate(draft: Draft, merge: MergeProposal, now: datetime) -> None:

@@ -1,7 +1,7 @@
 """The groups that could be merged, and the ways in which a person or a plan reworks one."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Self
 
 from msgspec import Struct
@@ -79,6 +79,15 @@ def proposals(catalogue: Catalogue) -> Iterator[MergeProposal]:
                 yield merge
 
 
+def skipped(catalogue: Catalogue) -> Iterator[str]:
+    """Yield a message for each file or folder that is too large to be grouped."""
+    for snapshot in catalogue.snapshots():
+        for ungrouped in snapshot.ungrouped():
+            path = snapshot.root.absolute(ungrouped.path)
+            if catalogue.covers(path):
+                yield f"{path}: {ungrouped.cause} {ungrouped.remedy}"
+
+
 def open_proposals(session: Session, catalogue: Catalogue) -> list[MergeProposal]:
     """Return the proposals that the person has not rejected."""
     rejected = marks.marked(session, "rejected-group")
@@ -93,14 +102,26 @@ def reject(session: Session, merge: MergeProposal) -> None:
 def select(merges: Sequence[MergeProposal], ids: Collection[str]) -> list[MergeProposal]:
     """Return the proposals with these ids, or all if there are none."""
     if unknown := sorted(set(ids) - {merge.id for merge in merges}):
-        raise UsageError(f"there is no group {', '.join(unknown)} now", "`fusty consolidate --dry-run` lists them.")
-    return [merge for merge in merges if not ids or merge.id in ids]
+        raise _no_such_group(unknown)
+    wanted = set(ids)
+    return [merge for merge in merges if not wanted or merge.id in wanted]
 
 
-def planned(action: plans.Consolidate, catalogue: Catalogue) -> MergeProposal:
-    """Return the merge that a plan's item asks for: of a proposed group, or of the entries that it names."""
+def _no_such_group(ids: Sequence[str]) -> UsageError:
+    return UsageError(f"there is no group {', '.join(ids)} now", "`fusty consolidate --dry-run` lists them.")
+
+
+def proposals_by_id(catalogue: Catalogue) -> dict[str, MergeProposal]:
+    """Return the proposals by their ids. Of two with one id, that is the first."""
+    return {merge.id: merge for merge in reversed(list(proposals(catalogue)))}
+
+
+def planned(action: plans.Consolidate, catalogue: Catalogue, groups: Mapping[str, MergeProposal]) -> MergeProposal:
+    """Return the merge that a plan's item asks for: of one of the proposed groups, or of the entries that it names."""
     if action.group and not action.entries:
-        proposed = select(list(proposals(catalogue)), [action.group])[0]
+        if action.group not in groups:
+            raise _no_such_group([action.group])
+        proposed = groups[action.group]
         merge = MergeProposal(action.title or proposed.title, proposed.members, action.text, action.description)
     elif action.entries and action.title and not action.group:
         members = tuple(catalogue.find(name, archived=False) for name in action.entries)

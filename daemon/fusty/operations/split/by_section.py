@@ -1,8 +1,10 @@
 """Choosing what leaves an instruction file: whole sections of reference material, and few of them."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -103,8 +105,9 @@ class Chooser:
         """Yield the outermost sections within one that may move whole."""
         if self._keeps_its_subsections(outer):
             return
+        in_a_series = set() if self._is_all_rules else subjects.children_in_a_series(self.page, outer)
         for section in outer.children:
-            if not self._is_all_rules and subjects.is_in_a_series(self.page, section):
+            if section in in_a_series:
                 continue
             if self._is_free(section) and self._stands_alone(section):
                 yield section
@@ -142,7 +145,7 @@ class Chooser:
         return self._is_all_rules or is_scoped or self.need_of(section) is Need.LOOKED_UP
 
     def _is_advice(self, lines: Collection[int]) -> bool:
-        blocks = [block for block in self.page.blocks if block.first in lines]
+        blocks = self.page.blocks_from(lines)
         return not self._is_all_rules and subjects.advice_share(self.page, blocks) > _MOST_ADVICE
 
     def _is_opening(self, section: Section) -> bool:
@@ -157,30 +160,43 @@ class Chooser:
         """Return the chosen groups and enough more to reach each target: the smallest that does, or the largest."""
         chosen = list(chosen)
         for goal in goals:
-            useful = (group for group in offered if goal.weight(self.page, group) > goal.pointer_weight())
-            left = sorted((group for group in useful if group not in chosen), key=self.page.size)
-            while left and self._value(goal, chosen) > target(goal):
-                enough = (group for group in left if self._value(goal, [*chosen, group]) <= target(goal))
-                chosen.append(next(enough, left[-1]))
-                left.remove(chosen[-1])
+            taken = set(chosen)
+            savings = {group: goal.saving(self.page, group) for group in offered if group not in taken}
+            left = sorted((group for group, saving in savings.items() if saving > 0), key=self.page.size)
+            best_so_far = list(accumulate((savings[group] for group in left), max))
+            excess = self._value(goal, chosen) - target(goal)
+            while left and excess > 0:
+                first_enough = bisect_left(best_so_far, excess, hi=len(left))
+                chosen.append(left.pop(min(first_enough, len(left) - 1)))
+                excess -= savings[chosen[-1]]
         return chosen
 
     def _with_last_resort(self, chosen: list[_Group]) -> list[_Group]:
         """Return the chosen groups and, if they are not enough, the end of a section too huge to do without."""
+        chosen = list(chosen)
+        taken = {number for group in chosen for number in group}
+        values = [self._value(goal, chosen) for goal in self.goals]
         for section in self.page.sections:
-            missed = self._missed(chosen)
+            missed = [(goal, value) for goal, value in zip(self.goals, values, strict=True) if value > goal.quiet_at]
             if not missed:
                 break
-            taken = frozenset().union(*chosen)
-            end: _Group = frozenset()
-            for piece in reversed(self._pieces(section, missed[0])):
-                if end and all(self._value(goal, [*chosen, end]) <= _aim(goal) for goal in missed):
-                    break
-                if taken.isdisjoint(piece):
-                    end = end.union(piece)
-            if end:
-                chosen = [*chosen, end]
+            hardest, _ = missed[0]
+            free = [piece for piece in self._pieces(section, hardest) if taken.isdisjoint(piece)]
+            count = max(self._needed_from_the_end(free, goal, value) for goal, value in missed)
+            if end := frozenset(number for piece in free[-count:] for number in piece):
+                chosen.append(end)
+                taken |= end
+                values = [value - goal.saving(self.page, end) for goal, value in zip(self.goals, values, strict=True)]
         return chosen
+
+    def _needed_from_the_end(self, pieces: list[range], goal: Goal, value: int) -> int:
+        """Return how many of the last pieces must move for a goal's value to come down to its aim, or else all."""
+        value += goal.pointer_weight()
+        for count, piece in enumerate(reversed(pieces), 1):
+            value -= goal.weight(self.page, piece)
+            if value <= _aim(goal):
+                return count
+        return len(pieces)
 
     def _pieces(self, section: Section, goal: Goal) -> list[range]:
         """Return the free passages of a huge section, or its subsections if they are one series such as "Step N"."""
@@ -200,11 +216,14 @@ class Chooser:
 
     def _without_needless(self, chosen: list[_Group]) -> list[_Group]:
         """Return the chosen groups without the small ones that a later one has made needless."""
+        kept = dict.fromkeys(chosen)
+        values = [self._value(goal, chosen) for goal in self.goals]
         for group in sorted(chosen, key=self.page.size):
-            others = [other for other in chosen if other != group]
-            if others and all(self._value(goal, others) <= _aim(goal) for goal in self.goals):
-                chosen = others
-        return chosen
+            without = [value + goal.saving(self.page, group) for goal, value in zip(self.goals, values, strict=True)]
+            if len(kept) > 1 and all(value <= _aim(goal) for goal, value in zip(self.goals, without, strict=True)):
+                del kept[group]
+                values = without
+        return list(kept)
 
     def _is_worth_doing(self, goal: Goal, chosen: list[_Group]) -> bool:
         """Whether moving these groups goes a good part of the way to a goal."""
@@ -216,12 +235,12 @@ class Chooser:
 
     def _value(self, goal: Goal, chosen: list[_Group]) -> int:
         """Return about what a goal's value will be once these groups have moved."""
-        return goal.value - sum(goal.weight(self.page, group) - goal.pointer_weight() for group in chosen)
+        return goal.value - sum(goal.saving(self.page, group) for group in chosen)
 
     def _with_headings(self, lines: Collection[int]) -> set[int]:
         """Return lines with the headings that they would leave empty, and the blank lines between."""
         result = set(lines)
-        for section in reversed(self.page.sections[1:]):
+        for section in reversed(self.page.sections_with(lines)[1:]):
             is_all_there = all(passage[0] in result for passage in section.passages)
             is_emptied = is_all_there and all(child.line in result for child in section.children)
             if is_emptied and (section.passages or section.children) and section.line not in self.staying:
@@ -262,15 +281,14 @@ class Chooser:
 
     def _folder_of(self, lines: set[int]) -> str:
         """Return the deepest folder, below the top level, that holds most of the paths which some lines name."""
-        paths = {mention.path for mention in self.item.document.mentions if mention.line in lines}
-        paths = {path for path in paths if _PLAIN_PATH.fullmatch(path)}
+        paths = {path for path in self.item.paths_named_on(lines) if _PLAIN_PATH.fullmatch(path)}
         counts = Counter(str(folder) for path in paths for folder in PurePosixPath(path, "_").parents[:-2])
         usual = [folder for folder, count in counts.items() if count >= 2 and 2 * count > len(paths)]
         return max((folder for folder in usual if (self.item.root.path / folder).is_dir()), key=len, default="")
 
     def _members(self, first: int, last: int) -> list[EntryRef]:
         """Return a stretch of lines as entries, parted where the file's own are."""
-        starts = sorted({first, *(entry.line for entry in self.item.document.entries if first < entry.line <= last)})
+        starts = [first, *(entry.line for entry in self.item.document.entries_from(first + 1, last))]
         ends = [*(start - 1 for start in starts[1:]), last]
         return [self.item.on_lines(start, end) for start, end in zip(starts, ends, strict=True)]
 

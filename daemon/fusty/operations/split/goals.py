@@ -42,11 +42,15 @@ class Goal(Struct, frozen=True, kw_only=True):
         if self.unit == Unit.LINES:
             return len(numbers)
         if self.unit == Unit.SECTIONS:
-            sections = (section for section in page.sections if section.level == 2)
+            sections = (section for section in page.sections_with(numbers) if section.level == 2)
             return sum(all(number in numbers for number in section.lines) for section in sections)
         if self.unit == Unit.BYTES:
             return sum(len(page.line(number).encode()) + 1 for number in numbers)
         return page.size(numbers)
+
+    def saving(self, page: Page, numbers: Collection[int]) -> int:
+        """Return about how much lower the value is once some lines have given way to a pointer."""
+        return self.weight(page, numbers) - self.pointer_weight()
 
     def pointer_weight(self) -> int:
         """Return about what a pointer adds in this unit."""

@@ -24,7 +24,6 @@ def link_to(file: Path, source: Path) -> str:
     return re.sub(r"[ ()<>]", lambda match: quote(match[0]), path_to(file, source))
 
 
-@lru_cache(maxsize=4)  # each part asks about the same origin
 def has_anchors_in_links(text: str) -> bool:
     """Whether any of a text's links may lead to a heading."""
     return any("#" in target for target in targets_in(text))
@@ -81,7 +80,7 @@ def _anchors(text: str) -> set[str]:
     return {*(anchor_of(heading.title) for heading in outline(text).headings), *map(str.lower, by_hand)}
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=4)  # each part asks about the same origin
 def definitions(text: str) -> dict[str, int]:
     """Return the line of each reference definition and footnote, by its label in lower case."""
     literal = outline(text).literal_lines()
@@ -99,6 +98,8 @@ def copy_definitions(draft: Draft, origin: Source, side: Path) -> None:
     """Add to a side file those of its origin's definitions that it uses and lacks."""
     text = decode_text(draft.content(side) or b"")
     lacking = labels_used(text) - definitions(text).keys()
+    if not lacking:
+        return
     numbers = sorted(number for label, number in definitions(origin.text).items() if label in lacking)
     if numbers:
         draft.append(side, replace(origin, lines=tuple(origin.lines[number - 1] for number in numbers)))

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from fusty.formats.shared.items import ITEMS_MARK
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.privacy import keep_private
 from fusty.operations.split import links, pointers
+from fusty.operations.split.origin import Origin
 from fusty.operations.split.sections_move import SectionsMove, fitted
 from fusty.system.locations import resolved
 from fusty.text.source import Source, count_lines, decode_text
@@ -36,49 +38,75 @@ def movable(item: EntryRef) -> bool:
     return editor_of(item).can_split(item)
 
 
-def split(draft: Draft, part: Part, *, spared: Collection[Path] = ()) -> str:
-    """Move a part to its side file and leave a pointer to it. Returns the side file's path in the root.
+class Splitter:
+    """Adds the moves of some parts to a draft. What takes a pass over a whole file is done once, by `finish`.
 
-    An instruction file's twins get the same edit, apart from those that are `spared`.
+    An instruction file's twins get the same edits, apart from those that are `spared`.
     """
+
+    def __init__(self, draft: Draft, *, spared: Collection[Path] = ()) -> None:
+        self._draft = draft
+        self._spared = spared
+        self._sources: dict[Path, Source] = {}
+        self._origins: dict[Path, Origin] = {}  # the instruction files among them
+        self._pointers: dict[tuple[Path, str], list[pointers.Pointer]] = defaultdict(list)  # by file and heading
+
+    def move(self, part: Part) -> str:
+        """Move a part to its side file. Returns the side file's path in the root."""
+        draft = self._draft
+        part = _tidied(part)
+        first = part.members[0]
+        editor = editor_of(first)
+        layout = editor.side_file(part)
+        _require_movable(part)
+        origin, source = draft.open(first.root, first.document)
+        self._sources[origin] = source
+        side = _side_path(draft, part, layout)
+        keep_private(draft, first, side)
+        if editor.holds_instructions(first):
+            if origin not in self._origins:
+                self._origins[origin] = Origin(first, source)
+            sections_move = SectionsMove(draft, self._origins[origin], part, side, in_place=not layout.pointer_heading)
+            sections_move.carry_out(layout.header, spared=self._spared)
+        else:
+            first_new_line = count_lines(decode_text(draft.content(side) or b"")) + 1
+            editor.move_to_side_file(draft, part.members, side, fitted(layout.header, source))
+            links.copy_definitions(draft, source, side)
+            draft.rewrite(
+                side, partial(links.rebased, origin=origin, side=side, top=origin.parent, first_line=first_new_line)
+            )
+        if layout.pointer_heading:
+            home = draft.within(first.root, layout.pointer_file)
+            if not draft.exists(home):
+                draft.append(home, f"# {first.entry.type.title()}s")
+            link = links.link_to(side, home)
+            pointer = pointers.Pointer(part, link, text=editor.pointer(part, side.stem, link))
+            self._pointers[home, layout.pointer_heading].append(pointer)
+        return os.path.relpath(side, first.root.path)
+
+    def finish(self) -> None:
+        """List the pointers to the side files, and mend the links to the headings that have moved."""
+        for (home, heading), listed in self._pointers.items():
+            self._draft.rewrite(home, partial(pointers.with_pointers, heading=heading, pointers=listed))
+        for origin, source in self._sources.items():
+            if links.has_anchors_in_links(source.text):
+                links.mend_anchors(self._draft, origin)
+
+
+def _tidied(part: Part) -> Part:
+    """Return a part with its members in the order of their file, and a name that can stand in a link."""
     members = sorted(part.members, key=lambda item: item.entry.line)
-    part = replace(part, name=shorten(re.sub(r"[\[\]<>`*@]", "", part.name), 80) or "Other", members=tuple(members))
-    first = members[0]
-    editor = editor_of(first)
-    layout = editor.side_file(part)
-    if whole := next((item for item in members if item.entry.is_file), None):
+    return replace(part, name=shorten(re.sub(r"[\[\]<>`*@]", "", part.name), 80) or "Other", members=tuple(members))
+
+
+def _require_movable(part: Part) -> None:
+    first = part.members[0]
+    if whole := next((item for item in part.members if item.entry.is_file), None):
         raise EntryError(whole, "is a whole file, so it cannot be split off", "Name its sections instead.")
-    if any(not movable(item) or item.file != first.file for item in members):
+    if any(not movable(item) or item.file != first.file for item in part.members):
         raise UsageError("a part must be entries or sections of one file that can be split")
-    if part.paths and not editor.can_scope(first):
+    if part.paths and not editor_of(first).can_scope(first):
         raise UsageError("only an instruction file's sections can be scoped to paths")
-    origin, source = draft.open(first.root, first.document)
-    side = _side_path(draft, part, layout)
-    keep_private(draft, first, side)
-    if editor.holds_instructions(first):
-        SectionsMove(draft, part, side, in_place=not layout.pointer_heading).carry_out(layout.header, spared=spared)
-    else:
-        first_new_line = count_lines(decode_text(draft.content(side) or b"")) + 1
-        editor.move_to_side_file(draft, members, side, fitted(layout.header, source))
-        links.copy_definitions(draft, source, side)
-        draft.rewrite(
-            side, partial(links.rebased, origin=origin, side=side, top=origin.parent, first_line=first_new_line)
-        )
-    if layout.pointer_heading:
-        home = draft.within(first.root, layout.pointer_file)
-        if not draft.exists(home):
-            draft.append(home, f"# {first.entry.type.title()}s")
-        draft.rewrite(home, partial(_pointed, part, side, links.link_to(side, home), layout.pointer_heading))
-    if links.has_anchors_in_links(source.text):
-        links.mend_anchors(draft, origin)
-    return os.path.relpath(side, first.root.path)
-
-
-def _pointed(part: Part, side: Path, link: str, heading: str, source: Source) -> Source:
-    if number := pointers.line_of_pointer(source, link):
-        return pointers.with_pointer_extended(source, number, part)
-    pointer = editor_of(part.members[0]).pointer(part, side.stem, link)
-    return pointers.with_pointer(source, heading, fitted(pointer, source))
 
 
 def _side_path(draft: Draft, part: Part, layout: SideFile) -> Path:
@@ -138,7 +166,9 @@ def draft_splitting(parts: Sequence[Part]) -> DraftedSplit:
     is_sections = all(editor_of(part.members[0]).holds_instructions(part.members[0]) for part in parts)
     draft = Draft(f"Move {plural(moving, 'passage' if is_sections else 'entry')} to {plural(len(parts), 'side file')}")
     origins = dict.fromkeys(part.members[0].file for part in parts)
-    side_files = [split(draft, part, spared=origins) for part in parts]
+    splitter = Splitter(draft, spared=origins)
+    side_files = [splitter.move(part) for part in parts]
+    splitter.finish()
     savings = []
     for file in origins:
         before = decode_text(file.read_bytes())

@@ -1,6 +1,7 @@
 """An instruction file as `split` sees it: sections within sections, made of passages that can be read alone."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
@@ -90,6 +91,7 @@ class Page:
             self._read_body(section, next_line)
         for section in reversed(self.sections):
             section.end = section.children[-1].end if section.children else section.own_end
+        self._blocks_by_line = {block.first: block for block in self.blocks}
 
     def line(self, number: int) -> str:
         """Return a line, or "" for one that the file does not have."""
@@ -117,8 +119,24 @@ class Page:
 
     def around(self, first: int, last: int) -> Section:
         """Return the innermost section that takes in these lines."""
-        holders = [section for section in self.sections if section.line <= first and last <= section.end]
-        return holders[-1] if holders else self.root
+        section = self.section_from(first)
+        while section.parent and section.end < last:
+            section = section.parent
+        return section
+
+    def section_from(self, number: int) -> Section:
+        """Return the last section that starts on or above a line."""
+        return self.sections[bisect_right(self.sections, number, lo=1, key=lambda section: section.line) - 1]
+
+    def sections_with(self, numbers: Iterable[int]) -> list[Section]:
+        """Return the sections that have any of these lines, in the file's order."""
+        innermost = {self.around(number, number) for number in numbers}
+        holders = innermost.union(*(section.ancestors() for section in innermost))
+        return sorted(holders, key=lambda section: section.line)
+
+    def blocks_from(self, numbers: Iterable[int]) -> list[Block]:
+        """Return the blocks that start on any of these lines."""
+        return [self._blocks_by_line[number] for number in sorted(numbers) if number in self._blocks_by_line]
 
     def runs(self, numbers: Iterable[int]) -> list[Span]:
         """Return lines as stretches, each running on over the blanks and rules between them."""
@@ -135,8 +153,9 @@ class Page:
 
     def _read_headings(self) -> list[Section]:
         sections = [self.root]
+        in_items = {number for first, last in self.outline.items for number in range(first + 1, last + 1)}
         for heading in intended_headings(self.outline, [*self.lines, ""]):
-            if any(first < heading.line <= last for first, last in self.outline.items):
+            if heading.line in in_items:
                 continue
             before = sections[-1]
             parent = next(outer for outer in (before, *reversed(before.ancestors())) if outer.level < heading.level)

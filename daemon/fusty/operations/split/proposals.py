@@ -43,11 +43,13 @@ def proposals(catalogue: Catalogue, *, least: Level = Level.NOTICE, regardless: 
 
     Only findings at the `least` level or above count. Of twins, only the one that has most to lose is given.
     """
-    too_big = [finding for finding in catalogue.findings() if has_tag(finding.check, Tag.FILE_SIZE)]
+    too_big: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in catalogue.findings():
+        if has_tag(finding.check, Tag.FILE_SIZE):
+            too_big.setdefault((finding.root, finding.root_name, finding.path), []).append(finding)
     found = []
     for snapshot, document in catalogue.documents():
-        in_root = [f for f in too_big if (f.root, f.root_name) == (str(snapshot.root.path), snapshot.root.name)]
-        own = [finding for finding in in_root if finding.path == document.path]
+        own = too_big.get((str(snapshot.root.path), snapshot.root.name, document.path), [])
         if not regardless and not any(finding.level >= least for finding in own):
             continue
         items = [item for item in snapshot.refs(document) if movable(item)]

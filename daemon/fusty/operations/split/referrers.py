@@ -39,7 +39,7 @@ def references(page: Page, item: EntryRef) -> list[Reference]:
     """Return the lines of other files that name an entry's file together with one of its headings."""
     mentions = [(mention, mention.text.lower()) for mention in _mentions(item) if len(mention.text) < _LONGEST_LINE]
     found = []
-    for section in page.sections:
+    for section in page.sections if mentions else ():
         title = re.sub(r"\s*\(.*?\)", "", plain_title(section.title)).lower()
         if page.is_whole_file(section) or not title:
             continue

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,9 +14,9 @@ from fusty.edits.draft import Draft
 from fusty.errors import UsageError
 from fusty.formats.editor import Part
 from fusty.formats.entry_ref import EntryRef
-from fusty.operations.split import links, referrers, staying, subjects
-from fusty.operations.split.page import Kind, Page, Section, plain_title
-from fusty.operations.split.twins import twins_of
+from fusty.operations.split import links, subjects
+from fusty.operations.split.origin import Origin
+from fusty.operations.split.page import Section, plain_title
 from fusty.text.source import Source
 from fusty.text.words import plural, shorten
 
@@ -36,28 +36,28 @@ class _Edit(Struct, frozen=True):
 class SectionsMove:
     """The move of one part. With `in_place`, its pointer stands where it stood, and otherwise in a list elsewhere."""
 
-    def __init__(self, draft: Draft, part: Part, side: Path, *, in_place: bool) -> None:
+    def __init__(self, draft: Draft, origin: Origin, part: Part, side: Path, *, in_place: bool) -> None:
         self._draft = draft
         self._part = part
         self._side = side
         self._in_place = in_place
-        self._item = item = part.members[0]
-        self._origin, self._source = draft.open(item.root, item.document)
-        self._page = page = Page(self._source.text)
-        self._definitions = links.definitions(page.text)
+        self._item = part.members[0]
+        self._origin = origin
+        self._source = origin.source
+        self._page = page = origin.page
         named = [number for member in part.members for number in range(member.entry.line, member.entry.end + 1)]
         self._lines = {number for first, last in page.runs(named) for number in range(first, last + 1)}
         self._require_whole_blocks(named)
         self._home = page.around(min(self._lines), max(self._lines))
-        self._used = links.labels_used(page.text_of(self._lines)) & self._definitions.keys()
-        self._sections = [section for section in self._home.with_descendants() if self._has_moved_lines(section)]
+        self._used = origin.definitions.keys() & links.labels_used(page.text_of(self._lines))
+        self._sections = [section for section in page.sections_with(self._lines) if section.level >= self._home.level]
 
     def carry_out(self, header: str, *, spared: Collection[Path]) -> None:
         """Add the move to the draft, and the same edit to the file's twins, apart from those that are `spared`."""
         self._write_side_file(header)
         edits = list(self._edits())
         self._edit(self._item, edits)
-        for twin in twins_of(self._page, self._item) if self._in_place else ():
+        for twin in self._origin.twins if self._in_place else ():
             if twin.item.file in spared:
                 continue
             if same_edits := _translated(edits, twin.lines):
@@ -68,20 +68,16 @@ class SectionsMove:
                 )
         self._warn()
 
-    def _has_moved_lines(self, section: Section) -> bool:
-        return not self._lines.isdisjoint(section.lines)
-
     def _require_whole_blocks(self, named: list[int]) -> None:
         page = self._page
         if len(set(named)) < len(named):
-            raise UsageError("some lines are named twice", "Name each entry once.", path=self._origin)
+            raise UsageError("some lines are named twice", "Name each entry once.", path=self._item.file)
         if not self._lines or min(self._lines) < page.root.body_line:
-            raise UsageError("those lines are front matter, or a rule", "Name lines of its text.", path=self._origin)
-        tables = [(block.first, block.last) for block in page.blocks if block.kind is Kind.TABLE]
-        for first, last in (*page.outline.code, *page.outline.comments, *tables):
-            if 0 < len(self._lines.intersection(range(first, last + 1))) <= last - first:
-                cause = "those lines cut through a code block, a comment or a table"
-                raise UsageError(cause, f"Take all of lines {first}-{last}, or none.", path=self._origin)
+            raise UsageError("those lines are front matter, or a rule", "Name lines of its text.", path=self._item.file)
+        if block := self._origin.block_cut_by(self._lines):
+            first, last = block
+            cause = "those lines cut through a code block, a comment or a table"
+            raise UsageError(cause, f"Take all of lines {first}-{last}, or none.", path=self._item.file)
 
     def _write_side_file(self, header: str) -> None:
         blank = self._source.newline
@@ -95,17 +91,18 @@ class SectionsMove:
                 sections = sections[1:]
             highest = 2 if self._page.is_whole_file(self._home) else min((each.level for each in sections), default=2)
             shift = (2 if is_new else 3) - max(highest, 2)
+        with_heading = set(sections)
         for section in self._sections:
-            if section in sections and not (header and self._page.is_whole_file(section)):
+            if section in with_heading and not (header and self._page.is_whole_file(section)):
                 blocks.append(self._heading(section, section.level + shift))
             blocks += self._own_text(section)
-        definitions = sorted(self._definitions[label] for label in self._used)
+        definitions = sorted(self._origin.definitions[label] for label in self._used)
         blocks.append([self._source.lines[number - 1] for number in definitions])
         lines = [line for block in blocks if block for line in (*block, blank)][:-1]
         text = replace(self._source, lines=()).insert(1, lines)
         first_line = sum(len(block) + 1 for block in self._opening(is_new)) + 1 if not header else 1
         text = links.rebased(
-            text, origin=self._origin, side=self._side, top=self._item.root.path, first_line=first_line
+            text, origin=self._item.file, side=self._side, top=self._item.root.path, first_line=first_line
         )
         self._draft.append(self._side, text)
 
@@ -126,7 +123,7 @@ class SectionsMove:
             plain_title(outer.title) for outer in (*home.ancestors(), home) if not self._page.is_whole_file(outer)
         ]
         under = " > ".join(title for title in around if title not in name and name not in title)
-        place = f"[{self._item.entry.path}]({links.link_to(self._origin, self._side)})"
+        place = f"[{self._item.entry.path}]({links.link_to(self._item.file, self._side)})"
         return [title, self._new_text(f'Part of {place}, under "{under}".' if under else f"Part of {place}.")]
 
     def _heading(self, section: Section, level: int) -> list[str]:
@@ -139,12 +136,11 @@ class SectionsMove:
     def _own_text(self, section: Section) -> list[list[str]]:
         """Return the blocks that move from between a heading and its subsections. Bullets stay one list."""
         page = self._page
-        moving = self._lines.intersection(section.own_lines) - set(self._definitions.values())
-        bullets = {block.first for block in page.blocks if block.kind is Kind.BULLET}
+        moving = self._lines.intersection(section.own_lines) - self._origin.definition_lines
         blocks: list[list[str]] = []
         for first, last in page.runs(moving):
             lines = self._source.between(first, last)
-            if blocks and first in bullets and page.says_something(first - 1):
+            if blocks and first in self._origin.bullet_starts and page.says_something(first - 1):
                 blocks[-1] += lines
             else:
                 blocks.append(list(lines))
@@ -155,7 +151,7 @@ class SectionsMove:
 
     def _leaving(self) -> set[int]:
         """Return the lines that leave. A heading stays if any of its text does, or to hold the pointer."""
-        definitions = set(self._definitions.values())
+        definitions = self._origin.definition_lines
         leaving = self._lines - definitions
         for section in reversed(self._sections):
             below = (number for number in section.lines if number >= section.body_line and number not in definitions)
@@ -168,11 +164,11 @@ class SectionsMove:
         page = self._page
         runs = page.runs(self._leaving())
         # Another part may put its pointer at the end of any section's own text, so no edit runs across there.
-        ends = {section.own_end for section in page.sections}
+        ends = self._origin.own_ends
         for first, last in runs:
             last = max(last, page.around(last, last).body_line - 1)  # the underline of a heading
             start = self._start_of_gap(first, last) if last in ends or not page.line(last + 1).strip() else first
-            cuts = [start - 1, *sorted(end for end in ends if start <= end < last), last]
+            cuts = [start - 1, *(end for end in range(start, last) if end in ends), last]
             yield from (_Edit(above + 1, end) for above, end in pairwise(cuts))
         if self._in_place:
             yield self._pointer_place(runs[0][0] if runs else self._home.line)
@@ -192,11 +188,11 @@ class SectionsMove:
         page = self._page
         section = page.around(first, first) if page.is_whole_file(self._home) else self._home
         if section.line == first and section is not self._home:
-            above = page.sections[page.sections.index(section) - 1].own_end
+            above = page.section_from(section.line - 1).own_end
             name = self._part.name.replace("{", "{{").replace("}", "}}")
             return _Edit(above + 1, above, f"\n{'#' * section.level} {name}\n\n{{pointer}}\n")
         below = section.own_end + 1
-        marked = staying.marked_lines(page) - self._lines
+        marked = self._origin.marked_lines - self._lines
         if {section.own_end, below} <= marked:  # another tool would overwrite a pointer within its block
             start = max(number for number in marked if number < below and number - 1 not in marked)
             if start >= section.body_line:
@@ -239,19 +235,17 @@ class SectionsMove:
 
     def _warn(self) -> None:
         """Note what a plan moves that `split` itself would not, and who refers to the headings that move."""
-        page = self._page
         leaving = self._leaving()
         kinds = {
-            "a firm rule": set() if self._part.paths else staying.firm_lines(page),
-            "an import, which no longer loads": staying.import_lines(self._item),
-            "another tool's marked block": staying.marked_lines(page),
+            "a firm rule": set() if self._part.paths else self._origin.firm_lines,
+            "an import, which no longer loads": self._origin.import_lines,
+            "another tool's marked block": self._origin.marked_lines,
         }
         for kind, lines in kinds.items():
             if moved := sorted(lines & leaving):
                 self._note(f'"{self._part.name}" takes {plural(len(moved), "line")} with {kind}, from line {moved[0]}.')
-        found = referrers.references(page, self._item)
         for section in self._sections:
-            places = [reference.place for reference in found if reference.section is section]
+            places = self._origin.places_naming.get(section)
             if places and not self._lines.isdisjoint((section.line, *section.own_lines)):
                 others = len(places) - _PLACES_NAMED
                 named = ", ".join(places[:_PLACES_NAMED]) + (f" and {others} more" if others > 0 else "")
@@ -276,7 +270,11 @@ def _translated(edits: list[_Edit], lines: dict[int, int]) -> list[_Edit]:
 
 def fitted(text: str, source: Source) -> str:
     """Return new text for a file, as plain ASCII if the file is in a legacy encoding, which fusty cannot write."""
-    if not re.search("[\udc80-\udcff]", "".join(source.lines)):
+    if text.isascii() or not _has_stray_bytes(source.lines):
         return text
     plain = text.translate({ord("—"): "-", ord("→"): "->", ord("…"): "..."})
     return plain.encode("ascii", "replace").decode()
+
+
+def _has_stray_bytes(lines: tuple[str, ...]) -> bool:
+    return any(re.search("[\udc80-\udcff]", line) for line in filterfalse(str.isascii, lines))

@@ -1,7 +1,8 @@
 """What a section is about, as far as its heading and its look can tell, and so when an agent needs it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from enum import Enum, auto
 
 from fusty.operations.split.page import Block, Kind, Page, Section, plain_title
@@ -137,28 +138,32 @@ def need_of(page: Page, section: Section) -> Need:
     return above
 
 
-def is_in_a_series(page: Page, section: Section) -> bool:
-    """Whether a section is numbered like its siblings or, as a subsection, is named like them."""
-    if section.parent is None:
-        return False
-    siblings = [other for other in section.parent.children if other is not section]
-    if _NUMBERED.match(section.title) and any(_NUMBERED.match(other.title) for other in siblings):
-        return True
-    if any(_counts_on(section, other) or _counts_on(other, section) for other in siblings):
-        return True
-    if section in longest_series(section.parent):
-        return True
-    is_subsection = not page.is_whole_file(section.parent)
-    return is_subsection and any(_title_words(other)[-1] == _title_words(section)[-1] for other in siblings)
+def children_in_a_series(page: Page, parent: Section) -> set[Section]:
+    """Return the subsections that are numbered like their siblings or, below the top level, are named like them."""
+    children = parent.children
+    found = {*longest_series(parent), *_counting_on(children)}
+    numbered = [child for child in children if _NUMBERED.match(child.title)]
+    if len(numbered) > 1:
+        found.update(numbered)
+    if not page.is_whole_file(parent):
+        last_words = Counter(_title_words(child)[-1] for child in children)
+        found.update(child for child in children if last_words[_title_words(child)[-1]] > 1)
+    return found
 
 
-def _counts_on(earlier: Section, later: Section) -> bool:
-    """Whether the numbers of one section's subsections run on in another's."""
-    if not earlier.children or not later.children:
-        return False
-    last = _NUMBERED.match(earlier.children[-1].title)
-    first = _NUMBERED.match(later.children[0].title)
-    return bool(last and first and int(last[1]) + 1 == int(first[1]))
+def _counting_on(siblings: list[Section]) -> Iterator[Section]:
+    """Yield the sections whose subsections' numbers run on in a sibling's, or from a sibling's."""
+    ending_before: dict[int, set[Section]] = defaultdict(set)
+    starting_at: dict[int, set[Section]] = defaultdict(set)
+    for section in (sibling for sibling in siblings if sibling.children):
+        if last := _NUMBERED.match(section.children[-1].title):
+            ending_before[int(last[1]) + 1].add(section)
+        if first := _NUMBERED.match(section.children[0].title):
+            starting_at[int(first[1])].add(section)
+    for number in ending_before.keys() & starting_at.keys():
+        linked = ending_before[number] | starting_at[number]
+        if len(linked) > 1:
+            yield from linked
 
 
 def longest_series(section: Section) -> list[Section]:
