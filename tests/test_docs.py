@@ -44,6 +44,11 @@ def test_every_link_between_the_pages_has_a_target():
             )
 
 
+def test_the_readmes_table_lists_every_page():
+    table = (REPOSITORY / "README.md").read_text().partition("## Manual")[2]
+    assert set(re.findall(r"\(docs/([\w-]+\.md)\)", table)) == {page.name for page in PAGES[1:]}
+
+
 def test_the_architecture_page_names_every_part_of_the_package():
     parts = {path.stem for path in (REPOSITORY / "daemon/fusty").iterdir() if not path.name.startswith("_")}
     assert set(re.findall(r"^\| `(\w+)(?:/|\.py)`", (REPOSITORY / "docs/architecture.md").read_text(), re.M)) == parts
