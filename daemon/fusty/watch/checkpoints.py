@@ -9,11 +9,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from fusty.errors import FustyError
+from fusty.history.detector import Tracked
 from fusty.history.store import History
 from fusty.model import Scope, digest_of
 from fusty.operations.refresh import RefreshResult
 from fusty.projects.known_names import locating_variables
 from fusty.reading.cache import stamp_of, unchanged
+from fusty.scan import Scan
 from fusty.settings.layers import Config
 from fusty.store import codec
 from fusty.store.state import ScopeRecord, State
@@ -60,17 +62,20 @@ class Checkpoints:
         self._settings: _SettingsDigests | None = None
 
     def save(self, result: RefreshResult, watched: WatchSet) -> None:
-        """Store the checkpoint of a refresh, unless it left something for the next one to do or to try again."""
-        scan, record, tracked = result.scan, result.record, result.tracked
-        if scan is None or record is None or tracked.unsure or tracked.recent or tracked.faulted:
+        """Replace a scope's checkpoint with that of a refresh, or with none if the refresh must be made again."""
+        scan = result.scan
+        record = result.record
+        if scan is None or record is None:
             return
-        if scan.failed_checks or scan.finder.surroundings.git.last_outage >= scan.started:
-            return
-        conditions = self._conditions(record.scope, scan.finder.config, date.fromtimestamp(record.scanned))
-        checkpoint = _Checkpoint(scanned=record.scanned, conditions=conditions, watched=watched)
+        path = self._path(record.scope)
         with contextlib.suppress(OSError, FustyError):
-            private_folder(self._locations.checkpoints)
-            replace_file(self._path(record.scope), codec.dumps(checkpoint), durable=False)
+            if _is_unfinished(scan, result.tracked):
+                path.unlink(missing_ok=True)
+                return
+            conditions = self._conditions(record.scope, scan.finder.config, date.fromtimestamp(record.scanned))
+            checkpoint = _Checkpoint(scanned=record.scanned, conditions=conditions, watched=watched)
+            private_folder(path.parent)
+            replace_file(path, codec.dumps(checkpoint), durable=False)
 
     def still_true(self, scope: Scope, config: Config) -> WatchSet | None:
         """Return what to watch for a scope whose stored scan still holds, or None if it must be scanned."""
@@ -107,6 +112,12 @@ class Checkpoints:
 
     def _path(self, scope: Scope) -> Path:
         return self._locations.checkpoints / f"{digest_of(os.fsencode(scope.key))}.json"
+
+
+def _is_unfinished(scan: Scan, tracked: Tracked) -> bool:
+    """Whether a refresh left something to look at again, or went without a check, git or the history."""
+    went_without_git = scan.finder.surroundings.git.last_outage >= scan.started
+    return tracked.unsure or tracked.recent or tracked.faulted or bool(scan.failed_checks) or went_without_git
 
 
 def _stamp_of_own_code() -> int:
