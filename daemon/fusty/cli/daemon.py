@@ -22,8 +22,8 @@ def daemon(once: bool, detached: bool, today: date | None) -> None:
     if once:
         from fusty.watch.once import run as run_once
 
-        places = run_once(open_session(today, forgiving=True).refresher)
-        say(f"Checked {plural(places, 'place')}.")
+        checked = run_once(open_session(today, forgiving=True).refresher)
+        say(f"Checked {plural(checked, 'watched folder')}.")
     elif today:
         raise UsageError("--today needs --once", "A running daemon follows the clock.")
     else:
