@@ -16,7 +16,7 @@ from fusty.evidence.claims.versions import WrongVersion
 from fusty.evidence.snapshot import Snapshot
 from fusty.model import Document, Level
 from fusty.settings.schema import Settings
-from fusty.text.claims.claim import CommandClaim, PathForm
+from fusty.text.claims.claim import PathForm
 from fusty.text.claims.commands import needs_run
 from fusty.text.claims.renaming import with_new_path
 
@@ -66,11 +66,8 @@ def _with_new_path(dead: DeadPath, line: str) -> str:
 
 def _use_new_path(draft: Draft, snapshot: Snapshot, dead: DeadPath) -> None:
     """Mend every line that names the path as existing. What tells of its past, or is retired, stays true as it is."""
-    name = dead.claim.name
-    alike = (other for other in snapshot.claims.dead_paths if other.document is dead.document and not other.is_doubtful)
-    lines = [other.claim.line for other in alike if (other.claim.name, other.replacement) == (name, dead.replacement)]
     path, _ = draft.open(snapshot.root, dead.document)
-    for line in set(lines):
+    for line in snapshot.claims.lines_naming(dead):
         draft.rewrite_line(path, line, partial(_with_new_path, dead))
 
 
@@ -124,13 +121,8 @@ def _use_new_script(draft: Draft, snapshot: Snapshot, dead: DeadCommand) -> None
             return pattern.sub(renamed, line)
         return re.sub(r"`[^`]+`", lambda span: pattern.sub(renamed, span[0]), line)
 
-    alike = (other.claim for other in snapshot.claims.dead_commands if other.document is dead.document)
-    for line in {other.line for other in alike if _is_written_alike(other, claim)}:
+    for line in snapshot.claims.lines_running(dead):
         draft.rewrite_line(path, line, mended)
-
-
-def _is_written_alike(one: CommandClaim, other: CommandClaim) -> bool:
-    return (one.runner, one.name, one.is_shorthand) == (other.runner, other.name, other.is_shorthand)
 
 
 def _has_new_script(snapshot: Snapshot, dead: DeadCommand) -> bool:

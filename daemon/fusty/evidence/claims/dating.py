@@ -1,7 +1,7 @@
 """When a name was written into a knowledge file, following text that came from another file."""
 
 from collections.abc import Collection, Mapping
-from functools import partial
+from functools import cache, partial
 
 from msgspec import Struct
 
@@ -117,20 +117,25 @@ def _lines_of(data: bytes) -> set[str]:
 
 def _origins(checkout: Checkout, trails: Mapping[_Key, _Trail], written: Mapping[_Key, Commit]) -> dict[_Key, _Trail]:
     """Return, for each name, the file that lost a mention in the commit that wrote it: of several, the closest."""
-    files = {commit.id: _prose_among(commit.paths) for commit in written.values()}
+    commits = {commit.id: commit for commit in written.values()}
+    files = {commit.id: _prose_among(commit.paths) for commit in commits.values()}
     blobs = checkout.contents(
         f"{commit}{parent}:{path}" for commit, paths in files.items() for path in paths for parent in ("", "^")
     )
+
+    @cache
+    def lines_in_both(one: str, other: str) -> int:
+        return len(set(blobs.get(one, b"").splitlines()).intersection(blobs.get(other, b"").splitlines()))
+
     origins = {}
     for key, commit in written.items():
         trail = trails[key]
         name = trail.name.encode()
-        lines = set(blobs.get(f"{commit.id}:{trail.path}", b"").splitlines())
         shared_lines = {}
         for path in files[commit.id]:
             before = blobs.get(f"{commit.id}^:{path}", b"")
             if before.count(name) > blobs.get(f"{commit.id}:{path}", b"").count(name):
-                shared_lines[path] = len(lines.intersection(before.splitlines()))
+                shared_lines[path] = lines_in_both(f"{commit.id}:{trail.path}", f"{commit.id}^:{path}")
         if shared_lines:
             origin = max(shared_lines, key=shared_lines.__getitem__)
             origins[key] = _Trail(origin, trail.name, checkout.history.position_of(commit) + 1)

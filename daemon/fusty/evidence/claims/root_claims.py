@@ -108,11 +108,34 @@ class RootClaims:
         claims = {document: found.paths for document, found in self._claims.items() if found.paths}
         return self._judged(bool(claims), lambda checkout: dead_paths(checkout, claims))
 
+    def lines_naming(self, dead: DeadPath) -> set[int]:
+        """Return the lines of a dead path's file that beyond doubt name it, and would get the same new name."""
+        return self._lines_by_dead_path.get((dead.document.path, dead.claim.name, dead.replacement), set())
+
+    @cached_property
+    def _lines_by_dead_path(self) -> dict[tuple[str, str, str], set[int]]:
+        lines: dict[tuple[str, str, str], set[int]] = {}
+        for dead in self.dead_paths:
+            if not dead.is_doubtful:
+                lines.setdefault((dead.document.path, dead.claim.name, dead.replacement), set()).add(dead.claim.line)
+        return lines
+
     @cached_property
     def dead_commands(self) -> list[DeadCommand]:
         """The named scripts, targets and recipes that their manifests no longer have."""
         claims = {document: found.commands for document, found in self._claims.items() if found.commands}
         return self._judged(bool(claims), lambda checkout: dead_commands(checkout, self._manifests, claims))
+
+    def lines_running(self, dead: DeadCommand) -> set[int]:
+        """Return the lines of a dead command's file that have it, written in the same way."""
+        return self._lines_by_dead_command[_as_written(dead)]
+
+    @cached_property
+    def _lines_by_dead_command(self) -> dict[tuple[str, str, str, bool], set[int]]:
+        lines: dict[tuple[str, str, str, bool], set[int]] = {}
+        for dead in self.dead_commands:
+            lines.setdefault(_as_written(dead), set()).add(dead.claim.line)
+        return lines
 
     @cached_property
     def dead_symbols(self) -> list[DeadSymbol]:
@@ -141,3 +164,7 @@ class RootClaims:
             return [(checkout.absolute(old), checkout.absolute(new)) for old, new in moved.items()]
 
         return dict(self._judged(bool(files), judge))
+
+
+def _as_written(dead: DeadCommand) -> tuple[str, str, str, bool]:
+    return dead.document.path, dead.claim.runner, dead.claim.name, dead.claim.is_shorthand

@@ -6,7 +6,7 @@ that differ from HEAD are searched, each once, which is many times faster than a
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -30,6 +30,7 @@ _NOT_CODE = lazy(
 _NOT_OWN_SOURCE = lazy(
     r"(?:^|[/_.-])(?:tests?|specs?|mocks?|fixtures?|examples?|vendor|node_modules|dist|generated)[/_.-]"
 )
+_ASCII_WORD = re.compile(rb"\w+")
 _TO_WORDS = bytes(byte if chr(byte).isalnum() or chr(byte) == "_" else ord(" ") for byte in range(256))
 _MOST_OLD_FILES = 5000
 _MOST_VERSIONS = 60
@@ -162,38 +163,65 @@ def _changed_since(checkout: Checkout, commits: list[str]) -> dict[str, dict[str
     return changed
 
 
+def _lines_with(wanted: set[bytes], data: bytes) -> dict[str, bytes]:
+    """Return, for each of these names that some source has, the lines that have it."""
+    lines = defaultdict(list)
+    for line in data.split(b"\n") if wanted else ():
+        for word in wanted.intersection(_ASCII_WORD.findall(line)):
+            lines[word].append(line)
+    return {word.decode(): b"\n".join(of_word) for word, of_word in lines.items()}
+
+
 def _held_in(data: bytes, wanted: set[bytes]) -> dict[str, bool]:
     """Return those of the names that some source defines or uses, each with whether it defines it."""
-    present = [word.decode() for word in wanted.intersection(_words_in(data))]
-    defined = {name for name in present if defining_line(name, data)}
-    return {name: name in defined for name in present if name in defined or using_line(name, data)}
+    present = _lines_with(wanted.intersection(_words_in(data)), data)
+    defined = {name for name, lines in present.items() if defining_line(name, lines)}
+    return {name: name in defined for name, lines in present.items() if name in defined or using_line(name, lines)}
 
 
 def _removals(checkout: Checkout, homes: Collection[tuple[str, _Home]]) -> dict[tuple[str, _Home], Ending]:
     """Return the commit that took each name out of its home, by the name and the home."""
-    commits = {home.path: checkout.commits_to(home.path)[:_MOST_VERSIONS] for _, home in homes}
+    names: dict[_Home, set[bytes]] = defaultdict(set)
+    for name, home in homes:
+        names[home].add(name.encode())
+    commits = {home.path: checkout.commits_to(home.path)[:_MOST_VERSIONS] for home in names}
     blobs = checkout.contents(f"{commit.id}:{path}" for path, of_file in commits.items() for commit in of_file)
     endings = {}
-    for name, home in homes:
-        word = re.compile(rf"\b{name}\b".encode())
+    for home, sought in names.items():
         versions = [(commit, blobs.get(f"{commit.id}:{home.path}", b"")) for commit in commits[home.path]]
         for (commit, after), (_, before) in pairwise(versions):
-            if word.search(after):
+            if not sought:
                 break
-            if word.search(before):
-                new_name = _new_name(name, before, after)
+            sought.difference_update(_ASCII_WORD.findall(after))
+            for name, new_name in _new_names(_lines_with(sought, before), before, after):
                 endings[name, home] = Ending(home.path, home.was_defined, breakage_of(commit), new_name)
-                break
+                sought.remove(name.encode())
     return endings
 
 
-def _new_name(name: str, before: bytes, after: bytes) -> str:
+def _new_names(removed: Mapping[str, bytes], before: bytes, after: bytes) -> Iterator[tuple[str, str]]:
+    """Yield each name that a commit removed, given with its lines, and its new name or ""."""
+    if not removed:
+        return
+    old_words = set(_words_in(before))
+    old_lines = set(before.split(b"\n"))
+    new_lines = [line.decode(errors="replace").strip() for line in after.split(b"\n") if line not in old_lines]
+    for name, lines in removed.items():
+        yield name, _new_name(name, lines, old_words, new_lines)
+
+
+def _new_name(name: str, lines: bytes, old_words: set[bytes], new_lines: list[str]) -> str:
     """Return the one new name that stands on an otherwise unchanged line of definition, or "" if there is none."""
-    line = defining_line(name, before) or using_line(name, before)
+    line = defining_line(name, lines) or using_line(name, lines)
     start, _, end = line.strip().partition(name)
     if not start + end:
         return ""
-    same_line = re.compile(rf"^\s*{re.escape(start)}(\w+){re.escape(end)}\s*$", re.MULTILINE)
-    old_words = set(_words_in(before))
-    heirs = {heir for heir in same_line.findall(after.decode(errors="replace")) if heir.encode() not in old_words}
-    return heirs.pop() if len(heirs) == 1 else ""
+    alike = (line for line in new_lines if line.startswith(start) and line.endswith(end))
+    heirs = set()
+    for line in alike:
+        heir = line[len(start) : len(line) - len(end)]
+        if re.fullmatch(r"\w+", heir) and heir.encode() not in old_words:
+            heirs.add(heir)
+        if len(heirs) > 1:
+            return ""
+    return heirs.pop() if heirs else ""
