@@ -1,30 +1,31 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 # Tests that take a while run side by side; most of their time is spent waiting for a daemon.
 JOBS ?= 3
 
 .PHONY: demo test lint bench
 
-demo: .venv/.installed
+demo: $(VENV)/.installed
 	$(BIN)/fusty demo
 
-test: .venv/.developing
-	$(BIN)/pytest -n $(JOBS) $(ARGS)
+test: $(VENV)/.developing
+	$(BIN)/pytest -n $(JOBS) --dist worksteal $(ARGS)
 
-lint: .venv/.developing
+lint: $(VENV)/.developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.developing
+bench: $(VENV)/.developing
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
-.venv/.installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/.developing: .venv/.installed
+$(VENV)/.developing: $(VENV)/.installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
