@@ -128,8 +128,12 @@ def test_what_the_first_release_was_used_for_still_works_after_an_upgrade(world)
     said = until(lambda: prompt(world, hook, changed), "the new nudge")
     assert "Time to weed" in said
     assert "Busy? `fusty snooze`" in said
-    assert not prompt(world, hook, nudged)
+    for project in (nudged, snoozed, accepted):
+        assert not prompt(world, hook, project)
 
     assert (world.home / ".claude/settings.json").read_bytes() == agent_settings
+    # Today's release knows the old entry as its own, and writes the same command where there is none.
+    world.run("hook", "uninstall", "claude", "--yes")
+    assert not any("hook.sh" in path.read_text() for path in world.home.glob(".claude/settings.json"))
     world.run("hook", "install", "claude")
     assert registered_hook(world) == hook
