@@ -1,5 +1,6 @@
 """`expired`: a memory that still speaks of a deadline which has passed."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
@@ -25,8 +26,9 @@ from fusty.text.deadlines import Deadline, deadlines_in
 )
 def expired(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
     """Find memories whose last deadline lay ahead when they were written, and has passed."""
+    found = _Deadlines(snapshot)
     for document in memory_documents(snapshot.parsed):
-        for entry, deadlines in _entries_with_deadlines(snapshot, document):
+        for entry, deadlines in found.by_entry(document):
             written = _last_written(snapshot, document, entry)
             ahead = [(day, deadline.line) for deadline in deadlines if written and (day := deadline.ahead_of(written))]
             if not ahead:
@@ -45,27 +47,47 @@ def expired(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
                 )
 
 
-def _entries_with_deadlines(snapshot: Snapshot, document: Document) -> Iterator[tuple[Entry, list[Deadline]]]:
-    own = snapshot.reader.parse(document.path, deadlines_in) or ()
-    for entry in own_entries(document):
-        deadlines = [deadline for deadline in own if entry.line <= deadline.line <= entry.end]
-        if entry.is_file:
-            deadlines += _on_index_lines(snapshot, document)
-        elif is_index(document):  # a section may hold lines that lead to other memories
-            linking = {link.line for link in document.links}
-            deadlines = [deadline for deadline in deadlines if deadline.line not in linking]
-        if deadlines:
-            yield entry, deadlines
+class _Deadlines:
+    """The deadlines of a root's memories. An index is read once, however many memories it leads to."""
 
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._beside_one_link: dict[str, dict[int, list[Deadline]]] = {}  # by index, and then by line
 
-def _on_index_lines(snapshot: Snapshot, memory: Document) -> Iterator[Deadline]:
-    """Yield the deadlines on the index lines that lead to this memory alone, as if they stood on its first line."""
-    for edge in snapshot.graph.inbound.get(memory.path, ()):
-        index = edge.source
-        deadlines = snapshot.reader.parse(index.path, deadlines_in) if is_index(index) else ()
-        for deadline in deadlines or ():
-            if deadline.line == edge.link.line and sum(link.line == deadline.line for link in index.links) == 1:
-                yield replace(deadline, line=1)
+    def by_entry(self, document: Document) -> Iterator[tuple[Entry, list[Deadline]]]:
+        """Yield each of a file's memories that has deadlines, with them."""
+        own: dict[Entry, list[Deadline]] = {}
+        # A section of an index may hold lines that lead to other memories.
+        linking = {link.line for link in document.links} if is_index(document) else set()
+        for deadline in self._in(document):
+            entry = document.entry_at(deadline.line)
+            if entry and (entry.is_file or deadline.line not in linking):
+                own.setdefault(entry, []).append(deadline)
+        for entry in own_entries(document):
+            deadlines = own.get(entry, [])
+            if entry.is_file:
+                deadlines += self._on_index_lines(document)
+            if deadlines:
+                yield entry, deadlines
+
+    def _in(self, document: Document) -> tuple[Deadline, ...]:
+        return self._snapshot.reader.parse(document.path, deadlines_in) or ()
+
+    def _on_index_lines(self, memory: Document) -> Iterator[Deadline]:
+        """Yield the deadlines on the index lines that lead to this memory alone, as if they stood on its first line."""
+        for edge in self._snapshot.graph.inbound.get(memory.path, ()):
+            if is_index(edge.source):
+                for deadline in self._on_lines_with_one_link(edge.source).get(edge.link.line, ()):
+                    yield replace(deadline, line=1)
+
+    def _on_lines_with_one_link(self, index: Document) -> dict[int, list[Deadline]]:
+        if index.path not in self._beside_one_link:
+            links_on = Counter(link.line for link in index.links)
+            by_line = self._beside_one_link[index.path] = {}
+            for deadline in self._in(index):
+                if links_on[deadline.line] == 1:
+                    by_line.setdefault(deadline.line, []).append(deadline)
+        return self._beside_one_link[index.path]
 
 
 def _last_written(snapshot: Snapshot, document: Document, entry: Entry) -> date | None:

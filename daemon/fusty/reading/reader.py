@@ -144,7 +144,7 @@ class Reader(RootFiles):
 
     def _parse(self, path: str, parser: Parser[T], found: Found) -> T | None:
         key = (self._base, path, parser)
-        known = self.cache.earlier.get(key) or self.cache.parsed.get(key)
+        known = self.cache.parsed.get(key) or self.cache.earlier.get(key)
         if known and known[0] == found.stamp and found.stamp != UNSETTLED:
             self.cache.parsed[key] = known
             return cast(T, known[1])
