@@ -118,3 +118,14 @@ def test_only_a_logs_own_topic_files_are_checked_and_its_side_files_always(world
     assert {finding["path"] for finding in world.findings(project, "broken-link")} == checked | {
         "lessons-topics/old.md"
     }
+
+
+def test_bullets_restored_together_each_go_under_their_own_category_even_one_that_is_gone(world):
+    text = under(["Testing", "Deploys", "Fonts"], 4)
+    project = world.project({"lessons.md": text})
+    leaving = [("Fonts", 0), ("Testing", 2), ("Deploys", 3), ("Testing", 3), ("Fonts", 1), ("Fonts", 2), ("Fonts", 3)]
+    world.run("archive", *map(prose, leaving), "--yes", cwd=project)
+    log = project / "lessons.md"
+    log.write_text(log.read_text().partition("## Fonts")[0])
+    world.run("restore", *map(prose, leaving), "--yes", cwd=project)
+    assert log.read_text().rstrip() == text.rstrip()

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import IntEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,7 +21,7 @@ from fusty.system.locations import resolved
 from fusty.text.source import Source
 
 Rewrite = Callable[[Source], Source]
-Place = Callable[[Source], int]  # gives the line above which something is inserted
+T = TypeVar("T")
 
 
 class Risk(IntEnum):
@@ -94,18 +94,18 @@ class _LineRewrite(Struct, frozen=True):
     rewrite: Callable[[str], str]
 
 
-class _Blocks(Struct, frozen=True):
-    """A rewrite that inserts blocks at one place in a file."""
+class _Together(Struct, Generic[T], frozen=True):
+    """One rewrite that deals with several things."""
 
-    place: Place
-    blocks: list[str | Iterable[str]]
+    rewrite: Callable[[list[T], Source], Source]
+    things: list[T]
 
     def __call__(self, source: Source) -> Source:
-        return source.insert_blocks(self.place(source), self.blocks)
+        return self.rewrite(self.things, source)
 
 
-def _end_of(source: Source) -> int:
-    return len(source.lines) + 1
+def _with_blocks_at_end(blocks: list[str | tuple[str, ...]], source: Source) -> Source:
+    return source.insert_blocks(len(source.lines) + 1, blocks)
 
 
 class _File(Struct):
@@ -249,6 +249,14 @@ class Draft:
         """Pass the whole file through a function, after the edits by line and any earlier rewrite."""
         self._existing(path).rewrites.append(rewrite)
 
+    def rewrite_together(self, path: Path, rewrite: Callable[[list[T], Source], Source], thing: T) -> None:
+        """Like `rewrite`, but calls in a row with one function make one pass over the file, with all their things."""
+        rewrites = self._existing(path).rewrites
+        if rewrites and isinstance(rewrites[-1], _Together) and rewrites[-1].rewrite is rewrite:
+            rewrites[-1].things.append(thing)
+        else:
+            rewrites.append(_Together(rewrite, [thing]))
+
     def rewrite_last(self, path: Path, rewrite: Rewrite) -> None:
         """Pass the whole file through a function once all else is done to it, however often that is asked for."""
         self._existing(path).last_rewrite = rewrite
@@ -258,15 +266,7 @@ class Draft:
         if not self.exists(path):
             empty = replace(block, lines=()) if isinstance(block, Source) else Source()
             self.create(path, empty.insert(1, header).encode())
-        self.insert_block(path, _end_of, block.lines if isinstance(block, Source) else block)
-
-    def insert_block(self, path: Path, place: Place, block: str | Iterable[str]) -> None:
-        """Add a block at a place in a file, below any that have just been added there."""
-        rewrites = self._existing(path).rewrites
-        if rewrites and isinstance(rewrites[-1], _Blocks) and rewrites[-1].place is place:
-            rewrites[-1].blocks.append(block)
-        else:
-            rewrites.append(_Blocks(place, [block]))
+        self.rewrite_together(path, _with_blocks_at_end, block.lines if isinstance(block, Source) else block)
 
     def create(self, path: Path, data: bytes, mode: int | None = None) -> None:
         """Make a file where there is none."""

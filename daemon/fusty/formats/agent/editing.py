@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from posixpath import dirname, normpath
 from urllib.parse import unquote
@@ -153,7 +155,7 @@ def _archive_index_lines(draft: Draft, memory: EntryRef, today: date) -> None:
     index = next((document for document in memory.parsed.documents if document.path == index_path), None)
     if index is None:
         return
-    for line in _lines_linking_only_to(index, memory.entry.path):
+    for line in _lines_linking_only_to(index, memory):
         path, source = draft.open(memory.root, index)
         draft.replace_lines(path, line, line)
         block = replace(source, lines=source.between(line, line))
@@ -166,12 +168,22 @@ def _archive_index_lines(draft: Draft, memory: EntryRef, today: date) -> None:
             draft.append(archive, block, section_edits.archive_header(index_path))
 
 
-def _lines_linking_only_to(index: Document, path: str) -> list[int]:
-    targets: dict[int, list[str]] = {}
+def _lines_linking_only_to(index: Document, memory: EntryRef) -> list[int]:
+    key = ("lines by only target", memory.reader.absolute(index.path))
+    lines = memory.reader.cache.derived(key, hash(index.digest), partial(_lines_by_only_target, index))
+    spellings = {memory.entry.path, memory.entry.path.removesuffix(".md")}
+    return sorted(line for path in spellings for line in lines.get(path, ()))
+
+
+def _lines_by_only_target(index: Document) -> dict[str, list[int]]:
+    """Return the lines of an index that have one link each, by the path that it leads to."""
+    links_on = Counter(link.line for link in index.links)
+    lines: dict[str, list[int]] = {}
     for link in index.links:
-        target = normpath(os.path.join(dirname(index.path), unquote(link.target)))
-        targets.setdefault(link.line, []).append(target)
-    return [line for line, found in targets.items() if found in ([path], [path.removesuffix(".md")])]
+        if links_on[link.line] == 1:
+            target = normpath(os.path.join(dirname(index.path), unquote(link.target)))
+            lines.setdefault(target, []).append(link.line)
+    return lines
 
 
 def _archived_index_line(memory: EntryRef, file_name: str) -> EntryRef | None:

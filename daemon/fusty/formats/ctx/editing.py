@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
-from functools import partial
 from itertools import zip_longest
 from posixpath import basename
 
@@ -46,12 +45,12 @@ class CtxEditor(Editor):
         home = draft.within(item.root, origin)
         is_dated = bool(item.entry.name)
         if is_dated and draft.exists(home):
-            draft.rewrite(home, partial(index_table.with_entry, section_edits.cut_for(self, draft, item, home)))
+            draft.rewrite_together(home, index_table.with_entries, section_edits.cut_for(self, draft, item, home))
         else:
             section_edits.restore_section(self, draft, item, origin)
 
     def unhide(self, draft: Draft, item: EntryRef) -> None:
-        draft.rewrite(item.file, partial(index_table.with_entry, self.cut(draft, item)))
+        draft.rewrite_together(item.file, index_table.with_entries, self.cut(draft, item))
 
     def reindex(self, draft: Draft, parsed: ParsedRoot, paths: Sequence[str], limits: Limits, today: date) -> None:
         for document in _files_of(parsed):

@@ -45,10 +45,10 @@ def _row(entry: Entry) -> str:
     return f"| {entry.name[:_DATE_LENGTH]} | {title} |"
 
 
-def with_entry(block: Source, source: Source) -> Source:
-    """Return the file with an entry's lines above the other entries, where the newest belongs."""
+def with_entries(blocks: list[Source], source: Source) -> Source:
+    """Return the file with each entry's lines in turn put above the other entries, where the newest belongs."""
     document = parse_entries("", source.text)
     line = next((entry.line for entry in document.entries if not entry.hidden), len(source.lines) + 1)
     if document.themes_line:
         line = min(line, document.themes_line)
-    return reindexed(source.insert_block(line, block.lines))
+    return reindexed(source.insert_blocks(line, (block.lines for block in reversed(blocks))))

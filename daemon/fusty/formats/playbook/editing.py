@@ -37,7 +37,7 @@ class PlaybookEditor(Editor):
         home = draft.within(item.root, item.root.file)
         if not draft.exists(home):
             draft.append(home, "# Learning Playbook")
-        draft.rewrite(home, lambda source: _with_lesson(source, lines))
+        draft.rewrite_together(home, _with_lessons, lines)
 
     def can_verify(self, item: EntryRef) -> bool:
         return True
@@ -100,9 +100,9 @@ def _cut_with_separator(draft: Draft, item: EntryRef) -> Source:
     return replace(source, lines=source.between(lesson.line, lesson.end))
 
 
-def _with_lesson(source: Source, lines: list[str]) -> Source:
-    """Add a lesson at the end, but above any archive section of the person's own."""
+def _with_lessons(lessons: list[list[str]], source: Source) -> Source:
+    """Add lessons at the end, but above any archive section of the person's own."""
     headings = (number for number, line in enumerate(source.lines, 1) if _ARCHIVE_HEADING.match(line))
     at = next(headings, len(source.lines) + 1)
     opening = [] if _last_text_above(source, at) == _SEPARATOR else [_SEPARATOR]
-    return source.insert(at, [*opening, *lines, _SEPARATOR])
+    return source.insert(at, [*opening, *(line for lines in lessons for line in (*lines, _SEPARATOR))])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -42,6 +43,21 @@ class _Page(Struct, frozen=True):
 
     def category(self, title: str) -> Span | None:
         return next((span for found, span in self.categories if found == title), None)
+
+
+class _Returning(Struct, frozen=True):
+    """An item that is being restored."""
+
+    lines: tuple[str, ...]
+    header: tuple[str, ...]  # of its table
+    category: str
+
+
+class _Place(NamedTuple):
+    """The line above which an item goes."""
+
+    line: int
+    is_apart: bool  # no list or table ends there, so it starts one
 
 
 def needs_context(entry: Entry) -> bool:
@@ -85,7 +101,7 @@ def _restore_item(editor: Editor, draft: Draft, item: EntryRef, origin: str) -> 
         draft.create(home, replace(block, lines=()).encode())
     # The archive of a merge heads its originals with what replaced them, which is no category of theirs.
     category = "" if item.entry.parent.startswith("Group: ") else item.entry.parent
-    draft.rewrite(home, partial(_with_item, block.lines, header, category))
+    draft.rewrite_together(home, _with_items, _Returning(block.lines, header, category))
 
 
 def move_to_side_file(editor: Editor, draft: Draft, members: Sequence[EntryRef], side: Path, header: str) -> None:
@@ -102,7 +118,7 @@ def move_to_side_file(editor: Editor, draft: Draft, members: Sequence[EntryRef],
 def drop_emptied_categories(draft: Draft, members: Sequence[EntryRef]) -> None:
     """Take out the headings under which these entries, which are leaving one file, were all that stood."""
     categories = {item.entry.parent for item in members}
-    draft.rewrite(members[0].file, partial(_without_emptied, categories))
+    draft.rewrite_together(members[0].file, _without_emptied, categories)
 
 
 def _context(draft: Draft, item: EntryRef) -> tuple[str, tuple[str, ...]]:
@@ -122,35 +138,74 @@ def _table_header(draft: Draft, item: EntryRef) -> tuple[str, ...]:
     return source.between(table.line, table.line + 1)
 
 
-def _with_item(item: Sequence[str], header: Sequence[str], category: str, source: Source) -> Source:
-    """Return a file with an item at the end of its own table or list."""
+def _with_items(items: list[_Returning], source: Source) -> Source:
+    """Return a file with each item at the end of its own table or list. A category that is gone is made anew."""
+    alike: dict[tuple[tuple[str, ...], str], list[str]] = {}
+    for item in items:
+        alike.setdefault((item.header, item.category), []).extend(item.lines)
+    groups = [_Returning(tuple(lines), header, category) for (header, category), lines in alike.items()]
     page = _Page.of(source)
-    span = page.category(category) if category else (1, end_of_entries(source) - 1)
+    places = {group: _place_for(group, page, source) for group in groups}
+    placed = sorted((place, order, group) for order, (group, place) in enumerate(places.items()) if place)
+    # From the bottom up, so that each place is still where it was found.
+    for place, _, group in reversed(placed):
+        source = _inserted(group, place, source)
+    for group in groups:
+        if not places[group]:
+            source = _under_new_category(group, source)
+    return source
+
+
+def _place_for(item: _Returning, page: _Page, source: Source) -> _Place | None:
+    """Return where an item belongs, or None if its category is gone."""
+    span = page.category(item.category) if item.category else (1, end_of_entries(source) - 1)
     if span is None:
-        block = replace(source, lines=()).insert(1, [*header, *item]).insert_block(1, f"## {category}")
-        return source.insert_block(end_of_entries(source), block.lines)
+        return None
     first, last = span
-    if header:
-        columns = cells(replace(source, lines=tuple(header)).insert(1, ()).text.partition("\n")[0])
+    if item.header:
+        columns = cells(replace(source, lines=item.header).text.partition("\n")[0])
         ends = [table.end for table in page.tables if table.columns == columns and first <= table.line <= last]
     else:
         ends = [end for line, end in page.items if first <= line <= last]
     if ends:
-        return source.insert(ends[-1] + 1, item)
-    return source.insert_block(last_filled(page.lines, first, last) + 1, [*header, *item])
+        return _Place(ends[-1] + 1, is_apart=False)
+    return _Place(last_filled(page.lines, first, last) + 1, is_apart=True)
 
 
-def _without_emptied(categories: set[str], source: Source) -> Source:
-    """Return a file without those of these headings that have nothing below them, since the agent still loads them."""
+def _inserted(item: _Returning, place: _Place, source: Source) -> Source:
+    if place.is_apart:
+        return source.insert_block(place.line, [*item.header, *item.lines])
+    return source.insert(place.line, item.lines)
+
+
+def _under_new_category(item: _Returning, source: Source) -> Source:
+    """Return a file with an item under its category, which is made unless that has just been done for another."""
+    if place := _place_for(item, _Page.of(source), source):
+        return _inserted(item, place, source)
+    block = replace(source, lines=()).insert(1, [*item.header, *item.lines]).insert_block(1, f"## {item.category}")
+    return source.insert_block(end_of_entries(source), block.lines)
+
+
+def _without_emptied(rounds: list[set[str]], source: Source) -> Source:
+    """Return a file without those of these headings that have nothing below them, since the agent still loads them.
+
+    A heading stays in a round if a subheading follows it that no earlier round took out.
+    """
     page = _Page.of(source)
-    for title, (first, last) in reversed(page.categories):
-        is_blank = not any(line.strip() for line in page.lines[first:last])
-        if title in categories and is_blank and not _has_subheading(page.lines, first, last):
-            source = source.splice(first, last)
-    return source
+    blank: dict[str, list[Span]] = {}
+    for title, (first, last) in page.categories:
+        if not any(line.strip() for line in page.lines[first:last]):
+            blank.setdefault(title, []).append((first, last))
+    gone: dict[int, int] = {}  # the last line of each category that is taken out, by its first
+    for titles in rounds:
+        spans = [span for title in titles for span in blank.get(title, ())]
+        gone |= {first: last for first, last in spans if not _has_subheading(page.lines, first, last, gone)}
+    return source.spliced((first, last, ()) for first, last in sorted(gone.items()))
 
 
-def _has_subheading(lines: list[str], first: int, last: int) -> bool:
-    """Whether the heading that follows line `last` is of a deeper level than the one on line `first`."""
+def _has_subheading(lines: list[str], first: int, last: int, gone: dict[int, int]) -> bool:
+    """Whether the next heading that is left after line `last` is of a deeper level than the one on line `first`."""
+    while last + 1 in gone:
+        last = gone[last + 1]
     hashes = lines[first - 1].split()[0]
     return last < len(lines) and lines[last].startswith(f"{hashes}#")

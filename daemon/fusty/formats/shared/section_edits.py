@@ -73,9 +73,13 @@ def restore_section(editor: Editor, draft: Draft, item: EntryRef, origin: str) -
     home = draft.within(item.root, origin)
     block = cut_for(editor, draft, item, home)
     if draft.exists(home):
-        draft.insert_block(home, end_of_entries, block.lines)
+        draft.rewrite_together(home, _with_sections, block)
     else:
         draft.append(home, block)
+
+
+def _with_sections(blocks: list[Source], source: Source) -> Source:
+    return source.insert_blocks(end_of_entries(source), (block.lines for block in blocks))
 
 
 def end_of_entries(source: Source) -> int:
