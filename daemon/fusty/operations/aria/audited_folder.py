@@ -1,5 +1,6 @@
 """Finding the ARIA folder that an audit is about."""
 
+from functools import cached_property
 from pathlib import Path
 
 from fusty.catalogue import Catalogue
@@ -7,6 +8,7 @@ from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.aria.root import AriaRoot
 from fusty.system.locations import Locations
+from fusty.text.words import stem_set
 
 
 class AuditedFolder:
@@ -20,6 +22,15 @@ class AuditedFolder:
         self.root = snapshot.root
         self.limits = snapshot.settings.values.limits
         self.active_notes = [note.entry for note in parsed.notes if note.entry.lifecycle == "active"]
+
+    @cached_property
+    def notes_by_stem(self) -> dict[str, list[int]]:
+        """The positions among `active_notes` of those that have each stem in their title or tags."""
+        positions: dict[str, list[int]] = {}
+        for position, note in enumerate(self.active_notes):
+            for stem in stem_set(note.title).union(*map(stem_set, note.tags)):
+                positions.setdefault(stem, []).append(position)
+        return positions
 
 
 def find_folder(catalogue: Catalogue, locations: Locations, named: Path | None = None) -> AuditedFolder | None:

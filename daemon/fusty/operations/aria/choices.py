@@ -158,7 +158,7 @@ def _promotion(folder: AuditedFolder, item: Item) -> PromoteEntry:
         title=entry_text.lasting_title(text),
         text=text.content,
         tags=entry_text.tags_of(ref),
-        related_notes=[overlap.note.path for overlap in connections.overlaps(text, folder.active_notes)],
+        related_notes=[overlap.note.path for overlap in connections.overlaps(text, folder)],
         project=next((tag for tag in ref.entry.tags if tag in listed), None),
     )
 

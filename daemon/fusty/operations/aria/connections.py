@@ -11,6 +11,7 @@ from fusty.model import Entry
 from fusty.operations import plans
 from fusty.operations.aria import note_writing
 from fusty.operations.aria.audit_run import AuditRun
+from fusty.operations.aria.audited_folder import AuditedFolder
 from fusty.operations.aria.entry_text import FiledText
 from fusty.operations.aria.tally import LogField
 from fusty.text.words import Stems, keywords, stem_set
@@ -36,13 +37,15 @@ class UnlinkedPair(Struct, frozen=True):
     shared_tags: int
 
 
-def overlaps(text: FiledText, notes: Sequence[Entry]) -> list[Overlap]:
+def overlaps(text: FiledText, folder: AuditedFolder) -> list[Overlap]:
     """Return the few notes that have two words of an entry among their tags and title, the closest first."""
     stems = Stems()
     # A project's name is not a topic.
     used = set(stems.of(f"{text.title}\n{text.subject}")) - set(stems.of(" ".join(text.projects)))
+    words_shared = Counter(position for stem in used for position in folder.notes_by_stem.get(stem, ()))
+    likely = sorted(position for position, count in words_shared.items() if count >= _FEWEST_SHARED_WORDS)
     found = []
-    for note in notes:
+    for note in (folder.active_notes[position] for position in likely):
         tags = [tag for tag in note.tags if _is_used_as_topic(tag, note, used)]
         in_tags = {stem for tag in tags for stem in stem_set(tag)}
         in_title = (used & stem_set(note.title)) - in_tags

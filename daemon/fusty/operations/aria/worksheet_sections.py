@@ -106,7 +106,7 @@ def _misfiled(backlog: list[_BacklogEntry]) -> Iterator[Item]:
 
 def _cross_references(folder: AuditedFolder, backlog: list[_BacklogEntry]) -> Iterator[Item]:
     for waiting in backlog:
-        for overlap in connections.overlaps(entry_text.parse(waiting.text), folder.active_notes):
+        for overlap in connections.overlaps(entry_text.parse(waiting.text), folder):
             path = overlap.note.path
             summary = f'"{waiting.entry.title}" may update or overturn {path} ({", ".join(overlap.shared)})'
             yield waiting.item(summary, facts=CrossReferenceFacts(path))
