@@ -21,7 +21,7 @@ import fusty
 from measure import Figure, Meanwhile, Unavailable
 
 # `projects` comes first, so that its daemons are idle while the others run.
-TARGETS = ("projects", "crowding", "restart", "as_released")
+TARGETS = ("scaling", "projects", "crowding", "restart", "as_released")
 OTHERS = (
     "hook",
     "throttle",
