@@ -7,11 +7,12 @@ from datetime import date
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fusty.errors import FustyError
 from fusty.history.detector import Tracked
 from fusty.history.store import History
-from fusty.model import Scope, digest_of
+from fusty.model import Finding, Scope, digest_of
 from fusty.operations.refresh import RefreshResult
 from fusty.projects.known_names import locating_variables
 from fusty.reading.cache import stamp_of, unchanged
@@ -29,7 +30,7 @@ _PACKAGE = Path(__file__).parents[1]
 class _Checkpoint(Struct, frozen=True, kw_only=True):
     """All that a stored scan depends on. While none of it changes, another scan would find the same."""
 
-    scanned: float  # tells the scan from any later one
+    outcome: str  # a digest of what it stored, which a command's later scan may have replaced
     conditions: str  # a digest of what is not among the stamps: the code, the settings, the day
     watched: WatchSet
 
@@ -73,7 +74,7 @@ class Checkpoints:
                 path.unlink(missing_ok=True)
                 return
             conditions = self._conditions(record.scope, scan.finder.config, date.fromtimestamp(record.scanned))
-            checkpoint = _Checkpoint(scanned=record.scanned, conditions=conditions, watched=watched)
+            checkpoint = _Checkpoint(outcome=_outcome(record, scan.findings), conditions=conditions, watched=watched)
             private_folder(path.parent)
             replace_file(path, codec.dumps(checkpoint), durable=False)
 
@@ -85,7 +86,8 @@ class Checkpoints:
             return None
         with State(self._locations) as state:
             record = state.scope(scope.key)
-        if record is None or record.retired or record.scanned != checkpoint.scanned:
+            findings = state.findings(scope.key)
+        if record is None or _outcome(record, findings) != checkpoint.outcome:
             return None
         if checkpoint.conditions != self._conditions(scope, config, date.today()):
             return None
@@ -112,6 +114,12 @@ class Checkpoints:
 
     def _path(self, scope: Scope) -> Path:
         return self._locations.checkpoints / f"{digest_of(os.fsencode(scope.key))}.json"
+
+
+def _outcome(record: ScopeRecord, findings: list[Finding]) -> str:
+    """Return a digest of what a scan stored. It is the same for all scans on one day that find the same."""
+    timeless = replace(record, scanned=0, visited=0)
+    return digest_of(codec.dumps((date.fromtimestamp(record.scanned), timeless, findings)))
 
 
 def _is_unfinished(scan: Scan, tracked: Tracked) -> bool:
