@@ -1,6 +1,7 @@
 """A restart scans just the projects whose stored findings may no longer hold."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -90,6 +91,39 @@ def test_a_rename_in_a_project_that_was_not_parsed_is_noticed(world, stopped):
 def test_adding_a_project_outdates_no_other(world, stopped):
     world.add(world.project({"CLAUDE.md": RULES}, name="other"))
     assert not stopped.restart()
+
+
+def test_a_command_that_finds_the_same_outdates_nothing(world, stopped):
+    world.run("snooze", "broken-link", cwd=stopped.app)
+    assert not stopped.restart()
+
+
+def test_findings_that_a_command_stored_in_the_meantime_are_replaced(world, stopped):
+    settings = world.settings_file.read_text()
+    switch_a_check_off(world, stopped.app)
+    world.run("why", cwd=stopped.app)
+    world.settings_file.write_text(settings)
+    assert stopped.restart()
+    until(lambda: world.stored("broken-link"), "the finding")
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"damage" * 100)], ids=["gone", "corrupt"])
+def test_a_history_that_is_lost_under_the_daemon_is_filled_again_before_a_wipe(world, stopped, lose):
+    assert not stopped.restart()
+    lose(world.state / "backups.db")
+    until(lambda: "save app" in (world.home / "seen").read_text(), "the new backup")
+    (stopped.app / "CLAUDE.md").write_text("")
+    until(lambda: world.stored("knowledge-lost"), "the alarm")
+    world.run("restore", "--lost", "--yes", cwd=stopped.app)
+    assert (stopped.app / "CLAUDE.md").read_text() == GUIDE
+
+
+@pytest.mark.parametrize("folder", ["summary", "queue/projects"])
+def test_summaries_and_slots_that_are_deleted_under_the_daemon_come_back(world, stopped, folder):
+    assert not stopped.restart()
+    (world.state / folder).rename(world.folder / "deleted")
+    until(lambda: world.queued(stopped.app), "the nudge")
+    until(lambda: world.run("status", "--short", cwd=stopped.app).stdout, "the summary")
 
 
 def switch_a_check_off(world, app):

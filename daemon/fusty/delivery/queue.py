@@ -42,12 +42,12 @@ class Queue:
         self.receipts = locations.queue / "receipts"
         self.shared = locations.queue / "global"
         self.prompts = locations.queue / "prompts"  # a file for each agent, which the shim dates at each prompt
-        self._projects = locations.queue / "projects"
+        self.projects = locations.queue / "projects"
 
     def prepare(self) -> None:
         """Make the folders that the shim expects, since it makes none."""
         private_folder(self._locations.state)
-        for folder in (self.receipts, self.shared, self.prompts, self._projects, self._locations.visits):
+        for folder in (self.receipts, self.shared, self.prompts, self.projects, self._locations.visits):
             folder.mkdir(parents=True, exist_ok=True)
 
     def slot(self, scope: Scope) -> Path:
@@ -55,7 +55,7 @@ class Queue:
         return self.shared if scope.root else self._project_slot(scope.path)
 
     def _project_slot(self, project: Path) -> Path:
-        return Path(f"{self._projects}{project}") / _SLOT
+        return Path(f"{self.projects}{project}") / _SLOT
 
     def nearest_project(self, folder: Path) -> Path | None:
         """Return the project whose slot the shim would use in this folder, if any has one."""
@@ -112,7 +112,7 @@ class Queue:
         with contextlib.suppress(OSError):  # at the first folder that is not empty
             (slot / _LAST_SHOWN).unlink(missing_ok=True)
             for folder in (slot, *slot.parents):
-                if folder == self._projects:
+                if folder == self.projects:
                     break
                 folder.rmdir()
 
@@ -130,8 +130,8 @@ class Queue:
                 path.unlink(missing_ok=True)
 
     def _sweep_projects(self, projects: set[Path]) -> None:
-        for slot in list(self._projects.rglob(_SLOT)):
-            project = "/" / slot.parent.relative_to(self._projects)
+        for slot in list(self.projects.rglob(_SLOT)):
+            project = "/" / slot.parent.relative_to(self.projects)
             if project not in projects:
                 self.close(Scope(project))
 

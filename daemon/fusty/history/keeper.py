@@ -65,12 +65,7 @@ class HistoryKeeper:
     def _record_and_read(
         self, scan: Scan, own: Layered, state: State, now: float, former_paths: Sequence[Path]
     ) -> Tracked:
-        with History(self._locations) as history:
-            if history.db.was_damaged:
-                self._tell(
-                    f"{history.db.path} was corrupt and has been set aside, so earlier versions of your files "
-                    "cannot be restored. The history starts afresh from now."
-                )
+        with self._open() as history:
             recorder = Recorder(history, scan, own.values.backups, now)
             roots = recorder.record(former_paths)
             if recorder.is_full:
@@ -80,6 +75,21 @@ class HistoryKeeper:
             tracked.findings += reviews_due(history, scan, own, now)
         tracked.unsure |= recorder.is_behind
         return tracked
+
+    def fingerprint(self, now: float) -> float | None:
+        """Return a value that changes when the history is deleted or set aside, or None if it cannot be opened."""
+        with contextlib.suppress(FustyError, OSError), self._open() as history:
+            return history.first_used(now)
+        return None
+
+    def _open(self) -> History:
+        history = History(self._locations)
+        if history.db.was_damaged:
+            self._tell(
+                f"{history.db.path} was corrupt and has been set aside, so earlier versions of your files "
+                "cannot be restored. The history starts afresh from now."
+            )
+        return history
 
     def _tell(self, fault: str) -> None:
         if fault not in self._told:

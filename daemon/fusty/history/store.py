@@ -80,6 +80,14 @@ class History(Store):
         """Return where the database is kept."""
         return locations.state / "backups.db"
 
+    def first_used(self, now: float) -> float:
+        """Return when this was first asked, which tells the history from any that replaces it."""
+        sql = "SELECT value FROM facts WHERE name = 'first used'"
+        if self.db.value(sql) is None:
+            with self.db.transaction():
+                self.db.run("INSERT OR IGNORE INTO facts VALUES ('first used', ?)", now)
+        return float(self.db.value(sql))
+
     # Roots
 
     def roots(self, scope: str) -> list[TrackedRoot]:

@@ -71,7 +71,7 @@ class Refresher:
         self.locations = locations
         self.clock = clock
         self.scanner = scanner or Scanner(locations, config, on_failure=log.warning)
-        self._keeper = HistoryKeeper(locations, on_fault=log.warning)
+        self.keeper = HistoryKeeper(locations, on_fault=log.warning)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
@@ -227,7 +227,7 @@ class Refresher:
             with State(self.locations) as state:
                 now = self.clock()
                 if unsaved.scan and not _is_overtaken(record, state, now):
-                    tracked = self._keeper.keep(unsaved.scan, self.config, state, now, record.former_paths)
+                    tracked = self.keeper.keep(unsaved.scan, self.config, state, now, record.former_paths)
             yield KeptScan(unsaved, tracked)
 
     def store(self, kept: KeptScan) -> RefreshResult:

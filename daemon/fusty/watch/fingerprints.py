@@ -14,9 +14,10 @@ from fusty.system.locations import Locations
 
 
 def of_storage(locations: Locations) -> object:
-    """Return a value that changes when the database, the shim or the shim's folders are deleted or replaced."""
+    """Return a value that changes when the database, the shim or one of their folders is deleted or replaced."""
     queue = Queue(locations)
-    paths = (State.path(locations), locations.shim, queue.receipts, queue.shared, locations.visits)
+    folders = (queue.receipts, queue.shared, queue.projects, locations.visits, locations.summary)
+    paths = (State.path(locations), locations.shim, *folders)
     with contextlib.suppress(OSError), State(locations) as state:
         # Inodes are reused, so the database is also asked whether it is the one that was here.
         first_used = state.first_used()

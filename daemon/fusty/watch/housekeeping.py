@@ -29,6 +29,7 @@ def install_shim(locations: Locations) -> None:
     if not is_installed:
         replace_file(locations.shim, script, mode=0o700)
     Queue(locations).prepare()
+    locations.summary.mkdir(exist_ok=True)
 
 
 def sweep(refresher: Refresher) -> None:

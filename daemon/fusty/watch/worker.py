@@ -9,6 +9,7 @@ from pathlib import Path
 from fusty.checks.runner import unknown_checks
 from fusty.delivery.desktop import DesktopMessage
 from fusty.delivery.queue import Queue
+from fusty.history.store import History
 from fusty.operations.refresh import Refresher
 from fusty.projects.known_names import known_names
 from fusty.settings.layers import Config
@@ -19,7 +20,7 @@ from fusty.system import machine
 from fusty.system.locations import Locations
 from fusty.watch import fingerprints, housekeeping, visits, watch_set
 from fusty.watch.deliveries import Deliveries
-from fusty.watch.task_queue import TaskQueue
+from fusty.watch.task_queue import TaskQueue, aside
 from fusty.watch.visits import Visit
 from fusty.watch.watched_scopes import WatchedScopes
 from fusty.watch.watcher import UPKEEP, Watcher
@@ -51,6 +52,8 @@ class Worker:
         self._seen_visits: set[Visit] = set()
         self._storage_fingerprint: object = None
         self._settings_fingerprint: object = None
+        self._history_file_fingerprint: object = None
+        self._history_fingerprint: float | None = None
         self._day_fingerprint = fingerprints.of_day()
         self._own_tasks: dict[str, Callable[[], None]] = {
             _SETTINGS: self.reload,
@@ -103,6 +106,8 @@ class Worker:
         self._watcher.follow(_RECEIPTS, watch_set.for_folder(Queue(locations).receipts))
         self._watcher.follow(_POKE, watch_set.for_files([str(locations.poke)]))
         self._seen_visits.clear()
+        self._history_fingerprint = None
+        self._tasks.put("history", self._notice_new_history)
         self.reload(everything=True)
         self._read_visits(stored=self._recall_visits())
         self._schedule_now(_RECEIPTS)
@@ -211,6 +216,24 @@ class Worker:
             self.begin()
         if self._settings_fingerprint != fingerprints.of_files(self._settings_files()):
             self.reload()
+        history_file = fingerprints.of_files([History.path(self._locations)])
+        if history_file != self._history_file_fingerprint:
+            self._history_file_fingerprint = history_file
+            self._tasks.put("history", self._notice_new_history)
+
+    def _notice_new_history(self) -> None:
+        """Refresh every scope if the history has been lost, since a file with no version there cannot be restored."""
+        if not self._refresher.config.settings.backups.enabled:
+            return
+        with aside():
+            fingerprint = self._refresher.keeper.fingerprint(time.time())
+        if fingerprint is None:
+            return
+        if self._history_fingerprint not in (None, fingerprint):
+            log.warning("the history has gone or been replaced, so every file is backed up again")
+            for key in self._scopes.by_key:
+                self._scopes.schedule(key)
+        self._history_fingerprint = fingerprint
 
     def _notice_new_day(self) -> None:
         day = fingerprints.of_day()
