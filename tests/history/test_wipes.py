@@ -188,6 +188,27 @@ def test_memories_count_once_and_come_back_with_their_index_lines(world):
     assert {path.name: path.read_text() for path in site.memory.iterdir()} == memories(6)
 
 
+@pytest.mark.parametrize("takes_the_folder", [False, True])
+def test_a_memory_too_small_for_an_alarm_comes_back_whole(world, takes_the_folder):
+    site = Guarded(world)
+    site.put(memories(3), site.memory).watch()
+    site.put({"m2.md": None, "MEMORY.md": index([0, 1])}, site.memory).watch().wait(1)
+    site.put(dict.fromkeys(memories(2)), site.memory)
+    if takes_the_folder:
+        site.memory.rmdir()
+    assert site.alarms() == []
+    site.restore()
+    assert {path.name: path.read_text() for path in site.memory.iterdir()} == memories(2)
+
+
+def test_a_copy_that_was_just_written_elsewhere_and_has_gone_too_excuses_nothing(world):
+    sites = [Guarded(world, {"CLAUDE.md": "Use tabs.\n"}, name).watch() for name in ("first", "second")]
+    for site in sites:
+        site.put(memories(4), site.memory).watch()
+    alarms = [len(site.put(dict.fromkeys(memories(4)), site.memory).alarms()) for site in sites]
+    assert alarms == [0, 1]  # the first looks like a move to the second
+
+
 def test_a_memory_whose_link_is_percent_encoded_comes_back_with_its_index_line(world):
     files = memories(6)
     files["m 1.md"] = files.pop("m1.md")

@@ -171,4 +171,4 @@ def _distinct(problems: Iterable[Problem], kind: ProblemKind) -> list[Problem]:
 
 
 def _name_of(problem: Problem) -> str:
-    return "The root" if problem.path == "." else problem.path
+    return "The folder" if problem.path == "." else problem.path

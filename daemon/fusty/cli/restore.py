@@ -95,7 +95,7 @@ def _list_removals(approval: Approval, scopes: Sequence[Scope]) -> None:
         for removal in removals:
             click.echo(_removal_text(removal))
     else:
-        say("Nothing has been removed here since fusty started watching.")
+        say("There is nothing to put back here. For text that moved to another file or project, see `fusty log`.")
 
 
 def _removal_text(listed: ListedRemoval) -> str:

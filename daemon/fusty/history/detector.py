@@ -223,7 +223,16 @@ class LossDetector:
         if not version.digest or (version.cause in (Cause.GIT, Cause.SWITCH) and not is_own_scope):
             return []  # another checkout has its own copy of everything
         new = self._history.text_of(tracked.root, version)
-        return new.lines_not_in(self._history.text_before(tracked.root, version))
+        lines = new.lines_not_in(self._history.text_before(tracked.root, version))
+        return self._still_there(lines, version) if version.id < removal.version else lines
+
+    def _still_there(self, lines: list[str], version: Version) -> list[str]:
+        """Return those of a version's lines that its file has now. A copy that has gone too is no place to move to."""
+        latest = self._history.latest(version.root, version.path)
+        if latest is None or latest.id == version.id:
+            return lines
+        present = set(lines_of(self._history.bytes_of(latest)))
+        return [line for line in lines if line in present]
 
     def _other_files(self, removals: list[Removal], *, thorough: bool) -> Iterator[list[str]]:
         """Yield the lines of the project's new Markdown and, if `thorough`, of every file in the scope's roots."""

@@ -20,6 +20,8 @@ from fusty.text.words import shorten
 
 # These raise no alarm, and yet the person may well want the text back.
 _WEAK_EXCUSES: tuple[Excuse, ...] = ("", "trimmed", "consolidated", "rewritten")
+# One `rm` of several files may be seen by more than one scan.
+_TOGETHER_SECONDS = 5
 _TITLE_WIDTH = 80
 _NEAREST_IDS = 3
 
@@ -102,14 +104,20 @@ def _with_ids(removals: Sequence[Removal], ids: Collection[str]) -> list[Removal
 
 
 def _likeliest(removals: Sequence[Removal]) -> list[Removal]:
-    """Return every loss. With no alarm, return the last thing that went without a good reason."""
+    """Return every loss. With no alarm, return what last went without a good reason, and all that went with it."""
     in_alarms = [removal for removal in removals if removal.loss]
     if in_alarms:
         return in_alarms
-    for removal in reversed(removals):
-        if removal.excuse in _WEAK_EXCUSES and removal.characters and (removal.entries or removal.emptied):
-            return [removal]
-    return []
+    wanted = [removal for removal in removals if _may_be_wanted(removal)]
+    if not wanted:
+        return []
+    last = wanted[-1]
+    together = [removal for removal in wanted if removal.root == last.root and last.at - removal.at < _TOGETHER_SECONDS]
+    return list({removal.path: removal for removal in together}.values())  # of each file, the last
+
+
+def _may_be_wanted(removal: Removal) -> bool:
+    return removal.excuse in _WEAK_EXCUSES and bool(removal.characters) and bool(removal.entries or removal.emptied)
 
 
 def _wanted_lines(chosen: Sequence[Removal], *, named: Collection[str]) -> dict[str, set[int]]:

@@ -177,7 +177,8 @@ def _report_if_closed(reader: Reader) -> None:
     """Report a root that is missing, is of the wrong kind, or may not be entered."""
     root = reader.root
     if not reader.exists(root.file):
-        reader.report(root.file, "it is missing", "Restore it, or stop watching it with `fusty remove`.", missing=True)
+        remedy = "`fusty restore --lost` puts back what fusty kept of it. Or stop watching it with `fusty remove`."
+        reader.report(root.file, "it is missing", remedy, missing=True)
     elif reader.stat(root.file) and not root.file:
         if not os.path.isdir(root.path):
             reader.report("", "it is not a folder", "Restore it.")
