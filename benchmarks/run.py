@@ -21,7 +21,7 @@ import fusty
 from measure import Figure, Meanwhile, Unavailable
 
 # `projects` comes first, so that its daemons are idle while the others run.
-TARGETS = ("scaling", "projects", "crowding", "restart", "as_released")
+TARGETS = ("projects", "scaling", "crowding", "restart", "as_released")
 OTHERS = (
     "hook",
     "throttle",
@@ -42,7 +42,7 @@ OTHERS = (
 BENCHMARKS = (*TARGETS, *OTHERS)
 # The main targets are round numbers on a noisy measure, so a figure this close to one counts as met.
 TOLERANCE = 0.1
-COLUMNS = {"work": 50, "measured": 16, "baseline": 26, "ratio": 5, "target": 7, "verdict": 7}
+COLUMNS = {"work": 50, "measured": 17, "baseline": 36, "ratio": 5, "target": 7, "verdict": 7}
 
 
 def verdict(figure: Figure, tolerance: float) -> str:
