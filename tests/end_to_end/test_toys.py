@@ -48,7 +48,7 @@ def test_add_as_takes_the_format_and_the_settings_file_keeps_it(world):
 def test_the_daemon_queues_the_checks_own_sentence(world):
     project = world.add(world.project({"GLOSSARY.md": CALM}))
     world.daemon()
-    until(lambda: (world.state / "summary").exists(), "the first scan")
+    until(lambda: any(world.state.glob("summary/*")), "the first scan")
 
     append(project / "GLOSSARY.md", "- nudge: a message!!\n")
 

@@ -29,7 +29,7 @@ class Watched:
 
     def start(self, **options):
         self.daemon = self.world.daemon(**options)
-        until(lambda: (self.world.seen_inside(self.world.state / "summary")).exists(), "the first scan")
+        until(lambda: any(self.world.seen_inside(self.world.state).glob("summary/*")), "the first scan")
         return self
 
     def add(self, count):
