@@ -182,6 +182,20 @@ def test_a_tick_costs_the_same_however_many_projects_are_dormant_and_each_gets_i
     assert projects.tick() | projects.tick() | projects.tick() == names
 
 
+def test_hundreds_of_folders_do_not_keep_a_tick_from_the_files_beside_them(projects):
+    skills = {f"skills/{number}/SKILL.md": "" for number in range(300)}
+    top = write(projects.folder / "app", skills | {"CLAUDE.md": "rules", "memory/a.md": "a lesson"})
+    stamps = {str(path): stamp_of(path.lstat()) for path in (top, *top.rglob("*"))}
+    watch_set = WatchSet(stamps=stamps, listed=set(filter(os.path.isdir, stamps)), homes=[str(top)])
+    projects.watcher.set_budget(0)
+    for name in ("CLAUDE.md", "memory/a.md"):
+        projects.watcher.follow_scan("app", watch_set)
+        assert projects.tick() == set()
+        (top / name).write_text("")
+        assert projects.tick() == {"app"}
+        stamps[str(top / name)] = stamp_of((top / name).lstat())
+
+
 def test_a_file_that_cannot_be_read_is_tried_again_at_a_rescan_but_not_at_each_tick(projects, monkeypatch):
     monkeypatch.setattr(watcher_module, "_SETTLED_SECONDS", 0)
     projects.watcher.set_budget(0)

@@ -2,7 +2,7 @@
 
 import heapq
 import zlib
-from collections import deque
+from collections import Counter, deque
 from collections.abc import KeysView
 
 from msgspec import Struct
@@ -87,10 +87,23 @@ class DormantSets:
 def _vital_stamps(watch_set: WatchSet) -> dict[str, int]:
     """Return the stamps of the set's own files and folders. A folder's changes when a file in it comes or goes.
 
-    Of too many, knowledge comes before code, folders before files, and the shallow before the deep.
+    Of too many, knowledge comes before code. Then come the paths with the fewest others beside them and beside their
+    folders, so that hundreds of skills or notes do not crowd out CLAUDE.md. Last, folders come before files.
     """
+    paths = watch_set.own_and_present()
+    if len(paths) <= _MOST_VITAL_PATHS:
+        return watch_set.stamps_of(paths)
+    sizes = Counter(path.rpartition("/")[0] for path in paths if path not in watch_set.glanced)
 
-    def rank(path: str) -> tuple[bool, bool, int]:
-        return path in watch_set.glanced, path not in watch_set.listed, path.count("/")
+    def rank(path: str) -> tuple[bool, int, bool]:
+        return path in watch_set.glanced, _crowding(path, sizes), path not in watch_set.listed
 
-    return watch_set.stamps_of(heapq.nsmallest(_MOST_VITAL_PATHS, watch_set.own_and_present(), key=rank))
+    return watch_set.stamps_of(heapq.nsmallest(_MOST_VITAL_PATHS, paths, key=rank))
+
+
+def _crowding(path: str, sizes: Counter[str]) -> int:
+    """Return the product of the sizes of all the folders above a path."""
+    product = 1
+    while path := path.rpartition("/")[0]:
+        product *= sizes.get(path, 1)
+    return product
