@@ -43,7 +43,10 @@ def test_hits_that_differ_in_file_or_key_or_not_at_all_get_different_ids(world):
 def test_a_hit_has_its_checks_level_and_remedy_unless_it_brings_its_own(world):
     plain = Hit(path="a.md", message="Found.")
     found = completed(world, plain, replace(plain, level=Level.URGENT, remedy="Run."))
-    assert fields(found, "level", "remedy") == [(Level.INFO, CHECKS["orphan"].remedy), (Level.URGENT, "Run.")]
+    assert fields(found, "level", "remedy") == [
+        (Level.INFO, "Link to it, or archive it: `fusty archive a.md`."),
+        (Level.URGENT, "Run."),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -143,7 +143,7 @@ def test_a_finding_with_no_fix_is_refused_with_its_remedy(world, project):
     (finding,) = ids(world, project, "too-many-lines")
     said = refusal(world, project, "fix", finding, "--yes")
     assert f"the finding {finding} (too-many-lines) has no fix" in said
-    assert "`fusty split`" in said
+    assert "`fusty split .context/CONVENTIONS.md`" in said
 
 
 def test_a_deleted_path_has_no_fix_though_its_check_has_one(world):

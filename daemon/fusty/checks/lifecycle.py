@@ -9,6 +9,7 @@ from datetime import date
 from msgspec import Struct
 
 from fusty.checks.registry import Hit, Hits, Sentence, Tag, check
+from fusty.checks.remedies import as_argument
 from fusty.evidence.ages import HISTORICAL_TYPES, freshness_matters
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.editor import SpentEntry
@@ -131,7 +132,8 @@ def superseded_design(snapshot: Snapshot, settings: Settings, today: date) -> Hi
         entry = document.entries[0]
         if entry.type in _DESIGNS and (decision := _covering_decision(snapshot, entry)):
             message = f'The design "{entry.title}" links only to ADRs, and "{decision.title}" covers its topic.'
-            yield Hit(path=entry.path, line=1, message=message, evidence=decision.path)
+            remedy = f"Mark it: `fusty archive PATH --superseded-by {as_argument(snapshot.root, decision.path)}`."
+            yield Hit(path=entry.path, line=1, message=message, evidence=decision.path, remedy=remedy)
 
 
 @check(

@@ -18,8 +18,8 @@ from fusty.model import Level, Tool
 from fusty.settings.schema import Settings
 from fusty.text.source import Source
 
-_REMEDY = "Move parts to side files: `fusty split`."
-_FULL_INDEX = "Merge and archive memories first (`fusty review`), and then move parts to side files (`fusty split`)."
+_REMEDY = "Move parts to side files: `fusty split PATH`."
+_FULL_INDEX = "Merge and archive memories first (`fusty review`), then move parts to side files (`fusty split PATH`)."
 _FILES_NAMED = 4
 _TITLES_NAMED = 5
 

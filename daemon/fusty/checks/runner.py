@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from fusty.checks.registry import CHECKS, Check, Hit, Tag
+from fusty.checks.remedies import with_path
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats import format_of
 from fusty.model import Document, Finding, Ignore, Level, OfferedFix, Root, short_id
@@ -101,7 +102,7 @@ def complete(
         if hit.is_placeholder:
             continue
         is_managed = snapshot is not None and snapshot.parsed.is_managed(hit.path)
-        remedy = masked(hit.remedy) if hit.remedy else check.remedy
+        remedy = with_path(masked(hit.remedy) if hit.remedy else check.remedy, root, hit.path)
         finding = Finding(
             path=hit.path,
             line=hit.line,

@@ -50,7 +50,7 @@ def too_many_entries(snapshot: Snapshot, settings: Settings, today: date) -> Hit
 @check(
     "too-many-lines",
     Level.NOTICE,
-    remedy="Move sections to side files: `fusty split`.",
+    remedy="Move sections to side files: `fusty split PATH`.",
     nudge=Sentence("$file has $value lines (recommended: ≤$limit).", fixed=True),
     topic=Topic.GROWTH,
     tags=Tag.FILE_SIZE,
@@ -64,7 +64,7 @@ def too_many_lines(snapshot: Snapshot, settings: Settings, today: date) -> Hits:
 @check(
     "too-many-sections",
     Level.NOTICE,
-    remedy="Fold sections into themes: `fusty split`.",
+    remedy="Fold sections into themes: `fusty split PATH`.",
     nudge=Sentence("$file has $value sections (recommended: ≤$limit)."),
     topic=Topic.GROWTH,
     tags=Tag.FILE_SIZE,
@@ -78,7 +78,7 @@ def too_many_sections(snapshot: Snapshot, settings: Settings, today: date) -> Hi
 @check(
     "file-too-large",
     Level.NOTICE,
-    remedy="Move entries to more side files: `fusty split`.",
+    remedy="Move entries to more side files: `fusty split PATH`.",
     nudge=Sentence("$file has $value bytes (recommended: ≤$limit)."),
     other_nudges={"memory-too-large": Sentence("A memory has $value bytes (recommended: ≤$limit).")},
     topic=Topic.GROWTH,

@@ -1,6 +1,8 @@
 """`fusty consolidate`."""
 
 import contextlib
+import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -154,7 +156,8 @@ def _offer_more(approval: Approval, file: Path, as_format: str | None) -> None:
     for finding in merging.still_too_many(catalogue):
         say(f"Still over its limit: {finding.message}")
         if not approval.asks:
-            say(f"Move the rest to side files with `fusty split`, or keep them with `fusty accept {finding.id}`.")
+            command = f"fusty split {shlex.quote(os.path.relpath(Path(finding.root, finding.path)))}"
+            say(f"Move the rest to side files with `{command}`, or keep them with `fusty accept {finding.id}`.")
             continue
         key = keys.choose({"p": "split", "a": "accept", "n": "leave it"})
         if key == "p":

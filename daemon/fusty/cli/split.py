@@ -1,5 +1,6 @@
 """`fusty split`."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from fusty.operations import split as splitting
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.split import Proposal, overview
 from fusty.operations.split.by_section import Chooser
+from fusty.operations.split.proposals import files_over_a_limit
 from fusty.report.terminal import dim
 from fusty.system.locations import resolved
 from fusty.text.words import printable, shorten
@@ -60,7 +62,23 @@ def split_files(
             click.echo(_part_text(part))
     if approval.asks and not ids and (choosers or len(parts) > 1):
         parts = _choose(parts, choosers)
-    _move(approval, catalogue, proposals, parts)
+    _move(approval, catalogue, proposals, parts, is_named=regardless)
+
+
+def _why_no_file_is_split(catalogue: Catalogue, *, is_named: bool) -> str:
+    """Return why there is no proposal at all, and the commands that would get one."""
+    if is_named:
+        return "That file has no entries or sections that could move to a side file."
+    minor = files_over_a_limit(catalogue)
+    if not minor:
+        return "No file here is over a limit that a split would help with. `fusty split FILE` splits one anyway."
+    commands = [f"  fusty split {shlex.quote(_typed(file, catalogue.folder))}" for file in minor]
+    return "\n".join(["A file whose size is only a minor point (`info`) is split when you name it:", *commands])
+
+
+def _typed(file: Path, folder: Path) -> str:
+    """Return a file's name from a folder that holds it, and otherwise in full."""
+    return str(file.relative_to(folder) if file.is_relative_to(folder) else file)
 
 
 def _show_sections(approval: Approval, chooser: Chooser, parts: Sequence[Part]) -> None:
@@ -110,7 +128,9 @@ def _one_by_one(parts: Sequence[Part]) -> list[Part]:
     return chosen
 
 
-def _move(approval: Approval, catalogue: Catalogue, proposals: Sequence[Proposal], parts: Sequence[Part]) -> None:
+def _move(
+    approval: Approval, catalogue: Catalogue, proposals: Sequence[Proposal], parts: Sequence[Part], *, is_named: bool
+) -> None:
     drafted = splitting.draft_splitting(parts)
     notes = drafted.draft.notes
     for saving in drafted.savings:
@@ -120,9 +140,10 @@ def _move(approval: Approval, catalogue: Catalogue, proposals: Sequence[Proposal
     notes += [proposal.refusal for proposal in proposals if proposal.refusal]
     notes += [note for chooser in choosers for note in overview.shortfall(chooser, drafted.draft)]
     notes += [note for proposal in proposals if proposal.themes for note in proposal.themes.shortfall(parts)]
-    nothing = "No file here is over a limit that a split would help with. Name one to split it anyway."
     if proposals:
         nothing = "\n".join(["Nothing was moved.", *notes])
+    else:
+        nothing = _why_no_file_is_split(catalogue, is_named=is_named)
     groups = zip(parts, drafted.side_files, strict=True)
     approval.carry_out(
         drafted.draft,
@@ -145,8 +166,7 @@ def _part_text(part: Part) -> str:
 
 
 def _part_json(part: Part, side_file: str, folder: Path) -> dict[str, object]:
-    file = part.members[0].file
-    name = file.relative_to(folder) if file.is_relative_to(folder) else file
+    name = _typed(part.members[0].file, folder)
     places = [f"{name}:{item.entry.line}-{item.entry.end}" for item in part.members]
     # Lines that are only a part of an entry have no id but their place, which a plan takes just as well.
     entries = [

@@ -8,6 +8,7 @@ from datetime import date
 import click
 
 from fusty.checks.registry import CHECKS
+from fusty.checks.remedies import remedies_of
 from fusty.cli.answering import finding_argument
 from fusty.cli.console import say
 from fusty.cli.options import Output, format_option, today_option
@@ -99,7 +100,7 @@ def _print_explanation(item: ProjectLine, locations: Locations, *, with_rule: bo
         "setting": _setting_text(item.status, item.line.first, locations),
         "told": _told_text(timing),
         "speaks": _speaks_text(timing),
-        "to fix": item.line.first.remedy,
+        "to fix": remedies_of(item.line.findings, most=1)[0],
     }
     for label, text in rows.items():
         if text:

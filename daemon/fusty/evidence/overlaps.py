@@ -118,7 +118,7 @@ def too_large(parsed: ParsedRoot, logs: Iterable[Document]) -> Iterator[Ungroupe
             f"Its {len(log.entries):,} entries were not compared with each other: "
             f"the limit is {MOST_ENTRIES:,} entries or {MOST_MEBIBYTES} MiB in a file."
         )
-        yield Ungrouped(log.path, cause, "Move some to side files first: `fusty split`.")
+        yield Ungrouped(log.path, cause, "Move some to side files first: `fusty split PATH`.")
     for folder, files in _mergeable_by_folder(parsed).items():
         if len(files) > MOST_ENTRIES:
             cause = (

@@ -7,6 +7,7 @@ from datetime import datetime
 from click import style
 from msgspec import Struct
 
+from fusty.checks.remedies import remedies_of
 from fusty.delivery.lines import NudgeLine
 from fusty.formats import format_of
 from fusty.model import Finding, Level, Root
@@ -156,7 +157,7 @@ def _group_text(
             yield f"{_INDENT}  " + dim("; ".join(reasons))
     if left_out := len(group) - len(shown):
         yield _INDENT + dim(f"… and {left_out:,} more")
-    for remedy in dict.fromkeys(finding.remedy for finding in shown):
+    for remedy in remedies_of(shown, most=_LONGEST_FULL_LIST):
         yield _INDENT + style(f"→ {printable(remedy)}", fg="green")
 
 

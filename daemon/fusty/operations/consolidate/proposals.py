@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from fusty.agents.base import MEMORY_INDEX
 from fusty.catalogue import Catalogue
+from fusty.checks.remedies import with_path
 from fusty.edits.dropped_details import sentences_left_out
 from fusty.errors import UsageError
 from fusty.formats.entry_ref import EntryRef
@@ -85,7 +86,8 @@ def skipped(catalogue: Catalogue) -> Iterator[str]:
         for ungrouped in snapshot.ungrouped():
             path = snapshot.root.absolute(ungrouped.path)
             if catalogue.covers(path):
-                yield f"{path}: {ungrouped.cause} {ungrouped.remedy}"
+                remedy = with_path(ungrouped.remedy, snapshot.root, ungrouped.path)
+                yield f"{path}: {ungrouped.cause} {remedy}"
 
 
 def open_proposals(session: Session, catalogue: Catalogue) -> list[MergeProposal]:

@@ -1,6 +1,7 @@
 """Writing a rule into the instructions, and archiving the memories that it takes the place of."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
@@ -223,6 +224,6 @@ def _mind_limit(draft: Draft, path: Path, agent: str, cut: Cut, after: Source) -
     size = cut.size + (new.count(b"\n") - old.count(b"\n") if cut.unit == "lines" else len(new) - len(old))
     if size > cut.limit:
         cause = f"with the rule it would be past the {cut.limit:,} {cut.unit} that {agent} reads"
-        raise FustyError(cause, "Make room first: `fusty split`.", path=path)
+        raise FustyError(cause, f"Make room first: `fusty split {shlex.quote(str(path))}`.", path=path)
     if size >= NEAR_LIMIT * cut.limit:
         draft.notes.append(f"{path.name} is then at {size:,} of the {cut.limit:,} {cut.unit} that {agent} reads.")

@@ -1,6 +1,6 @@
 """Which files to split, and into which parts."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from fusty.errors import UsageError
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.editor import Part
 from fusty.formats.entry_ref import EntryRef
-from fusty.model import Finding, Level
+from fusty.model import Document, Finding, Level
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.split.by_section import Chooser
 from fusty.operations.split.by_topic import ThemeChooser
@@ -43,13 +43,8 @@ def proposals(catalogue: Catalogue, *, least: Level = Level.NOTICE, regardless: 
 
     Only findings at the `least` level or above count. Of twins, only the one that has most to lose is given.
     """
-    too_big: dict[tuple[str, str, str], list[Finding]] = {}
-    for finding in catalogue.findings():
-        if has_tag(finding.check, Tag.FILE_SIZE):
-            too_big.setdefault((finding.root, finding.root_name, finding.path), []).append(finding)
     found = []
-    for snapshot, document in catalogue.documents():
-        own = too_big.get((str(snapshot.root.path), snapshot.root.name, document.path), [])
+    for snapshot, document, own in _with_size_findings(catalogue):
         if not regardless and not any(finding.level >= least for finding in own):
             continue
         items = [item for item in snapshot.refs(document) if movable(item)]
@@ -59,6 +54,25 @@ def proposals(catalogue: Catalogue, *, least: Level = Level.NOTICE, regardless: 
             themes = ThemeChooser(items, goals_of(snapshot, document.path, own))
             found.append(Proposal(themes.proposed(), themes=themes))
     return _without_twins(found)
+
+
+def files_over_a_limit(catalogue: Catalogue) -> list[Path]:
+    """Return the files that have a finding about their size, at any level, and something that could move."""
+    return [
+        snapshot.root.absolute(document.path)
+        for snapshot, document, findings in _with_size_findings(catalogue)
+        if findings and any(map(movable, snapshot.refs(document)))
+    ]
+
+
+def _with_size_findings(catalogue: Catalogue) -> Iterator[tuple[Snapshot, Document, list[Finding]]]:
+    """Yield each file, with the findings that say that it is too big."""
+    too_big: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in catalogue.findings():
+        if has_tag(finding.check, Tag.FILE_SIZE):
+            too_big.setdefault((finding.root, finding.root_name, finding.path), []).append(finding)
+    for snapshot, document in catalogue.documents():
+        yield snapshot, document, too_big.get((str(snapshot.root.path), snapshot.root.name, document.path), [])
 
 
 def _without_twins(found: list[Proposal]) -> list[Proposal]:

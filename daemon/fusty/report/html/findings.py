@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
+from fusty.checks.remedies import remedies_of
 from fusty.delivery.lines import NudgeLine, answered_alone, lines_of, sentence_of
 from fusty.delivery.policy import Policy, day_of
 from fusty.delivery.wording import Wording
@@ -88,8 +89,9 @@ class _Grouper:
 
     def group(self, line: NudgeLine, answer: Answer | None) -> view.FindingGroup:
         """Return the group that shows a line's findings."""
-        has_one_remedy = len({finding.remedy for finding in line.findings}) == 1
-        remedy = line.first.remedy if has_one_remedy else "Each finding says what it needs."
+        remedies = remedies_of(line.findings, most=1)
+        has_one_remedy = len(remedies) == 1
+        remedy = remedies[0] if has_one_remedy else "Each finding says what it needs."
         rows = [self._row(finding, with_remedy=not has_one_remedy) for finding in line.findings]
         return view.FindingGroup(
             anchor=f"findings-{short_id(self._scope_key)}-{line.first.id}",
