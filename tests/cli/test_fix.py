@@ -155,6 +155,25 @@ def test_a_deleted_path_has_no_fix_though_its_check_has_one(world):
     assert f"the finding {deleted} (dead-path) has no fix" in refusal(world, project, "fix", deleted, "--yes")
 
 
+@pytest.mark.parametrize(
+    ("new_name", "written_on", "reason"),
+    [
+        ("src/store.py", "2026-12-20", "the line was written long after the path went"),
+        ("src/the store.py", "2026-11-03", "the space in it could break a command"),
+        ("archive/db.py", "2026-11-03", "the new file may be an archived copy"),
+    ],
+)
+def test_a_renamed_path_with_no_fix_is_refused_with_the_reason(world, new_name, written_on, reason):
+    project = world.project()
+    world.commit(project, {"src/db.py": "models\n", "src/app.py": "routes\n"}, day="2026-11-01")
+    (project / "src/db.py").unlink()
+    world.commit(project, {new_name: "models\n"}, day="2026-11-02")
+    world.commit(project, {"CLAUDE.md": GUIDE}, day=written_on)
+    (renamed,) = ids(world, project, "dead-path")
+    said = refusal(world, project, "fix", renamed, "--yes")
+    assert f'If "{new_name}" is meant, write it yourself. fusty does not, because {reason}' in said
+
+
 def test_a_wrong_name_in_a_plan_refuses_all_of_it_and_lists_the_right_ones(world, project):
     routes, models = ids(world, project, "dead-path")
     said = refusal(world, project, "apply", "-", "--yes", input=plan({"id": routes}, {"id": models, "name": "unlink"}))

@@ -52,12 +52,32 @@ def _replace(draft: Draft, snapshot: Snapshot, document: Document, lines: Iterab
 
 
 def _has_new_path(snapshot: Snapshot, dead: DeadPath) -> bool:
-    """Whether there is a path to write. A person must judge a doubtful line, and a space would break a command."""
-    if not dead.replacement or dead.is_doubtful or re.search(r"\s", dead.replacement):
-        return False
+    return bool(dead.fate.present_name) and not _why_by_hand(snapshot, dead)
+
+
+def _why_by_hand(snapshot: Snapshot, dead: DeadPath) -> str:
+    """Return why a person must write the new name of a path that has one, or "" if the fix can."""
+    if dead.doubt:
+        return dead.doubt
+    if not dead.has_heir:
+        return "the new file may be an archived copy, a part or another kind of file"
+    if not dead.replacement:
+        return "the path is in a directory tree"
+    if re.search(r"\s", dead.replacement):
+        return "the space in it could break a command"
     line = "".join(snapshot.lines_of(dead.document)[dead.claim.line - 1 : dead.claim.line])
     is_only_a_label = dead.claim.name in line and _with_new_path(dead, line) == line
-    return not is_only_a_label
+    return "the old one is only a link's label, or part of a longer path" if is_only_a_label else ""
+
+
+def _remedy_by_hand(snapshot: Snapshot, dead: DeadPath) -> str:
+    """Return the remedy of a path that has a new name and no fix, and otherwise leave the remedy to the check."""
+    reason = _why_by_hand(snapshot, dead) if dead.fate.present_name else ""
+    return _by_hand(dead.replacement or dead.fate.present_name, reason) if reason else ""
+
+
+def _by_hand(new_name: str, reason: str) -> str:
+    return f'If "{new_name}" is meant, write it yourself. fusty does not, because {reason}.'
 
 
 def _with_new_path(dead: DeadPath, line: str) -> str:
@@ -99,6 +119,7 @@ def dead_path(snapshot: Snapshot, settings: Settings, today: date) -> Iterator[H
                 brief=f"names {dead.claim.name}, now {dead.replacement or dead.fate.present_name or 'gone'}",
                 broken_at=dead.fate.breakage.at,
                 level=Level.INFO if dead.is_doubtful else level,
+                remedy=_remedy_by_hand(snapshot, dead),
                 may_be_meant=level is Level.INFO or is_put_away(dead.document.path),
                 subject=dead,
             )
@@ -149,6 +170,7 @@ def dead_command(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
         if dead.new_name:
             story += f', and is now "{dead.new_name}"'
         level = _level(snapshot, dead.document, dead.breakage, today, has_heir=bool(dead.new_name))
+        needs_quoting = bool(dead.new_name) and not _has_new_script(snapshot, dead)
         yield Hit(
             path=dead.document.path,
             line=claim.line,
@@ -157,6 +179,7 @@ def dead_command(snapshot: Snapshot, settings: Settings, today: date) -> Iterato
             evidence=dead.breakage.evidence,
             brief=f"runs {claim.name} with {claim.runner}, now {dead.new_name or 'gone'}",
             broken_at=dead.breakage.at,
+            remedy=_by_hand(dead.new_name, "a shell may need it quoted") if needs_quoting else "",
             level=level,
             may_be_meant=level is Level.INFO or is_put_away(dead.document.path),
             subject=dead,

@@ -36,8 +36,13 @@ class DeadPath(Struct, frozen=True):
     claim: PathClaim
     fate: Fate
     replacement: str = ""  # the present name, as the claim's author would write it
-    is_doubtful: bool = False  # the path is gone, but the line may well mean something else
+    doubt: str = ""  # why the line may well mean something else, though the path is gone
     has_heir: bool = False  # it was renamed, and what took its place exists
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the line may well mean something else."""
+        return bool(self.doubt)
 
 
 class _Suspect(Struct, frozen=True):
@@ -72,16 +77,24 @@ def dead_paths(checkout: Checkout, claims: Mapping[Document, Sequence[PathClaim]
     dead = []
     for suspect in suspects:
         fate = known[suspect.path]
-        is_doubtful = (
-            suspect.is_written_late
-            or suspect.path in made
-            or suspect.claim in foreign[suspect.document]
-            or bool(_COMMON_NAME.fullmatch(suspect.claim.name))
-        )
+        doubt = _doubt(suspect, is_made=suspect.path in made, is_foreign=suspect.claim in foreign[suspect.document])
         has_heir = bool(fate.present_name) and _is_heir(fate.present_name, suspect.path)
         replacement = _replacement(suspect, fate) if has_heir else ""
-        dead.append(DeadPath(suspect.document, suspect.claim, fate, replacement, is_doubtful, has_heir))
+        dead.append(DeadPath(suspect.document, suspect.claim, fate, replacement, doubt, has_heir))
     return dead
+
+
+def _doubt(suspect: _Suspect, *, is_made: bool, is_foreign: bool) -> str:
+    """Return why a line may not mean the path that is gone, or "" if nothing suggests that."""
+    if suspect.is_written_late:
+        return "the line was written long after the path went, and so may mean another"
+    if is_made:
+        return "the path may be made on demand"
+    if is_foreign:
+        return "the text may be about another project"
+    if _COMMON_NAME.fullmatch(suspect.claim.name):
+        return "any project may have a file of that name"
+    return ""
 
 
 def _is_lone_folder(claim: PathClaim) -> bool:
