@@ -105,3 +105,22 @@ def test_an_agent_that_follows_no_imports_and_gets_the_original_is_no_reason_for
     fix(world, project)
     assert not (project / "CLAUDE.md").is_symlink()
     assert (project / "CLAUDE.md").read_text() == "@AGENTS.md\n"
+
+
+@pytest.mark.parametrize(("copy", "name"), [("CLAUDE.md", "import"), (".cursorrules", "link")])
+def test_the_fix_warns_of_a_kept_line_that_is_another_version_of_one_in_the_original(world, copy, name):
+    after = ["- Test with vitest.\n", "- Test with jest.\n- Plan first.\n"]
+    project = twins(world, ["- Test with jest.\n"] * 2, after, copy)
+    (finding,) = world.findings(project, "diverged-copies")
+    result = world.json("fix", finding["id"], "--dry-run", cwd=project)
+    assert result["findings"][0]["fix"] == name
+    _, warning, *quotes = result["notes"]
+    assert "two versions of 1 line," in warning
+    assert quotes == [f'  {copy}: "- Test with jest."', '  AGENTS.md: "- Test with vitest."']
+
+
+def test_the_fix_gives_no_warning_for_a_line_that_is_simply_new(world):
+    project = twins(world, ["", ""], ["- Test with vitest.\n", "- Plan first.\n"])
+    (finding,) = world.findings(project, "diverged-copies")
+    (note,) = world.json("fix", finding["id"], "--dry-run", cwd=project)["notes"]
+    assert note.startswith("What only CLAUDE.md had stays")

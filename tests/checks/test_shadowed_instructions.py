@@ -63,3 +63,17 @@ def test_what_a_scoped_rule_says_is_not_unsaid(world):
     rule = '---\npaths: "**/*.go"\n---\nUse tabs.\n'
     files = SHARED | {"CLAUDE.md": "Be brief.\n", ".claude/rules/go.md": rule}
     assert fields(scan(world, files).findings, "level") == [Level.INFO]
+
+
+def test_the_import_says_how_much_it_adds_to_every_start(world):
+    project = world.project({"AGENTS.md": "Use tabs.\n" * 200 + "End.", "CLAUDE.md": "Be brief."})
+    (finding,) = world.findings(project, "shadowed-instructions")
+    said = world.run("fix", finding["id"], "--yes", cwd=project).stderr
+    assert "AGENTS.md adds 2,004 characters to the 9 that Claude Code loads at every start.\n" in said
+
+
+def test_the_import_says_that_a_file_with_imports_adds_more_than_itself(world):
+    project = world.project({"AGENTS.md": "Use tabs.\n@more.md\n", "more.md": "Pin.\n", "CLAUDE.md": "Be brief.\n"})
+    (finding,) = world.findings(project, "shadowed-instructions")
+    (note,) = world.json("fix", finding["id"], "--dry-run", cwd=project)["notes"]
+    assert note.endswith("and what it imports adds more.")

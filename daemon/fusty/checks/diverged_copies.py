@@ -8,7 +8,7 @@ from posixpath import dirname
 from fusty.agents import AGENTS
 from fusty.agents.context import Loaded
 from fusty.checks.registry import Fix, Hit, Sentence, check
-from fusty.edits.copies import merged, own_lines
+from fusty.edits.copies import merged, own_lines, rival_lines
 from fusty.edits.draft import Draft
 from fusty.evidence.copies import Diverged, Twins, diverged_copies
 from fusty.evidence.snapshot import Snapshot
@@ -16,10 +16,12 @@ from fusty.model import Document, Level
 from fusty.settings.schema import Settings
 from fusty.text import frontmatter
 from fusty.text.credentials import masked
+from fusty.text.source import Source
 from fusty.text.words import plural, shorten
 
 _NAME = "diverged-copies"
 _LINES_QUOTED = 2
+_RIVALS_QUOTED = 5
 _LONGEST_QUOTE = 70
 
 
@@ -59,6 +61,24 @@ def import_the_original(draft: Draft, snapshot: Snapshot, pair: Twins) -> None:
     draft.replace_lines(path, 1, len(copy.lines), lines)
     if own:
         draft.notes.append(f"What only {pair.copy.path} had stays below the import. Delete what is out of date.")
+        draft.notes.extend(_rivals_notes(pair, copy, original))
+
+
+def _rivals_notes(pair: Twins, copy: Source, original: Source) -> Iterator[str]:
+    """Warn of the lines of which an agent would get two versions, and quote the first few."""
+    rivals = rival_lines(copy, original)
+    if not rivals:
+        return
+    yield (
+        f"The agent would then read two versions of {plural(len(rivals), 'line')}, which may contradict each other. "
+        "Make them agree first, or delete one afterwards:"
+    )
+    for rival in rivals[:_RIVALS_QUOTED]:
+        theirs, ours = map(masked, rival)
+        yield f'  {pair.copy.path}: "{_quote(theirs, [ours])}"'
+        yield f'  {pair.original.path}: "{_quote(ours, [theirs])}"'
+    if len(rivals) > _RIVALS_QUOTED:
+        yield f"  … and {len(rivals) - _RIVALS_QUOTED:,} more"
 
 
 def _can_link(snapshot: Snapshot, pair: Diverged) -> bool:
@@ -67,11 +87,12 @@ def _can_link(snapshot: Snapshot, pair: Diverged) -> bool:
 
 
 def _link_to_the_original(draft: Draft, snapshot: Snapshot, pair: Diverged) -> None:
-    kept, _ = draft.open(snapshot.root, pair.original)
+    kept, original = draft.open(snapshot.root, pair.original)
     path, copy = draft.open(snapshot.root, pair.copy)
-    draft.rewrite(kept, lambda original: merged(original, copy))
+    draft.rewrite(kept, lambda current: merged(current, copy))
     draft.link(path, kept)
     draft.notes.append(f"What only {pair.copy.path} had is now in {pair.original.path}. Delete what is out of date.")
+    draft.notes.extend(_rivals_notes(pair, copy, original))
 
 
 @check(

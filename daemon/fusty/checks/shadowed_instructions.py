@@ -46,6 +46,19 @@ class ShadowedFile(Struct, frozen=True):
 
 def _import_it(draft: Draft, snapshot: Snapshot, shadowed: ShadowedFile) -> None:
     draft.append(draft.within(snapshot.root, shadowed.hidden_by.path), shadowed.import_line)
+    draft.notes.append(_cost_of_import(snapshot, shadowed))
+
+
+def _cost_of_import(snapshot: Snapshot, shadowed: ShadowedFile) -> str:
+    """Say how much more the agent would load, which the two lines of the diff do not show."""
+    hidden = shadowed.hidden
+    loading = snapshot.parsed.loading
+    added = dict(loading.files(shadowed.agent))[hidden.path].characters
+    before = loading.context(shadowed.agent).characters
+    agent = AGENTS[shadowed.agent].title
+    cost = f"{hidden.path} adds {added:,} characters to the {before:,} that {agent} loads at every start"
+    has_imports = any(link.kind == "import" for link in hidden.links)
+    return f"{cost}, and what it imports adds more." if has_imports else f"{cost}."
 
 
 def _import_would_help(snapshot: Snapshot, shadowed: ShadowedFile) -> bool:

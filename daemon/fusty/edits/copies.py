@@ -1,12 +1,16 @@
 """Making one file of two copies, without losing a line that only one of them has."""
 
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from fusty.text import frontmatter
 from fusty.text.diffs import matcher
 from fusty.text.markdown import Heading, outline
 from fusty.text.source import Source
+from fusty.text.words import words
+
+_SHARE_OF_WORDS_IN_COMMON = 0.5  # in two versions of one line
+_MOST_LINES_COMPARED = 500  # of each file, since each is compared with all of the other's
 
 
 class _Piece(NamedTuple):
@@ -62,6 +66,26 @@ def own_lines(copy: Source, original: Source) -> list[str]:
         elif heading:
             unwritten.append(piece)
     return kept[1:] if kept and not kept[0].strip() else kept
+
+
+def rival_lines(copy: Source, original: Source) -> list[tuple[str, str]]:
+    """Pair each line that only the copy has with the one in the original of which it seems to be another version."""
+    candidates = _words_of_own_lines(original, copy)
+    rivals = []
+    for line, its_words in _words_of_own_lines(copy, original).items():
+        shares = {other: 2 * len(its_words & ours) / (len(its_words) + len(ours)) for other, ours in candidates.items()}
+        nearest = max(shares, key=shares.__getitem__, default="")
+        if nearest and shares[nearest] >= _SHARE_OF_WORDS_IN_COMMON and words(line) != words(nearest):
+            rivals.append((line, nearest))
+    return rivals
+
+
+def _words_of_own_lines(source: Source, other: Source) -> dict[str, set[str]]:
+    """Return the words of each line that the other file does not have. Headings claim nothing, and are left out."""
+    known = {line.strip() for line in other.lines}
+    lines = (line.strip() for piece in _pieces(source) if not piece.heading for line in piece.lines)
+    own = (line for line in lines if line not in known and words(line))
+    return {line: set(words(line)) for line in islice(own, _MOST_LINES_COMPARED)}
 
 
 def merged(original: Source, copy: Source) -> Source:
