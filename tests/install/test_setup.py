@@ -46,6 +46,29 @@ def test_init_does_it_all_and_uninstall_reverses_it_keeping_the_data(world):
     assert (world.state / "backups.db").exists()
 
 
+def test_a_second_init_promises_only_what_is_left_to_do(world):
+    write(world.home, {FILES["claude"]: THEIRS})
+    project = world.project({"CLAUDE.md": "Be brief.\n"})
+
+    def preview(folder):
+        done, _, to_do = world.run("init", "--dry-run", cwd=folder).stderr.partition("fusty will:\n")
+        return done, to_do
+
+    assert preview(project)[0] == ""
+    world.run("init", "--yes", cwd=project)
+    done, to_do = preview(project)
+    assert f"Already in place:\n  it watches {project}\n" in done
+    assert "  Claude Code has a hook, in ~/.claude/settings.json, and two skills\n" in done
+    assert done.endswith("  its daemon is running\n")
+    assert to_do == "  look at the files again, and show what it finds\n"
+
+    other = world.project(name="other")
+    assert preview(other)[1] == f"  watch {other}\n"
+    (world.home / ".claude/skills/fusty-tidy/SKILL.md").unlink()
+    world.run("stop")
+    assert preview(project)[1].startswith("  bring Claude Code's two skills up to date\n  start its daemon")
+
+
 @pytest.mark.parametrize("agent", FILES)
 def test_the_hook_is_merged_once_and_removed_leaving_later_edits(world, agent):
     file = write(world.home, {FILES[agent]: THEIRS}) / FILES[agent]

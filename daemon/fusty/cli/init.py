@@ -1,6 +1,8 @@
 """`fusty init`."""
 
+import contextlib
 import sys
+from typing import NamedTuple
 
 import click
 
@@ -8,10 +10,12 @@ from fusty.cli import first_look
 from fusty.cli.console import confirm, say, say_error
 from fusty.cli.options import dry_run_option, yes_option
 from fusty.cli.session import open_session
-from fusty.install import hooks, launch, other_tools, setup
+from fusty.errors import FustyError
+from fusty.install import hooks, launch, other_tools, services, setup
 from fusty.install.other_tools import OtherTool
 from fusty.install.setup import SetupPlan
 from fusty.report.terminal import root_summary
+from fusty.scan import Scan
 from fusty.system import terminal
 from fusty.system.instance import daemon_pid
 from fusty.system.locations import Locations
@@ -45,20 +49,56 @@ def init(yes: bool, dry_run: bool) -> None:
         sys.exit(1)
 
 
+class _Step(NamedTuple):
+    """One line of the preview, with the lines below it."""
+
+    text: str
+    is_done: bool = False
+
+
 def _preview(locations: Locations, plan: SetupPlan) -> None:
-    say("fusty will:")
-    for scan in plan.scans_to_watch:
-        reach = " in every project" if scan.scope.root else ""
-        say(f"  watch {locations.abbreviate(scan.scope.path)}{reach}")
-        for snapshot in scan.snapshots:
-            say(f"    {root_summary(snapshot.root, snapshot.parsed.counts, locations)}")
+    """Say what is in place already, and then what is left to do."""
+    is_running = daemon_pid(locations) is not None
+    steps = [_watching(locations, scan, is_running=is_running) for scan in plan.scans_to_watch]
     for agent in plan.agents:
-        installer = hooks.HookInstaller(agent, locations)
-        say(f"  give {installer.agent.title} a hook, in {locations.abbreviate(installer.file)}, and two skills")
-    if plan.service:
-        say(f"  install and start a {plan.service.name} service")
-    else:
-        say("  start its daemon in the background; the hook restarts it after a reboot")
+        steps += _hooking(locations, hooks.HookInstaller(agent, locations))
+    steps.append(_starting(plan, is_running=is_running))
+    done = [step.text for step in steps if step.is_done]
+    to_do = [step.text for step in steps if not step.is_done]
+    if done:
+        say("\n  ".join(["Already in place:", *done]))
+    say("\n  ".join(["fusty will:", *(to_do or ["look at the files again, and show what it finds"])]))
+
+
+def _watching(locations: Locations, scan: Scan, *, is_running: bool) -> _Step:
+    is_global = scan.scope.root is not None
+    is_done = is_running if is_global else scan.scope.origin == "added"
+    verb = "it watches" if is_done else "watch"
+    reach = " in every project" if is_global else ""
+    roots = [root_summary(snapshot.root, snapshot.parsed.counts, locations) for snapshot in scan.snapshots]
+    return _Step("\n    ".join([f"{verb} {locations.abbreviate(scan.scope.path)}{reach}", *roots]), is_done)
+
+
+def _hooking(locations: Locations, installer: hooks.HookInstaller) -> list[_Step]:
+    agent = installer.agent.title
+    hook = f"a hook, in {locations.abbreviate(installer.file)}"
+    with contextlib.suppress(FustyError, OSError):  # installing reports a file that is broken
+        if installer.is_installed():
+            if installer.outdated_skills():
+                return [_Step(f"{agent} has {hook}", is_done=True), _Step(f"bring {agent}'s two skills up to date")]
+            return [_Step(f"{agent} has {hook}, and two skills", is_done=True)]
+    return [_Step(f"give {agent} {hook}, and two skills")]
+
+
+def _starting(plan: SetupPlan, *, is_running: bool) -> _Step:
+    service = plan.service
+    if service and not services.is_installed(service):
+        return _Step(f"install and start a {service.name} service")
+    if is_running:
+        return _Step("its daemon is running", is_done=True)
+    if service:
+        return _Step(f"start its {service.name} service")
+    return _Step("start its daemon in the background; the hook restarts it after a reboot")
 
 
 def _wants_fusty_to_speak(tool: OtherTool) -> bool:

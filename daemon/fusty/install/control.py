@@ -113,7 +113,6 @@ def stop(locations: Locations) -> bool:
 
 def hand_over(locations: Locations, service: services.Manager) -> None:
     """Put the service manager in charge, stopping a daemon that it did not start."""
-    is_installed = service.file.exists() and service.file.read_bytes() == service.definition()
-    if not is_installed:
+    if not services.is_installed(service):
         stop(locations)
     services.install(service)

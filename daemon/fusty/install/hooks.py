@@ -75,13 +75,20 @@ class HookInstaller:
         was_installed = self.is_installed()
         if not was_installed:
             self._add_hook()
+        for path, content in self.outdated_skills().items():
+            replace_file(path, content)
+        return not was_installed
+
+    def outdated_skills(self) -> dict[Path, bytes]:
+        """Return the right content of each skill's file that is missing or holds something else."""
+        outdated = {}
         for skill in shipped("nudges/skills").iterdir():
             template = (skill / "SKILL.md").read_text(encoding="utf-8")
             content = template.replace("@FUSTY@", launch.typed(self._locations)).encode()
             path = self._skills / skill.name / "SKILL.md"
             if read_if_there(path) != content:
-                replace_file(path, content)
-        return not was_installed
+                outdated[path] = content
+        return outdated
 
     def uninstall(self) -> bool:
         """Remove the hook, and the skills unless another agent still uses them. Returns False if there was no hook."""

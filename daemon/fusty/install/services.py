@@ -24,6 +24,11 @@ def in_charge(locations: Locations) -> Manager | None:
     return service if service.file.exists() and service.reachable() else None
 
 
+def is_installed(service: Manager) -> bool:
+    """Whether the service's file is there, just as it would be written now."""
+    return service.file.exists() and service.file.read_bytes() == service.definition()
+
+
 def install(service: Manager) -> bool:
     """Write the service's file and enable it. Returns False if there is no running manager to hand it to."""
     replace_file(service.file, service.definition())
