@@ -55,9 +55,12 @@ def test_a_project_that_is_not_watched_is_checked_and_nothing_is_stored(world):
 def test_once_set_up_it_says_how_to_watch_this_project_unless_that_was_declined(world):
     project = world.project(BROKEN_LINK | {"src/main.py": ""})
     world.daemon()
-    assert world.run(cwd=project / "src").stdout.endswith("Next: `fusty add ..` watches this project.\n")
+    printed = world.run(cwd=project / "src").stdout
+    assert printed.endswith("Next: `fusty review` for what it found. `fusty add ..` watches this project.\n")
+    sound = world.project({"CLAUDE.md": "Be brief.\n"}, "sound")
+    assert world.run(cwd=sound).stdout.endswith("Next: `fusty add .` watches this project.\n")
     world.add(project, "watch = false\n")
-    assert "fusty add" not in world.run(cwd=project).stdout
+    assert world.run(cwd=project).stdout.endswith("Next: `fusty review`\n")
 
 
 def test_help_leads_with_the_everyday_commands_and_lists_each_command_once(world):

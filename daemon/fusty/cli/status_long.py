@@ -88,10 +88,11 @@ def _daemon_text(seen: Overview) -> str:
 
 
 def _step_text(step: NextStep, locations: Locations) -> str:
+    if step.to_watch:
+        watch = f"`fusty add {os.path.relpath(step.to_watch)}` watches this project."
+        return watch if step.advice is Advice.NOTHING else f"{_ADVICE[step.advice]} for what it found. {watch}"
     if step.project is None:
         return _ADVICE[step.advice]
-    if step.advice is Advice.WATCH:
-        return f"`fusty add {os.path.relpath(step.project)}` watches this project."
     return f"{_ADVICE[step.advice]} in {printable(locations.abbreviate(step.project))}"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fusty.delivery.lines import NudgeLine
+from fusty.delivery.lines import NudgeLine, lines_of
 from fusty.delivery.policy import Policy
 from fusty.delivery.publisher import Publisher
 from fusty.model import Finding, Level, Scope
@@ -64,17 +64,17 @@ class Advice(Enum):
     SET_UP = auto()
     START = auto()
     RESTORE = auto()
-    WATCH = auto()
     FIX = auto()
     REVIEW = auto()
     NOTHING = auto()
 
 
 class NextStep(Struct, frozen=True):
-    """The advice, and the project that it is about, unless that is the watched one here."""
+    """The advice, and the project that it is about, unless that is the one here."""
 
     advice: Advice
     project: Path | None = None
+    to_watch: Path | None = None  # the current project, if it is not watched and may be
 
 
 def overview(session: Session) -> Overview:
@@ -148,14 +148,26 @@ def next_step(session: Session, seen: Overview, view: LocalView) -> NextStep:
             return NextStep(Advice.RESTORE, folder)
     if not seen.running:
         return NextStep(Advice.START)
-    if view.unwatched and view.unwatched.snapshots and _may_be_added(session, view.unwatched.scope):
-        return NextStep(Advice.WATCH, view.unwatched.scope.path)
+    if view.unwatched and (step := _step_while_unwatched(session, view.unwatched)):
+        return step
     if not waiting:
         return NextStep(Advice.NOTHING)
     _, first_folder = waiting[0]
     findings = [finding for line, folder in waiting if folder == first_folder for finding in line.findings]
-    is_mendable = any(finding.has_safe_fix for finding in findings)
-    return NextStep(Advice.FIX if is_mendable else Advice.REVIEW, first_folder)
+    return NextStep(_advice_on(findings), first_folder)
+
+
+def _step_while_unwatched(session: Session, scan: Scan) -> NextStep | None:
+    """Return what to do in a project that is not watched, if it has something to mend or is worth watching."""
+    findings = [finding for line in lines_of(scan.findings) if line.level > Level.INFO for finding in line.findings]
+    to_watch = scan.scope.path if scan.snapshots and _may_be_added(session, scan.scope) else None
+    return NextStep(_advice_on(findings), to_watch=to_watch) if findings or to_watch else None
+
+
+def _advice_on(findings: list[Finding]) -> Advice:
+    if not findings:
+        return Advice.NOTHING
+    return Advice.FIX if any(finding.has_safe_fix for finding in findings) else Advice.REVIEW
 
 
 def _may_be_added(session: Session, scope: Scope) -> bool:
