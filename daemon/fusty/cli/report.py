@@ -9,12 +9,13 @@ from fusty.cli.console import say
 from fusty.cli.options import Output, format_option, paths_argument, today_option
 from fusty.cli.progress import progress
 from fusty.cli.session import find_room_for_exports, open_session
-from fusty.operations.report import subjects_to_report
+from fusty.operations.report import projects_exposed, subjects_to_report
 from fusty.report import as_json
 from fusty.report.html.gather import gather_page
 from fusty.report.html.render import render
 from fusty.store.state import State
 from fusty.system.files import replace_file
+from fusty.text.words import plural
 
 
 @click.command()
@@ -43,4 +44,6 @@ def report(paths: tuple[Path, ...], file: Path, output: Output, today: date | No
         click.echo(page.encode())
         return
     replace_file(file, page.encode(), durable=False)
+    if others := projects_exposed(session, subjects, file):
+        say(f"Do not commit {file}: it tells of {plural(len(others), 'other project')}, and git does not ignore it.")
     click.echo(as_json.document(path=file.absolute()) if output == "json" else file.absolute())

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fusty.evidence.git import repository_of
 from fusty.history.changes import Change
 from fusty.operations.change_log import recent_changes
 from fusty.operations.project_status import with_stored_findings
@@ -14,6 +15,7 @@ from fusty.operations.session import Session
 from fusty.operations.targets import targets_for, watched_targets
 from fusty.scan import Scan
 from fusty.store.state import State
+from fusty.system.locations import followed
 
 
 class Subject(Struct, frozen=True, kw_only=True):
@@ -43,6 +45,17 @@ def subjects_to_report(session: Session, paths: Sequence[Path]) -> list[Subject]
     scans = [scan for scan in scans if scan.snapshots or scan.findings]
     changes = recent_changes(session, scans)
     return [Subject(scan=scan, changes=changes[scan.scope.key], is_whole=scan.scope.key in whole) for scan in scans]
+
+
+def projects_exposed(session: Session, subjects: Sequence[Subject], file: Path) -> list[Path]:
+    """Return the projects outside a repository that a report would take into it, if its file were committed."""
+    repository = repository_of(followed(file.absolute().parent))
+    if repository is None:
+        return []
+    projects = [subject.scan.scope.path for subject in subjects if not subject.scan.scope.root]
+    others = [project for project in projects if not followed(project).is_relative_to(repository.top)]
+    is_safe = not others or session.finder().surroundings.would_ignore(file.absolute())
+    return [] if is_safe else others
 
 
 def _joined(scans: Sequence[Scan]) -> Scan:
