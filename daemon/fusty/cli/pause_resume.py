@@ -30,7 +30,10 @@ def resume(name: str | None, today: date | None) -> None:
     session = open_session(today, forgiving=True)
     if name:
         had_answer = answers.take_back(session, name)
-        say("It can speak again." if had_answer else "It had no answer to take back.")
+        if had_answer:
+            say(f"{name} is no longer snoozed or accepted, so fusty may nudge about it again.")
+        else:
+            say(f"{name} was not snoozed or accepted.")
     else:
         was_paused = answers.end_pause(session)
         say("Resumed." if was_paused else "fusty was not paused.")

@@ -129,7 +129,9 @@ class _Dialogue:
         findings = item.line.findings
         click.echo(f"\n{line_heading(item.line, self._locations)}", err=True)
         for finding in findings[:_FINDINGS_SHOWN]:
-            click.echo(f"  {finding_text(finding)} {dim(finding.evidence)}", err=True)
+            click.echo(f"  {finding_text(finding)}", err=True)
+            if finding.evidence:
+                click.echo(f"    {dim(finding.evidence)}", err=True)
         if len(findings) > _FINDINGS_SHOWN:
             click.echo(dim(f"  … and {len(findings) - _FINDINGS_SHOWN:,} more"), err=True)
         if len(findings) == 1:

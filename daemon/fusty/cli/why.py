@@ -97,6 +97,7 @@ def _print_explanation(item: ProjectLine, locations: Locations, *, with_rule: bo
     timing = timing_of(item)
     rows = {
         "rule": manual.rule(item.line.check) if with_rule else "",
+        "ids": _ids_text(item.line),
         "setting": _setting_text(item.status, item.line.first, locations),
         "told": _told_text(timing),
         "speaks": _speaks_text(timing),
@@ -106,6 +107,13 @@ def _print_explanation(item: ProjectLine, locations: Locations, *, with_rule: bo
         if text:
             click.echo(_labelled(label, text))
     click.echo()
+
+
+def _ids_text(line: NudgeLine) -> str:
+    """Explain the id in a line's heading, if that is not the id of its finding."""
+    if line.id == line.first.id:
+        return ""
+    return f"{line.id} stands for all such findings here; the id after a finding, for that one alone"
 
 
 def _labelled(label: str, text: str) -> str:

@@ -65,8 +65,9 @@ def root_summary(root: Root, counts: dict[str, int], locations: Locations) -> st
 
 
 def root_heading(root: Root, counts: dict[str, int], locations: Locations) -> str:
-    """Return a root's full path in bold, followed by its format and counts."""
-    details = dim(f"{root.format}: {counts_text(counts)}")
+    """Return a root's full path in bold, followed by what it is and its counts."""
+    label = format_of(root).title_of(root).lower() or root.format
+    details = dim(f"{label}: {counts_text(counts)}")
     return f"{_bold(locations.abbreviate(root.location))}  {details}"
 
 
@@ -87,10 +88,12 @@ def finding_text(finding: Finding) -> str:
 
 
 def setting_text(finding: Finding, settings: Layered | None, locations: Locations) -> str:
-    """Return the setting that a finding depends on and where it was set, or "" if there is none."""
+    """Say where a finding's limit was set, or how to set it. Return "" if no setting gives it."""
     if not finding.setting or not settings:
         return ""
-    return f"{finding.setting}, from {locations.abbreviate(settings.source_of(finding.setting))}"
+    if layer := settings.layer_of(finding.setting):
+        return f"the limit is {finding.setting}, set in {locations.abbreviate(layer.source)}"
+    return f"the limit is fusty's default; `fusty config set {finding.setting} N` changes it"
 
 
 def findings_text(scans: Sequence[Scan], locations: Locations, *, everything: bool) -> Iterator[str]:

@@ -105,7 +105,7 @@ def _other_ways(chooser: Chooser, after: Page, missed: Sequence[Goal]) -> Iterat
     largest = sorted(sections, key=lambda section: -after.size(section.own_lines))[:_SECTIONS_NAMED]
     named = [f'"{shorten(s.title, _TITLE_WIDTH)}" ({after.size(s.own_lines):,} characters)' for s in largest]
     if named:
-        yield f"- Shorten the largest sections, or pick some to move (`fusty split` at a terminal): {', '.join(named)}."
+        yield f"- Shorten the largest sections, or pick some (`fusty split FILE` at a terminal): {', '.join(named)}."
     yield '- Say "tidy up" to your agent, which can tell the rules that matter for only some tasks.'
     findings = [goal.finding for goal in missed if goal.finding]
     for finding in findings:
