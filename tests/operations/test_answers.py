@@ -85,7 +85,7 @@ def test_why_gives_the_rule_the_setting_its_file_and_the_timing(world):
     assert "at the next prompt" in world.run("why", cwd=project).stdout
     world.hook(project)
     text = " ".join(world.run("why", cwd=project).stdout.split())
-    for part in ("over 30 learnings", f"limits.learnings = 5, from {project}/.ctxrc", "1 time", f"from {day(1)}"):
+    for part in ("over 30 lessons", f"limits.learnings = 5, from {project}/.ctxrc", "1 time", f"from {day(1)}"):
         assert part in text
 
 
