@@ -9,7 +9,7 @@ from fusty.checks.registry import Hit, Sentence, Tag, check
 from fusty.evidence.memories import memory_documents
 from fusty.evidence.snapshot import Snapshot
 from fusty.formats.editor import SpentEntry
-from fusty.formats.log import LogRoot
+from fusty.formats.log.reading import LogRoot
 from fusty.formats.playbook import PlaybookRoot
 from fusty.formats.playbook.parsing import DEFAULT_DECAY_DAYS, DEFAULT_IMPORTANCE, Lesson
 from fusty.model import Entry, Level, SpentRule, Tool

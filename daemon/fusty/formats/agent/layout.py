@@ -1,7 +1,7 @@
 """Where the agents' files lie, put together from what each agent says of itself."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from posixpath import basename
 
@@ -225,3 +225,10 @@ def is_topic(path: str) -> bool:
 def scoped_rules() -> ScopedRules | None:
     """Return where rules that load only for certain paths go: with the first agent that has such rules."""
     return next((agent.scoped_rules for agent in AGENTS.values() if agent.scoped_rules), None)
+
+
+def side_file_paths(reader: Reader, origins: Sequence[str] = ()) -> list[str]:
+    """Return the side files at the top of a root, and beside any of these files that lies in a subfolder."""
+    beside = filter(None, (topic_folder_beside(reader.root, origin) for origin in origins))
+    folders = dict.fromkeys((*topic_folders(reader.root), *beside))
+    return [path for folder in folders for path in reader.walk(folder, deep=False)]
