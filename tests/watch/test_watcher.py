@@ -1,6 +1,7 @@
 """Which projects have watches, and how the others are looked at. The files and the watches are real."""
 
 import os
+import shutil
 import threading
 import time
 from unittest import mock
@@ -114,6 +115,14 @@ def test_a_change_just_before_a_project_wakes_is_not_missed(projects):
     projects.edit("a")
     projects.watcher.note_use("a", time.time())
     projects.in_use()
+    assert "a" in projects.heard
+
+
+def test_a_project_that_goes_before_any_of_its_watches_can_start_is_not_missed(projects):
+    projects.make("a")
+    for name in ("a", "shared"):
+        shutil.rmtree(projects.folder / name)
+    assert projects.in_use() == {"a"}
     assert "a" in projects.heard
 
 

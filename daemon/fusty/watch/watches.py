@@ -106,11 +106,10 @@ class Watches:
             if folder not in self._watches:
                 self._watches[folder] = _Watch(folder, self._on_event)
             watch = self._watches[folder]
-            is_new_listener = key not in watch.listeners
+            # A new watch counts even if it cannot start, since its folder may have just gone.
+            hears_more |= key not in watch.listeners
             watch.listeners[key] = listener
-            if watch.is_healthy():
-                hears_more |= is_new_listener
-            else:
+            if not watch.is_healthy():
                 hears_more |= self._start(watch)
         return hears_more
 
