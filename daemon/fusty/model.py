@@ -4,7 +4,6 @@ import os
 from bisect import bisect_left, bisect_right
 from datetime import date
 from enum import Enum, IntEnum, StrEnum, auto
-from hashlib import blake2b, sha1
 from pathlib import Path
 from typing import Literal
 
@@ -33,13 +32,17 @@ class Level(IntEnum):
 
 def short_id(*parts: str) -> str:
     """Return eight hex digits that stand for these parts. Scripts and stored answers rely on them never changing."""
+    import hashlib  # it loads OpenSSL, which a warm search can do without
+
     joined = "\0".join(parts).encode("utf-8", "surrogatepass")
-    return blake2b(joined, digest_size=4).hexdigest()
+    return hashlib.blake2b(joined, digest_size=4).hexdigest()
 
 
 def digest_of(data: bytes) -> str:
     """Return git's name for these bytes, so that one hash serves the cache, the backups and "is it committed?"."""
-    return sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    import hashlib
+
+    return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
 class Root(Struct, frozen=True, omit_defaults=True):

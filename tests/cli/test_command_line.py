@@ -6,7 +6,7 @@ import pytest
 from fusty.cli import COMMANDS
 from support import samples
 from support.terminal import Terminal
-from support.world import tree
+from support.world import tree, until
 
 NAMES = [name for section in COMMANDS.values() for name in section]
 
@@ -85,13 +85,25 @@ def test_the_shell_completes_commands_and_their_choices(world):
     ],
 )
 def test_hot_paths_import_nothing_heavy(world, command, unwanted):
+    assert not imported_by(world, command, world.project(samples.ctx())) & set(unwanted.split())
+
+
+def test_a_warm_search_imports_no_reader_and_no_hashing(world):
+    project = world.project({"CLAUDE.md": "Use tabs.\n"})
+    only_when_cold = {"fusty.formats.agent.reading", "hashlib"}
+    assert only_when_cold <= imported_by(world, ["search", "tabs"], project)
+    # A file that was written just before the first search is read once more.
+    until(lambda: not only_when_cold & imported_by(world, ["search", "tabs"], project), "a warm search")
+
+
+def imported_by(world, command, folder):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "fusty", *command],
-        cwd=world.project(samples.ctx()),
+        cwd=folder,
         env=world.env,
         capture_output=True,
         text=True,
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & set(unwanted.split())
+    return imported

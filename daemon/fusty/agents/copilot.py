@@ -1,6 +1,5 @@
 """Copilot: every maker's instruction file, and rule files that each say which paths they apply to."""
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from fusty.agents.hooks import FlatHook
 from fusty.agents.skill_text import Fault
 from fusty.agents.skills import INVALID_YAML, UNREAD_HEADER, Base, Listing, Overflow, Place, SkillRules
 from fusty.agents.start import FoundFile, Start
+from fusty.model import digest_of
 from fusty.text.patterns import lazy
 from fusty.text.source import decode_text
 
@@ -156,7 +156,7 @@ class _Builder(ContextBuilder):
 
     def __init__(self, agent: Agent, start: Start) -> None:
         super().__init__(agent, start)
-        self._first_with_text: dict[tuple[bytes, Path | None], Path] = {}
+        self._first_with_text: dict[tuple[str, Path | None], Path] = {}
 
     @property
     def import_depth(self) -> int:
@@ -169,7 +169,7 @@ class _Builder(ContextBuilder):
         if not file:
             return
         first = file.path
-        if digest := self.start.parse(file, _digest):
+        if digest := self.start.parse(file, digest_of):
             # It compares the texts with their imports filled in, and those differ from folder to folder.
             imports_from = file.path.parent if self._has_imports(file) else None
             first = self._first_with_text.setdefault((digest, imports_from), file.path)
@@ -191,10 +191,6 @@ class _Builder(ContextBuilder):
         names = (name for name in self.start.names_in(wanted.parent) if name.lower() == wanted.name.lower())
         name = next(names, None)
         return self.start.find(wanted.with_name(name)) if name else None
-
-
-def _digest(data: bytes) -> bytes:
-    return hashlib.sha256(data).digest()
 
 
 def _may_import(path: Path) -> bool:

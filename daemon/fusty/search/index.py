@@ -55,7 +55,7 @@ class IndexedRoot(Struct, frozen=True):
 class _TargetRecord(Struct, frozen=True):
     """The roots of a target, and all that reading them depended on."""
 
-    settings: str  # a digest
+    settings: str  # as JSON
     stamps: dict[str, int]
     nested: list[str]
     roots: list[IndexedRoot]
@@ -97,8 +97,8 @@ class SearchIndex(Store):
     def update(self, target: Target, finder: RootFinder) -> list[IndexedRoot]:
         """Bring a target's roots up to date and return them, parsing nothing if no file has changed."""
         scope = target.scope
-        key = _digest([scope.key, target.within, target.format])
-        settings = _settings_digest(target, finder)
+        key = _as_json([scope.key, target.within, target.format])
+        settings = _settings_of(target, finder)
         is_whole_project = not scope.root and not target.within
         around = finder.surroundings
         nested = around.nested(scope.path) + around.in_nested_folders(scope.path) if is_whole_project else []
@@ -191,12 +191,16 @@ def _digest(value: object) -> str:
     return digest_of(codec.dumps(value))
 
 
-def _settings_digest(target: Target, finder: RootFinder) -> str:
-    """Return a digest of the person's settings that bear on a target, since no stamp shows a change in them."""
+def _as_json(value: object) -> str:
+    return codec.dumps(value).decode()
+
+
+def _settings_of(target: Target, finder: RootFinder) -> str:
+    """Return the person's settings that bear on a target, since no stamp shows a change in them."""
     scope = target.scope
     config = finder.config
     removed = [str(path) for path in config.removed if path.is_relative_to(scope.path)]
-    return _digest([config.own.values, config.projects.get(scope.path), scope.root, removed])
+    return _as_json([config.own.values, config.projects.get(scope.path), scope.root, removed])
 
 
 def _body_of_file(entry: Entry, text: str, lines: list[str]) -> _Body:
