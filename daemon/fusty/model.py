@@ -2,6 +2,7 @@
 
 import os
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from datetime import date
 from enum import Enum, IntEnum, StrEnum, auto
 from pathlib import Path
@@ -258,6 +259,11 @@ class Document(Struct, frozen=True, kw_only=True, gc=False):
         """Return the entries that start on lines `first` to `last`."""
         start = bisect_left(self.entries, first, key=lambda entry: entry.line)
         return self.entries[start : bisect_right(self.entries, last, key=lambda entry: entry.line)]
+
+    def lone_links(self) -> list[Link]:
+        """Return the links that share their line with no other."""
+        links_on = Counter(link.line for link in self.links)
+        return [link for link in self.links if links_on[link.line] == 1]
 
     def former_entry_at(self, line: int) -> Entry | None:
         """Return the former entry that takes in this line, on which findings' ids and ignore comments rely."""

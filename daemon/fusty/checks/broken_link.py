@@ -82,8 +82,7 @@ def _lines_with_several_targets(snapshot: Snapshot, document: Document) -> set[i
         last_targets = {link.line: link.target for link in document.links}
         return {link.line for link in document.links if link.target != last_targets[link.line]}
 
-    key = ("several targets", snapshot.reader.absolute(document.path))
-    return snapshot.reader.cache.derived(key, hash(document.digest), find)
+    return snapshot.reader.derived_from(document, "several targets", find)
 
 
 def _can_remove(snapshot: Snapshot, broken: BrokenTarget) -> bool:
@@ -117,8 +116,7 @@ def _unlinkable_links(snapshot: Snapshot, document: Document) -> set[tuple[int, 
             if not _is_example(match)
         }
 
-    key = ("unlinkable", snapshot.reader.absolute(document.path))
-    return snapshot.reader.cache.derived(key, hash(document.digest), find)
+    return snapshot.reader.derived_from(document, "unlinkable", find)
 
 
 def _is_example(match: re.Match[str]) -> bool:
@@ -232,8 +230,7 @@ def _is_illustration(snapshot: Snapshot, broken: BrokenTarget, link: Link) -> bo
         lines = snapshot.text_of(document.path).split("\n")
         return {number for number, line in enumerate(lines, 1) if _EXAMPLE.match(line)}
 
-    key = ("examples", snapshot.reader.absolute(document.path))
-    return not broken.new_target and link.line in snapshot.reader.cache.derived(key, hash(document.digest), find)
+    return not broken.new_target and link.line in snapshot.reader.derived_from(document, "examples", find)
 
 
 def _broken_targets(snapshot: Snapshot) -> list[BrokenTarget]:

@@ -1,6 +1,5 @@
 """`expired`: a memory that still speaks of a deadline which has passed."""
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
@@ -82,10 +81,10 @@ class _Deadlines:
 
     def _on_lines_with_one_link(self, index: Document) -> dict[int, list[Deadline]]:
         if index.path not in self._beside_one_link:
-            links_on = Counter(link.line for link in index.links)
+            with_one_link = {link.line for link in index.lone_links()}
             by_line = self._beside_one_link[index.path] = {}
             for deadline in self._in(index):
-                if links_on[deadline.line] == 1:
+                if deadline.line in with_one_link:
                     by_line.setdefault(deadline.line, []).append(deadline)
         return self._beside_one_link[index.path]
 

@@ -99,8 +99,7 @@ def said_in(text: str) -> Said:
 
 def said_by(snapshot: Snapshot, document: Document) -> Said:
     """Return what one of a root's files says."""
-    key = ("said", snapshot.reader.absolute(document.path))
-    return snapshot.reader.cache.derived(key, hash(document.digest), lambda: said_in(snapshot.text_of(document.path)))
+    return snapshot.reader.derived_from(document, "said", lambda: said_in(snapshot.text_of(document.path)))
 
 
 def are_mostly_alike(one: Said, other: Said) -> bool:

@@ -67,7 +67,7 @@ def groups_in_file(document: Document, reader: Reader, traits: Traits) -> list[G
                 groups.append(Group(title=title, entries=entries, score=group.score))
         return groups
 
-    return reader.cache.derived(("groups", reader.absolute(document.path)), hash(document.digest), compute)
+    return reader.derived_from(document, "groups", compute)
 
 
 def _is_sure(entries: tuple[Entry, ...], score: float, lines: list[str]) -> bool:

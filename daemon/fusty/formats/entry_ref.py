@@ -49,7 +49,7 @@ class EntryRef(Struct, frozen=True):
                 found.setdefault(mention.line, []).append(mention.path)
             return found
 
-        paths = self.reader.cache.derived(("paths by line", self.file), hash(self.document.digest), by_line)
+        paths = self.reader.derived_from(self.document, "paths by line", by_line)
         return [path for number in numbers for path in paths.get(number, ())]
 
     def text(self) -> str:

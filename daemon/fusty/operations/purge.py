@@ -15,7 +15,7 @@ from fusty.formats.entry_ref import EntryRef
 from fusty.operations.changing import Changer
 from fusty.operations.entry_edits import editor_of
 from fusty.operations.named_entries import catalogue_for
-from fusty.operations.traces import Traces, erase, find_traces
+from fusty.operations.traces import Traces, erase, find_traces, holds_any
 from fusty.projects.overlap import owns_its_folder
 from fusty.text.source import decode_text
 
@@ -73,13 +73,8 @@ def prepare(changer: Changer, request: Request, *, dry_run: bool) -> Purge:
         sought=sought,
         traces=find_traces(changer.session.locations, sought, _deleted_files(plan)),
         still_in=[file for file, content in remaining.items() if any(text in content for text in request.texts)],
-        kept_versions=[file for file in kept_beside(remaining) if _holds_any(file, sought)],
+        kept_versions=[file for file in kept_beside(remaining) if holds_any(file.read_bytes(), sought)],
     )
-
-
-def _holds_any(file: Path, texts: set[str]) -> bool:
-    content = decode_text(file.read_bytes())
-    return any(text in content for text in texts)
 
 
 def carry_out(changer: Changer, purge: Purge) -> None:

@@ -32,7 +32,7 @@ def find_traces(locations: Locations, texts: Collection[str], files: Collection[
     backups = []
     if History.path(locations).exists():
         with History(locations) as history:
-            backups = [digest for digest in history.digests() if _holds(history.contents.get(digest), texts)]
+            backups = [digest for digest in history.digests() if holds_any(history.contents.get(digest), texts)]
     journal = Journal(locations)
     return Traces(
         backups=backups,
@@ -45,10 +45,11 @@ def _is_involved(journal: Journal, item: StagedChange, texts: Collection[str], f
     if any(text in item.change.title for text in texts):
         return True
     writes = journal.writes(item.change, item.stage)
-    return any(write.path in files or _holds(write.old, texts) or _holds(write.new, texts) for write in writes)
+    return any(write.path in files or holds_any(write.old, texts) or holds_any(write.new, texts) for write in writes)
 
 
-def _holds(data: bytes | None, texts: Collection[str]) -> bool:
+def holds_any(data: bytes | None, texts: Collection[str]) -> bool:
+    """Whether a file's bytes, read as text, have one of the texts in them."""
     content = decode_text(data or b"")
     return any(text in content for text in texts)
 
@@ -84,7 +85,7 @@ def _erase_from_logs(locations: Locations, texts: Collection[str]) -> None:
     if not locations.log.exists():
         return
     log = locations.log.read_bytes()
-    if _holds(log, texts):
+    if holds_any(log, texts):
         with blaming_path(locations.log):
             locations.log.write_bytes(_redacted_bytes(log, texts))
 
@@ -106,7 +107,7 @@ def _redacted_bytes(data: bytes, texts: Collection[str]) -> bytes:
     with contextlib.suppress(UnicodeError):
         source = Source.of(data)
         data = replace(source, lines=tuple(_redacted(line, texts) for line in source.lines)).encode()
-    if _holds(data, texts):
+    if holds_any(data, texts):
         return _redacted(decode_text(data), texts).encode()
     return data
 

@@ -111,13 +111,17 @@ class Reader(RootFiles):
                 documents.append(document)
         return documents
 
+    def derived_from(self, document: Document, name: str, compute: Callable[[], T]) -> T:
+        """Return a costly result about a file, which is kept under this name until the file changes."""
+        return self.cache.derived((name, self.absolute(document.path)), hash(document.digest), compute)
+
     def lines_of(self, document: Document) -> list[str]:
         """Return a file's lines, which are kept until it changes. A file that cannot be read has one empty line."""
 
         def read_lines() -> list[str]:
             return decode_text(self.read(document.path) or b"").split("\n")
 
-        return self.cache.derived(("lines", self.absolute(document.path)), hash(document.digest), read_lines)
+        return self.derived_from(document, "lines", read_lines)
 
     def _unchanged_document(self, path: str, parser: Parser[D]) -> D | None:
         """Return the last scan's document if this is the very file that it parsed, or None to take the long way.

@@ -44,8 +44,8 @@ def _listed_name(parent: str, name: str) -> str:
         return name
     if name in names:
         return name
-    wanted = _folded(name)
-    return next((listed for listed in names if _folded(listed) == wanted), name)
+    wanted = folded(name)
+    return next((listed for listed in names if folded(listed) == wanted), name)
 
 
 @lru_cache(maxsize=_FOLDERS_REMEMBERED)
@@ -54,7 +54,8 @@ def _names_in(folder: str, changed_at: int) -> frozenset[str]:
     return frozenset(os.listdir(folder))
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """Return a name in a form that is the same for any case, composed or decomposed."""
     from unicodedata import normalize
 
     return normalize("NFD", name).casefold()

@@ -2,12 +2,13 @@
 
 import resource
 import sys
-import unicodedata
+
+from fusty.system.spelling import folded
 
 # An FSEvents stream reports all that happens below its folder, however little was asked for, and watchdog remembers
 # the inode of each thing reported. So there a watch is only for a folder that holds little besides knowledge.
 EVERY_WATCH_IS_RECURSIVE = sys.platform == "darwin"
-_NAMES_HAVE_SPELLINGS = sys.platform == "darwin"
+NAMES_HAVE_SPELLINGS = sys.platform == "darwin"
 _DESCRIPTORS_WANTED = 10240  # the most that every version of macOS allows
 
 
@@ -16,9 +17,7 @@ def comparable(path: str) -> str:
 
     A Mac finds a file by any case, composed or decomposed, but reports its events under the spelling on the disk.
     """
-    if not _NAMES_HAVE_SPELLINGS:
-        return path
-    return unicodedata.normalize("NFD", path).casefold()
+    return folded(path) if NAMES_HAVE_SPELLINGS else path
 
 
 def raise_descriptor_limit() -> None:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from fusty.formats import FORMATS, format_of
 from fusty.model import Root
 from fusty.reading.cache import ABSENT, ScanCache
-from fusty.system.watching import EVERY_WATCH_IS_RECURSIVE, comparable
+from fusty.system.watching import EVERY_WATCH_IS_RECURSIVE, NAMES_HAVE_SPELLINGS, comparable
 
 TOO_BUSY_TO_WATCH = frozenset((".git", "node_modules", ".venv", "venv"))
 
@@ -54,7 +54,7 @@ class WatchSet(Struct, frozen=True, kw_only=True):
 
     def spelled_for_events(self) -> "WatchSet":
         """Return a set whose `is_affected_by` takes paths as `comparable` gives them."""
-        if comparable("A") == "A":  # a name has one spelling here
+        if not NAMES_HAVE_SPELLINGS:
             return self
         return replace(
             self,

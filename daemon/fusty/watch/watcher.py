@@ -172,7 +172,7 @@ class Watcher:
             self._look_at_all_of([*self._fixed, *self.watch_sets, *self._dormant.keys()])
             return
         self._look_at_all_of(may_have_missed_events)
-        self._report(key for key, share in self._shares.items() if not unchanged(share.unheard))
+        self._look_at_unheard()
         self._report(self._dormant.look_at_vitals())
         self._report(self._dormant.go_on_with_rescan())
 
@@ -184,12 +184,15 @@ class Watcher:
 
     def look_everywhere(self) -> None:
         """Look now at every set's files that no watch covers, because text that one has lost may have moved there."""
-        self._report(key for key, share in self._shares.items() if not unchanged(share.unheard))
+        self._look_at_unheard()
         self._report(self._dormant.look_at_all_vitals())
 
     def restart(self) -> None:
         """Replace watchdog's observer. The next tick starts every watch again."""
         self._watches.restart()
+
+    def _look_at_unheard(self) -> None:
+        self._report(key for key, share in self._shares.items() if not unchanged(share.unheard))
 
     def _look_at_all_of(self, keys: Iterable[str]) -> None:
         for key in keys:

@@ -49,8 +49,7 @@ class RootClaims:
     def _claims(self) -> dict[Document, Claims]:
         claims = {}
         for document in self._documents if self._repository else ():
-            key = ("claims", self._reader.absolute(document.path))
-            claims[document] = self._reader.cache.derived(key, hash(document.digest), partial(self._read, document))
+            claims[document] = self._reader.derived_from(document, "claims", partial(self._read, document))
         return claims
 
     def _read(self, document: Document) -> Claims:

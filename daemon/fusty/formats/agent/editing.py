@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime
 from functools import partial
@@ -169,20 +168,17 @@ def _archive_index_lines(draft: Draft, memory: EntryRef, today: date) -> None:
 
 
 def _lines_linking_only_to(index: Document, memory: EntryRef) -> list[int]:
-    key = ("lines by only target", memory.reader.absolute(index.path))
-    lines = memory.reader.cache.derived(key, hash(index.digest), partial(_lines_by_only_target, index))
+    lines = memory.reader.derived_from(index, "lines by only target", partial(_lines_by_only_target, index))
     spellings = {memory.entry.path, memory.entry.path.removesuffix(".md")}
     return sorted(line for path in spellings for line in lines.get(path, ()))
 
 
 def _lines_by_only_target(index: Document) -> dict[str, list[int]]:
     """Return the lines of an index that have one link each, by the path that it leads to."""
-    links_on = Counter(link.line for link in index.links)
     lines: dict[str, list[int]] = {}
-    for link in index.links:
-        if links_on[link.line] == 1:
-            target = normpath(os.path.join(dirname(index.path), unquote(link.target)))
-            lines.setdefault(target, []).append(link.line)
+    for link in index.lone_links():
+        target = normpath(os.path.join(dirname(index.path), unquote(link.target)))
+        lines.setdefault(target, []).append(link.line)
     return lines
 
 

@@ -60,7 +60,7 @@ class AriaFormat(Format):
     def parser_for(self, root: Root, path: str) -> Parser[Document]:
         from fusty.formats.aria import reading
 
-        return reading.parser_for(root, path)
+        return reading.parser_for(path)
 
     def read(self, reader: Reader) -> ParsedRoot:
         from fusty.formats.aria import reading

@@ -12,13 +12,13 @@ from fusty.formats.aria.logs import AuditLog, parse_log
 from fusty.formats.aria.notes import Note, parse_note, stray_links
 from fusty.formats.aria.root import AriaRoot
 from fusty.formats.base import Format
-from fusty.model import Document, Entry, Root
+from fusty.model import Document, Entry
 from fusty.reading.reader import Parser, Reader
 
 _EXPECTED = (*layout.BACKLOGS.values(), layout.IDEAS, layout.AUDIT_LOG, layout.CONFIG_LOG)
 
 
-def parser_for(root: Root, path: str) -> Parser[Document]:
+def parser_for(path: str) -> Parser[Document]:
     """Return the parser for one of the folder's files."""
     if path in layout.BACKLOGS.values():
         return parse_backlog

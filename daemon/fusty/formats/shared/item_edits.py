@@ -132,8 +132,7 @@ def _table_header(draft: Draft, item: EntryRef) -> tuple[str, ...]:
     if item.entry.shape is not Shape.ROW:
         return ()
     _, source = draft.open(item.root, item.document)
-    key = ("tables", str(item.file))
-    found = item.reader.cache.derived(key, hash(item.document.digest), lambda: _Page.of(source).tables)
+    found = item.reader.derived_from(item.document, "tables", lambda: _Page.of(source).tables)
     table = next(table for table in found if item.entry.line in table.rows)
     return source.between(table.line, table.line + 1)
 
